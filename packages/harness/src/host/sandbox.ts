@@ -1,0 +1,137 @@
+// A scratch home in which a real host runs offline, against the scripted model.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { dirname, join, resolve } from "node:path"
+import { PROTOCOLS, type Protocol } from "../model/request.ts"
+
+export const VERSIONS = [1, 2] as const
+export type Version = (typeof VERSIONS)[number]
+export type Config = Record<string, unknown>
+
+export const CHECKOUT = resolve(import.meta.dir, "../../../..")
+
+export interface ProjectOptions {
+  /** The plugin's options, or false for the bare host. */
+  readonly options?: Config | false
+  /** Where the host gets the plugin: this checkout unless given. */
+  readonly spec?: string
+  readonly config?: Config
+  readonly files?: Readonly<Record<string, string | Uint8Array>>
+}
+
+/** Both hosts name their command `opencode`, so each is taken from its platform package. */
+export function binary(version: Version): string {
+  const name = `${version === 1 ? "opencode" : "@opencode/cli"}-${process.platform}-${process.arch}`
+  return join(dirname(Bun.resolveSync(`${name}/package.json`, CHECKOUT)), "bin", "opencode")
+}
+
+export function registration(version: Version, spec: string, options: Config): Config {
+  return version === 1 ? { plugin: [[spec, options]] } : { plugins: [{ package: spec, options }] }
+}
+
+export function writeFiles(directory: string, files: NonNullable<ProjectOptions["files"]>): void {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(directory, name)), { recursive: true })
+    writeFileSync(join(directory, name), content)
+  }
+}
+
+export function scratch(): string {
+  return realpathSync(mkdtempSync(join(tmpdir(), "opencode-todo-")))
+}
+
+export class Sandbox {
+  readonly root = scratch()
+  readonly home = join(this.root, "home")
+  /** The plugin's database. */
+  readonly database = join(this.home, ".local/share/opencode-plugin-todo/todo.db")
+  readonly env: Record<string, string>
+
+  constructor(
+    readonly version: Version,
+    modelURL: string,
+    env: Record<string, string> = {},
+  ) {
+    this.env = {
+      HOME: this.home,
+      PATH: process.env.PATH ?? "",
+      LANG: "C.UTF-8",
+      ...Object.fromEntries(NETWORK_DEFAULTS.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+      ...env,
+    }
+    writeFiles(join(this.home, ".config/opencode"), {
+      "opencode.json": JSON.stringify(offline(version, modelURL)),
+      // With these in place OpenCode 1 does not install its plugin package into the config folder.
+      "node_modules/.keep": "",
+      "package-lock.json": JSON.stringify({ packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }),
+    })
+  }
+
+  /** Makes a project folder whose opencode.json registers the plugin. */
+  project({ options = {}, spec = CHECKOUT, config, files }: ProjectOptions = {}): string {
+    const directory = mkdtempSync(join(this.root, "project-"))
+    const plugin = options === false ? {} : registration(this.version, spec, options)
+    writeFiles(directory, {
+      "opencode.json": JSON.stringify({ ...plugin, ...config }),
+      ...(this.version === 1 && options !== false && { "tui.json": JSON.stringify({ plugin: [spec] }) }),
+      "notes.txt": "Nothing to see here.\n",
+      ...files,
+    })
+    return directory
+  }
+
+  remove(): void {
+    rmSync(this.root, { recursive: true, force: true })
+  }
+}
+
+const NETWORK_DEFAULTS = [
+  "MODELS_FETCH",
+  "AUTOUPDATE",
+  "CLAUDE_CODE",
+  "DEFAULT_PLUGINS",
+  "LSP_DOWNLOAD",
+  "EXTERNAL_SKILLS",
+  "FREE_MODELS",
+]
+
+const PACKAGES: Record<Protocol, Record<Version, string>> = {
+  chat: { 1: "@ai-sdk/openai-compatible", 2: "@opencode/ai/providers/openai-compatible" },
+  anthropic: { 1: "@ai-sdk/anthropic", 2: "@opencode/ai/providers/anthropic" },
+  responses: { 1: "@ai-sdk/openai", 2: "@opencode/ai/providers/openai" },
+}
+
+/** One provider for each protocol, named after it, with the one model `scripted`. */
+function offline(version: Version, baseURL: string): Config {
+  const shared = { share: "disabled", lsp: false, formatter: false, model: "mock-chat/scripted" }
+  const connection = { baseURL, apiKey: "none" }
+  const limit = { context: 1_000_000, output: 8000 }
+  const input = ["text", "image"]
+  const providers = (entry: (name: string) => Config): Config =>
+    Object.fromEntries(PROTOCOLS.map((protocol) => [`mock-${protocol}`, entry(PACKAGES[protocol][version])]))
+  if (version === 1)
+    return {
+      ...shared,
+      autoupdate: false,
+      small_model: shared.model,
+      enabled_providers: PROTOCOLS.map((protocol) => `mock-${protocol}`),
+      permission: { webfetch: "deny", websearch: "deny" },
+      provider: providers((npm) => ({
+        npm,
+        options: connection,
+        models: { scripted: { limit, modalities: { input, output: ["text"] } } },
+      })),
+    }
+  return {
+    ...shared,
+    update: "disable",
+    plugins: ["provider.*", "websearch.*", "tool.webfetch", "tool.websearch", "models.dev", "wellknown", "browser"].map(
+      (name) => `-opencode.${name}`,
+    ),
+    providers: providers((name) => ({
+      package: name,
+      settings: connection,
+      models: { scripted: { limit, capabilities: { tools: true, input, output: ["text"] } } },
+    })),
+  }
+}

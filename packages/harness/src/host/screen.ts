@@ -1,0 +1,123 @@
+// A real host's terminal interface on a pseudo-terminal, read back through a terminal emulator.
+import { Terminal as Emulator, type IBufferCell } from "@xterm/headless"
+import type { Subprocess } from "bun"
+import type { Rig } from "./rig.ts"
+import { binary } from "./sandbox.ts"
+import { until } from "./server.ts"
+
+export interface Launch {
+  readonly session?: string
+  /** Attach to the rig's running server, instead of starting one. */
+  readonly attach?: boolean
+  readonly prompt?: string
+}
+
+export function interfaceCommand(
+  rig: Rig,
+  directory: string,
+  { session, attach, prompt }: Launch,
+): { cmd: Array<string>; cwd: string; env: Record<string, string> } {
+  const own = rig.version === 1 ? [] : ["--standalone"]
+  const attached = (url: string): Array<string> =>
+    rig.version === 1 ? ["attach", url, "--dir", directory] : ["--server", url]
+  const password = attach
+    ? { OPENCODE_PASSWORD: rig.server.password, OPENCODE_SERVER_PASSWORD: rig.server.password }
+    : undefined
+  return {
+    cmd: [
+      binary(rig.version),
+      ...(attach ? attached(rig.server.url) : own),
+      ...(session ? ["--session", session] : []),
+      ...(prompt ? ["--prompt", prompt] : []),
+    ],
+    cwd: directory,
+    env: { ...rig.sandbox.env, ...password, PWD: directory, TERM: "xterm-256color", COLORTERM: "truecolor" },
+  }
+}
+
+export class Screen {
+  readonly emulator: Emulator
+  /** What the host last put on the clipboard. */
+  clipboard = ""
+  private readonly child: Subprocess
+
+  constructor(rig: Rig, directory: string, launch: Launch = {}, cols = 110, rows = 40) {
+    this.emulator = new Emulator({ cols, rows, allowProposedApi: true })
+    this.child = Bun.spawn({
+      ...interfaceCommand(rig, directory, launch),
+      terminal: { cols, rows, data: (_, data) => this.emulator.write(Uint8Array.from(data)) },
+    })
+    this.emulator.onData((reply) => this.child.terminal?.write(reply))
+    this.emulator.parser.registerOscHandler(52, (data) => {
+      this.clipboard = Buffer.from(data.split(";")[1] ?? "", "base64").toString()
+      return true
+    })
+  }
+
+  get lines(): ReadonlyArray<string> {
+    const buffer = this.emulator.buffer.active
+    return Array.from(
+      { length: this.emulator.rows },
+      (_, row) => buffer.getLine(buffer.baseY + row)?.translateToString(true) ?? "",
+    )
+  }
+
+  get text(): string {
+    return this.lines.join("\n")
+  }
+
+  /** Waits until the screen shows every one of these. */
+  async shows(...wanted: ReadonlyArray<string | RegExp>): Promise<string> {
+    const found = (text: string): boolean =>
+      wanted.every((one) => (typeof one === "string" ? text.includes(one) : one.test(text)))
+    return until(
+      () => `${wanted.join(" and ")} in\n${this.text}`,
+      () => (found(this.text) ? this.text : undefined),
+    )
+  }
+
+  async loses(unwanted: string): Promise<void> {
+    await until(
+      () => `${unwanted} to leave\n${this.text}`,
+      () => !this.text.includes(unwanted),
+    )
+  }
+
+  /** Sends each key or text in turn, far enough apart not to be read as one escape sequence. */
+  async type(...keys: ReadonlyArray<string>): Promise<void> {
+    for (const key of keys) {
+      this.child.terminal?.write(key)
+      await Bun.sleep(150)
+    }
+  }
+
+  click(text: string): Promise<void> {
+    const { row, column } = this.find(text)
+    return this.type(`\x1b[<0;${column + 1};${row + 1}M`, `\x1b[<0;${column + 1};${row + 1}m`)
+  }
+
+  /** The first cell of a text's last appearance, for its colours and attributes. */
+  cell(text: string): IBufferCell | undefined {
+    const { row, column } = this.find(text)
+    return this.emulator.buffer.active.getLine(row)?.getCell(column)
+  }
+
+  resize(cols: number, rows: number): void {
+    this.emulator.resize(cols, rows)
+    this.child.terminal?.resize(cols, rows)
+    this.child.kill("SIGWINCH")
+  }
+
+  async close(): Promise<void> {
+    this.child.kill("SIGKILL")
+    await this.child.exited
+    this.child.terminal?.close()
+  }
+
+  private find(text: string): { readonly row: number; readonly column: number } {
+    const row = this.lines.findLastIndex((line) => line.includes(text))
+    const line = this.lines[row]
+    if (line === undefined) throw new Error(`${text} is not in\n${this.text}`)
+    return { row, column: Bun.stringWidth(line.slice(0, line.indexOf(text))) }
+  }
+}

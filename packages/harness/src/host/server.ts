@@ -1,0 +1,88 @@
+// A real host under `serve`, on loopback.
+import type { Subprocess } from "bun"
+import { binary, type Version } from "./sandbox.ts"
+
+export class Server {
+  private constructor(
+    readonly version: Version,
+    readonly url: string,
+    readonly password: string,
+    private readonly child: Subprocess,
+    private readonly output: { text: string },
+  ) {}
+
+  static async start(version: Version, cwd: string, env: Record<string, string | undefined>): Promise<Server> {
+    const password = crypto.randomUUID()
+    const child = Bun.spawn([binary(version), "serve", "--hostname", "127.0.0.1", "--port", "0", "--print-logs"], {
+      cwd,
+      env: { ...env, OPENCODE_PASSWORD: password, OPENCODE_SERVER_PASSWORD: password },
+      stdin: "ignore",
+      stdout: "pipe",
+      stderr: "pipe",
+    })
+    const output = { text: "" }
+    for (const pipe of [child.stdout, child.stderr])
+      void pipe.pipeThrough(new TextDecoderStream()).pipeTo(
+        new WritableStream({
+          write(chunk) {
+            output.text += chunk
+          },
+        }),
+      )
+    try {
+      const url = await until(`OpenCode ${version} to listen`, () => {
+        if (child.exitCode !== null) throw new Error(`OpenCode ${version} did not start:\n${output.text}`)
+        return output.text.match(/listening on (http:\/\/127\.0\.0\.1:\d+)\s/)?.[1]
+      })
+      return new Server(version, url, password, child, output)
+    } catch (error) {
+      child.kill("SIGKILL")
+      throw error
+    }
+  }
+
+  /** What the host has logged so far. */
+  get log(): string {
+    return this.output.text
+  }
+
+  get pid(): number {
+    return this.child.pid
+  }
+
+  async request<A>(directory: string, method: string, path: string, body?: unknown): Promise<A> {
+    const response = await fetch(`${this.url}${this.version === 2 ? "/api" : ""}${path}`, {
+      method,
+      headers: {
+        authorization: `Basic ${btoa(`opencode:${this.password}`)}`,
+        "content-type": "application/json",
+        "x-opencode-directory": encodeURIComponent(directory),
+      },
+      body: body === undefined ? null : JSON.stringify(body),
+      timeout: false,
+    } as BunFetchRequestInit)
+    const text = await response.text()
+    if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
+    return text ? JSON.parse(text) : (undefined as A)
+  }
+
+  async stop(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
+    this.child.kill(signal)
+    await this.child.exited
+  }
+}
+
+/** Polls until `probe` gives something truthy. */
+export async function until<A>(
+  what: string | (() => string),
+  probe: () => A | Promise<A>,
+  seconds = 40,
+): Promise<NonNullable<A>> {
+  const deadline = Date.now() + seconds * 1000
+  while (Date.now() < deadline) {
+    const found = await probe()
+    if (found) return found
+    await Bun.sleep(20)
+  }
+  throw new Error(`Gave up waiting for ${typeof what === "string" ? what : what()}`)
+}
