@@ -1,0 +1,59 @@
+// Whether a request gets a new part, what it says and where it goes, as one pure function.
+import type { Options } from "../options.ts"
+import { reminder } from "../text.ts"
+import type { List, ToolName } from "../todo/item.ts"
+import { isOpen } from "../todo/list.ts"
+import type { Message, Part } from "./host.ts"
+import { type Journal, userEdit } from "./journal.ts"
+import { nudgeDue } from "./nudge.ts"
+import type { Surface } from "./surfaces.ts"
+
+export interface Situation {
+  readonly options: Options
+  readonly surface: Surface
+  readonly tools: ReadonlyArray<ToolName>
+  readonly messages: ReadonlyArray<Message>
+  readonly journal: Journal
+  readonly list: List
+  readonly appendOnly: boolean
+}
+
+export interface Decision extends Part {
+  /** The part reports an edit by the user. */
+  readonly edited: boolean
+}
+
+export function decide(situation: Situation): Decision | undefined {
+  const { options, surface, tools, messages, journal, list, appendOnly } = situation
+  const tail = messages.at(-1)
+  if (!tail || tools.length === 0) return undefined
+  const sent = new Set(appendOnly ? journal.flatMap((entry) => (entry.kind === "reminder" ? [entry.message] : [])) : [])
+  const place = appendOnly ? tail : messages.findLast((message) => message.role === "user")
+  // A place that has its part already is a retried request.
+  if (!place || sent.has(place.id) || (place.role === "assistant" && !place.results)) return undefined
+
+  const reply = messages.findLastIndex((message) => message.role === "assistant")
+  const edit = userEdit(journal)
+  // An edit is news until the model has answered a request that reported it.
+  const edited =
+    edit !== undefined &&
+    (!edit.told || messages.slice(Math.max(reply, 0)).some((message) => message.id === edit.told?.message))
+  const nudged = options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
+  const restates = options.reminder.mode !== "off"
+  const due = !appendOnly || tail.role === "user" || stepsUnseen(messages, sent) >= options.reminder.staleAfter
+  const restated = restates && due && !messages[reply]?.todo && list.some(isOpen)
+  if (!edited && !nudged && !restated) return undefined
+  return {
+    message: place.id,
+    edited,
+    text: reminder({ list: restates ? list : undefined, edited, nudge: nudged ? tools : undefined }),
+  }
+}
+
+/** Steps since the model last saw the list, in a result or a reminder. */
+function stepsUnseen(messages: ReadonlyArray<Message>, sent: ReadonlySet<string>): number {
+  const seen = messages.findLastIndex((message) => message.todo || sent.has(message.id))
+  return seen < 0
+    ? Number.POSITIVE_INFINITY
+    : messages.slice(seen + 1).filter((message) => message.role === "assistant").length
+}

@@ -1,0 +1,74 @@
+// The first pass before a step: put back, byte for byte, what this session was sent earlier.
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Store, type StoreError } from "../todo/store.ts"
+import { decide, type Situation } from "./decide.ts"
+import { Host, type Part, type Step } from "./host.ts"
+import { latest } from "./journal.ts"
+import type { Surface } from "./surfaces.ts"
+import { Timeline } from "./timeline.ts"
+
+export interface Restored {
+  readonly parts: ReadonlyArray<Part>
+  readonly situation: Situation
+}
+
+export class SessionReminders extends Context.Service<
+  SessionReminders,
+  { restore(step: Step, surface: Surface): Effect.Effect<Restored, StoreError> }
+>()("opencode-plugin-todo/SessionReminders") {
+  static readonly layer = Layer.effect(
+    SessionReminders,
+    Effect.gen(function* () {
+      const { options } = yield* Host
+      const store = yield* Store
+      const timeline = yield* Timeline
+      const { mode } = options.reminder
+
+      /**
+       * The reply that showed the cost was written over a request that held an every-step part, and its reasoning or
+       * cache depends on that part. Nothing of it was stored, so it is worked out again, and kept from now on.
+       */
+      const switchOver = (step: Step, situation: Situation, served: boolean): Effect.Effect<Situation, StoreError> =>
+        store.write((tables) => {
+          const reply = step.messages.findLastIndex((message) => message.role === "assistant")
+          const journal = situation.journal.filter((entry) => entry.message !== step.messages[reply]?.id)
+          const messages = step.messages.slice(0, Math.max(reply, 0))
+          const last = served && decide({ ...situation, messages, journal, list: tables.list(latest(journal)) })
+          if (last) tables.add(step.session, { kind: "reminder", message: last.message, text: last.text })
+          tables.update(step.session, { appendOnly: true })
+          return { ...situation, appendOnly: true, journal: tables.entries(step.session) }
+        })
+
+      const restore = Effect.fnUntraced(function* (step: Step, surface: Surface) {
+        const journal = yield* timeline.at(step)
+        const { row, list } = yield* store.read((tables) => ({
+          row: tables.session(step.session),
+          list: tables.list(latest(journal)),
+        }))
+        // With reminders off there may still be a nudge or news of an edit, placed as `auto` would place it.
+        const adaptive = mode === "auto" || mode === "off"
+        const appendOnly = adaptive ? row?.appendOnly === true : mode === "append-only"
+        let situation: Situation = {
+          options,
+          surface,
+          tools: step.tools,
+          messages: step.messages,
+          journal,
+          list,
+          appendOnly,
+        }
+        if (adaptive && !appendOnly && (step.messages.some((message) => message.reasoning) || (yield* step.cached)))
+          situation = yield* switchOver(step, situation, Boolean(row?.surface))
+        if (!row?.surface) yield* store.write((tables) => tables.update(step.session, { surface }))
+        const parts = situation.journal.flatMap(({ kind, message, text }) =>
+          text && (kind === "handoff" || situation.appendOnly) ? [{ message, text }] : [],
+        )
+        return { parts, situation }
+      })
+
+      return SessionReminders.of({ restore })
+    }),
+  )
+}
