@@ -1,0 +1,77 @@
+// Core's view of OpenCode 1, over the client that the host gives its plugins.
+import type { PluginInput } from "@opencode-ai/plugin"
+import type { Agent, Session } from "@opencode-ai/sdk/v2"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import type { Adapter } from "../edge.ts"
+import { ID } from "../protocol.ts"
+import { type Envelope, seal } from "./channel.ts"
+import { type HostMessage, toPast } from "./messages.ts"
+import { denies } from "./permissions.ts"
+
+export type Client = PluginInput["client"]
+
+/** The client's types are older than what the host sends, so each answer is given its current type here. */
+const ask = <A>(call: () => Promise<{ readonly data?: unknown }>): Effect.Effect<A> =>
+  Effect.promise(async () => (await call()).data as A)
+
+export const getSession = (client: Client, id: string): Effect.Effect<Session> =>
+  ask(() => client.session.get({ path: { id }, throwOnError: true }))
+
+export const getAgents = (client: Client): Effect.Effect<ReadonlyArray<Agent>> =>
+  ask(() => client.app.agents({ throwOnError: true }))
+
+export function send(client: Client, envelope: Envelope): void {
+  quietly(client.tui.publish({ body: seal(envelope) }))
+}
+
+/** A fork has no link to its origin, but copies its metadata. So each session signs its own, and a fork shows another's. */
+const decodeClaim = Schema.decodeUnknownOption(Schema.Struct({ todo: Schema.Struct({ session: Schema.String }) }))
+
+export function claimant(session: Pick<Session, "metadata">): string | undefined {
+  return Option.getOrUndefined(decodeClaim(session.metadata))?.todo.session
+}
+
+export function adapter(client: Client): Adapter {
+  return {
+    session: (id) =>
+      Effect.map(getSession(client, id), (session) => {
+        const origin = claimant(session)
+        return {
+          parent: session.parentID,
+          origin: origin && origin !== id ? { session: origin, time: session.time.created } : undefined,
+          attended: attended(session),
+        }
+      }),
+    history: (id) =>
+      Effect.map(
+        ask<ReadonlyArray<HostMessage>>(() => client.session.messages({ path: { id }, throwOnError: true })),
+        (messages) => messages.map(toPast),
+      ),
+    claim: Effect.fnUntraced(function* (id) {
+      const session = yield* getSession(client, id)
+      if (claimant(session) === id) return
+      const body: object = { metadata: { ...session.metadata, todo: { session: id } } }
+      yield* ask(() => client.session.update({ path: { id }, body, throwOnError: true }))
+    }),
+    publish: (session, list) => Effect.sync(() => send(client, { notice: { session, list } })),
+    report: (message) => {
+      quietly(client.app.log({ body: { service: ID, level: "warn", message: `${ID}: ${message}` } }))
+      quietly(client.tui.showToast({ body: { title: ID, message, variant: "warning", duration: 15_000 } }))
+      if (process.argv[2] === "run") console.error(`${ID}: ${message}`)
+    },
+  }
+}
+
+/** `opencode run` denies its sessions the question tool. Under the terminal interface, the server is a worker. */
+function attended(session: Session): boolean | undefined {
+  if (denies(session.permission ?? [], "question")) return false
+  const app = process.argv[2] === "web" || ["app", "desktop", "acp"].includes(process.env.OPENCODE_CLIENT ?? "")
+  return app || !Bun.isMainThread || undefined
+}
+
+/** There is nowhere left to report a failure to report. */
+function quietly(request: Promise<unknown>): void {
+  request.catch(() => {})
+}

@@ -1,0 +1,104 @@
+// OpenCode 1's messages, to core's shapes and back.
+import type { Part as HostPart, Message as Info, ToolPart } from "@opencode-ai/sdk/v2"
+import type { Message, Part, Past } from "#core/session/host"
+import { isToolName } from "#core/todo/item"
+import type { StoredCall } from "#core/todo/snapshot"
+
+export interface HostMessage {
+  readonly info: Info
+  readonly parts: ReadonlyArray<HostPart>
+}
+
+/** In the order written: after a compaction the host puts the summary before the messages that it kept. */
+export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<Message> {
+  return messages
+    .filter(isSent)
+    .sort((a, b) => a.info.time.created - b.info.time.created)
+    .map(({ info, parts }) =>
+      info.role === "user"
+        ? { id: info.id, role: "user", returned: returnedBy(parts) }
+        : {
+            id: info.id,
+            role: "assistant",
+            todo: todoCalls(parts).length > 0,
+            acted: parts.some((part) => part.type === "tool" || (part.type === "text" && part.text.trim() !== "")),
+            reasoning: parts.some((part) => part.type === "reasoning"),
+            results: parts.some(isResult),
+          },
+    )
+}
+
+export function toPast({ info, parts }: HostMessage): Past {
+  const finished = info.role === "user" || info.time.completed !== undefined
+  return { id: info.id, time: info.time.created, role: info.role, finished, calls: todoCalls(parts) }
+}
+
+export function usedCache({ info }: HostMessage): boolean {
+  return info.role === "assistant" && info.tokens.cache.read + info.tokens.cache.write > 0
+}
+
+/** Messages are replaced, never edited: the title request reads the same objects. */
+export function attach(messages: Array<HostMessage>, parts: ReadonlyArray<Part>): void {
+  const byMessage = Map.groupBy(parts, (part) => part.message)
+  for (const [position, { info, parts: own }] of messages.entries()) {
+    const text = byMessage
+      .get(info.id)
+      ?.map((part) => part.text)
+      .join("\n\n")
+    if (text === undefined) continue
+    const last = own.findLast(isResult)
+    messages[position] = {
+      info,
+      parts: last
+        ? own.map((part) => (part === last ? extended(last, `\n\n${text}`) : part))
+        : [
+            ...own,
+            {
+              id: `prt_todo_${info.id}`,
+              sessionID: info.sessionID,
+              messageID: info.id,
+              type: "text",
+              text,
+              synthetic: true,
+            },
+          ],
+    }
+  }
+}
+
+/** The host leaves a failed reply out of the request, unless the user interrupted it part way. */
+function isSent({ info, parts }: HostMessage): boolean {
+  if (info.role === "user" || !info.error) return parts.length > 0
+  return (
+    info.error.name === "MessageAbortedError" &&
+    parts.some((part) => part.type !== "step-start" && part.type !== "reasoning")
+  )
+}
+
+function isResult(part: HostPart): part is ToolPart {
+  return (
+    part.type === "tool" &&
+    !part.metadata?.providerExecuted &&
+    (part.state.status === "completed" || part.state.status === "error")
+  )
+}
+
+function extended(part: ToolPart, text: string): ToolPart {
+  const { state } = part
+  if (state.status === "completed") return { ...part, state: { ...state, output: state.output + text } }
+  return state.status === "error" ? { ...part, state: { ...state, error: state.error + text } } : part
+}
+
+function todoCalls(parts: ReadonlyArray<HostPart>): ReadonlyArray<StoredCall> {
+  return parts.flatMap((part) =>
+    part.type === "tool" && part.state.status === "completed" && isToolName(part.tool)
+      ? [{ tool: part.tool, input: part.state.input, metadata: part.state.metadata }]
+      : [],
+  )
+}
+
+function returnedBy([first]: ReadonlyArray<HostPart>): string | undefined {
+  return first?.type === "text" && first.synthetic
+    ? /^<task id="(\w+)" state="completed"/.exec(first.text)?.[1]
+    : undefined
+}

@@ -1,0 +1,72 @@
+// Our tools on OpenCode 2, and the host's own `todowrite` where `experimental.todo` has turned it on.
+import type { Plugin } from "@opencode/plugin"
+import type { Applied } from "#core/session/lists"
+import { isToolName, type ToolName } from "#core/todo/item"
+import { type Snapshot, snapshot } from "#core/todo/snapshot"
+import { definitions } from "#core/todo/tools"
+import type { Edge } from "../edge.ts"
+
+export async function registerTools(
+  context: Plugin.Context,
+  edge: Edge,
+  tools: ReadonlyArray<ToolName>,
+): Promise<void> {
+  await context.tool.transform((editor) => {
+    for (const name of tools) {
+      if (editor.get(name)) continue
+      editor.add({
+        name,
+        description: definitions[name].description,
+        input: definitions[name].schema,
+        options: { codemode: false },
+        execute: async (_, call) => resultOf(edge.take(call.sessionID, call.id)) ?? { content: "" },
+      })
+    }
+  })
+
+  // The user's rules are added after these, and so overrule them.
+  await context.agent.transform((editor) => {
+    editor
+      .get("explore")
+      ?.permissions.push(...tools.map((action) => ({ action, resource: "*", effect: "allow" as const })))
+  })
+  await context.permission.hook("evaluate", (request) => {
+    if (request.action === "todowrite" && request.effect === "ask") request.effect = "allow"
+  })
+
+  await context.tool.hook("execute.before", async (call) => {
+    if (!isToolName(call.tool)) return
+    const applied = await edge.apply(call.id, {
+      session: call.sessionID,
+      message: call.messageID,
+      tool: call.tool,
+      input: call.input,
+    })
+    if (!applied) return
+    // The host validates what is left here, and its own `todowrite` knows no "blocked".
+    const todos = applied.list.map(({ content, status }) => ({
+      content,
+      status: status === "blocked" ? "pending" : status,
+    }))
+    call.input = call.tool === "todo" ? applied.edit : { todos }
+  })
+
+  await context.tool.hook("execute.after", async (call) => {
+    if (call.status !== "completed") return
+    const { metadata, content = [] } = call.result
+    const result = resultOf(edge.take(call.sessionID, call.id))
+    if (result) call.result = { ...call.result, content: result.content, metadata: { ...metadata, ...result.metadata } }
+    if (call.tool !== "subagent" || metadata?.status !== "completed") return
+    const open = await edge.run((loop) => loop.afterSubagent(metadata.sessionID))
+    const text = `\n\n${open}`
+    if (open)
+      call.result = {
+        ...call.result,
+        content: typeof content === "string" ? content + text : [...content, { type: "text", text }],
+      }
+  })
+}
+
+function resultOf(applied: Applied | undefined): { content: string; metadata: Snapshot } | undefined {
+  return applied && { content: applied.output, metadata: snapshot(applied.list) }
+}
