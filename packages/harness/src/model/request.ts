@@ -107,5 +107,5 @@ function kindOf(blocks: ReadonlyArray<Block>): Recorded["kind"] {
   const last = blocks.at(-1)
   if (last?.role === "user" && /^## Objective$/m.test(last.text)) return "compaction"
   const first = blocks[0]
-  return first?.role === "system" && /\btitle\b/i.test(first.text.slice(0, 200)) ? "title" : "step"
+  return first?.role === "system" && /\btitle\b/i.test(first.text.slice(0, 400)) ? "title" : "step"
 }

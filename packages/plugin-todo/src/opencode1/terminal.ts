@@ -1,0 +1,100 @@
+// OpenCode 1's terminal interface, as the checklist sees it.
+import type { TuiPluginApi } from "@opencode-ai/plugin/tui"
+import { TOGGLE } from "../hud/commands.ts"
+import { createComponent } from "../hud/runtime.ts"
+import type { Terminal } from "../hud/terminal.ts"
+import { type Answer, ID, type Question } from "../protocol.ts"
+import { type Envelope, seal, unseal } from "./channel.ts"
+
+const PATIENCE = 20_000
+const OPEN = `${ID}.open`
+
+export function terminal(api: TuiPluginApi): Terminal {
+  const { session } = api.state
+  const busy = (id: string): boolean => (session.status(id)?.type ?? "idle") !== "idle"
+
+  const receive = (handle: (envelope: Envelope) => void): (() => void) =>
+    api.event.on("tui.command.execute", ({ properties }) => {
+      const envelope = unseal(properties.command)
+      if (envelope) handle(envelope)
+    })
+
+  const ask = (question: Question): Promise<Answer> => {
+    const id = crypto.randomUUID()
+    const { promise, resolve, reject } = Promise.withResolvers<Answer>()
+    const stop = receive((envelope) => "answer" in envelope && envelope.id === id && resolve(envelope.answer))
+    setTimeout(reject, PATIENCE).unref()
+    api.client.tui.publish({ body: seal({ id, question }) }, { throwOnError: true }).catch(reject)
+    return promise.finally(stop)
+  }
+
+  /** Shows a dialog until `done` is called or the user closes it. */
+  const dialog = <A>(render: (done: (value: A) => void) => unknown): Promise<A | undefined> =>
+    new Promise((resolve) => {
+      const done = (value: A): void => {
+        resolve(value)
+        api.ui.dialog.clear()
+      }
+      // The host tidies up after calling this, and would take a dialog opened meanwhile with it.
+      api.ui.dialog.replace(
+        () => render(done),
+        () => queueMicrotask(() => resolve(undefined)),
+      )
+      api.ui.dialog.setSize("large")
+    })
+
+  return {
+    ask,
+    listen: (handle) => receive((envelope) => "notice" in envelope && handle(envelope.notice)),
+
+    current: () => {
+      const route = api.route.current
+      return route.name === "session" ? (route.params?.sessionID as string) : undefined
+    },
+    busy,
+    undone: (id) => session.get(id)?.revert?.messageID,
+    timeOf: async (sessionID, messageID) =>
+      (await api.client.session.message({ sessionID, messageID }, { throwOnError: true })).data.info.time.created,
+    messages: (id) =>
+      session.messages(id).map((info) => ({
+        id: info.id,
+        user: info.role === "user",
+        time: info.time.created,
+        outputTokens: info.role === "user" ? 0 : info.tokens.output + info.tokens.reasoning,
+      })),
+    subagents: (id) => {
+      const calls = session.messages(id).flatMap((message) => api.state.part(message.id))
+      const children = calls.flatMap((part) => {
+        if (part.type !== "tool" || part.tool !== "task" || part.state.status === "pending") return []
+        const child = String(part.state.metadata?.sessionId)
+        return busy(child) ? [{ id: child, title: String(part.state.input.description) }] : []
+      })
+      return [...new Map(children.map((child) => [child.id, child])).values()]
+    },
+
+    open: () => api.kv.get<boolean>(OPEN, true),
+    setOpen: (open) => api.kv.set(OPEN, open),
+    key: () =>
+      api.keys.formatBindings(
+        api.keymap.getCommandBindings({ visibility: "registered", commands: [TOGGLE] }).get(TOGGLE),
+      ),
+    color: (tone) => {
+      const { text, textMuted, primary, success, warning } = api.theme.current
+      return { text, muted: textMuted, accent: primary, success, warning }[tone]
+    },
+
+    select: (title, choices) =>
+      dialog((done) =>
+        createComponent(api.ui.DialogSelect<(typeof choices)[number]["value"]>, {
+          title,
+          options: [...choices],
+          onSelect: ({ value }) => done(value),
+        }),
+      ),
+    prompt: (title, value) => dialog((done) => createComponent(api.ui.DialogPrompt, { title, value, onConfirm: done })),
+    alert: (title, message) => void dialog(() => createComponent(api.ui.DialogAlert, { title, message })),
+    toast: (message, variant) =>
+      api.ui.toast({ title: ID, message, variant, duration: variant === "warning" ? 15_000 : 3000 }),
+    copy: (text) => api.renderer.copyToClipboardOSC52(text),
+  }
+}

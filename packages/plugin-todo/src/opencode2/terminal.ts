@@ -1,0 +1,73 @@
+// OpenCode 2's terminal interface, as the checklist sees it.
+import type { Plugin } from "@opencode/plugin/tui"
+import { TOGGLE } from "../hud/commands.ts"
+import { onCleanup } from "../hud/runtime.ts"
+import type { Terminal } from "../hud/terminal.ts"
+import { type Answer, ID, type Notice } from "../protocol.ts"
+import { RPC } from "./rpc.ts"
+
+export function terminal(context: Plugin.Context): Terminal {
+  const { data, ui } = context
+  const rpc = context.client.rpc(RPC)
+  const [view, updateView] = context.storage.store("view", { initial: { open: true } })
+  const busy = (id: string): boolean => data.session.status(id) === "running"
+
+  return {
+    ask: async (question) => {
+      const { directory } =
+        data.session.get(question.session ?? "")?.location ?? context.location ?? data.location.default()
+      return (await rpc.ask(question, { location: { directory } })) as Answer
+    },
+    listen: (handle) => onCleanup(rpc.events.on("notice", (event) => handle(event.data as Notice))),
+
+    current: () => {
+      const route = ui.router.current()
+      return route.type === "session" ? route.sessionID : undefined
+    },
+    busy,
+    undone: (id) => data.session.get(id)?.revert?.messageID,
+    timeOf: async (sessionID, messageID) =>
+      (await context.client.session.message.get({ sessionID, messageID })).time.created,
+    messages: (id) =>
+      data.session.message.list(id).map((message) => ({
+        id: message.id,
+        user: message.type === "user",
+        time: message.time.created,
+        outputTokens:
+          message.type === "assistant" && message.tokens ? message.tokens.output + message.tokens.reasoning : 0,
+      })),
+    subagents: (id) =>
+      data.session.family(id).flatMap((member) => {
+        const info = data.session.get(member)
+        return info?.parentID === id && busy(member) ? [{ id: member, title: info.title ?? "Subagent" }] : []
+      }),
+
+    open: () => view.open,
+    setOpen: (open) =>
+      void updateView((draft) => {
+        draft.open = open
+      }),
+    key: () => context.keymap.shortcuts(TOGGLE)[0],
+    color: (tone) => {
+      const { text, hue } = context.theme
+      return {
+        text: text.base,
+        muted: text.muted,
+        accent: hue.interactive[200],
+        success: text.feedback.success.base,
+        warning: text.feedback.warning.base,
+      }[tone]
+    },
+
+    select: (title, options) => {
+      const picked = ui.dialog.select({ title, options })
+      ui.dialog.set({ size: "large" })
+      return picked
+    },
+    prompt: (title, value) => ui.dialog.prompt({ title, value }),
+    alert: (title, message) => void ui.dialog.alert({ title, message }),
+    toast: (message, variant) =>
+      ui.toast.show({ title: ID, message, variant, duration: variant === "warning" ? 15_000 : 3000 }),
+    copy: (text) => context.renderer.copyToClipboardOSC52(text),
+  }
+}
