@@ -1,0 +1,11 @@
+export class ValidationError extends Error {}
+
+export function validate(input) {
+  for (const field of ["bike", "problem"]) {
+    if (typeof input[field] !== "string" || !input[field].trim()) throw new ValidationError(`${field} is required`)
+  }
+  const { priority = "normal" } = input
+  if (!["low", "normal", "urgent"].includes(priority))
+    throw new ValidationError("priority must be low, normal or urgent")
+  return { bike: input.bike.trim(), problem: input.problem.trim(), priority }
+}

@@ -1,0 +1,8 @@
+import { clean } from "../src/index.js"
+
+const title = process.argv.slice(2).join(" ")
+if (!title) {
+  console.error("usage: new-post TITLE")
+  process.exit(2)
+}
+console.log(`posts/${clean(title)}.md`)

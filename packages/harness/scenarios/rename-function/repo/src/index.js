@@ -1,0 +1,5 @@
+export { tagPages } from "./tags.js"
+export { render } from "./template.js"
+export { clean, cleanWhitespace } from "./text.js"
+export { contents } from "./toc.js"
+export { postUrl } from "./urls.js"

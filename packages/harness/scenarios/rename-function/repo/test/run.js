@@ -1,0 +1,4 @@
+import "./text.js"
+import "./template.js"
+
+console.log("ok")
