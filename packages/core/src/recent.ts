@@ -1,13 +1,21 @@
-const KEPT = 256
-
 /** What is remembered about sessions in memory: only the most recently set stay, so a long-lived host does not grow. */
 export class Recent<Value> extends Map<string, Value> {
+  constructor(private readonly kept = 256) {
+    super()
+  }
+
   override set(key: string, value: Value): this {
     this.delete(key)
     for (const oldest of this.keys()) {
-      if (this.size < KEPT) break
+      if (this.size < this.kept) break
       this.delete(oldest)
     }
     return super.set(key, value)
+  }
+
+  remember(key: string, compute: () => Value): Value {
+    const value = this.get(key) ?? compute()
+    this.set(key, value)
+    return value
   }
 }

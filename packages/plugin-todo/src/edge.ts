@@ -49,8 +49,7 @@ const decodeQuestion = Schema.decodeUnknownEffect(
 export function connect(
   { options, problems }: Decoded,
   adapter: Adapter,
-  patience = PATIENCE,
-  path = defaultPath(),
+  { patience = PATIENCE, path = defaultPath() }: { readonly patience?: number; readonly path?: string } = {},
 ): Edge {
   const reported = new Recent<true>()
   const report = (message: string): void => {

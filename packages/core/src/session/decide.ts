@@ -27,10 +27,11 @@ export function decide(situation: Situation): Decision | undefined {
   const { options, surface, tools, messages, journal, list, appendOnly } = situation
   const tail = messages.at(-1)
   if (!tail || tools.length === 0) return undefined
-  const sent = new Set(appendOnly ? journal.flatMap((entry) => (entry.kind === "reminder" ? [entry.message] : [])) : [])
+  // Reminders are only ever added at the end, so the newest is the only one that matters here.
+  const sent = appendOnly ? journal.findLast((entry) => entry.kind === "reminder")?.message : undefined
   const place = appendOnly ? tail : messages.findLast((message) => message.role === "user")
   // A place that has its part already is a retried request.
-  if (!place || sent.has(place.id) || (place.role === "assistant" && !place.results)) return undefined
+  if (!place || place.id === sent || (place.role === "assistant" && !place.results)) return undefined
 
   const reply = messages.findLastIndex((message) => message.role === "assistant")
   const edit = userEdit(journal)
@@ -51,8 +52,8 @@ export function decide(situation: Situation): Decision | undefined {
 }
 
 /** Steps since the model last saw the list, in a result or a reminder. */
-function stepsUnseen(messages: ReadonlyArray<Message>, sent: ReadonlySet<string>): number {
-  const seen = messages.findLastIndex((message) => message.todo || sent.has(message.id))
+function stepsUnseen(messages: ReadonlyArray<Message>, sent: string | undefined): number {
+  const seen = messages.findLastIndex((message) => message.todo || message.id === sent)
   return seen < 0
     ? Number.POSITIVE_INFINITY
     : messages.slice(seen + 1).filter((message) => message.role === "assistant").length

@@ -38,6 +38,9 @@ export interface Part {
   readonly text: string
 }
 
+/** All the text for each message. */
+export type Additions = ReadonlyMap<string, string>
+
 /** A message of the stored transcript. */
 export interface Past {
   readonly id: string

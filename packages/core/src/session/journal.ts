@@ -1,7 +1,7 @@
 // Pure questions about a session's journal, and how it is brought in line with the transcript.
 import type { List } from "../todo/item.ts"
 import { listAfter } from "../todo/snapshot.ts"
-import type { Entry } from "../todo/store.ts"
+import type { Entry } from "../todo/tables.ts"
 import type { Message, Past } from "./host.ts"
 
 export type Journal = ReadonlyArray<Entry>

@@ -9,7 +9,7 @@ import { type Refusal, ToolName } from "../todo/item.ts"
 import { isOpen } from "../todo/list.ts"
 import { Store, type StoreError } from "../todo/store.ts"
 import { type Ending, extend, hasWork, NO_STREAK, type Streak } from "./continuation.ts"
-import { Host, type Part, type Step } from "./host.ts"
+import { type Additions, Host, type Part, type Step } from "./host.ts"
 import type { Journal } from "./journal.ts"
 import { type Applied, type Call, Lists } from "./lists.ts"
 import { SessionReminders } from "./session-reminders.ts"
@@ -21,7 +21,7 @@ import { TodoReminders } from "./todo-reminders.ts"
 export interface Prepared {
   readonly hidden: ReadonlyArray<ToolName>
   readonly guidance: string | undefined
-  readonly parts: ReadonlyArray<Part>
+  readonly additions: Additions
   /** Should this step end the turn, a continuation may follow. */
   readonly resumable: boolean
 }
@@ -96,11 +96,11 @@ export class SessionRunLoop extends Context.Service<
         const mayResume = !child && step.agent !== "plan" && step.tools.length > 0
         if (!step.side) lastSteps.set(step.session, { tools: step.tools, mayResume })
         const restored = yield* sessionReminders.restore(step, surface).pipe(orReport(undefined))
-        if (!restored || step.side) return { ...fixed, parts: restored?.parts ?? [], resumable: false }
+        if (!restored || step.side) return { ...fixed, additions: joined(restored?.parts ?? []), resumable: false }
         const handoffs = yield* handOff(step, restored.situation.journal).pipe(orReport([]))
         const added = yield* todoReminders.add(step.session, restored.situation).pipe(orReport([]))
         const resumable = mayResume && streaks.has(step.session) && hasWork(restored.situation.list)
-        return { ...fixed, parts: [...restored.parts, ...handoffs, ...added], resumable }
+        return { ...fixed, additions: joined([...restored.parts, ...handoffs, ...added]), resumable }
       })
 
       const onIdle = Effect.fnUntraced(function* (session: string, ending: Ending) {
@@ -132,6 +132,13 @@ export class SessionRunLoop extends Context.Service<
       })
     }),
   )
+}
+
+function joined(parts: ReadonlyArray<Part>): Additions {
+  const additions = new Map<string, string>()
+  for (const { message, text } of parts)
+    additions.set(message, additions.has(message) ? `${additions.get(message)}\n\n${text}` : text)
+  return additions
 }
 
 export type Core = SessionRunLoop | Lists | Surfaces

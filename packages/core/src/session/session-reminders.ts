@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Store, type StoreError } from "../todo/store.ts"
+import type { Entry } from "../todo/tables.ts"
 import { decide, type Situation } from "./decide.ts"
 import { Host, type Part, type Step } from "./host.ts"
 import { latest } from "./journal.ts"
@@ -62,8 +63,9 @@ export class SessionReminders extends Context.Service<
         if (adaptive && !appendOnly && (step.messages.some((message) => message.reasoning) || (yield* step.cached)))
           situation = yield* switchOver(step, situation, Boolean(row?.surface))
         if (!row?.surface) yield* store.write((tables) => tables.update(step.session, { surface }))
-        const parts = situation.journal.flatMap(({ kind, message, text }) =>
-          text && (kind === "handoff" || situation.appendOnly) ? [{ message, text }] : [],
+        const parts = situation.journal.filter(
+          (entry): entry is Entry & Part =>
+            entry.kind === "handoff" || (entry.kind === "reminder" && situation.appendOnly),
         )
         return { parts, situation }
       })

@@ -5,7 +5,9 @@ export const MAX_CHARACTERS = 2000
 
 export const ToolName = Schema.Literals(["todowrite", "todo"])
 export type ToolName = typeof ToolName.Type
-export const isToolName = Schema.is(ToolName)
+
+/** Asked of every call in every request, which is too often for a decoder that builds an error for each "no". */
+export const isToolName = (name: string): name is ToolName => name === "todowrite" || name === "todo"
 
 export const Status = Schema.Literals(["pending", "in_progress", "blocked", "completed", "cancelled"])
 export type Status = typeof Status.Type

@@ -1,8 +1,7 @@
 // OpenCode 1's messages, to core's shapes and back.
-import type { Part as HostPart, Message as Info, ToolPart } from "@opencode-ai/sdk/v2"
-import type { Message, Part, Past } from "#core/session/host"
-import { isToolName } from "#core/todo/item"
-import type { StoredCall } from "#core/todo/snapshot"
+import type { Part as HostPart, Message as Info, ToolPart, ToolStateCompleted } from "@opencode-ai/sdk/v2"
+import type { Additions, Message, Past } from "#core/session/host"
+import { isToolName, type ToolName } from "#core/todo/item"
 
 export interface HostMessage {
   readonly info: Info
@@ -20,7 +19,7 @@ export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<
         : {
             id: info.id,
             role: "assistant",
-            todo: todoCalls(parts).length > 0,
+            todo: parts.some(isTodoCall),
             acted: parts.some((part) => part.type === "tool" || (part.type === "text" && part.text.trim() !== "")),
             reasoning: parts.some((part) => part.type === "reasoning"),
             results: parts.some(isResult),
@@ -29,8 +28,11 @@ export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<
 }
 
 export function toPast({ info, parts }: HostMessage): Past {
+  const calls = parts
+    .filter(isTodoCall)
+    .map(({ tool, state }) => ({ tool, input: state.input, metadata: state.metadata }))
   const finished = info.role === "user" || info.time.completed !== undefined
-  return { id: info.id, time: info.time.created, role: info.role, finished, calls: todoCalls(parts) }
+  return { id: info.id, time: info.time.created, role: info.role, finished, calls }
 }
 
 export function usedCache({ info }: HostMessage): boolean {
@@ -38,14 +40,10 @@ export function usedCache({ info }: HostMessage): boolean {
 }
 
 /** Messages are replaced, never edited: the title request reads the same objects. */
-export function attach(messages: Array<HostMessage>, parts: ReadonlyArray<Part>): void {
-  const byMessage = Map.groupBy(parts, (part) => part.message)
-  for (const [position, { info, parts: own }] of messages.entries()) {
-    const text = byMessage
-      .get(info.id)
-      ?.map((part) => part.text)
-      .join("\n\n")
-    if (text === undefined) continue
+export function attach(messages: Array<HostMessage>, additions: Additions): void {
+  messages.forEach(({ info, parts: own }, position) => {
+    const text = additions.get(info.id)
+    if (text === undefined) return
     const last = own.findLast(isResult)
     messages[position] = {
       info,
@@ -63,7 +61,7 @@ export function attach(messages: Array<HostMessage>, parts: ReadonlyArray<Part>)
             },
           ],
     }
-  }
+  })
 }
 
 /** The host leaves a failed reply out of the request, unless the user interrupted it part way. */
@@ -89,12 +87,8 @@ function extended(part: ToolPart, text: string): ToolPart {
   return state.status === "error" ? { ...part, state: { ...state, error: state.error + text } } : part
 }
 
-function todoCalls(parts: ReadonlyArray<HostPart>): ReadonlyArray<StoredCall> {
-  return parts.flatMap((part) =>
-    part.type === "tool" && part.state.status === "completed" && isToolName(part.tool)
-      ? [{ tool: part.tool, input: part.state.input, metadata: part.state.metadata }]
-      : [],
-  )
+function isTodoCall(part: HostPart): part is ToolPart & { tool: ToolName; state: ToolStateCompleted } {
+  return part.type === "tool" && part.state.status === "completed" && isToolName(part.tool)
 }
 
 function returnedBy([first]: ReadonlyArray<HostPart>): string | undefined {

@@ -50,7 +50,7 @@ export class Requests {
       cached: Effect.sync(() => messages.some(usedCache)),
     })
     const settings = { ...user }
-    attach(messages, prepared.parts)
+    attach(messages, prepared.additions)
     this.guidance.set(session, prepared.guidance)
     // The host picks the request's tools by this object's switches, and does not save it again.
     user.tools = { ...user.tools, ...Object.fromEntries(prepared.hidden.map((tool) => [tool, false])) }

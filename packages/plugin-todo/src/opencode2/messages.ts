@@ -2,7 +2,7 @@
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
 import * as Predicate from "effect/Predicate"
-import type { Message, Part, Past } from "#core/session/host"
+import type { Additions, Message, Past } from "#core/session/host"
 import { isToolName } from "#core/todo/item"
 
 type HostMessage = SessionContext["messages"][number]
@@ -12,25 +12,21 @@ type Stored = Awaited<ReturnType<Plugin.Context["session"]["context"]>>[number]
 
 /** Tool results have no id, and count as part of the reply before them. What else has none is not stored, and is left out. */
 export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<Message> {
-  return messages.flatMap(({ id, role, content }, position): ReadonlyArray<Message> => {
-    if (id && role === "user") return [{ id, role, returned: returnedBy(content[0]) }]
-    if (!id || role !== "assistant") return []
-    const results = messages
-      .slice(position + 1, lastResult(messages, position) + 1)
-      .flatMap((message): ReadonlyArray<Content> => message.content)
-    return [
-      {
-        id,
-        role,
-        todo: results.some(
-          (part) => part.type === "tool-result" && isToolName(part.name) && part.result.type !== "error",
-        ),
-        acted: content.some((part) => part.type === "tool-call" || (part.type === "text" && part.text.trim() !== "")),
-        reasoning: content.some((part) => part.type === "reasoning"),
-        results: results.length > 0,
-      },
-    ]
+  const neutral: Array<Message> = []
+  messages.forEach(({ id, role, content }, position) => {
+    if (id && role === "user") neutral.push({ id, role, returned: returnedBy(content[0]) })
+    if (!id || role !== "assistant") return
+    const results = messages.slice(position + 1, lastResult(messages, position) + 1)
+    neutral.push({
+      id,
+      role,
+      todo: results.some((result) => result.content.some(isTodoResult)),
+      acted: content.some((part) => part.type === "tool-call" || (part.type === "text" && part.text.trim() !== "")),
+      reasoning: content.some((part) => part.type === "reasoning"),
+      results: results.length > 0,
+    })
   })
+  return neutral
 }
 
 export function toPast(message: Stored): ReadonlyArray<Past> {
@@ -46,15 +42,12 @@ export function toPast(message: Stored): ReadonlyArray<Past> {
   return [{ ...past, role: "assistant", finished: message.time.completed !== undefined, calls }]
 }
 
-export function attach(messages: Array<HostMessage>, parts: ReadonlyArray<Part>): void {
-  const byMessage = Map.groupBy(parts, (part) => part.message)
-  for (const [position, { id, role }] of messages.entries()) {
+export function attach(messages: Array<HostMessage>, additions: Additions): void {
+  messages.forEach(({ id, role }, position) => {
+    const addition = id && additions.get(id)
+    if (!addition) return
     // The line breaks are ours to add: some protocols join text parts with nothing between them.
-    const text = byMessage
-      .get(id ?? "")
-      ?.map((part) => `\n\n${part.text}`)
-      .join("")
-    if (text === undefined) continue
+    const text = `\n\n${addition}`
     const target = role === "user" ? position : lastResult(messages, position)
     const message = messages[target] as HostMessage
     const own: ReadonlyArray<Content> = message.content
@@ -64,7 +57,11 @@ export function attach(messages: Array<HostMessage>, parts: ReadonlyArray<Part>)
         ? own.with(-1, { ...last, result: extended(last.result, text) })
         : [...own, { type: "text", text }]
     messages[target] = Object.assign(Object.create(Object.getPrototypeOf(message)), message, { content })
-  }
+  })
+}
+
+function isTodoResult(part: Content): boolean {
+  return part.type === "tool-result" && isToolName(part.name) && part.result.type !== "error"
 }
 
 function lastResult(messages: ReadonlyArray<HostMessage>, reply: number): number {

@@ -3,15 +3,23 @@ import type { Plugin } from "@opencode/plugin"
 import type { SessionContext, SessionIdle } from "@opencode/plugin/promise/session"
 import * as Effect from "effect/Effect"
 import type { Decoded } from "#core/options"
-import { ToolName } from "#core/todo/item"
-import { definitions } from "#core/todo/tools"
 import { connect, type Loop } from "../edge.ts"
 import { ID, type Notice } from "../protocol.ts"
 import { attach, toMessages, toPast } from "./messages.ts"
 import { RPC } from "./rpc.ts"
-import { registerTools } from "./tools.ts"
+import { describeTools, registerTools } from "./tools.ts"
 
 type Info = Awaited<ReturnType<Plugin.Context["session"]["get"]>>
+
+const EVENTS = [
+  "session.forked",
+  "session.deleted",
+  "session.execution.interrupted",
+  "session.execution.failed",
+  "form.created",
+  "form.replied",
+  "form.cancelled",
+] as const
 
 export async function setup(context: Plugin.Context, decoded: Decoded): Promise<Plugin.Cleanup> {
   const { session } = context
@@ -39,18 +47,16 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
     void (await edge.run(work))
 
   const prepare = Effect.fnUntraced(function* (loop: Loop, request: SessionContext, side: boolean) {
-    const tools = ToolName.literals.filter((tool) => tool in request.tools)
     const prepared = yield* loop.beforeStep({
       session: request.sessionID,
       agent: request.agent,
       side,
       messages: toMessages(request.messages),
-      tools,
+      tools: describeTools(request),
       cached: Effect.map(get(request.sessionID), ({ tokens }) => tokens.cache.read + tokens.cache.write > 0),
     })
-    attach(request.messages, prepared.parts)
-    for (const tool of tools)
-      request.tools[tool] = { description: definitions[tool].description, input: definitions[tool].schema }
+    attach(request.messages, prepared.additions)
+
     for (const tool of prepared.hidden) delete request.tools[tool]
     if (prepared.guidance) request.system.push({ type: "text", text: prepared.guidance })
   })
@@ -85,7 +91,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
 
   const stopped = new AbortController()
   const follow = async (): Promise<void> => {
-    for await (const { type, data } of context.event.subscribe({ signal: stopped.signal })) {
+    for await (const { type, data } of context.event.subscribe({ types: EVENTS, signal: stopped.signal })) {
       if (type === "session.forked") await run((loop) => loop.onFork(data.sessionID))
       if (type === "session.deleted") await run((loop) => loop.onDelete(data.sessionID))
       if (type === "session.execution.interrupted" || type === "session.execution.failed")

@@ -1,10 +1,24 @@
 // Our tools on OpenCode 2, and the host's own `todowrite` where `experimental.todo` has turned it on.
 import type { Plugin } from "@opencode/plugin"
+import type { SessionContext } from "@opencode/plugin/promise/session"
 import type { Applied } from "#core/session/lists"
-import { isToolName, type ToolName } from "#core/todo/item"
+import { isToolName, ToolName } from "#core/todo/item"
 import { type Snapshot, snapshot } from "#core/todo/snapshot"
 import { definitions } from "#core/todo/tools"
 import type { Edge } from "../edge.ts"
+
+/**
+ * The host bends input towards a tool's schema before any plugin sees it, and would turn "[]" into a cleared list. So
+ * the registered schema asks for nothing, and `describeTools` puts the exact one into each request.
+ */
+const UNTOUCHED = { type: "object" }
+
+export function describeTools(request: SessionContext): ReadonlyArray<ToolName> {
+  const tools = ToolName.literals.filter((tool) => tool in request.tools)
+  for (const tool of tools)
+    request.tools[tool] = { description: definitions[tool].description, input: definitions[tool].schema }
+  return tools
+}
 
 export async function registerTools(
   context: Plugin.Context,
@@ -13,14 +27,15 @@ export async function registerTools(
 ): Promise<void> {
   await context.tool.transform((editor) => {
     for (const name of tools) {
-      if (editor.get(name)) continue
-      editor.add({
-        name,
-        description: definitions[name].description,
-        input: definitions[name].schema,
-        options: { codemode: false },
-        execute: async (_, call) => resultOf(edge.take(call.sessionID, call.id)) ?? { content: "" },
-      })
+      if (editor.get(name)) editor.update(name, (tool) => Object.assign(tool, { input: UNTOUCHED }))
+      else
+        editor.add({
+          name,
+          description: definitions[name].description,
+          input: UNTOUCHED,
+          options: { codemode: false },
+          execute: async (_, call) => resultOf(edge.take(call.sessionID, call.id)) ?? { content: "" },
+        })
     }
   })
 
