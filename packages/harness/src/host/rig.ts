@@ -58,8 +58,8 @@ export class Rig {
     return { name: "read", input: this.version === 1 ? { filePath: path } : { path } }
   }
 
-  shell(command: string): Call {
-    return { name: this.version === 1 ? "bash" : "shell", input: { command, description: "Scripted command" } }
+  write(path: string, content: string): Call {
+    return { name: "write", input: this.version === 1 ? { filePath: path, content } : { path, content } }
   }
 
   subagent(agent: string, fields: object = {}): Call {

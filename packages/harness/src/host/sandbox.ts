@@ -36,6 +36,16 @@ export function writeFiles(directory: string, files: NonNullable<ProjectOptions[
   }
 }
 
+/** Wraps a module of `../plugins` as a package that both hosts can load, and gives its folder. */
+export function pluginFolder(parent: string, name: string): string {
+  const folder = join(parent, `plugin-${name}`)
+  writeFiles(folder, {
+    "package.json": JSON.stringify({ name, type: "module", exports: { ".": "./index.ts", "./server": "./index.ts" } }),
+    "index.ts": `export { default } from ${JSON.stringify(resolve(import.meta.dir, `../plugins/${name}.ts`))}`,
+  })
+  return folder
+}
+
 export function scratch(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), "opencode-todo-")))
 }

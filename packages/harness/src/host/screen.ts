@@ -72,14 +72,14 @@ export class Screen {
       wanted.every((one) => (typeof one === "string" ? text.includes(one) : one.test(text)))
     return until(
       () => `${wanted.join(" and ")} in\n${this.text}`,
-      () => (found(this.text) ? this.text : undefined),
+      () => (this.whole && found(this.text) ? this.text : undefined),
     )
   }
 
   async loses(unwanted: string): Promise<void> {
     await until(
       () => `${unwanted} to leave\n${this.text}`,
-      () => !this.text.includes(unwanted),
+      () => this.whole && !this.text.includes(unwanted),
     )
   }
 
@@ -108,10 +108,15 @@ export class Screen {
     this.child.kill("SIGWINCH")
   }
 
-  async close(): Promise<void> {
+  async [Symbol.asyncDispose](): Promise<void> {
     this.child.kill("SIGKILL")
     await this.child.exited
     this.child.terminal?.close()
+  }
+
+  /** False while a frame is half drawn. */
+  private get whole(): boolean {
+    return !this.emulator.modes.synchronizedOutputMode
   }
 
   private find(text: string): { readonly row: number; readonly column: number } {

@@ -11,9 +11,14 @@ export class Server {
     private readonly output: { text: string },
   ) {}
 
-  static async start(version: Version, cwd: string, env: Record<string, string | undefined>): Promise<Server> {
+  static async start(
+    version: Version,
+    cwd: string,
+    env: Record<string, string | undefined>,
+    command = binary(version),
+  ): Promise<Server> {
     const password = crypto.randomUUID()
-    const child = Bun.spawn([binary(version), "serve", "--hostname", "127.0.0.1", "--port", "0", "--print-logs"], {
+    const child = Bun.spawn([command, "serve", "--hostname", "127.0.0.1", "--port", "0", "--print-logs"], {
       cwd,
       env: { ...env, OPENCODE_PASSWORD: password, OPENCODE_SERVER_PASSWORD: password },
       stdin: "ignore",
@@ -46,12 +51,8 @@ export class Server {
     return this.output.text
   }
 
-  get pid(): number {
-    return this.child.pid
-  }
-
-  async request<A>(directory: string, method: string, path: string, body?: unknown): Promise<A> {
-    const response = await fetch(`${this.url}${this.version === 2 ? "/api" : ""}${path}`, {
+  fetch(directory: string, method: string, path: string, body?: unknown): Promise<Response> {
+    return fetch(`${this.url}${this.version === 2 ? "/api" : ""}${path}`, {
       method,
       headers: {
         authorization: `Basic ${btoa(`opencode:${this.password}`)}`,
@@ -61,6 +62,10 @@ export class Server {
       body: body === undefined ? null : JSON.stringify(body),
       timeout: false,
     } as BunFetchRequestInit)
+  }
+
+  async request<A>(directory: string, method: string, path: string, body?: unknown): Promise<A> {
+    const response = await this.fetch(directory, method, path, body)
     const text = await response.text()
     if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`)
     return text ? JSON.parse(text) : (undefined as A)
@@ -76,7 +81,7 @@ export class Server {
 export async function until<A>(
   what: string | (() => string),
   probe: () => A | Promise<A>,
-  seconds = 40,
+  seconds = 25,
 ): Promise<NonNullable<A>> {
   const deadline = Date.now() + seconds * 1000
   while (Date.now() < deadline) {

@@ -159,7 +159,7 @@ export class Session {
     return this.server().version === 1
   }
 
-  private wait(): Promise<void> {
+  wait(): Promise<void> {
     return this.server().request(this.directory, "POST", `/experimental/session/${this.id}/wait`, {})
   }
 }

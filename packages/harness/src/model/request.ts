@@ -105,7 +105,7 @@ function block(role: Block["role"], item: Item): Block {
 // Neither host labels its side requests, so they are told by what they ask for.
 function kindOf(blocks: ReadonlyArray<Block>): Recorded["kind"] {
   const last = blocks.at(-1)
-  if (last?.role === "user" && /^## Objective$/m.test(last.text)) return "compaction"
+  if (last?.role === "user" && /<template>\s*## Objective/.test(last.text)) return "compaction"
   const first = blocks[0]
   return first?.role === "system" && /\btitle\b/i.test(first.text.slice(0, 400)) ? "title" : "step"
 }
