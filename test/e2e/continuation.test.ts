@@ -1,0 +1,183 @@
+import { expect, test } from "bun:test"
+import { continuation } from "#core/text"
+import { until } from "#harness/host/server"
+import { textOf } from "#harness/model/request"
+import { check, create, gate, onBothHosts, write } from "../support/hosts.ts"
+import { pending } from "../support/lists.ts"
+
+const ON = { options: { continue: true } }
+const STOP = { text: "That is all for now." }
+const resumed = async (session) =>
+  (await session.transcript()).filter((message) => message.text === continuation).length
+
+onBothHosts("continuation", (rig) => {
+  const resumes = async (script, settings = ON, agent = undefined) => {
+    const session = await rig.open(settings)
+    await rig.turn(session, script, "Go.", agent)
+    return resumed(session)
+  }
+
+  test("it is off by default", async () => {
+    expect(await resumes([create("a"), STOP], {})).toBe(0)
+  })
+
+  test.each(["chat", "anthropic", "responses"])(
+    "it resumes the same agent and model until the list is done, and never mid-turn (%s)",
+    async (protocol) => {
+      const config =
+        rig.version === 1
+          ? { agent: { fixer: { prompt: "You fix things." } } }
+          : { agents: { fixer: { system: "You fix things." } } }
+      const session = await rig.open({ ...ON, protocol, config })
+      const requests = await rig.turn(
+        session,
+        [create("a", "b"), { ...check(0), text: "On it." }, STOP, check(1), STOP],
+        "Go.",
+        "fixer",
+      )
+      expect(requests.map((request) => textOf(request, "user").join().includes(continuation))).toEqual([
+        false,
+        false,
+        false,
+        true,
+        true,
+      ])
+      expect([requests[3].protocol, textOf(requests[3], "system")]).toEqual([protocol, textOf(requests[0], "system")])
+      expect(textOf(requests[3], "system").join()).toContain("You fix things.")
+      expect(
+        (await session.transcript()).filter((message) => ["user", "synthetic"].includes(message.role)).length,
+      ).toBe(2)
+    },
+  )
+
+  test("it resumes a reply that says nothing", async () => {
+    expect(await resumes([create("a"), { reasoning: "Hm." }, check(0)])).toBe(1)
+  })
+
+  test("it works under `opencode run`", async () => {
+    const output = await rig.run(
+      rig.sandbox.project(ON),
+      [create("a", "b"), STOP, check(0), STOP, check(1), { text: "Really done." }],
+      "Go.",
+    )
+    expect(output).toContain("Really done.")
+  })
+
+  test("it stops after two in a row that settle nothing, and starts afresh when the user writes", async () => {
+    const session = await rig.open(ON)
+    await rig.turn(session, [create("a", "b"), STOP, STOP, check(0), STOP])
+    expect(await resumed(session)).toBe(4)
+    await rig.turn(session, [])
+    expect(await resumed(session)).toBe(6)
+  })
+
+  test("it stops at the limit", async () => {
+    const steady = [create(...pending(9)), STOP, ...pending(8).flatMap((_, index) => [check(index), STOP])]
+    expect(await resumes(steady)).toBe(5)
+    expect(await resumes(steady, { options: { continue: { limit: 1 } } })).toBe(1)
+  })
+
+  test.each(["Shall I go on?", "続けますか？", "هل أتابع؟", "Which one?\n\n1. Fast\n2. Safe"])(
+    "it leaves %j to the user",
+    async (text) => {
+      expect(await resumes([create("a"), { text }])).toBe(0)
+    },
+  )
+
+  test("it does not fire in plan mode", async () => {
+    expect(await resumes([create("a"), STOP], ON, "plan")).toBe(0)
+  })
+
+  test("it does not fire when only blocked items remain", async () => {
+    expect(await resumes([write("completed: a", "blocked: b"), STOP])).toBe(0)
+  })
+
+  test("it does not fire for an agent with no todo tool", async () => {
+    const session = await rig.open({ ...ON, config: rig.rule("todo*", "deny") })
+    await rig.ask(session, { edit: { action: "add", content: "a" } })
+    expect(await rig.turn(session, [STOP])).toHaveLength(1)
+  })
+
+  test("it does not fire in a child session", async () => {
+    const session = await rig.open(ON)
+    rig.model.scriptNext([create("Dig"), STOP])
+    await rig.turn(session, [{ calls: [rig.subagent("general")] }])
+    expect(rig.model.steps((await session.children())[0].id)).toHaveLength(2)
+  })
+
+  /** Wakes a session as background work does, with a message that is not the user's. */
+  const wake = async (session) => {
+    if (rig.version === 1)
+      return session.send("POST", "/message", { parts: [{ type: "text", text: "Notice.", synthetic: true }] })
+    await session.send("POST", "/synthetic", { text: "Notice." })
+    await session.wait()
+  }
+
+  test.each(["an interrupt", "an error"])("after %s it waits for the user to write", async (halt) => {
+    const session = await rig.open(ON)
+    const held = gate({ status: 400 })
+    const turn = rig.turn(session, [create("a"), held.step])
+    await held.reached
+    if (halt === "an interrupt") await session.interrupt()
+    held.open()
+    await turn
+    await wake(session)
+    expect([rig.model.steps(session.id).length, await resumed(session)]).toEqual([3, 0])
+    await rig.turn(session, [])
+    expect(await resumed(session)).toBe(2)
+  })
+
+  test("it waits for a background subagent, whose open items come with its result", async () => {
+    const session = await rig.open(ON)
+    const held = gate(STOP)
+    rig.model.scriptNext([create("Dig"), held.step])
+    const stop = () => held.reached.then(() => STOP)
+    await rig.turn(session, [
+      create("a"),
+      { calls: [rig.subagent("general", { background: true })] },
+      stop,
+      STOP,
+      check(0),
+    ])
+    expect(await resumed(session)).toBe(0)
+    held.open()
+    const last = await until("the parent to finish", () => rig.model.steps(session.id)[5])
+    expect(textOf(last, "user").join()).toMatch(/That is all.*still open:\n0 \[in_progress\] Dig/s)
+    expect(await resumed(session)).toBe(1)
+  })
+
+  const QUESTION = {
+    questions: [{ question: "Which?", header: "Pick", options: [{ label: "One", description: "The first" }] }],
+  }
+  test.each(["question", "permission"])("it answers no %s that is waiting", async (kind) => {
+    const session = await rig.open({ ...ON, config: rig.rule("read", "ask") })
+    const turn = rig.turn(session, [
+      create("a"),
+      kind === "question"
+        ? { text: "One moment.", calls: [{ name: "question", input: QUESTION }] }
+        : { ...rig.work, text: "One moment." },
+    ])
+    const waiting = async () => {
+      if (rig.version === 2)
+        return (await session.send("GET", kind === "question" ? "/form" : "/permission")).data.length
+      return (await rig.server.request(session.directory, "GET", `/${kind}`)).filter(
+        (request) => request.sessionID === session.id,
+      ).length
+    }
+    await until(`the ${kind}`, waiting)
+    expect([await resumed(session), await waiting()]).toEqual([0, 1])
+    await session.interrupt()
+    expect([(await turn).length, await resumed(session)]).toEqual([2, 0])
+  })
+
+  if (rig.version === 2)
+    test.each([
+      ["/permission", { action: "read", resources: ["notes.txt"] }],
+      ["/form", { title: "Pick", fields: [{ type: "string", key: "choice" }] }],
+    ])("it does not fire while a request made at %s waits beside the turn", async (path, body) => {
+      const session = await rig.open({ ...ON, config: rig.rule("read", "ask") })
+      expect(
+        await rig.turn(session, [create("a"), () => session.send("POST", path, body).then(() => STOP)]),
+      ).toHaveLength(2)
+    })
+})

@@ -1,0 +1,55 @@
+import { afterAll, beforeAll, expect, test } from "bun:test"
+import { cpSync, existsSync, rmSync } from "node:fs"
+import { $ } from "bun"
+import { CHECKOUT, scratch } from "#harness/host/sandbox"
+import { Screen } from "#harness/host/screen"
+import { counts, create, onBothHosts, ownRig } from "../support/hosts.ts"
+
+const folder = scratch()
+const specs = { "a git URL": `git+file://${folder}/repository`, "a tarball": `file:${folder}/plugin.tgz` }
+
+// The hosts fetch the plugin's dependencies from a registry. This one is ours, and serves the installed copies.
+const DEPENDENCIES = ["effect", "drizzle-orm"]
+const registry = Bun.serve({
+  hostname: "127.0.0.1",
+  port: 0,
+  async fetch(request) {
+    const name = new URL(request.url).pathname.slice(1)
+    if (DEPENDENCIES.includes(name.replace(".tgz", "")) && name.endsWith(".tgz"))
+      return new Response(Bun.file(`${folder}/${name}`))
+    if (!DEPENDENCIES.includes(name)) return new Response("{}", { status: 404 })
+    const { version } = await Bun.file(`${CHECKOUT}/node_modules/${name}/package.json`).json()
+    return Response.json({
+      name,
+      "dist-tags": { latest: version },
+      versions: { [version]: { name, version, dist: { tarball: `${registry.url}${name}.tgz` } } },
+    })
+  },
+})
+
+beforeAll(async () => {
+  const files = await $`git ls-files -z --cached --others --exclude-standard`.cwd(CHECKOUT).text()
+  for (const file of files.split("\0"))
+    if (file && existsSync(`${CHECKOUT}/${file}`)) cpSync(`${CHECKOUT}/${file}`, `${folder}/repository/${file}`)
+  await $`git init -q && git add . && git -c user.name=test -c user.email=test@example.invalid commit -qm Copy`.cwd(
+    `${folder}/repository`,
+  )
+  await $`${process.execPath} pm pack --quiet --filename ${folder}/plugin.tgz`.cwd(`${folder}/repository`).quiet()
+  for (const name of DEPENDENCIES) await $`tar -czf ${folder}/${name}.tgz ${name}`.cwd(`${CHECKOUT}/node_modules`)
+}, 90_000)
+
+afterAll(async () => {
+  await registry.stop(true)
+  rmSync(folder, { recursive: true })
+})
+
+onBothHosts("installed by the host, outside the checkout", ({ version }) => {
+  test.each(Object.keys(specs))("from %s, it reminds and shows the list", async (source) => {
+    const rig = ownRig(version, { npm_config_registry: registry.url.href })
+    const session = await rig.open({ spec: specs[source] })
+    expect(counts(await rig.turn(session, [create("Installed"), rig.work]))).toEqual([0, 0, 1])
+    await using screen = new Screen(rig, session.directory, { session: session.id, attach: true })
+    expect(await screen.shows("1 task")).toContain("◼ Installed")
+    await rig.stop()
+  })
+})
