@@ -1,0 +1,157 @@
+// Our own work before a step, and our memory. Both are measured outside a host, whose own would drown them: the
+// adapter's conversions, core and a real database, on generated messages of the host's shape.
+import { rmSync } from "node:fs"
+import * as Effect from "effect/Effect"
+import { decodeOptions } from "#core/options"
+import type { Additions, Message, Past } from "#core/session/host"
+import { connect, type Edge } from "#plugin/edge"
+import * as OpenCode1 from "#plugin/opencode1/messages"
+import * as OpenCode2 from "#plugin/opencode2/messages"
+import { scratch, type Version } from "../host/sandbox.ts"
+import { quantile } from "./quantile.ts"
+
+const SAMPLES = 300
+
+interface Shape<Own> {
+  user(id: string, time: number): ReadonlyArray<Own>
+  reply(id: string, time: number, tool: string): ReadonlyArray<Own>
+  toMessages(messages: ReadonlyArray<Own>): ReadonlyArray<Message>
+  attach(messages: Array<Own>, additions: Additions): void
+}
+
+const output = "export const value = 1\n".repeat(40)
+const SHAPES = {
+  1: {
+    ...OpenCode1,
+    user: (id: string, created: number) => [
+      { info: { id, role: "user", time: { created } }, parts: [{ type: "text", text: "Go on." }] },
+    ],
+    reply: (id: string, created: number, tool: string) => [
+      {
+        info: { id, role: "assistant", time: { created } },
+        parts: [
+          { type: "step-start" },
+          { type: "tool", tool, state: { status: "completed", output } },
+          { type: "step-finish" },
+        ],
+      },
+    ],
+  },
+  2: {
+    ...OpenCode2,
+    user: (id: string) => [{ id, role: "user", content: [{ type: "text", text: "Go on." }] }],
+    reply: (id: string, _: number, name: string) => [
+      { id, role: "assistant", content: [{ type: "tool-call", name }] },
+      { role: "tool", content: [{ type: "tool-result", name, result: { type: "text", value: output } }] },
+    ],
+  },
+} as Record<Version, Shape<unknown>>
+
+class Conversation {
+  private readonly messages: Array<unknown> = []
+  readonly history: Array<Past> = []
+
+  constructor(
+    private readonly edge: Edge,
+    private readonly shape: Shape<unknown>,
+    private readonly session: string,
+  ) {}
+
+  async plan(items: number): Promise<void> {
+    this.grow("user")
+    await this.step()
+    const input = {
+      action: "create",
+      items: Array.from({ length: items }, (_, n) => `Update the call sites in module ${n}`),
+    }
+    await this.edge.apply("call", { session: this.session, message: this.grow("todo"), tool: "todo", input })
+    this.edge.take(this.session, "call")
+  }
+
+  grow(what: "user" | "read" | "todo"): string {
+    const [id, time] = [`msg_${this.history.length}`, this.history.length + 1]
+    this.messages.push(...(what === "user" ? this.shape.user(id, time) : this.shape.reply(id, time, what)))
+    this.history.push({ id, time, role: what === "user" ? what : "assistant", finished: false, calls: [] })
+    return id
+  }
+
+  /** Milliseconds that the hook takes. */
+  async step(): Promise<number> {
+    const request = [...this.messages]
+    const began = performance.now()
+    await this.edge.run((loop) =>
+      Effect.map(
+        loop.beforeStep({
+          session: this.session,
+          agent: "build",
+          side: false,
+          messages: this.shape.toMessages(request),
+          tools: ["todo"],
+          cached: Effect.succeed(true),
+        }),
+        ({ additions }) => this.shape.attach(request, additions),
+      ),
+    )
+    return performance.now() - began
+  }
+}
+
+async function measuring<A>(
+  version: Version,
+  measure: (open: (session: string) => Conversation) => Promise<A>,
+): Promise<A> {
+  const folder = scratch()
+  const faults: Array<string> = []
+  let current: Conversation | undefined
+  const edge = connect(
+    decodeOptions({}),
+    {
+      session: () => Effect.succeed({ parent: undefined, origin: undefined, attended: true }),
+      history: () => Effect.sync(() => current?.history ?? []),
+      claim: () => Effect.void,
+      publish: () => Effect.void,
+      report: (fault) => faults.push(fault),
+    },
+    { path: `${folder}/todo.db` },
+  )
+  const measured = await measure((session) => {
+    current = new Conversation(edge, SHAPES[version], session)
+    return current
+  })
+  await edge.close()
+  rmSync(folder, { recursive: true })
+  if (faults.length > 0) throw new Error(faults.join("\n"))
+  return measured
+}
+
+/** The 95th percentile in milliseconds, in a session that has been reminded every fifth step all along. */
+export function workBeforeStep(version: Version, items: number, messages: number): Promise<number> {
+  return measuring(version, async (open) => {
+    const conversation = open("long")
+    await conversation.plan(items)
+    const times: Array<number> = []
+    for (let length = 2; length < messages + SAMPLES; length++) {
+      conversation.grow("read")
+      if (length >= messages) times.push(await conversation.step())
+      else if (length % 5 === 1) await conversation.step()
+    }
+    return quantile(times, 0.95)
+  })
+}
+
+/** Megabytes of live heap after each of these numbers of sessions. */
+export function heapOverSessions(marks: ReadonlyArray<number>): Promise<ReadonlyArray<number>> {
+  return measuring(2, async (open) => {
+    const sizes: Array<number> = []
+    for (let session = 1; session <= Math.max(...marks); session++) {
+      const conversation = open(`session ${session}`)
+      await conversation.plan(20)
+      conversation.grow("user")
+      await conversation.step()
+      if (!marks.includes(session)) continue
+      Bun.gc(true)
+      sizes.push(process.memoryUsage().heapUsed / 2 ** 20)
+    }
+    return sizes
+  })
+}
