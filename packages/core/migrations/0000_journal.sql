@@ -14,6 +14,7 @@ CREATE TABLE `entry` (
 CREATE INDEX `entry_session` ON `entry` (`session_id`);--> statement-breakpoint
 CREATE TABLE `session` (
 	`id` text PRIMARY KEY NOT NULL,
+	`owner` text NOT NULL,
 	`surface` text,
 	`append_only` integer DEFAULT false NOT NULL
 );

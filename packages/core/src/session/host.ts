@@ -63,6 +63,8 @@ export class Host extends Context.Service<
   Host,
   {
     readonly options: Options
+    /** Names this host installation and project, among all that share the database. */
+    readonly owner: string
     session(id: string): Effect.Effect<SessionInfo>
     /** Oldest first, messages under a staged undo included. */
     history(id: string): Effect.Effect<ReadonlyArray<Past>>

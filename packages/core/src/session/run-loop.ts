@@ -42,6 +42,8 @@ export class SessionRunLoop extends Context.Service<
     onHalt(session: string): Effect.Effect<void>
     onFork(session: string): Effect.Effect<void, StoreError>
     onDelete(session: string): Effect.Effect<void, StoreError>
+    /** The sessions of this host and project that we hold data for. */
+    readonly held: Effect.Effect<ReadonlyArray<string>, StoreError>
   }
 >()("opencode-plugin-todo/SessionRunLoop") {
   static readonly layer = Layer.effect(
@@ -129,6 +131,7 @@ export class SessionRunLoop extends Context.Service<
         onHalt: (session) => Effect.sync(() => void streaks.delete(session)),
         onFork: timeline.adopt,
         onDelete: (session) => store.write((tables) => tables.remove(session)),
+        held: store.read((tables) => tables.owned(host.owner)),
       })
     }),
   )

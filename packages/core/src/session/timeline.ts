@@ -33,7 +33,7 @@ export class Timeline extends Context.Service<
         const { origin } = yield* host.session(session)
         // Syncing looks up the times that copies are matched by. The origin may be gone, and the transcript must do.
         if (origin) yield* Effect.ignoreCause(sync(origin.session))
-        yield* store.write((tables) => tables.create(session, origin))
+        yield* store.write((tables) => tables.create(session, host.owner, origin))
         if (origin) yield* host.claim(session)
       })
 

@@ -2,6 +2,8 @@ import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core"
 
 export const sessions = sqliteTable("session", {
   id: text("id").primaryKey(),
+  /** The host installation and project that the session lives in: who can tell whether it still exists. */
+  owner: text("owner").notNull(),
   /** Decided at the first step, for good. */
   surface: text("surface", { enum: ["interactive", "headless"] }),
   /** Whether `auto` has switched. */

@@ -16,8 +16,9 @@ export interface NewEntry extends Pick<Entry, "kind" | "message">, Partial<Pick<
 
 export interface Tables {
   session(id: string): SessionRow | undefined
+  owned(owner: string): ReadonlyArray<string>
   /** Adds a session unless it is there. A fork starts with what its origin held at the time. */
-  create(id: string, origin?: { readonly session: string; readonly time: number }): void
+  create(id: string, owner: string, origin?: { readonly session: string; readonly time: number }): void
   update(id: string, fields: Partial<Omit<SessionRow, "id">>): void
   remove(id: string): void
   /** In the order that they were written. */
@@ -69,9 +70,16 @@ export function queries(db: Connection): Queries {
 
   const tables: Tables = {
     session: (key) => session.get({ key }),
-    create: (key, origin) => {
+    owned: (owner) =>
+      db
+        .select()
+        .from(sessions)
+        .where(eq(sessions.owner, owner))
+        .all()
+        .map((row) => row.id),
+    create: (key, owner, origin) => {
       if (tables.session(key)) return
-      change(db.insert(sessions).values({ ...(origin && tables.session(origin.session)), id: key }))
+      change(db.insert(sessions).values({ owner, ...(origin && tables.session(origin.session)), id: key }))
       if (!origin) return
       const inherited = db
         .select()

@@ -106,6 +106,7 @@ async function measuring<A>(
   const edge = connect(
     decodeOptions({}),
     {
+      owner: "benchmark",
       session: () => Effect.succeed({ parent: undefined, origin: undefined, attended: true }),
       history: () => Effect.sync(() => current?.history ?? []),
       claim: () => Effect.void,

@@ -33,8 +33,9 @@ export function claimant(session: Pick<Session, "metadata">): string | undefined
   return Option.getOrUndefined(decodeClaim(session.metadata))?.todo.session
 }
 
-export function adapter(client: Client): Adapter {
+export function adapter({ client, directory }: PluginInput): Adapter {
   return {
+    owner: `opencode1 ${directory}`,
     session: (id) =>
       Effect.map(getSession(client, id), (session) => {
         const origin = claimant(session)

@@ -17,9 +17,10 @@ import { grant } from "./permissions.ts"
 import { Requests } from "./request.ts"
 import { Standby } from "./standby.ts"
 
-export function hooks({ client }: PluginInput, decoded: Decoded): Hooks {
+export function hooks(input: PluginInput, decoded: Decoded): Hooks {
+  const { client } = input
   const { options } = decoded
-  const edge = connect(decoded, adapter(client))
+  const edge = connect(decoded, adapter(input))
   const activity = new Activity()
   const standby = new Standby(client)
   const requests = new Requests(client, standby)
