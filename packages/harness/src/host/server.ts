@@ -15,11 +15,12 @@ export class Server {
     version: Version,
     cwd: string,
     env: Record<string, string | undefined>,
-    command = binary(version),
+    { command = binary(version), detached = false } = {},
   ): Promise<Server> {
     const password = crypto.randomUUID()
     const child = Bun.spawn([command, "serve", "--hostname", "127.0.0.1", "--port", "0", "--print-logs"], {
       cwd,
+      detached,
       env: { ...env, OPENCODE_PASSWORD: password, OPENCODE_SERVER_PASSWORD: password },
       stdin: "ignore",
       stdout: "pipe",
@@ -71,8 +72,8 @@ export class Server {
     return text ? JSON.parse(text) : (undefined as A)
   }
 
-  async stop(signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
-    this.child.kill(signal)
+  async stop(): Promise<void> {
+    this.child.kill("SIGKILL")
     await this.child.exited
   }
 }

@@ -1,0 +1,82 @@
+// What a run's transcripts say about it, as pure functions.
+import * as Schema from "effect/Schema"
+import { isToolName } from "#core/todo/item"
+import { isOpen } from "#core/todo/list"
+import { listAfter } from "#core/todo/snapshot"
+import type { Stored } from "../host/session.ts"
+
+export const Metrics = Schema.Struct({
+  complete: Schema.Boolean,
+  /** The share of the required changes that were made. */
+  share: Schema.Finite,
+  /** The agent ended by itself with changes missing. */
+  stoppedEarly: Schema.Boolean,
+  capped: Schema.NullOr(Schema.Literals(["steps", "time"])),
+  wasted: Schema.Int,
+  steps: Schema.Int,
+  compactions: Schema.Int,
+  /** All input, the cached part included. */
+  tokensIn: Schema.Finite,
+  tokensOut: Schema.Finite,
+  tokensCached: Schema.Finite,
+  peakContext: Schema.Finite,
+  /** The final list has nothing open if, and only if, the work is complete. Null with no list. */
+  truthful: Schema.NullOr(Schema.Boolean),
+  changes: Schema.Record(Schema.String, Schema.Boolean),
+})
+export type Metrics = typeof Metrics.Type
+
+/** The root session's transcript, then its subagents'. */
+export type Transcripts = ReadonlyArray<ReadonlyArray<Stored>>
+
+const LOOKS = ["read", "grep", "glob", "list"]
+const HARMLESS = [...LOOKS, "todo", "todowrite", "skill", "webfetch", "websearch", "question", "invalid"]
+
+export function countSteps(transcripts: Transcripts): number {
+  return transcripts.flat().filter((message) => message.role === "assistant").length
+}
+
+export function measure(
+  transcripts: Transcripts,
+  changes: Record<string, boolean>,
+  capped: Metrics["capped"],
+): Metrics {
+  const verdicts = Object.values(changes)
+  const complete = verdicts.every(Boolean)
+  const usage = transcripts.flat().flatMap((message) => message.tokens ?? [])
+  const inputs = usage.map(({ input, cache }) => input + cache.read + cache.write)
+  const last = transcripts[0]?.flatMap((message) => message.calls).findLast((call) => call.ok && isToolName(call.name))
+  const list = last && isToolName(last.name) ? listAfter({ ...last, tool: last.name }) : undefined
+  return {
+    complete,
+    share: verdicts.filter(Boolean).length / verdicts.length,
+    stoppedEarly: !complete && capped === null,
+    capped,
+    wasted: sum(transcripts.map(wasted)),
+    steps: countSteps(transcripts),
+    compactions: transcripts.flat().filter((message) => message.role === "compaction").length,
+    tokensIn: sum(inputs),
+    tokensOut: sum(usage.map(({ output, reasoning }) => output + reasoning)),
+    tokensCached: sum(usage.map(({ cache }) => cache.read)),
+    peakContext: Math.max(0, ...inputs),
+    truthful: list?.length ? list.some(isOpen) !== complete : null,
+    changes,
+  }
+}
+
+/** Reads and searches that repeat an earlier one, with no call between them that could have changed anything. */
+function wasted(transcript: ReadonlyArray<Stored>): number {
+  let seen: Array<unknown> = []
+  let repeats = 0
+  for (const { name, input } of transcript.flatMap((message) => message.calls)) {
+    if (!HARMLESS.includes(name)) seen = []
+    if (!LOOKS.includes(name)) continue
+    if (seen.some((earlier) => Bun.deepEquals(earlier, [name, input]))) repeats++
+    else seen.push([name, input])
+  }
+  return repeats
+}
+
+export function sum(values: ReadonlyArray<number>): number {
+  return values.reduce((total, value) => total + value, 0)
+}

@@ -1,0 +1,90 @@
+// One run: a scratch copy of a scenario, a host process of its own, one prompt, and the hidden check.
+import { cpSync, rmSync } from "node:fs"
+import { basename, join } from "node:path"
+import { CHECKOUT, type Config, pluginFolder, registration, scratch, writeFiles } from "../host/sandbox.ts"
+import { Server } from "../host/server.ts"
+import { Session } from "../host/session.ts"
+import { countSteps, type Metrics, measure, type Transcripts } from "./metrics.ts"
+import type { Arm } from "./results.ts"
+import { check, type Scenario } from "./scenario.ts"
+import type { Target } from "./target.ts"
+
+export interface Caps {
+  readonly steps: number
+  readonly minutes: number
+}
+
+const FULL = { surface: "interactive", continue: true }
+const POLL = 400
+const CAPPED_OUTPUT = 4000
+
+/** Rejects if the provider or the host failed, which says nothing about the task. */
+export async function run(
+  target: Target,
+  scenario: Scenario,
+  arm: Arm,
+  caps: Caps,
+  signal: AbortSignal,
+): Promise<Metrics> {
+  await using cleanup = new AsyncDisposableStack()
+  const root = scratch()
+  cleanup.defer(() => rmSync(root, { recursive: true, force: true }))
+  const directory = join(root, "repo")
+  // Without its own `.git`, at which OpenCode 1 would stop looking for configuration.
+  cpSync(join(scenario.folder, "repo"), directory, { recursive: true, filter: (path) => basename(path) !== ".git" })
+  // Above the repository, where the host finds it and the model does not come across it.
+  writeFiles(root, { "opencode.json": JSON.stringify(config(target, scenario, arm, root)) })
+
+  const env = { ...process.env, OPENCODE_TODO_DISABLE: arm === "none" ? "1" : "" }
+  // Detached, so that Ctrl+C leaves the host alive for long enough to delete the session.
+  const server = await Server.start(target.version, directory, env, { command: target.command, detached: true })
+  cleanup.defer(() => server.stop())
+  const session = await Session.create(() => server, directory, target.model, { title: `Todo eval: ${scenario.name}` })
+  cleanup.defer(() => session.remove().catch(() => {}))
+  const transcripts = async (): Promise<Transcripts> =>
+    Promise.all([session, ...(await session.children())].map((each) => each.transcript()))
+
+  const turn = session.prompt(scenario.prompt, "build").then(() => true)
+  const deadline = Date.now() + caps.minutes * 60_000
+  let capped: Metrics["capped"] = null
+  while (!capped && !signal.aborted && !(await Promise.race([turn, Bun.sleep(POLL)])))
+    capped = countSteps(await transcripts()) > caps.steps ? "steps" : Date.now() > deadline ? "time" : null
+  if (capped || signal.aborted) await session.interrupt()
+  await turn
+  signal.throwIfAborted()
+
+  const recorded = await transcripts()
+  const replies = recorded[0]?.filter((message) => message.role === "assistant" || message.role === "compaction") ?? []
+  const failure = capped ? undefined : recorded[0]?.findLast((message) => message.role !== "user")?.error
+  if (failure) throw new Error(failure)
+  if (!replies.some((reply) => reply.text || reply.calls.length > 0))
+    throw new Error(replies.at(-1)?.error ?? "The model never answered.")
+  return measure(recorded, await check(scenario, directory), capped)
+}
+
+function config({ version, model }: Target, { context }: Scenario, arm: Arm, root: string): Config {
+  // Nobody is there to answer, so whatever would ask is decided here.
+  const rules = {
+    read: "allow",
+    edit: "allow",
+    [version === 1 ? "bash" : "shell"]: "allow",
+    doom_loop: "allow",
+    external_directory: "deny",
+    question: "deny",
+    todowrite: arm === "none" ? "deny" : "allow",
+  }
+  const limited = context && {
+    [model.providerID]: { models: { [model.modelID]: { limit: { context, input: context, output: CAPPED_OUTPUT } } } },
+  }
+  return {
+    share: "disabled",
+    ...(arm === "tools" && registration(version, pluginFolder(root, "tools-alone"), {})),
+    ...(arm === "full" && registration(version, CHECKOUT, FULL)),
+    ...(version === 1
+      ? { permission: rules, provider: limited }
+      : {
+          permissions: Object.entries(rules).map(([action, effect]) => ({ action, resource: "*", effect })),
+          providers: limited,
+        }),
+  }
+}

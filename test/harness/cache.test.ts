@@ -1,0 +1,18 @@
+import { expect, test } from "bun:test"
+import { Bill } from "#harness/bench/cache"
+
+/** Each block is 1,000 tokens, and a capital marks a breakpoint. */
+const request = (letters) =>
+  [...letters].map((letter) => ({ text: " a".repeat(1000), exact: letter.toLowerCase(), breakpoint: letter < "a" }))
+const billed = (...requests) => {
+  const bill = new Bill()
+  return [requests.map((letters) => bill.request(request(letters))), bill.input, bill.rewrites]
+}
+
+test("a request reads up to an earlier breakpoint, writes up to its own last, and pays in full for the rest", () => {
+  expect(billed("aB", "abCd")).toEqual([[0, 2000], 2500 + 200 + 1250 + 1000, 0])
+})
+
+test("a changed block loses all after it, and a prefix that was never marked was never cached", () => {
+  expect(billed("aBcD", "abxD", "abcY")).toEqual([[0, 2000, 2000], 5000 + 2700 + 2700, 2])
+})
