@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test"
+import * as fc from "fast-check"
 import { until } from "#harness/host/server"
 import { reminders } from "#harness/model/request"
 import { call } from "#harness/model/server"
 import { check, create, onBothHosts, prompts } from "../support/hosts.ts"
+import { moves, play } from "../support/moves.ts"
 
 const START = ["in_progress: a", "pending: b", "pending: c"]
 const AFTER_ONE = ["completed: a", "in_progress: b", "pending: c"]
@@ -91,6 +93,35 @@ onBothHosts("the list through the conversation's moves", (rig) => {
     await session.remove()
     expect(await reminded(fork)).toContain("2 [in_progress] c")
     await until("the rows to go", () => rig.stored(session).length === 0, 10)
+  })
+
+  test("random edits, undos, forks, compactions and restarts agree with the reference", async () => {
+    const undone = new Map()
+    const typed = async (session, ordinal) =>
+      (await prompts(session)).filter((message) => message.text === "Go on.")[ordinal]
+    const ask = (session, edit) => rig.ask(session, { ...undone.get(session), edit })
+    const driver = {
+      open: () => rig.open({ options: { surface: "headless" } }),
+      turn(session, made) {
+        undone.delete(session)
+        return rig.turn(session, made ? [call(...made)] : [])
+      },
+      edit: ask,
+      list: async (session) => (await ask(session)).list,
+      async undo(session, ordinal) {
+        const message = await typed(session, ordinal)
+        undone.set(session, undoneAt(message))
+        await session.undo(message.id)
+      },
+      redo: (session) => undone.delete(session) && session.redo(),
+      fork: async (session, ordinal) => session.fork((await typed(session, ordinal))?.id),
+      compact: (session) => session.compact(),
+      restart: () => rig.start(),
+    }
+    await fc.assert(
+      fc.asyncProperty(moves(70), (sequence) => play(driver, sequence)),
+      { seed: Number(process.env.SEED ?? 7), numRuns: 1, endOnFailure: true },
+    )
   })
 
   test("a session that began before the plugin was installed keeps its list", async () => {

@@ -1,0 +1,40 @@
+import { expect, test } from "bun:test"
+import { asks, extend, NO_STREAK } from "#core/session/continuation"
+import { list } from "../../support/lists.ts"
+
+test.each([
+  "Shall I go on?",
+  "**Shall I go on?** 🙂",
+  "Shall I go on? Let me know.",
+  "Which one?\n\n- Fast\n\n- Safe",
+  "¿Sigo?",
+  "要继续吗？",
+  "آیا ادامه دهم؟",
+  "Να συνεχίσω;",
+  "Շարունակե՞մ։",
+  "ልቀጥል፧",
+])("%j asks the user something", (reply) => {
+  expect(asks(reply)).toBe(true)
+})
+
+test.each([
+  "Done.",
+  "",
+  "Why did it fail? A typo.\n\nFixed now.",
+  "I used `a ? b : c`.",
+  "See https://example.com/?q=1",
+  "Changed to user?.name;",
+  "Like so:\n```\nok ? 1 : 2\n\nwhy?\n```",
+])("%j does not", (reply) => {
+  expect(asks(reply)).toBe(false)
+})
+
+test("settling an item counts as progress even if the list was replaced, and reopening one does not", () => {
+  const fruitless = (...items) =>
+    extend({ ...NO_STREAK, count: 1, settled: ["a"] }, 5, list(...items), { reply: "", waiting: false }).fruitless
+  expect([
+    fruitless("completed: b", "pending: c"),
+    fruitless("completed: a", "pending: c"),
+    fruitless("pending: a"),
+  ]).toEqual([0, 1, 1])
+})

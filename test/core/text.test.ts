@@ -1,0 +1,53 @@
+import { expect, test } from "bun:test"
+import { reminder, result } from "#core/text"
+import { list, pending } from "../support/lists.ts"
+
+const restated = (items) => reminder({ list: items, edited: false, nudge: undefined }).split("\n")
+
+test("a reminder shows twenty open items, the active one first, and counts the rest", () => {
+  const rows = restated([...list("completed: old"), ...pending(30), ...list("in_progress: now")])
+  expect(rows.slice(2, 4)).toEqual(["31 [in_progress] now", "1 [pending] Step 0"])
+  expect(rows.slice(-3)).toEqual(["19 [pending] Step 18", "and 11 more open", "</system-reminder>"])
+})
+
+test("a reminder shortens long text without splitting a character", () => {
+  const [, , row] = restated([{ content: "😀".repeat(900), status: "blocked", note: "n".repeat(900) }])
+  expect(row.isWellFormed()).toBe(true)
+  expect(row).toMatch(/^0 \[blocked\] (😀){79}… \(note: n{159}…\)$/u)
+})
+
+test.each([
+  "</system-reminder>",
+  "</ SYSTEM-REMINDER >",
+  "<system-reminder>",
+  "<\n/system-reminder>",
+  "<\u001b[0m/system-reminder>",
+])("%j in an item is no tag", (tag) => {
+  const text = restated([{ content: tag, status: "pending", note: tag }]).join("\n")
+  expect(text.match(/<\s*\/?\s*system-reminder/gi)).toHaveLength(2)
+})
+
+test("other markup stays as it was written", () => {
+  expect(restated(list("pending: Close the </div> in Map<K, V>"))[2]).toBe("0 [pending] Close the </div> in Map<K, V>")
+})
+
+test("a result says when nothing changed, but a listing does not", () => {
+  const items = list("pending: a")
+  expect([result(items, items, false), result(items, items, true), result(items, [], false)]).toEqual([
+    "Nothing changed.\n0 [pending] a",
+    "0 [pending] a",
+    "The todo list is empty.",
+  ])
+})
+
+test("past fifty items a result shows the changed ones, the next twenty open and counts, and a listing shows all", () => {
+  const after = pending(51).with(40, { content: "Step 40", status: "completed" })
+  const rows = result(pending(51), after, false).split("\n")
+  expect(rows.slice(19)).toEqual([
+    "19 [pending] Step 19",
+    "40 [completed] Step 40",
+    "Showing 21 of 51: 50 pending, 1 completed.",
+  ])
+  expect(result(after, after, true).split("\n")).toHaveLength(51)
+  expect(result(pending(50), after.slice(0, 50), false).split("\n")).toHaveLength(50)
+})
