@@ -187,6 +187,22 @@ onBothHosts("the checklist", (rig) => {
     },
   )
 
+  test("with no list, the screen is that of the bare host", async () => {
+    const seen = async (options) => {
+      const session = await rig.open({ options })
+      await rig.turn(session, [{ text: Array.from({ length: 40 }, (_, n) => `- line ${n}`).join("\n") }])
+      await using screen = attach(session, 80, 24)
+      await screen.shows("line 39")
+      await screen.type("/todo")
+      await screen.shows(options ? "View and edit todos" : "/todo")
+      await screen.type("\x03")
+      await screen.loses("/todo")
+      await screen.shows("line 39")
+      return screen.lines.findIndex((line) => line.includes("line 39"))
+    }
+    expect(await seen({})).toBe(await seen(false))
+  })
+
   test("80×24 with 40 long CJK items, under options written once: a key, a row count and a mistake", async () => {
     const session = await rig.open({ options: { hud: { key: "ctrl+t", rows: 7 }, surfce: "auto" } })
     const items = Array.from(

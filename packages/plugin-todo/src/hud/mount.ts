@@ -8,13 +8,13 @@ const INDENT = 3
 
 export function checklist(hud: Hud): Node {
   const terminal = useTerminalDimensions()
-  const [width, setWidth] = createSignal<number | undefined>(undefined)
+  const [width, setWidth] = createSignal(0)
   const rows = createMemo((): ReadonlyArray<Row> => {
     const scene = hud.scene()
     const options = hud.options()
-    if (!scene || !options) return []
+    if (!scene || !options || width() === 0) return []
     return layout(scene, {
-      width: (width() ?? terminal().width) - INDENT,
+      width: width() - INDENT,
       height: terminal().height,
       rows: options.rows,
     })
@@ -25,12 +25,9 @@ export function checklist(hud: Hud): Node {
       width: "100%",
       flexShrink: 0,
       paddingLeft: INDENT,
-      get visible(): boolean {
-        return rows().length > 0
-      },
       onSizeChange(this: Node): void {
         // Not during the layout pass that reports the size.
-        if (this.width > 0) queueMicrotask(() => setWidth(this.width))
+        queueMicrotask(() => setWidth(this.width))
       },
     },
     createMemo(indexArray(rows, (row, position) => line(hud, row, position === 0 ? { onMouseUp: hud.toggle } : {}))),
