@@ -41,8 +41,11 @@ export async function play(rig: Rig, directory: string, steps: number, bookkeepi
       if (answered) gaps.push(request.time - answered)
       // A long task's requests would not fit in memory.
       rig.model.requests.length = 0
-      const cached = bill.request(request.blocks)
-      bill.reply(reply.text ?? JSON.stringify(reply.calls))
+      // The scratch folder's random name is in every result, and would put noise into the count.
+      const cached = bill.request(
+        request.blocks.map((block) => ({ ...block, text: block.text.replaceAll(directory, "/project") })),
+      )
+      bill.reply(reply.text ?? JSON.stringify(reply.calls?.map(({ name, input }) => ({ name, input }))))
       answered = performance.now()
       return { ...reply, usage: { cached } }
     }),
@@ -59,7 +62,8 @@ function script(rig: Rig, steps: number, bookkeeping: Bookkeeping): ReadonlyArra
   )
   const work = Array.from({ length: reads }, (_, step): Reply => {
     const done = updates.get(step)
-    return { calls: [...(done === undefined ? [] : update(bookkeeping, done)), rig.read(`src/${step}.js`)] }
+    const calls = [...(done === undefined ? [] : update(bookkeeping, done)), rig.read(`src/${step}.js`)]
+    return { calls: calls.map((call, position) => ({ ...call, id: `call_${step}_${position}` })) }
   })
   return [...work, { text: "Done." }]
 }

@@ -56,7 +56,7 @@ export async function bills(rig: Rig, steps: number): Promise<string> {
       name,
       `${bill.rewrites}`,
       whole(bill.input),
-      `${(bill.input / off.input).toFixed(3)}×`,
+      `${(bill.input / off.input).toFixed(4)}×`,
       whole(bill.output),
       `${(bill.total / own.total).toFixed(3)}×`,
     ]),

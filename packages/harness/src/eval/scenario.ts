@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { oneLine } from "#core/todo/plain"
 import { UsageError } from "../cli.ts"
 import { scratch } from "../host/sandbox.ts"
 
@@ -33,7 +34,8 @@ export function loadScenario(given: string): Scenario {
   if (missing.length > 0) throw new UsageError(`The scenario ${folder} has no ${missing.join(" and no ")}.`)
   const read = (name: string): string => new TextDecoder().decode(readFileSync(join(folder, name)))
   const settings = decodeSettings(existsSync(join(folder, "scenario.json")) ? read("scenario.json") : "{}")
-  if (Result.isFailure(settings)) throw new UsageError(`${join(folder, "scenario.json")}: ${settings.failure.message}`)
+  if (Result.isFailure(settings))
+    throw new UsageError(`${join(folder, "scenario.json")}: ${oneLine(settings.failure.message)}`)
   const prompt = read("prompt.md").trim()
   if (prompt === "") throw new UsageError(`${join(folder, "prompt.md")} is empty.`)
   return { ...settings.success, name: basename(folder), folder, prompt }
