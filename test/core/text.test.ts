@@ -51,3 +51,7 @@ test("past fifty items a result shows the changed ones, the next twenty open and
   expect(result(after, after, true).split("\n")).toHaveLength(51)
   expect(result(pending(50), after.slice(0, 50), false).split("\n")).toHaveLength(50)
 })
+
+test("an escape sequence that never ends takes no text with it", () => {
+  expect(restated(list("pending: Fix \u001b]8 links and more"))[2]).toBe("0 [pending] Fix  ]8 links and more")
+})

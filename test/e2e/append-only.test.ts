@@ -119,6 +119,13 @@ onBothHosts("append-only reminders", (rig) => {
       expect(reminders(last).length).toBeGreaterThanOrEqual(4)
     })
 
+    test("accepts it when the user edits the list while the first thought is on its way", async () => {
+      const edit = ({ session }) =>
+        rig.ask(first.other(session), { edit: { action: "add", content: "Mine" } }).then(() => think(rig.work))
+      const first = await rig.open({ protocol: "anthropic", options: {} })
+      expect((await play({}, [create("a", "b"), rig.work, edit])).rejected).toBe(0)
+    })
+
     test("rejects the same session in every-step", async () => {
       expect((await play({ reminder: { mode: "every-step" } }, [think(create("a", "b"))])).rejected).toBeGreaterThan(0)
     })

@@ -71,6 +71,13 @@ onBothHosts("continuation", (rig) => {
     expect(await resumed(session)).toBe(6)
   })
 
+  test("a compaction in the middle of the turn is no ending", async () => {
+    const session = await rig.open({ options: { continue: { limit: 1 } } })
+    await rig.turn(session, [create("a"), { ...rig.work, usage: { input: 999_000 } }, STOP])
+    const said = (await session.transcript()).map((message) => message.text)
+    expect(said[said.indexOf(continuation) - 1]).toBe(STOP.text)
+  })
+
   test("it stops at the limit", async () => {
     const steady = [create(...pending(9)), STOP, ...pending(8).flatMap((_, index) => [check(index), STOP])]
     expect(await resumes(steady)).toBe(5)

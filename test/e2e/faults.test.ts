@@ -7,7 +7,18 @@ import { Server, until } from "#harness/host/server"
 import { Session } from "#harness/host/session"
 import { PROTOCOLS, reminders } from "#harness/model/request"
 import { call } from "#harness/model/server"
-import { calls, check, counts, create, expectExtends, gate, onBothHosts, ownRig, together } from "../support/hosts.ts"
+import {
+  calls,
+  check,
+  counts,
+  create,
+  expectExtends,
+  gate,
+  onBothHosts,
+  ownRig,
+  prompts,
+  together,
+} from "../support/hosts.ts"
 import { pending } from "../support/lists.ts"
 
 function sound(path, change = () => {}) {
@@ -61,6 +72,18 @@ onBothHosts("faults", (rig) => {
     other.run("ROLLBACK")
     expect((await calls(session))[1].output).toMatch(/was not saved.*database is locked/)
     expect(await rig.list(session)).toEqual(["in_progress: a"])
+  })
+
+  test("a locked database still replays what was sent, after an undo too", async () => {
+    const session = await rig.open({ options: { reminder: { mode: "append-only", staleAfter: 1 } } })
+    const before = (await rig.turn(session, [create("a"), rig.work])).at(-1)
+    await rig.turn(session, [check(0)])
+    await session.undo((await prompts(session))[1].id)
+    using other = new Database(rig.sandbox.database)
+    other.run("BEGIN IMMEDIATE")
+    const [after] = await rig.turn(session, [])
+    expect(counts([before, after])).toEqual([1, 1])
+    expectExtends(after, before)
   })
 
   test("a wrong option is named with its allowed values, and the others apply", async () => {

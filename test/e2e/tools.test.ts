@@ -151,14 +151,16 @@ onBothHosts("the tools", (rig) => {
 
   test("an edit by the user during a step is not overwritten blindly, and is reported at the next", async () => {
     const session = await rig.open()
-    const held = gate(write("completed: a"))
+    const held = gate(together(check(0), check(1), write("completed: a")))
     const turn = rig.turn(session, [create("a"), held.step, rig.work])
     await held.reached
     await rig.ask(session, { edit: { action: "add", content: "Mine" } })
     held.open()
     const requests = await turn
-    expect((await calls(session))[1].output).toContain("would overwrite")
-    expect(reminders(requests[2])[0]).toMatch(/The user edited.*1 \[pending\] Mine/s)
+    const [, same, shifted, replacing] = await calls(session)
+    expect([same.ok, shifted.ok, replacing.ok]).toEqual([true, false, false])
+    expect(replacing.output).toMatch(/user has just edited.*1 \[in_progress\] Mine/s)
+    expect(reminders(requests[2])[0]).toMatch(/The user edited.*1 \[in_progress\] Mine/s)
     expect(reminders(requests[3])[0]).not.toContain("The user edited")
   })
 })

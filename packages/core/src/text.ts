@@ -65,12 +65,12 @@ export const continuation =
 
 export const refusals = {
   notAnObject: "The arguments are not an object.",
-  brokenJson: "A value starts as JSON but does not parse; it may have been cut off.",
+  brokenJson: "A value looks like JSON or markup but does not parse as a list; it may have been cut off.",
   noList: (field: string): string => `"${field}" must be a list of items.`,
   emptyItem: (position: number): string => `Item ${position} has no text.`,
   tooMany: (total: number): string => `A list holds at most ${MAX_ITEMS} items, and this would make ${total}.`,
   tooLong: (field: string): string => `"${field}" is longer than ${MAX_CHARACTERS} characters.`,
-  tooLarge: `The input is larger than ${MAX_ITEMS} items of ${MAX_CHARACTERS} characters can be.`,
+  tooLarge: `The input is too large: a list holds at most ${MAX_ITEMS} items of ${MAX_CHARACTERS} characters.`,
   notText: (field: string): string => `"${field}" must be text.`,
   action: (given: unknown): string => `"action" is ${quote(given)}; it must be create, add, check, update or list.`,
   status: (given: unknown): string => `"status" is ${quote(given)}; it must be one of ${Status.literals.join(", ")}.`,
@@ -80,8 +80,7 @@ export const refusals = {
   nothingToUpdate: "update needs a status, a content or a note.",
   checkWithStatus: (status: Status): string => `check completes an item; use update to make it ${status}.`,
   rewordSeveral: "content rewords one item, but several indexes were given.",
-  overwrite:
-    "The user has just edited the list, and this call would overwrite that. Send it again with their edit in it.",
+  notReplacing: "todowrite always replaces the whole list, so it takes no other action and does not merge.",
 }
 
 const EXAMPLES: Record<string, string> = {
@@ -94,6 +93,10 @@ const EXAMPLES: Record<string, string> = {
 
 export function refused(cause: string, action: string | undefined): string {
   return `${cause} The list is unchanged. A valid call: ${EXAMPLES[action ?? ""] ?? EXAMPLES.create}`
+}
+
+export function overtaken(list: List): string {
+  return `The user has just edited the list, so this call was not applied. Send it again to fit the list as it is now:\n${result(list, list, true)}`
 }
 
 export function notSaved(cause: string): string {

@@ -25,6 +25,8 @@ export type Adapter = Omit<Host["Service"], "options">
 export interface Edge {
   /** Runs a hook's work. A fault or a timeout is reported once, and gives `undefined`. */
   run<A>(work: (loop: Loop) => Effect.Effect<A, unknown, Core>): Promise<A | undefined>
+  /** The same, for a hook that gives nothing back. */
+  hook(work: (loop: Loop) => Effect.Effect<unknown, unknown>): Promise<void>
   /**
    * Applies a tool call as the host is about to run it, which is the only moment that calls reach us in order. Rejects
    * with the text that the model is to read.
@@ -99,6 +101,7 @@ export function connect(
 
   return {
     run: (work) => settle(SessionRunLoop.use(work), () => undefined),
+    hook: async (work) => void (await settle(SessionRunLoop.use(work), () => undefined)),
     apply: async (callID, call) => {
       const outcome = await settle(
         SessionRunLoop.use((loop) => loop.onCall(call)),

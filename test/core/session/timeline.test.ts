@@ -148,3 +148,16 @@ test("with the database deleted, the transcript gives the list back, and undo st
   expect(await names(driver, session)).toEqual(["a"])
   await driver.close()
 })
+
+test("a redo brings back the edit that followed the undone turn, not one made during the undo", async () => {
+  const driver = arrays(false)
+  const session = driver.open()
+  for (const call of [add("a"), undefined]) await driver.turn(session, call)
+  await driver.edit(session, { action: "add", content: "first" })
+  await driver.edit(driver.undo(session, 1), { action: "add", content: "second" })
+  expect([await names(driver, session), await names(driver, driver.redo(session))]).toEqual([
+    ["a", "second"],
+    ["a", "first"],
+  ])
+  await driver.close()
+})

@@ -69,3 +69,9 @@ test("a user's edit is refused if its item is no longer the one that they saw, o
   ).toContain("changed meanwhile")
   expect(applyUserEdit([], { action: "add", content: "x".repeat(2001) }).failure.message).toContain("longer than 2000")
 })
+
+test("the reason for a block goes when the work goes on, and stays when it is cancelled", () => {
+  const note = (status) =>
+    after([{ content: "a", status: "blocked", note: "why" }], { action: "update", index: [0], status })[0].note
+  expect([note("in_progress"), note("cancelled")]).toEqual([undefined, "why"])
+})

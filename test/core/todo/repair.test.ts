@@ -80,7 +80,11 @@ test("repair never throws, and clears a list only for a literal empty array", ()
     fc.property(fc.constantFrom("todo", "todowrite"), input, (tool, given) => {
       const result = outcome([tool, given])
       if (Result.isFailure(result)) expect(result.failure._tag).toBe("Refusal")
-      else if (result.success.length === 0) expect(JSON.stringify(given)).toMatch(/"(todos|items)\\*":\[\]/)
+      else if (result.success.length === 0 && !("args" in Object(given)) && typeof given === "object")
+        expect([given.todos, given.items].filter((list) => list).map((list) => JSON.stringify(list))).toBeOneOf([
+          ["[]"],
+          ["[]", "[]"],
+        ])
     }),
     { ...SEEDED, numRuns: 3000 },
   )
@@ -114,4 +118,22 @@ test("repair leaves valid input as it is", () => {
     }),
     SEEDED,
   )
+})
+
+test("a string item stays as it is, unless it is a Markdown list or an item in JSON", () => {
+  const starts = fc.constantFrom("", "[] ", "[x] ", "✅ ", "1. ", "- ", "# ", "{", "Steps:\n- a\n- ")
+  fc.assert(
+    fc.property(starts, fc.stringMatching(/^[a-z][ -~]*$/), (start, rest) => {
+      expect(repair("todo", { action: "add", items: [start + rest] }).success.items).toEqual([
+        { content: start + rest, status: "pending" },
+      ])
+    }),
+    SEEDED,
+  )
+})
+
+test("a description beside a title is kept as the note", () => {
+  expect(repair("todowrite", { todos: [{ title: "Tag", description: "v2" }] }).success.items).toEqual([
+    { content: "Tag", status: "pending", note: "v2" },
+  ])
 })

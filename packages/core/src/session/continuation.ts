@@ -38,15 +38,20 @@ export function extend(streak: Streak, limit: number, list: List, ending: Ending
 }
 
 // A Latin mark must end a word, which leaves out `a?.b` and URLs. Greek also writes its mark as a semicolon.
-const QUESTION = /\?(?![\w.=])|[？؟\u037e՞፧⁇⁈⁉‽⸮﹖︖❓❔꘏꛷᥅⳺⳻𑅃𞥟]|\p{Script=Greek}[*_"»)]*;(\s|$)/u
-const CHOICE = /^\s*([-*+•]|\(?(\d+|[a-zA-Z])[.)])\s/
+const QUESTION = /\?(?![\p{L}\p{N}.=])|[？؟\u037e՞፧⁇⁈⁉‽⸮﹖︖❓❔꘏꛷᥅⳺⳻𑅃𞥟]|\p{Script=Greek}[*_"»)]*;(\s|$)/u
+const ENDS_IN_QUESTION = new RegExp(`(${QUESTION.source})[^\\p{L}\\p{N}]*$`, "u")
+/** Bullets, numbers, bold lead-ins, "Option A", indented text, tables and rules. */
+const CHOICE = /^([-+•]\s|\*|\(?(\d+|[a-zA-Z])[.)]\s|Option\b|\s|\||---)/
+const CLOSING_WORDS = 80
 
-/** Whether the reply's last paragraph asks something. A list of choices belongs to the paragraph above it. */
+/** Whether the reply ends by asking something. Choices, or a short closing line, belong to the question above them. */
 export function asks(reply: string): boolean {
   const paragraphs = reply
-    .replace(/```.*?```|`[^`\n]*`/gs, "")
+    .replace(/```.*?```|`[^`\n]*`/gs, "code")
     .trim()
     .split(/\n\s*\n/)
-  const last = paragraphs.findLastIndex((paragraph) => !CHOICE.test(paragraph))
-  return QUESTION.test(paragraphs.slice(Math.max(last, 0)).join("\n"))
+  const prose = (end: number): number => paragraphs.slice(0, end).findLastIndex((paragraph) => !CHOICE.test(paragraph))
+  const last = Math.max(prose(paragraphs.length), 0)
+  if (QUESTION.test(paragraphs.slice(last).join("\n"))) return true
+  return (paragraphs[last] ?? "").length <= CLOSING_WORDS && ENDS_IN_QUESTION.test(paragraphs[prose(last)] ?? "")
 }

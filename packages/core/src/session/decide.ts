@@ -4,7 +4,7 @@ import { reminder } from "../text.ts"
 import type { List, ToolName } from "../todo/item.ts"
 import { isOpen } from "../todo/list.ts"
 import type { Message, Part } from "./host.ts"
-import { type Journal, userEdit } from "./journal.ts"
+import { type Journal, untold } from "./journal.ts"
 import { nudgeDue } from "./nudge.ts"
 import type { Surface } from "./surfaces.ts"
 
@@ -34,11 +34,10 @@ export function decide(situation: Situation): Decision | undefined {
   if (!place || place.id === sent || (place.role === "assistant" && !place.results)) return undefined
 
   const reply = messages.findLastIndex((message) => message.role === "assistant")
-  const edit = userEdit(journal)
+  const told = journal.findLast((entry) => entry.kind === "told")
   // An edit is news until the model has answered a request that reported it.
   const edited =
-    edit !== undefined &&
-    (!edit.told || messages.slice(Math.max(reply, 0)).some((message) => message.id === edit.told?.message))
+    untold(journal).length > 0 || messages.slice(Math.max(reply, 0)).some((message) => message.id === told?.message)
   const nudged = options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
   const restates = options.reminder.mode !== "off"
   const due = !appendOnly || tail.role === "user" || stepsUnseen(messages, sent) >= options.reminder.staleAfter

@@ -6,11 +6,13 @@ import type { Message, Past } from "./host.ts"
 
 export type Journal = ReadonlyArray<Entry>
 
-/** The entry that holds the current list. */
+/** The entry that holds the current list. Of two edits by the user, the one later in the conversation counts. */
 export function latest(journal: Journal): Entry | undefined {
   let found: Entry | undefined
-  for (const entry of journal)
-    if ((entry.kind === "model" || entry.kind === "user") && entry.rank >= (found?.rank ?? 0)) found = entry
+  for (const entry of journal) {
+    if ((entry.kind !== "model" && entry.kind !== "user") || entry.rank < (found?.rank ?? 0)) continue
+    if (found?.kind !== "user" || entry.rank > found.rank || entry.time >= found.time) found = entry
+  }
   return found
 }
 
@@ -23,12 +25,11 @@ export function nextRank(journal: Journal): number {
   return (latest(journal)?.rank ?? 0) + 1
 }
 
-/** The user's edit, if it is the last word on the list, and the newest request that reported it. */
-export function userEdit(journal: Journal): { readonly told: Entry | undefined } | undefined {
-  const edit = latest(journal)
-  return edit?.kind === "user"
-    ? { told: journal.findLast((entry) => entry.kind === "told" && entry.id > edit.id) }
-    : undefined
+/** The user's edits that no request has reported yet. */
+export function untold(journal: Journal): Journal {
+  return journal
+    .slice(journal.findLastIndex((entry) => entry.kind === "told") + 1)
+    .filter((entry) => entry.kind === "user")
 }
 
 /** The newest message and entry at a session's last step. */
@@ -73,6 +74,12 @@ export function reconcile(journal: Journal, history: ReadonlyArray<Past>): Recon
     else if (to && (to.id !== entry.message || to.time !== entry.time)) moved.push({ entry, to })
   }
   return { dropped, moved }
+}
+
+/** The journal as it will be once that has been written. */
+export function reconciled(journal: Journal, { dropped, moved }: Reconciled): Journal {
+  const places = new Map(moved.map(({ entry, to }) => [entry, { message: to.id, time: to.time }]))
+  return journal.filter((entry) => !dropped.includes(entry)).map((entry) => ({ ...entry, ...places.get(entry) }))
 }
 
 /** Lists in the transcript that are newer than any in the journal: made without the plugin, or with another database. */

@@ -5,13 +5,14 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
 import * as text from "../text.ts"
-import { apply, type Edit } from "../todo/edit.ts"
+import { apply, clashes, type Edit } from "../todo/edit.ts"
 import { type List, Refusal, type ToolName } from "../todo/item.ts"
 import { repair } from "../todo/repair.ts"
+import { type Snapshot, snapshot } from "../todo/snapshot.ts"
 import { Store, type StoreError } from "../todo/store.ts"
 import { applyUserEdit, type UserEdit } from "../todo/user-edit.ts"
 import { Host } from "./host.ts"
-import { before, latest, nextRank, userEdit } from "./journal.ts"
+import { before, latest, nextRank, untold } from "./journal.ts"
 import { Timeline } from "./timeline.ts"
 
 export interface Call {
@@ -25,7 +26,9 @@ export interface Call {
 export interface Applied {
   readonly edit: Edit
   readonly list: List
+  /** The result for the model, and the metadata to store with it. */
   readonly output: string
+  readonly metadata: Snapshot
 }
 
 export class Lists extends Context.Service<
@@ -58,18 +61,16 @@ export class Lists extends Context.Service<
           const journal = tables.entries(session)
           const last = latest(journal)
           const old = tables.list(last)
-          const edited = userEdit(journal)
-          const blind = edited && !edited.told && (edit.action === "write" || edit.action === "create")
-          const next = blind ? Result.fail(new Refusal({ message: text.refusals.overwrite })) : apply(old, edit)
+          const [news] = untold(journal)
+          const seen = news && tables.list(latest(journal.filter((entry) => entry.id < news.id)))
+          if (seen && clashes(seen, old, edit)) return Result.fail(new Refusal({ message: text.overtaken(old) }))
+          const next = apply(old, edit)
           if (Result.isFailure(next))
             return Result.fail(new Refusal({ message: text.refused(next.failure.message, edit.action) }))
           if (last?.kind === "model" && last.message === message) tables.drop(last)
           tables.add(session, { kind: "model", message, rank: nextRank(journal), items: next.success })
-          return Result.succeed({
-            edit,
-            list: next.success,
-            output: text.result(old, next.success, edit.action === "list"),
-          })
+          const output = text.result(old, next.success, edit.action === "list")
+          return Result.succeed({ edit, list: next.success, output, metadata: snapshot(next.success) })
         })
         const applied = yield* Effect.fromResult(outcome)
         yield* host.publish(session, applied.list)

@@ -6,7 +6,7 @@ import { Store, type StoreError } from "../todo/store.ts"
 import type { Entry } from "../todo/tables.ts"
 import { decide, type Situation } from "./decide.ts"
 import { Host, type Part, type Step } from "./host.ts"
-import { latest } from "./journal.ts"
+import { latest, untold } from "./journal.ts"
 import type { Surface } from "./surfaces.ts"
 import { Timeline } from "./timeline.ts"
 
@@ -34,7 +34,10 @@ export class SessionReminders extends Context.Service<
       const switchOver = (step: Step, situation: Situation, served: boolean): Effect.Effect<Situation, StoreError> =>
         store.write((tables) => {
           const reply = step.messages.findLastIndex((message) => message.role === "assistant")
-          const journal = situation.journal.filter((entry) => entry.message !== step.messages[reply]?.id)
+          const later = untold(situation.journal)
+          const journal = situation.journal.filter(
+            (entry) => entry.message !== step.messages[reply]?.id && !later.includes(entry),
+          )
           const messages = step.messages.slice(0, Math.max(reply, 0))
           const last = served && decide({ ...situation, messages, journal, list: tables.list(latest(journal)) })
           if (last) tables.add(step.session, { kind: "reminder", message: last.message, text: last.text })
@@ -62,7 +65,7 @@ export class SessionReminders extends Context.Service<
         }
         if (adaptive && !appendOnly && (step.messages.some((message) => message.reasoning) || (yield* step.cached)))
           situation = yield* switchOver(step, situation, Boolean(row?.surface))
-        if (!row?.surface) yield* store.write((tables) => tables.update(step.session, { surface }))
+        if (!row?.surface) yield* Effect.ignore(store.write((tables) => tables.update(step.session, { surface })))
         const parts = situation.journal.filter(
           (entry): entry is Entry & Part =>
             entry.kind === "handoff" || (entry.kind === "reminder" && situation.appendOnly),

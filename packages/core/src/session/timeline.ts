@@ -3,10 +3,23 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Result from "effect/Result"
 import { Recent } from "../recent.ts"
 import { Store, type StoreError } from "../todo/store.ts"
 import { Host, type Past, type Step } from "./host.ts"
-import { type Checkpoint, type Journal, latest, nextRank, reconcile, undisturbed, unrecorded } from "./journal.ts"
+import {
+  type Checkpoint,
+  type Journal,
+  latest,
+  nextRank,
+  type Reconciled,
+  reconcile,
+  reconciled,
+  undisturbed,
+  unrecorded,
+} from "./journal.ts"
+
+type Comparison = Reconciled & { readonly known: Journal; readonly history: ReadonlyArray<Past> }
 
 export class Timeline extends Context.Service<
   Timeline,
@@ -37,14 +50,20 @@ export class Timeline extends Context.Service<
         if (origin) yield* host.claim(session)
       })
 
-      const sync = Effect.fnUntraced(function* (session: string): Effect.fn.Return<ReadonlyArray<Past>, StoreError> {
+      const compare = Effect.fnUntraced(function* (session: string): Effect.fn.Return<Comparison, StoreError> {
         yield* adopt(session)
         // Read first: an entry written meanwhile may hang from a message that this history does not have yet.
         const known = yield* store.read((tables) => tables.entries(session))
         const history = yield* host.history(session)
-        const { dropped, moved } = reconcile(known, history)
-        if (dropped.length + moved.length + unrecorded(known, history).length === 0) return history
-        yield* store.write((tables) => {
+        return { known, history, ...reconcile(known, history) }
+      })
+
+      const record = (
+        session: string,
+        { known, history, dropped, moved }: Comparison,
+      ): Effect.Effect<void, StoreError> => {
+        if (dropped.length + moved.length + unrecorded(known, history).length === 0) return Effect.void
+        return store.write((tables) => {
           for (const entry of dropped) tables.drop(entry)
           for (const { entry, to } of moved) tables.move(entry, { message: to.id, time: to.time })
           const journal = tables.entries(session)
@@ -52,7 +71,12 @@ export class Timeline extends Context.Service<
           for (const [offset, { message, items }] of unrecorded(journal, history).entries())
             tables.add(session, { kind: "model", message: message.id, time: message.time, rank: rank + offset, items })
         })
-        return history
+      }
+
+      const sync = Effect.fnUntraced(function* (session: string) {
+        const comparison = yield* compare(session)
+        yield* record(session, comparison)
+        return comparison.history
       })
 
       const at = Effect.fnUntraced(function* (step: Step) {
@@ -62,8 +86,14 @@ export class Timeline extends Context.Service<
         let journal = yield* read
         // Compaction is about to hide these messages, so now is the last chance to look them up.
         if (step.side || !last || !undisturbed(journal, step.messages, last)) {
+          const comparison = yield* compare(step.session)
+          const recorded = yield* Effect.result(record(step.session, comparison))
+          // A database that can only be read still knows what was sent, and a request without that may be rejected.
+          if (Result.isFailure(recorded)) {
+            host.report(recorded.failure.message)
+            return reconciled(comparison.known, comparison)
+          }
           const shown = latest(journal)?.id
-          yield* sync(step.session)
           journal = yield* read
           const current = latest(journal)
           if (current?.id !== shown)

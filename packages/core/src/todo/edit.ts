@@ -35,6 +35,12 @@ export function apply(list: List, edit: Edit): Result.Result<List, Refusal> {
   }
 }
 
+/** Whether an edit made for the list as it was `seen` would undo, or land on, what someone else has changed since. */
+export function clashes(seen: List, now: List, edit: Edit): boolean {
+  if ("index" in edit) return edit.index.some((index) => seen[index]?.content !== now[index]?.content)
+  return edit.action === "write" || edit.action === "create"
+}
+
 export function append(list: List, items: List): Result.Result<List, Refusal> {
   const total = list.length + items.length
   return total > MAX_ITEMS
@@ -52,11 +58,8 @@ export function change(
   return Result.succeed(
     list.map((item, index) => {
       if (!indexes.includes(index)) return item
-      return {
-        ...(content === undefined ? item : reword(item, content)),
-        ...(status && { status }),
-        ...(note && { note }),
-      }
+      const reworded = content === undefined ? item : reword(item, content)
+      return { ...(status ? mark(reworded, status) : reworded), ...(note && { note }) }
     }),
   )
 }
@@ -65,6 +68,12 @@ export function change(
 function reword(item: Item, content: string): Item {
   const { activeForm: _, ...rest } = item
   return content === item.content ? item : { ...rest, content }
+}
+
+/** A blocked item's note says why, and is wrong once the work goes on. */
+function mark(item: Item, status: Status): Item {
+  const { note: _, ...rest } = item
+  return { ...(item.status === "blocked" && status !== "blocked" && status !== "cancelled" ? rest : item), status }
 }
 
 function startNext(list: List): List {

@@ -7,6 +7,7 @@ const BOX = String.raw`\[[ xX✓✔~>/!-]?\](?=\s|$)|[☐☑☒✅✔✓◻⬜]\
 const MARKER = new RegExp(String.raw`^\s*(?:(?:${BULLET}|[-*+](?=\[))\s*(${BOX})?|(${BOX}))\s*`, "u")
 // An escaped line break counts only before a marker, so that C:\new stays a path.
 const BREAK = new RegExp(String.raw`\r\n?|\n|(?:\\r)?\\n(?=(?:\\r|\\n|\s){0,20}(?:${BULLET}|${BOX}))`, "u")
+const BULLETED = new RegExp(String.raw`^\s*(?:${BULLET})(${BOX})?`, "u")
 const DECORATION = /^\s*(#{1,6}\s.*|```.*|[-*_]{3,}\s*)$/
 
 const TICKS: ReadonlyArray<readonly [RegExp, Status]> = [
@@ -17,18 +18,29 @@ const TICKS: ReadonlyArray<readonly [RegExp, Status]> = [
 ]
 
 export interface Line extends Item {
-  readonly marker: "box" | "bullet" | undefined
+  readonly marked: boolean
 }
 
-/** One entry for each line with a marker or, where none has one, for each line. */
-export function parseMarkdown(text: string): ReadonlyArray<Line> {
-  const rows = text.split(BREAK).filter((row) => row.trim() !== "" && !DECORATION.test(row))
+/** Whether a text can be nothing but a list: every row has a bullet, and a lone row has a box as well. */
+export function isList(text: string): boolean {
+  const rows = text
+    .trim()
+    .split(BREAK)
+    .map((row) => BULLETED.exec(row))
+  return rows.length > 1 ? rows.every(Boolean) : rows[0]?.[1] !== undefined
+}
+
+/** One entry for each line with a marker or, where none has one, for each line. Nothing if there are over `most` rows. */
+export function parseMarkdown(text: string, most: number): ReadonlyArray<Line> | undefined {
+  const all = text.split(BREAK, most + 1)
+  if (all.length > most) return undefined
+  const rows = all.filter((row) => row.trim() !== "" && !DECORATION.test(row))
   const lines = rows.map(parseLine)
-  if (!lines.some((line) => line.marker)) return lines
+  if (!lines.some((line) => line.marked)) return lines
   const items: Array<Line> = []
   for (const [position, line] of lines.entries()) {
     const last = items.at(-1)
-    if (line.marker) items.push(line)
+    if (line.marked) items.push(line)
     else if (last && /^\s/.test(rows[position] ?? ""))
       items[items.length - 1] = { ...last, content: `${last.content} ${line.content}` }
     else if (!/:\**$/.test(line.content)) items.push(line)
@@ -53,6 +65,6 @@ function parseLine(row: string): Line {
   return {
     content: row.slice(match?.[0].length ?? 0).trim(),
     status: TICKS.find(([tick]) => tick.test(box ?? ""))?.[1] ?? "pending",
-    marker: box ? "box" : match ? "bullet" : undefined,
+    marked: match !== null,
   }
 }

@@ -3,8 +3,11 @@
 // Controls, line and paragraph separators, and the marks that reorder text on a screen.
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal sequences; only whole ones, so that no text goes with them
+const SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g
+
 export function oneLine(text: string): string {
-  return Bun.stripANSI(text.toWellFormed()).replace(UNPRINTABLE, " ").trim()
+  return text.toWellFormed().replace(SEQUENCE, "").replace(UNPRINTABLE, " ").trim()
 }
 
 /** One line that can neither open nor close a reminder. */

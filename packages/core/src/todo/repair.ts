@@ -5,7 +5,7 @@ import * as Result from "effect/Result"
 import { refusals, refused } from "../text.ts"
 import type { Edit } from "./edit.ts"
 import { type Item, type List, MAX_CHARACTERS, MAX_ITEMS, Refusal, type Status, type ToolName } from "./item.ts"
-import { parseMarkdown } from "./markdown.ts"
+import { isList, type Line, parseMarkdown } from "./markdown.ts"
 import { oneLine } from "./plain.ts"
 import { actionOf, FIELDS, type Field, priorityOf, squash, statusOf } from "./words.ts"
 
@@ -16,7 +16,7 @@ export function repair(tool: ToolName, input: unknown): Result.Result<Edit, Refu
   return refusable(
     () => {
       const given = argumentsOf(input)
-      if (action) return { action: "write", items: items(given.items, "todos") }
+      if (action) return todowrite(given)
       const fields = withAction(given)
       action = fields.action
       return todo(fields)
@@ -33,22 +33,30 @@ export function typed(content: string): Result.Result<string, Refusal> {
   )
 }
 
+function todowrite({ action, merge, items: given }: Fields): Edit {
+  if ((action !== undefined && actionOf(action) !== "create") || merge === true || merge === "true")
+    refuse(refusals.notReplacing)
+  return { action: "write", items: items(given, "todos") }
+}
+
 function todo(fields: Fields & { readonly action: Exclude<Edit["action"], "write"> }): Edit {
   const { action } = fields
   if (action === "list") return { action }
   if (action === "create" || action === "add") {
-    if (isBlank(fields.items) && fields.content !== undefined) return { action, items: [itemFrom(fields, 0)] }
+    // Other tools create one item a call, so a lone item never replaces the list.
+    if (isBlank(fields.items) && (fields.content ?? fields.label ?? fields.detail))
+      return { action: "add", items: [itemFrom(fields, 0)] }
     if (action === "add" && isBlank(fields.items)) refuse(refusals.noList("items"))
-    return { action, items: items(fields.items, "items") }
+    const found = items(fields.items, "items")
+    return { action, items: found.length === 1 ? found.map((item) => ({ ...item, ...remarks(fields) })) : found }
   }
-  const index = indexes(fields.index ?? [fields.content].find(Predicate.isNumber))
-  const status = statusFrom(fields)
-  const note = text(fields.note, "note")
+  const index = indexes(fields.index ?? fields.label)
+  const { status, note } = remarks({ ...fields, note: fields.note ?? fields.detail })
   if (action === "check") {
     if (status && status !== "completed") refuse(refusals.checkWithStatus(status))
     return { action, index, ...(note && { note }) }
   }
-  const content = Predicate.isNumber(fields.content) ? undefined : text(fields.content, "content")
+  const content = text(fields.content, "content")
   if (!status && !content && !note) refuse(refusals.nothingToUpdate)
   if (content && index.length > 1) refuse(refusals.rewordSeveral)
   return { action, index, ...(status && { status }), ...(content && { content }), ...(note && { note }) }
@@ -77,15 +85,15 @@ function argumentsOf(input: unknown): Fields {
   return Predicate.isObject(inner) ? fieldsOf(inner) : fields
 }
 
-/** Fields under any of their names. Unknown ones, and unused ones sent as null or "", are dropped. */
+/** Fields under any of their names. Unknown ones, and unused ones sent as null, "" or [], are dropped. */
 function fieldsOf(object: object): Fields {
-  const given = new Map(
-    Object.entries(object).flatMap(([key, value]) => (value === null || value === "" ? [] : [[squash(key), value]])),
-  )
+  const given = new Map(Object.entries(object).map(([key, value]) => [squash(key), value]))
   return Object.fromEntries(
     Object.entries(FIELDS).flatMap(([field, names]) => {
-      const name = names.split(" ").find((name) => given.has(name))
-      return name ? [[field, given.get(name)]] : []
+      const values = names.split(" ").map((name) => given.get(name))
+      const value =
+        values.find((value) => !isBlank(value)) ?? (field === "items" ? values.find(Array.isArray) : undefined)
+      return value === undefined ? [] : [[field, value]]
     }),
   )
 }
@@ -108,8 +116,12 @@ function items(given: unknown, field: string): List {
   if (Array.isArray(given) && given.length === 0) return []
   const found = entries(given, field)
   if (found.length === 0) refuse(refusals.noList(field))
-  if (found.length > MAX_ITEMS) refuse(refusals.tooMany(found.length))
-  return found.flatMap(spread).map((entry, position) => {
+  const spreadOut: Array<unknown> = []
+  for (const [position, entry] of found.entries()) {
+    const total = spreadOut.push(...spread(entry)) + found.length - position - 1
+    if (total > MAX_ITEMS) refuse(refusals.tooMany(total))
+  }
+  return spreadOut.map((entry, position) => {
     if (Predicate.isString(entry)) return itemFrom({ content: entry }, position)
     return itemFrom(Predicate.isObject(entry) ? fieldsOf(entry) : {}, position)
   })
@@ -120,41 +132,52 @@ function entries(given: unknown, field: string, depth = 0): ReadonlyArray<unknow
   const value = unquote(given)
   if (Array.isArray(value)) return value
   if (Predicate.isString(value)) {
-    const lines = /^\s*(null|none|undefined)\s*$/i.test(value) ? [] : parseMarkdown(value)
-    // One bare line is too little to replace a whole list on.
-    return field === "todos" && lines.length === 1 && !lines[0]?.marker ? [] : lines
+    const found = /^\s*(null|none|undefined)\s*$/i.test(value) ? [] : lines(value)
+    if (found.some((line) => !line.marked && STRUCTURE.test(line.content))) refuse(refusals.brokenJson)
+    // Prose is too little to replace a whole list on.
+    return field === "todos" && !found.some((line) => line.marked) ? [] : found
   }
   if (!Predicate.isObject(value) || depth > 2) return []
   if (Object.keys(value).every((key) => /^\d+$/.test(key))) return Object.values(value)
   const fields = fieldsOf(value)
-  if (fields.items !== undefined || Array.isArray(fields.content))
-    return entries(fields.items ?? fields.content, field, depth + 1)
-  return [value]
+  const inner = fields.items ?? [fields.label].find(Array.isArray)
+  return inner !== undefined && fields.content === undefined ? entries(inner, field, depth + 1) : [value]
 }
 
-/** An entry that is itself JSON, a ticked line or a bulleted list. Any other text is an item as it stands. */
+/** A line of JSON or of tags. */
+const STRUCTURE = /^([[\]{}],?$|\[?\s*\{\s*["']|<(\/\w+|\w+(\s[^>]*)?)>($|.*>$))/
+
+function lines(markdown: string): ReadonlyArray<Line> {
+  return parseMarkdown(markdown, MAX_ITEMS * 4) ?? refuse(refusals.tooLarge)
+}
+
+/** An entry that is itself JSON or a Markdown list. Any other text is an item as it stands. */
 function spread(entry: unknown): ReadonlyArray<unknown> {
   if (!Predicate.isString(entry) || entry.length > MAX_CHARACTERS * 4) return [entry]
   const inner = Result.getOrUndefined(Result.try(() => unquote(entry)))
   if (Predicate.isObject(inner) && Object.hasOwn(inner, "content")) return [inner]
-  const lines = parseMarkdown(entry)
-  const listed =
-    lines.length > 1 ? lines.every((line) => line.marker) : lines[0]?.marker === "box" && !/[\r\n]/.test(entry)
-  return listed ? lines : [entry]
+  return isList(entry) ? lines(entry) : [entry]
 }
 
 function itemFrom(fields: Fields, position: number): Item {
-  const content = text(fields.content, "content") ?? refuse(refusals.emptyItem(position))
+  const named = fields.content ?? [fields.label].find(Predicate.isString)
+  const content = text(named ?? fields.detail, "content") ?? refuse(refusals.emptyItem(position))
   const priority = priorityOf(fields.priority)
   const activeForm = text(fields.activeForm, "activeForm")
-  const note = text(fields.note, "note")
+  const note = fields.note ?? (named ? fields.detail : undefined)
   return {
     content,
-    status: statusFrom(fields) ?? "pending",
+    status: "pending",
     ...(priority && { priority }),
     ...(activeForm && { activeForm }),
-    ...(note && { note }),
+    ...remarks({ ...fields, note }),
   }
+}
+
+function remarks(fields: Fields): { readonly status?: Status; readonly note?: string } {
+  const status = statusFrom(fields)
+  const note = text(fields.note, "note")
+  return { ...(status && { status }), ...(note && { note }) }
 }
 
 function statusFrom({ status, done }: Fields): Status | undefined {
@@ -188,7 +211,7 @@ function text(value: unknown, field: string): string | undefined {
 }
 
 function isBlank(value: unknown): boolean {
-  return value === undefined || (Array.isArray(value) && value.length === 0)
+  return Predicate.isNullish(value) || value === "" || (Array.isArray(value) && value.length === 0)
 }
 
 function refuse(message: string): never {

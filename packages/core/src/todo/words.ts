@@ -2,23 +2,26 @@
 import * as Predicate from "effect/Predicate"
 import type { Priority, Status } from "./item.ts"
 
-export type Field =
-  "action" | "items" | "index" | "content" | "status" | "done" | "priority" | "activeForm" | "note" | "wrapped"
-
 /** Where two names of one field are both sent, the one listed first counts. */
-export const FIELDS: Record<Field, string> = {
+export const FIELDS = {
   action: "action op operation command cmd method mode verb",
   items: "items todos tasks todolist tasklist list steps plan checklist entries",
   index:
     "index indexes indices idx itemindex taskindex todoindex id ids taskid taskids todoid todoids itemid itemids position number",
-  content: "content text title subject task todo item step name label description desc summary",
+  content: "content text title subject newcontent newtext",
+  /** A new item's text, or the number of an old one. */
+  label: "task todo item step name label",
+  /** The text of an item that has no other, and else a note. */
+  detail: "description desc summary details",
   status: "status state newstatus",
   done: "done completed complete checked isdone iscompleted finished",
   priority: "priority",
   activeForm: "activeform",
   note: "note notes reason comment",
+  merge: "merge append",
   wrapped: "arguments args input parameters params",
 }
+export type Field = keyof typeof FIELDS
 
 export const statusOf = vocabulary<Status>({
   pending:

@@ -19,7 +19,7 @@ export class Activity {
     if (type === "session.status") this.busy[properties.status.type === "idle" ? "delete" : "add"](properties.sessionID)
     if (type === "message.updated") {
       const { info } = properties
-      if (info.role === "assistant" && !info.finish && !info.time.completed)
+      if (info.role === "assistant" && !info.summary && !info.finish && !info.time.completed)
         this.replies.set(info.sessionID, { id: info.id, text: "", called: false })
     }
     if (type === "message.part.updated") {

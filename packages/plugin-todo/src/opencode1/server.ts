@@ -1,12 +1,11 @@
 // OpenCode 1's hooks, each passed on to the moment of the loop that it stands for.
-import type { Hooks, PluginInput, ToolContext, ToolResult } from "@opencode-ai/plugin"
+import type { Hooks, PluginInput, ToolContext, ToolDefinition, ToolResult } from "@opencode-ai/plugin"
 import type { Config, Event, Part, UserMessage } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import type { Decoded } from "#core/options"
-import type { Applied } from "#core/session/lists"
 import { isToolName } from "#core/todo/item"
 import { oneLine } from "#core/todo/plain"
-import { snapshot } from "#core/todo/snapshot"
 import { definitions } from "#core/todo/tools"
 import { connect, type Loop } from "../edge.ts"
 import { Activity } from "./activity.ts"
@@ -24,9 +23,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   const activity = new Activity()
   const standby = new Standby(client)
   const requests = new Requests(client, standby)
-  const run = async (work: (loop: Loop) => Effect.Effect<unknown, unknown>): Promise<void> =>
-    void (await edge.run(work))
-  const guarded = (work: () => void): Promise<void> => run(() => Effect.sync(work))
+  const guarded = (work: () => void): Promise<void> => edge.hook(() => Effect.sync(work))
 
   const endOfStep = Effect.fnUntraced(function* (loop: Loop, session: string, message: string) {
     const reply = activity.reply(session)
@@ -39,16 +36,21 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     activity.observe(event)
     const { type, properties } = event
     if (type === "session.idle") standby.abandon(properties.sessionID)
-    if (type === "session.created" && claimant(properties.info)) return run((loop) => loop.onFork(properties.info.id))
-    if (type === "session.deleted") return run((loop) => loop.onDelete(properties.info.id))
+    if (type === "session.created" && claimant(properties.info))
+      return edge.hook((loop) => loop.onFork(properties.info.id))
+    if (type === "session.deleted") return edge.hook((loop) => loop.onDelete(properties.info.id))
     // An overflow is no failure: the host compacts and goes on.
     if (type === "session.error" && properties.error?.name !== "ContextOverflowError")
-      return run((loop) => loop.onHalt(properties.sessionID ?? ""))
+      return edge.hook((loop) => loop.onHalt(properties.sessionID ?? ""))
     if (type === "message.updated" && properties.info.role === "assistant") requests.replyStarted(properties.sessionID)
-    if (type === "message.part.updated" && properties.part.type === "step-finish" && properties.part.reason === "stop")
-      return run((loop) => endOfStep(loop, properties.part.sessionID, properties.part.messageID))
+    if (
+      type === "message.part.updated" &&
+      properties.part.type === "step-finish" &&
+      ["stop", "length"].includes(properties.part.reason)
+    )
+      return edge.hook((loop) => endOfStep(loop, properties.part.sessionID, properties.part.messageID))
     if (type !== "tui.command.execute") return undefined
-    return run(() =>
+    return edge.hook(() =>
       Effect.promise(async () => {
         const envelope = unseal(properties.command)
         if (envelope && "question" in envelope)
@@ -59,9 +61,10 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
 
   const todo = {
     description: definitions.todo.description,
-    args: {},
+    // Plain JSON Schema, unlike Zod, is not validated by the host.
+    args: definitions.todo.schema.properties as ToolDefinition["args"],
     execute: async (_: unknown, { sessionID, callID = "" }: ToolContext & { callID?: string }): Promise<ToolResult> =>
-      resultOf(edge.take(sessionID, callID)) ?? "",
+      edge.take(sessionID, callID) ?? "",
   }
 
   return {
@@ -76,11 +79,11 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
       const parked = standby.park(output.message as UserMessage, parts)
       if (parked || parts.every((part) => part.type === "text" && part.synthetic)) return parked ?? Promise.resolve()
       standby.abandon(sessionID)
-      return run((loop) => loop.onPrompt(sessionID))
+      return edge.hook((loop) => loop.onPrompt(sessionID))
     },
     "experimental.session.compacting": async ({ sessionID }) => requests.expectCompaction(sessionID),
     "experimental.chat.messages.transform": (_, { messages }) =>
-      run((loop) => requests.messages(loop, messages as Array<HostMessage>)),
+      edge.hook((loop) => requests.messages(loop, messages as Array<HostMessage>)),
     "experimental.chat.system.transform": async ({ sessionID = "" }, { system }) => requests.system(sessionID, system),
 
     "tool.definition": async ({ toolID }, output) => {
@@ -89,13 +92,14 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     },
     "tool.execute.before": async ({ tool, sessionID, callID }, output) => {
       if (!isToolName(tool)) return
+      // The host runs its own `todowrite` on the very value that it was sent, so only an object can be repaired.
+      const input = tool === "todo" || Predicate.isObject(output.args) ? output.args : null
       const applied = await edge.apply(callID, {
         session: sessionID,
         message: activity.reply(sessionID)?.id ?? "",
         tool,
-        input: output.args,
+        input,
       })
-      // The host runs its own `todowrite` on this very object, and requires a priority.
       if (applied && tool === "todowrite")
         output.args.todos = applied.list.map((item) => ({
           priority: "medium",
@@ -104,15 +108,11 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
         }))
     },
     "tool.execute.after": async ({ tool, sessionID, callID }, output) => {
-      const result = resultOf(tool === "todowrite" ? edge.take(sessionID, callID) : undefined)
+      const result = tool === "todowrite" && edge.take(sessionID, callID)
       if (result) Object.assign(output, { output: result.output, metadata: { ...output.metadata, ...result.metadata } })
       if (tool !== "task" || !output?.metadata?.sessionId || output.metadata.background) return
       const open = await edge.run((loop) => loop.afterSubagent(output.metadata.sessionId))
       if (open) output.output += `\n\n${open}`
     },
   }
-}
-
-function resultOf(applied: Applied | undefined): { output: string; metadata: object } | undefined {
-  return applied && { output: applied.output, metadata: snapshot(applied.list) }
 }

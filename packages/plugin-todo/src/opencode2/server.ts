@@ -17,8 +17,6 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
     adapter(context, (notice) => void rpc.events.emit("notice", notice).catch(() => {})),
   )
   const rpc = await context.rpc.register(RPC, { ask: edge.answer })
-  const run = async (work: (loop: Loop) => Effect.Effect<unknown, unknown>): Promise<void> =>
-    void (await edge.run(work))
 
   const prepare = Effect.fnUntraced(function* (loop: Loop, request: SessionContext, side: boolean) {
     const prepared = yield* loop.beforeStep({
@@ -55,12 +53,13 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
   await registerTools(context, edge, decoded.options.tools)
   await session.hook("prompt", ({ sessionID }) => {
     edge.reportOptions()
-    return run((loop) => loop.onPrompt(sessionID))
+    return edge.hook((loop) => loop.onPrompt(sessionID))
   })
-  await session.hook("context", (request) => run((loop) => prepare(loop, request, false)))
-  await session.hook("compaction", (request) => run((loop) => prepare(loop, request, true)))
-  await session.hook("generate", (request) => run((loop) => prepare(loop, request, true)))
-  if (decoded.options.continue) await session.hook("experimental.idle", (idle) => run((loop) => resume(loop, idle)))
+  await session.hook("context", (request) => edge.hook((loop) => prepare(loop, request, false)))
+  await session.hook("compaction", (request) => edge.hook((loop) => prepare(loop, request, true)))
+  await session.hook("generate", (request) => edge.hook((loop) => prepare(loop, request, true)))
+  if (decoded.options.continue)
+    await session.hook("experimental.idle", (idle) => edge.hook((loop) => resume(loop, idle)))
 
   return () => {
     events.stop()

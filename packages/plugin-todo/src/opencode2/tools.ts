@@ -1,9 +1,7 @@
 // Our tools on OpenCode 2, and the host's own `todowrite` where `experimental.todo` has turned it on.
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
-import type { Applied } from "#core/session/lists"
 import { isToolName, ToolName } from "#core/todo/item"
-import { type Snapshot, snapshot } from "#core/todo/snapshot"
 import { definitions } from "#core/todo/tools"
 import type { Edge } from "../edge.ts"
 
@@ -34,7 +32,10 @@ export async function registerTools(
           description: definitions[name].description,
           input: UNTOUCHED,
           options: { codemode: false },
-          execute: async (_, call) => resultOf(edge.take(call.sessionID, call.id)) ?? { content: "" },
+          execute: async (_, call) => {
+            const applied = edge.take(call.sessionID, call.id)
+            return { content: applied?.output ?? "", metadata: applied?.metadata }
+          },
         })
     }
   })
@@ -69,8 +70,8 @@ export async function registerTools(
   await context.tool.hook("execute.after", async (call) => {
     if (call.status !== "completed") return
     const { metadata, content = [] } = call.result
-    const result = resultOf(edge.take(call.sessionID, call.id))
-    if (result) call.result = { ...call.result, content: result.content, metadata: { ...metadata, ...result.metadata } }
+    const result = call.tool === "todowrite" && edge.take(call.sessionID, call.id)
+    if (result) call.result = { ...call.result, content: result.output, metadata: { ...metadata, ...result.metadata } }
     if (call.tool !== "subagent" || metadata?.status !== "completed") return
     const open = await edge.run((loop) => loop.afterSubagent(metadata.sessionID))
     const text = `\n\n${open}`
@@ -80,8 +81,4 @@ export async function registerTools(
         content: typeof content === "string" ? content + text : [...content, { type: "text", text }],
       }
   })
-}
-
-function resultOf(applied: Applied | undefined): { content: string; metadata: Snapshot } | undefined {
-  return applied && { content: applied.output, metadata: snapshot(applied.list) }
 }
