@@ -4,7 +4,7 @@ import { page } from "#harness/eval/page"
 import { schedule } from "#harness/eval/results"
 import { builtInNames, checkCopy, loadScenario } from "#harness/eval/scenario"
 import { mean, rate, rateDifference } from "#harness/eval/statistics"
-import { cells, summarise } from "#harness/eval/summary"
+import { summarise, tables } from "#harness/eval/summary"
 
 test.each(builtInNames())(
   "each check of %s fails on the untouched repository and passes on the reference solution",
@@ -56,9 +56,9 @@ const results = (repeats) => ({
 })
 
 test("a difference is called noise until there are runs enough, and errors are not counted", () => {
-  const completed = (repeats) => cells(summarise(results(repeats))[0])[1]
-  expect(completed(2).at(-1)).toMatch(/^\+100% .* within noise$/)
-  expect(completed(8).slice(3)).toEqual(["100% [60%, 100%]", "–", "+100% [+43%, +100%]"])
+  const completed = (repeats) => tables(summarise(results(repeats))[0]).map((rows) => rows[1].at(-1))
+  expect(completed(2)[1]).toMatch(/^\+100% .* within noise$/)
+  expect(completed(8)).toEqual(["100% [60%, 100%]", "+100% [+43%, +100%]"])
 })
 
 test("the page fetches nothing, and names and errors stay text in it", () => {

@@ -8,7 +8,7 @@ import { page } from "./page.ts"
 import { Arm, loadResults, type Run, sameSlot, saveResults, schedule } from "./results.ts"
 import { run } from "./run.ts"
 import { builtInNames, checkCopy, loadScenario, type Scenario } from "./scenario.ts"
-import { cells, footnotes, summarise } from "./summary.ts"
+import { footnotes, summarise, tables } from "./summary.ts"
 import { findTarget } from "./target.ts"
 
 const USAGE = `Usage: bun run eval --model provider/model [options]
@@ -84,7 +84,7 @@ await command(USAGE, async () => {
   }
 
   await Bun.write(join(out, "report.html"), page(results))
-  for (const group of summarise(results)) console.log(`\n${table(cells(group))}`)
+  for (const rows of summarise(results).flatMap(tables)) console.log(`\n${table(rows)}`)
   console.log(`\n${footnotes(results).join("\n")}\nResults and report.html are in ${out}`)
   const left = undone().length
   if (left > 0) console.log(`Runs still to do: ${left}. Run the same command again to resume.`)

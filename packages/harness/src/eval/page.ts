@@ -1,6 +1,6 @@
 // The results as one HTML page, with no script and nothing to fetch.
 import type { Arm, Results } from "./results.ts"
-import { ARM_NAMES, cells, footnotes, type Group, type Line, summarise } from "./summary.ts"
+import { ARM_NAMES, footnotes, type Group, type Line, summarise, tables } from "./summary.ts"
 
 const COLORS: Record<Arm, string> = { none: "#8a8a8a", tools: "#d98e04", full: "#2a7de1" }
 const PLOTTED = ["Completed", "Required changes made", "Wasted calls", "Tokens in"]
@@ -46,7 +46,7 @@ function section(group: Group): string {
   return `<h2>${group.title}</h2>\n${group.lines
     .filter((line) => PLOTTED.includes(line.name))
     .map(plot)
-    .join("")}\n${grid(cells(group))}`
+    .join("")}\n${tables(group).map(grid).join("\n")}`
 }
 
 function grid([header = [], ...rows]: ReadonlyArray<ReadonlyArray<string>>): string {

@@ -76,8 +76,14 @@ function compare(
   return { arm, estimate, difference: pairs.length > 0 ? mean(pairs) : undefined }
 }
 
-/** A group as rows of text, the first its header. */
-export function cells({ title, runs, lines }: Group): ReadonlyArray<ReadonlyArray<string>> {
+/** A group as two tables of text: the arms, and their differences from the first. */
+export function tables(group: Group): ReadonlyArray<ReadonlyArray<ReadonlyArray<string>>> {
+  const rows = cells(group)
+  const arms = Arm.literals.length
+  return [rows.map((row) => row.slice(0, arms + 1)), rows.map((row) => row.toSpliced(1, arms))]
+}
+
+function cells({ title, runs, lines }: Group): ReadonlyArray<ReadonlyArray<string>> {
   const others = Arm.literals.slice(1)
   return [
     [
