@@ -1,40 +1,45 @@
 // Time in the real hosts: a whole step, and the plugin's load.
 import { Rig } from "../host/rig.ts"
-import { type Config, pluginFolder, type Version } from "../host/sandbox.ts"
+import { type ProjectOptions, pluginFolder, type Version } from "../host/sandbox.ts"
 import { until } from "../host/server.ts"
 import { quantile } from "./quantile.ts"
-import { files, type Played, play } from "./task.ts"
-import { WATCHED } from "./tokens.ts"
+import { type Bookkeeping, baton, files, play } from "./task.ts"
+import { builtIn, WATCHED } from "./tokens.ts"
 
 const STEPS = 60
 const ROUNDS = 4
 const PAIRS = 9
 const STARTS = 7
 
-/** Two processes of one host differ by several percent, so the comparison is made in many pairs of them. */
+/** Two processes of one host differ by a few percent, so the comparison is made in many pairs of them. */
 export async function stepRatios(version: Version): Promise<ReadonlyArray<number>> {
   const ratios: Array<number> = []
-  for (let pair = 0; pair < PAIRS; pair++) ratios.push(await stepRatio(version, pair))
+  for (let pair = 0; pair < PAIRS; pair++) ratios.push(await stepRatio(version))
   return ratios
 }
 
-/** Our median step over the bare host's. Two new processes take turns, in alternating order, after a round to warm up. */
-async function stepRatio(version: Version, pair: number): Promise<number> {
-  const arm = async (options: Config | false): Promise<{ rig: Rig; run(): Promise<Played>; gaps: Array<number> }> => {
-    const rig = await new Rig(version).start()
-    const directory = rig.sandbox.project({ options, files: files(STEPS) })
-    return { rig, run: () => play(rig, directory, STEPS, options ? "todo" : "none"), gaps: [] }
+/** Our median step over the bare host's. The two take each step in turn, so that the machine's drift falls on both. */
+async function stepRatio(version: Version): Promise<number> {
+  const [bare, ours] = [await new Rig(version).start(), await new Rig(version).start()]
+  const take = baton()
+  const median = async (rig: Rig, project: ProjectOptions, bookkeeping: Bookkeeping): Promise<number> => {
+    const directory = rig.sandbox.project({ ...project, files: files(STEPS) })
+    const gaps: Array<number> = []
+    for (let round = 0; round <= ROUNDS; round++) {
+      const played = await play(rig, directory, STEPS, bookkeeping, take)
+      // The first round warms the process up.
+      if (round > 0) gaps.push(...played.gaps)
+    }
+    return quantile(gaps, 0.5)
   }
-  const [bare, ours] = [await arm(false), await arm(WATCHED)]
   try {
-    for (let round = 0; round <= ROUNDS; round++)
-      for (const { run, gaps } of (pair + round) % 2 ? [bare, ours] : [ours, bare]) {
-        const played = await run()
-        if (round > 0) gaps.push(...played.gaps)
-      }
-    return quantile(ours.gaps, 0.5) / quantile(bare.gaps, 0.5)
+    const [without, using] = await Promise.all([
+      median(bare, builtIn(bare), "todowrite"),
+      median(ours, { options: WATCHED }, "todo"),
+    ])
+    return using / without
   } finally {
-    await Promise.all([bare.rig.stop(), ours.rig.stop()])
+    await Promise.all([bare.stop(), ours.stop()])
   }
 }
 

@@ -30,14 +30,34 @@ export interface Played {
   readonly gaps: ReadonlyArray<number>
 }
 
-export async function play(rig: Rig, directory: string, steps: number, bookkeeping: Bookkeeping): Promise<Played> {
+/** Tasks that share a baton take their steps in turn: each waits for it, and gives it back by the function that it gets. */
+export type Baton = () => Promise<() => void>
+
+export function baton(): Baton {
+  let free = Promise.resolve()
+  return async () => {
+    const [mine, next] = [free, Promise.withResolvers<void>()]
+    free = next.promise
+    await mine
+    return next.resolve
+  }
+}
+
+export async function play(
+  rig: Rig,
+  directory: string,
+  steps: number,
+  bookkeeping: Bookkeeping,
+  take = baton(),
+): Promise<Played> {
+  let giveBack = await take()
   const bill = new Bill()
   const gaps: Array<number> = []
   let answered: number | undefined
   const replies = script(rig, steps, bookkeeping)
   await rig.turn(
     await rig.session(directory, "anthropic"),
-    replies.map((reply) => (request) => {
+    replies.map((reply) => async (request) => {
       if (answered) gaps.push(request.time - answered)
       // A long task's requests would not fit in memory.
       rig.model.requests.length = 0
@@ -46,11 +66,14 @@ export async function play(rig: Rig, directory: string, steps: number, bookkeepi
         request.blocks.map((block) => ({ ...block, text: block.text.replaceAll(directory, "/project") })),
       )
       bill.reply(reply.text ?? JSON.stringify(reply.calls?.map(({ name, input }) => ({ name, input }))))
+      giveBack()
+      giveBack = await take()
       answered = performance.now()
       return { ...reply, usage: { cached } }
     }),
     "Rename parseConfig to loadConfig everywhere.",
   )
+  giveBack()
   if (gaps.length !== steps - 1) throw new Error(`The task took ${gaps.length + 1} steps instead of ${steps}.`)
   return { bill, gaps }
 }
