@@ -63,16 +63,19 @@ onBothHosts("faults", (rig) => {
     await own.stop()
   })
 
-  test("a locked database: the turn completes, the call says that it was not saved, and the list is as it was", async () => {
-    const session = await rig.open()
-    await rig.turn(session, [create("a")])
-    using other = new Database(rig.sandbox.database)
-    other.run("BEGIN IMMEDIATE")
-    expect(counts(await rig.turn(session, [check(0)]))).toEqual([1, 1])
-    other.run("ROLLBACK")
-    expect((await calls(session))[1].output).toMatch(/was not saved.*database is locked/)
-    expect(await rig.list(session)).toEqual(["in_progress: a"])
-  })
+  test.each(["chat", "anthropic"])(
+    "a locked database: the turn completes, and the call says that it was not saved (%s)",
+    async (protocol) => {
+      const session = await rig.open({ protocol })
+      await rig.turn(session, [create("a")])
+      using other = new Database(rig.sandbox.database)
+      other.run("BEGIN IMMEDIATE")
+      expect(counts(await rig.turn(session, [check(0)]))).toEqual([1, 1])
+      other.run("ROLLBACK")
+      expect((await calls(session))[1].output).toMatch(/was not saved.*database is locked/)
+      expect(await rig.list(session)).toEqual(["in_progress: a"])
+    },
+  )
 
   test("a locked database still replays what was sent, after an undo too", async () => {
     const session = await rig.open({ options: { reminder: { mode: "append-only", staleAfter: 1 } } })

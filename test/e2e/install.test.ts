@@ -48,6 +48,8 @@ onBothHosts("installed by the host, outside the checkout", ({ version }) => {
     const rig = ownRig(version, { npm_config_registry: registry.url.href })
     const session = await rig.open({ spec: specs[source] })
     expect(counts(await rig.turn(session, [create("Installed"), rig.work]))).toEqual([0, 0, 1])
+    const other = await rig.open({ spec: specs[source], protocol: "anthropic" })
+    expect(counts(await rig.turn(other, [create("Installed"), rig.work]))).toEqual([0, 0, 1])
     await using screen = new Screen(rig, session.directory, { session: session.id, attach: true })
     expect(await screen.shows("1 task")).toContain("◼ Installed")
     await rig.stop()
