@@ -173,7 +173,7 @@ onBothHosts("the checklist", (rig) => {
   test.each([{ enabled: false }, { hud: false }])(
     "with %j the host's sidebar is back and ours is gone",
     async (options) => {
-      const session = await rig.open({ options, config: rig.version === 2 ? { experimental: { todo: true } } : {} })
+      const session = await rig.open({ options, config: rig.ownTodo })
       await rig.turn(session, [
         call("todowrite", {
           todos: ["a", "b", "c"].map((content) => ({ content, status: "pending", priority: "low" })),

@@ -125,7 +125,7 @@ onBothHosts("the list through the conversation's moves", (rig) => {
   })
 
   test("a session that began before the plugin was installed keeps its list", async () => {
-    const config = rig.version === 2 ? { experimental: { todo: true } } : {}
+    const config = rig.ownTodo
     const session = await rig.session(rig.sandbox.project({ options: false, config }))
     await rig.turn(session, [call("todowrite", { todos: [{ content: "Old", status: "pending", priority: "high" }] })])
     if (rig.version === 1) await session.compact()

@@ -28,7 +28,7 @@ onBothHosts("the tools", (rig) => {
     ])
   })
 
-  const hostTodo = rig.version === 2 ? [{ config: { experimental: { todo: true } } }] : []
+  const hostTodo = rig.version === 2 ? [{ config: rig.ownTodo }] : []
   for (const settings of [{}, ...hostTodo]) {
     const suffix = settings.config ? ", with the host's own todowrite on" : ""
 

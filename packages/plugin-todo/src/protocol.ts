@@ -5,6 +5,12 @@ import type { UserEdit } from "#core/todo/user-edit"
 
 export const ID = "opencode-plugin-todo"
 
+/** Milliseconds that a toast stays. */
+export const TOAST = { success: 3000, warning: 15_000 }
+
+/** The values of `OPENCODE_CLIENT` under which a person follows every session. */
+export const ATTENDED_CLIENTS = ["app", "desktop", "acp"]
+
 /** With no session, a greeting that fetches the options. */
 export interface Question {
   readonly session?: string

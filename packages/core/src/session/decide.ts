@@ -3,7 +3,7 @@ import type { Options } from "../options.ts"
 import { reminder } from "../text.ts"
 import type { List, ToolName } from "../todo/item.ts"
 import { isOpen } from "../todo/list.ts"
-import type { Message, Part } from "./host.ts"
+import { lastReply, type Message, type Part } from "./host.ts"
 import { type Journal, untold } from "./journal.ts"
 import { nudgeDue } from "./nudge.ts"
 import type { Surface } from "./surfaces.ts"
@@ -33,7 +33,7 @@ export function decide(situation: Situation): Decision | undefined {
   // A place that has its part already is a retried request.
   if (!place || place.id === sent || (place.role === "assistant" && !place.results)) return undefined
 
-  const reply = messages.findLastIndex((message) => message.role === "assistant")
+  const reply = lastReply(messages)
   const told = journal.findLast((entry) => entry.kind === "told")
   // An edit is news until the model has answered a request that reported it.
   const edited =

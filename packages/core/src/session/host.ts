@@ -20,6 +20,11 @@ export interface Message {
   readonly returned?: string | undefined
 }
 
+/** The position of the last assistant message, or -1. */
+export function lastReply(messages: ReadonlyArray<Message>): number {
+  return messages.findLastIndex((message) => message.role === "assistant")
+}
+
 export interface Step {
   readonly session: string
   readonly agent: string

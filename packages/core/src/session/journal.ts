@@ -6,11 +6,13 @@ import type { Message, Past } from "./host.ts"
 
 export type Journal = ReadonlyArray<Entry>
 
+const holdsList = (entry: Entry): boolean => entry.kind === "model" || entry.kind === "user"
+
 /** The entry that holds the current list. Of two edits by the user, the one later in the conversation counts. */
 export function latest(journal: Journal): Entry | undefined {
   let found: Entry | undefined
   for (const entry of journal) {
-    if ((entry.kind !== "model" && entry.kind !== "user") || entry.rank < (found?.rank ?? 0)) continue
+    if (!holdsList(entry) || entry.rank < (found?.rank ?? 0)) continue
     if (found?.kind !== "user" || entry.rank > found.rank || entry.time >= found.time) found = entry
   }
   return found
@@ -87,9 +89,7 @@ export function unrecorded(
   journal: Journal,
   history: ReadonlyArray<Past>,
 ): ReadonlyArray<{ readonly message: Past; readonly items: List }> {
-  const known = new Set(
-    journal.flatMap((entry) => (entry.kind === "model" || entry.kind === "user" ? [entry.message] : [])),
-  )
+  const known = new Set(journal.filter(holdsList).map((entry) => entry.message))
   return history.slice(history.findLastIndex((message) => known.has(message.id)) + 1).flatMap((message) => {
     const items = message.calls.map(listAfter).findLast((list) => list !== undefined)
     return items ? [{ message, items }] : []

@@ -9,7 +9,7 @@ import { type Refusal, ToolName } from "../todo/item.ts"
 import { isOpen } from "../todo/list.ts"
 import { Store, type StoreError } from "../todo/store.ts"
 import { type Ending, extend, hasWork, NO_STREAK, type Streak } from "./continuation.ts"
-import { type Additions, Host, type Part, type Step } from "./host.ts"
+import { type Additions, Host, lastReply, type Part, type Step } from "./host.ts"
 import type { Journal } from "./journal.ts"
 import { type Applied, type Call, Lists } from "./lists.ts"
 import { SessionReminders } from "./session-reminders.ts"
@@ -75,9 +75,7 @@ export class SessionRunLoop extends Context.Service<
       /** A background subagent's result is a message that no hook can edit, so its open items are sent along with it. */
       const handOff = Effect.fnUntraced(function* ({ session, messages }: Step, journal: Journal) {
         const parts: Array<Part> = []
-        for (const { id, returned } of messages.slice(
-          messages.findLastIndex((message) => message.role === "assistant") + 1,
-        )) {
+        for (const { id, returned } of messages.slice(lastReply(messages) + 1)) {
           if (!returned || journal.some((entry) => entry.kind === "handoff" && entry.message === id)) continue
           const open = yield* afterSubagent(returned).pipe(Effect.catchDefect(() => Effect.undefined))
           if (!open) continue

@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer"
 import { Store, type StoreError } from "../todo/store.ts"
 import type { Entry } from "../todo/tables.ts"
 import { decide, type Situation } from "./decide.ts"
-import { Host, type Part, type Step } from "./host.ts"
+import { Host, lastReply, type Part, type Step } from "./host.ts"
 import { latest, untold } from "./journal.ts"
 import type { Surface } from "./surfaces.ts"
 import { Timeline } from "./timeline.ts"
@@ -33,7 +33,7 @@ export class SessionReminders extends Context.Service<
        */
       const switchOver = (step: Step, situation: Situation, served: boolean): Effect.Effect<Situation, StoreError> =>
         store.write((tables) => {
-          const reply = step.messages.findLastIndex((message) => message.role === "assistant")
+          const reply = lastReply(step.messages)
           const later = untold(situation.journal)
           const journal = situation.journal.filter(
             (entry) => entry.message !== step.messages[reply]?.id && !later.includes(entry),

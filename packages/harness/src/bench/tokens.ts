@@ -14,7 +14,7 @@ const AUTO = "ours, `auto` (default)"
 const BUILT_IN = "host's own `todowrite`"
 
 export function builtIn(rig: Rig): ProjectOptions {
-  return { options: false, config: rig.version === 2 ? { experimental: { todo: true } } : {} }
+  return { options: false, config: rig.ownTodo }
 }
 
 function arms(rig: Rig): Record<string, readonly [Bookkeeping, ProjectOptions]> {

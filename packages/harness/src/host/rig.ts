@@ -1,7 +1,7 @@
 // A real host, its scratch home and a scripted model, started and stopped together.
 import type { Protocol, Recorded } from "../model/request.ts"
 import { type Call, type Script, ScriptedModel } from "../model/server.ts"
-import { binary, Sandbox, type Version } from "./sandbox.ts"
+import { binary, type Config, Sandbox, type Version } from "./sandbox.ts"
 import { Server } from "./server.ts"
 import { Session } from "./session.ts"
 
@@ -52,6 +52,11 @@ export class Rig {
       timeout: 60_000,
     })
     return (await Promise.all([child.stdout.text(), child.stderr.text()])).join("")
+  }
+
+  /** The config under which the host has a `todowrite` of its own. OpenCode 1 always has one. */
+  get ownTodo(): Config {
+    return this.version === 2 ? { experimental: { todo: true } } : {}
   }
 
   read(path = "notes.txt"): Call {

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Adapter } from "../edge.ts"
-import { ID } from "../protocol.ts"
+import { ATTENDED_CLIENTS, ID, TOAST } from "../protocol.ts"
 import { type Envelope, seal } from "./channel.ts"
 import { type HostMessage, toPast } from "./messages.ts"
 import { denies } from "./permissions.ts"
@@ -59,7 +59,7 @@ export function adapter({ client, directory }: PluginInput): Adapter {
     publish: (session, list) => Effect.sync(() => send(client, { notice: { session, list } })),
     report: (message) => {
       quietly(client.app.log({ body: { service: ID, level: "warn", message: `${ID}: ${message}` } }))
-      quietly(client.tui.showToast({ body: { title: ID, message, variant: "warning", duration: 15_000 } }))
+      quietly(client.tui.showToast({ body: { title: ID, message, variant: "warning", duration: TOAST.warning } }))
       if (process.argv[2] === "run") console.error(`${ID}: ${message}`)
     },
   }
@@ -68,7 +68,7 @@ export function adapter({ client, directory }: PluginInput): Adapter {
 /** `opencode run` denies its sessions the question tool. Under the terminal interface, the server is a worker. */
 function attended(session: Session): boolean | undefined {
   if (denies(session.permission ?? [], "question")) return false
-  const app = process.argv[2] === "web" || ["app", "desktop", "acp"].includes(process.env.OPENCODE_CLIENT ?? "")
+  const app = process.argv[2] === "web" || ATTENDED_CLIENTS.includes(process.env.OPENCODE_CLIENT ?? "")
   return app || !Bun.isMainThread || undefined
 }
 

@@ -5,7 +5,7 @@ import { ToolName } from "#core/todo/item"
 const BUILT_IN_AGENTS = ["build", "plan", "general", "explore"]
 
 /** The last rule that matches decides. */
-export function ruleFor(tool: string, rules: PermissionRuleset): PermissionRuleset[number] | undefined {
+function ruleFor(tool: string, rules: PermissionRuleset): PermissionRuleset[number] | undefined {
   return rules.findLast((rule) => new Bun.Glob(rule.permission).match(tool))
 }
 

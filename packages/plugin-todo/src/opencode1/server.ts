@@ -23,7 +23,6 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   const activity = new Activity()
   const standby = new Standby(client)
   const requests = new Requests(client, standby)
-  const guarded = (work: () => void): Promise<void> => edge.hook(() => Effect.sync(work))
 
   const endOfStep = Effect.fnUntraced(function* (loop: Loop, session: string, message: string) {
     const reply = activity.reply(session)
@@ -71,7 +70,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     tool: options.tools.includes("todo") ? { todo } : {},
     dispose: edge.close,
     event: async ({ event }) => onEvent(event as Event),
-    config: (config) => guarded(() => grant(config as Config, options.tools)),
+    config: (config) => edge.hook(() => Effect.sync(() => grant(config as Config, options.tools))),
 
     "chat.message": ({ sessionID }, output) => {
       const parts = output.parts as Array<Part>

@@ -3,7 +3,7 @@ import type { TuiPluginApi } from "@opencode-ai/plugin/tui"
 import { TOGGLE } from "../hud/commands.ts"
 import { createComponent } from "../hud/runtime.ts"
 import type { Terminal } from "../hud/terminal.ts"
-import { type Answer, ID, type Question } from "../protocol.ts"
+import { type Answer, ID, type Question, TOAST } from "../protocol.ts"
 import { type Envelope, seal, unseal } from "./channel.ts"
 
 const PATIENCE = 20_000
@@ -93,8 +93,7 @@ export function terminal(api: TuiPluginApi): Terminal {
       ),
     prompt: (title, value) => dialog((done) => createComponent(api.ui.DialogPrompt, { title, value, onConfirm: done })),
     alert: (title, message) => void dialog(() => createComponent(api.ui.DialogAlert, { title, message })),
-    toast: (message, variant) =>
-      api.ui.toast({ title: ID, message, variant, duration: variant === "warning" ? 15_000 : 3000 }),
+    toast: (message, variant) => api.ui.toast({ title: ID, message, variant, duration: TOAST[variant] }),
     copy: (text) => api.renderer.copyToClipboardOSC52(text),
   }
 }

@@ -2,7 +2,7 @@
 import type { Plugin } from "@opencode/plugin"
 import * as Effect from "effect/Effect"
 import type { Adapter } from "../edge.ts"
-import { ID, type Notice } from "../protocol.ts"
+import { ATTENDED_CLIENTS, ID, type Notice } from "../protocol.ts"
 import { toPast } from "./messages.ts"
 
 export function adapter({ session, app, location }: Plugin.Context, notify: (notice: Notice) => void): Adapter {
@@ -16,7 +16,7 @@ export function adapter({ session, app, location }: Plugin.Context, notify: (not
           parent: parentID,
           origin: fork && { session: fork.sessionID, time: time.created },
           // The command line's one server serves `opencode run` and the terminal interface alike.
-          attended: ["app", "desktop", "acp"].includes(app.name) || undefined,
+          attended: ATTENDED_CLIENTS.includes(app.name) || undefined,
         }
       }),
     history: (sessionID) => Effect.promise(async () => (await session.context({ sessionID })).flatMap(toPast)),

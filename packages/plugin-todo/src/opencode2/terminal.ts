@@ -3,7 +3,7 @@ import type { Plugin } from "@opencode/plugin/tui"
 import { TOGGLE } from "../hud/commands.ts"
 import { onCleanup } from "../hud/runtime.ts"
 import type { Terminal } from "../hud/terminal.ts"
-import { type Answer, ID, type Notice } from "../protocol.ts"
+import { type Answer, ID, type Notice, TOAST } from "../protocol.ts"
 import { RPC } from "./rpc.ts"
 
 export function terminal(context: Plugin.Context): Terminal {
@@ -66,8 +66,7 @@ export function terminal(context: Plugin.Context): Terminal {
     },
     prompt: (title, value) => ui.dialog.prompt({ title, value }),
     alert: (title, message) => void ui.dialog.alert({ title, message }),
-    toast: (message, variant) =>
-      ui.toast.show({ title: ID, message, variant, duration: variant === "warning" ? 15_000 : 3000 }),
+    toast: (message, variant) => ui.toast.show({ title: ID, message, variant, duration: TOAST[variant] }),
     copy: (text) => context.renderer.copyToClipboardOSC52(text),
   }
 }

@@ -1,7 +1,7 @@
 // Our tools on OpenCode 2, and the host's own `todowrite` where `experimental.todo` has turned it on.
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
-import { isToolName, ToolName } from "#core/todo/item"
+import { type Item, isToolName, ToolName } from "#core/todo/item"
 import { definitions } from "#core/todo/tools"
 import type { Edge } from "../edge.ts"
 
@@ -58,13 +58,8 @@ export async function registerTools(
       tool: call.tool,
       input: call.input,
     })
-    if (!applied) return
-    // The host validates what is left here, and its own `todowrite` knows no "blocked".
-    const todos = applied.list.map(({ content, status }) => ({
-      content,
-      status: status === "blocked" ? "pending" : status,
-    }))
-    call.input = call.tool === "todo" ? applied.edit : { todos }
+    // The host validates what is left here.
+    if (applied) call.input = call.tool === "todo" ? applied.edit : { todos: applied.list.map(forHost) }
   })
 
   await context.tool.hook("execute.after", async (call) => {
@@ -81,4 +76,9 @@ export async function registerTools(
         content: typeof content === "string" ? content + text : [...content, { type: "text", text }],
       }
   })
+}
+
+/** The host's own `todowrite` knows no "blocked". */
+function forHost({ content, status }: Item): Pick<Item, "content" | "status"> {
+  return { content, status: status === "blocked" ? "pending" : status }
 }
