@@ -96,6 +96,14 @@ onBothHosts("append-only reminders", (rig) => {
     expectChain(requests.slice(2))
   })
 
+  test("auto stops rewriting history once a turn is long, though the provider reports no cache", async () => {
+    const session = await rig.open({ files: { "long.txt": "A line of some forty characters, or so.\n".repeat(250) } })
+    const script = [create("a", "b"), rig.work, { calls: [rig.read("long.txt")] }, check(0), ...rig.works(5)]
+    const requests = await rig.turn(session, script)
+    expect(counts(requests)).toEqual([0, 0, 1, 1, 1, 1, 1, 1, 1, 2])
+    expectChain([...requests.slice(2), ...(await rig.turn(session, []))])
+  })
+
   describe("a server that signs thinking over its history", () => {
     const think = (reply) => ({ ...reply, reasoning: "Let me see." })
     const play = async (options, opening) => {

@@ -68,6 +68,28 @@ onBothHosts("the tools", (rig) => {
     })
   }
 
+  test("later requests replay a repaired call as the model made it", async () => {
+    const session = await rig.open({ config: rig.ownTodo })
+    const inputs = [{ todos: [{ content: "a", status: "pending" }] }, { todos: "- [ ] b" }, { tasks: ["c"] }]
+    const request = (await rig.turn(session, [together(...inputs.map((input) => call("todowrite", input)))])).at(-1)
+    const replayed = request.body.messages.flatMap((message) => message.tool_calls ?? [])
+    expect(replayed.map((made) => JSON.parse(made.function.arguments))).toEqual(inputs)
+    expect(await rig.list(session)).toEqual(["pending: c"])
+  })
+
+  test("the schemas that are sent hold nothing that a chat template throws on", async () => {
+    const [request] = await rig.turn(await rig.open(), [])
+    const faults = (schema, path) => [
+      ...(typeof schema.type === "string" && !schema.anyOf && !schema.oneOf ? [] : [`${path} has no single type`]),
+      ...(schema.items ? faults(schema.items, `${path}[]`) : []),
+      ...Object.entries(schema.properties ?? {}).flatMap(([name, inner]) =>
+        ["items", "keys", "values", "get"].includes(name) ? [`${path}.${name}`] : faults(inner, `${path}.${name}`),
+      ),
+    ]
+    const tools = request.body.tools.map((tool) => tool.function).filter(({ name }) => name.startsWith("todo"))
+    expect(tools.map(({ name, parameters }) => faults(parameters, name))).toEqual([[], []])
+  })
+
   test("twenty parallel checks lose none", async () => {
     const session = await rig.open()
     await rig.turn(session, [create(...pending(21)), together(...pending(20).map((_, index) => check(index)))])

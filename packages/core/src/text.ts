@@ -9,7 +9,7 @@ const SHORT = 160
 
 export const descriptions: Record<ToolName, string> = {
   todowrite: "Replace the whole todo list. activeForm is shown to the user while an item runs, e.g. Renaming imports.",
-  todo: "Edit the todo list. create(items) replaces it, add(items) appends, check(index, note?) completes and starts the next item, update(index, status?, content?, note?) changes an item, list shows it. Indexes count from 0.",
+  todo: "Edit the todo list. create(todos) replaces it, add(todos) appends, check(index, note?) completes and starts the next item, update(index, status?, content?, note?) changes an item, list shows it. Indexes count from 0.",
 }
 
 export function guidance(surface: "interactive" | "headless", tools: ReadonlyArray<ToolName>): string {
@@ -85,8 +85,8 @@ export const refusals = {
 
 const EXAMPLES: Record<string, string> = {
   write: '{"todos":[{"content":"Run the tests","status":"pending"}]}',
-  create: '{"action":"create","items":["Rename the function","Run the tests"]}',
-  add: '{"action":"add","items":["Run the tests"]}',
+  create: '{"action":"create","todos":["Rename the function","Run the tests"]}',
+  add: '{"action":"add","todos":["Run the tests"]}',
   check: '{"action":"check","index":0}',
   update: '{"action":"update","index":0,"status":"blocked","note":"needs a key"}',
 }

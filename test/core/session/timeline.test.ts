@@ -66,6 +66,7 @@ function arrays(hiding, path = `${folder}/${crypto.randomUUID()}.db`) {
         messages,
         tools: ["todo", "todowrite"],
         cached: Effect.succeed(true),
+        bytesAfter: () => 0,
       }),
     )
   }

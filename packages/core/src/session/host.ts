@@ -35,6 +35,8 @@ export interface Step {
   readonly tools: ReadonlyArray<ToolName>
   /** Whether the provider has reported cache reads or writes. */
   readonly cached: Effect.Effect<boolean>
+  /** The size of the messages that follow the given one. */
+  bytesAfter(message: string): number
 }
 
 /** Text to append to a user message, or to an assistant message's last tool result, in this request only. */

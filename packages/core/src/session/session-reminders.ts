@@ -63,7 +63,7 @@ export class SessionReminders extends Context.Service<
           list,
           appendOnly,
         }
-        if (adaptive && !appendOnly && (step.messages.some((message) => message.reasoning) || (yield* step.cached)))
+        if (adaptive && !appendOnly && (yield* rewritingCosts(step)))
           situation = yield* switchOver(step, situation, Boolean(row?.surface))
         if (!row?.surface) yield* Effect.ignore(store.write((tables) => tables.update(step.session, { surface })))
         const parts = situation.journal.filter(
@@ -76,4 +76,15 @@ export class SessionReminders extends Context.Service<
       return SessionReminders.of({ restore })
     }),
   )
+}
+
+/** About 2,000 tokens. */
+const LONG_TURN_BYTES = 8000
+
+/** Many local servers keep a cache without reporting it, so a long turn counts as if it had been cached. */
+function rewritingCosts({ messages, cached, bytesAfter }: Step): Effect.Effect<boolean> {
+  const answered = messages.slice(0, Math.max(lastReply(messages), 0))
+  const carrier = answered.findLast((message) => message.role === "user")
+  const longTurn = carrier !== undefined && bytesAfter(carrier.id) > LONG_TURN_BYTES
+  return longTurn || messages.some((message) => message.reasoning) ? Effect.succeed(true) : cached
 }

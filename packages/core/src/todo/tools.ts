@@ -1,5 +1,8 @@
 // The tools as a model sees them. Every token here is paid for in every request, so the schemas name only what a
 // model should send; `repair.ts` accepts much more.
+//
+// Local servers render a schema through the model's chat template. Some templates throw on a property with no single
+// `type`, and on one whose name hides a method of Jinja's mappings: `items`, `keys`, `values` or `get`.
 import { descriptions } from "../text.ts"
 import { Status, type ToolName } from "./item.ts"
 
@@ -28,8 +31,8 @@ export const definitions: Record<ToolName, Definition> = {
     schema: object(
       {
         action: { type: "string", enum: ["create", "add", "check", "update", "list"] },
-        items: array({ anyOf: [text, object({ content: text, activeForm: text }, "content")] }),
-        index: { anyOf: [integer, array(integer)] },
+        todos: array(text),
+        index: integer,
         status,
         content: text,
         note: text,

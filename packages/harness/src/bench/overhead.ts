@@ -88,6 +88,7 @@ class Conversation {
           messages: this.shape.toMessages(request),
           tools: ["todo"],
           cached: Effect.succeed(true),
+          bytesAfter: () => 0,
         }),
         ({ additions }) => this.shape.attach(request, additions),
       ),

@@ -6,6 +6,8 @@ export interface Reply {
   readonly id: string
   text: string
   called: boolean
+  /** The calls whose input the host has saved. */
+  readonly saved: Set<string>
 }
 
 export class Activity {
@@ -20,7 +22,7 @@ export class Activity {
     if (type === "message.updated") {
       const { info } = properties
       if (info.role === "assistant" && !info.summary && !info.finish && !info.time.completed)
-        this.replies.set(info.sessionID, { id: info.id, text: "", called: false })
+        this.replies.set(info.sessionID, { id: info.id, text: "", called: false, saved: new Set() })
     }
     if (type === "message.part.updated") {
       const { part } = properties
@@ -28,11 +30,20 @@ export class Activity {
       if (reply?.id !== part.messageID) return
       if (part.type === "text") reply.text = part.text
       if (part.type === "tool" && !part.metadata?.providerExecuted) reply.called = true
+      if (part.type === "tool" && part.state.status === "running") reply.saved.add(part.callID)
     }
   }
 
   reply(session: string): Reply | undefined {
     return this.replies.get(session)
+  }
+
+  /**
+   * The host saves a call's input while the call is already running, from the very object that our hook is given. A
+   * change made before then would be replayed to the model as its own. The wait ends after a second regardless.
+   */
+  async inputSaved(session: string, callID: string): Promise<void> {
+    for (let waits = 0; waits < 500 && this.reply(session)?.saved.has(callID) === false; waits++) await Bun.sleep(2)
   }
 
   /** A question or a permission holds up the step that asked, so at a reply's end only a subagent can be waiting. */

@@ -39,6 +39,16 @@ export function usedCache({ info }: HostMessage): boolean {
   return info.role === "assistant" && info.tokens.cache.read + info.tokens.cache.write > 0
 }
 
+export function bytesAfter(messages: ReadonlyArray<HostMessage>, id: string): number {
+  const later = messages.slice(messages.findLastIndex(({ info }) => info.id === id) + 1)
+  return Buffer.byteLength(later.flatMap(({ parts }) => parts.map(sentText)).join(""))
+}
+
+function sentText(part: HostPart): string {
+  if (part.type !== "tool") return part.type === "text" ? part.text : ""
+  return JSON.stringify(part.state.input) + (part.state.status === "completed" ? part.state.output : "")
+}
+
 /** Messages are replaced, never edited: the title request reads the same objects. */
 export function attach(messages: Array<HostMessage>, additions: Additions): void {
   messages.forEach(({ info, parts: own }, position) => {

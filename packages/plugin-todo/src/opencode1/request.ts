@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { Recent } from "#core/recent"
 import type { Loop } from "../edge.ts"
 import { type Client, getAgents, getSession } from "./host.ts"
-import { attach, type HostMessage, toMessages, usedCache } from "./messages.ts"
+import { attach, bytesAfter, type HostMessage, toMessages, usedCache } from "./messages.ts"
 import { allowed } from "./permissions.ts"
 import type { Standby } from "./standby.ts"
 
@@ -48,6 +48,7 @@ export class Requests {
       messages: toMessages(messages),
       tools: allowed(rules, user.tools),
       cached: Effect.sync(() => messages.some(usedCache)),
+      bytesAfter: (id) => bytesAfter(messages, id),
     })
     const settings = { ...user }
     attach(messages, prepared.additions)

@@ -99,12 +99,13 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
         tool,
         input,
       })
-      if (applied && tool === "todowrite")
-        output.args.todos = applied.list.map((item) => ({
-          priority: "medium",
-          ...item,
-          content: oneLine(item.content),
-        }))
+      if (!applied || tool !== "todowrite") return
+      await activity.inputSaved(sessionID, callID)
+      output.args.todos = applied.list.map((item) => ({
+        priority: "medium",
+        ...item,
+        content: oneLine(item.content),
+      }))
     },
     "tool.execute.after": async ({ tool, sessionID, callID }, output) => {
       const result = tool === "todowrite" && edge.take(sessionID, callID)

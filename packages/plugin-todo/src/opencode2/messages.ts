@@ -42,6 +42,11 @@ export function toPast(message: Stored): ReadonlyArray<Past> {
   return [{ ...past, role: "assistant", finished: message.time.completed !== undefined, calls }]
 }
 
+export function bytesAfter(messages: ReadonlyArray<HostMessage>, id: string): number {
+  const later = messages.slice(messages.findLastIndex((message) => message.id === id) + 1)
+  return Buffer.byteLength(JSON.stringify(later.map((message) => message.content)))
+}
+
 export function attach(messages: Array<HostMessage>, additions: Additions): void {
   messages.forEach(({ id, role }, position) => {
     const addition = id && additions.get(id)

@@ -6,7 +6,7 @@ import type { Decoded } from "#core/options"
 import { connect, type Loop } from "../edge.ts"
 import { follow } from "./events.ts"
 import { adapter, usedCache } from "./host.ts"
-import { attach, toMessages } from "./messages.ts"
+import { attach, bytesAfter, toMessages } from "./messages.ts"
 import { RPC } from "./rpc.ts"
 import { describeTools, registerTools } from "./tools.ts"
 
@@ -26,6 +26,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
       messages: toMessages(request.messages),
       tools: describeTools(request),
       cached: usedCache(context, request.sessionID),
+      bytesAfter: (id) => bytesAfter(request.messages, id),
     })
     attach(request.messages, prepared.additions)
 
