@@ -1,13 +1,25 @@
 import { expect, test } from "bun:test"
-import { reminder, result } from "#core/text"
-import { list, pending } from "../support/lists.ts"
+import { reminder, result as resultOf } from "#core/text"
+import { list, listOf, numbered, pending } from "../support/lists.ts"
 
-const restated = (items) => reminder({ list: items, edited: false, nudge: undefined }).split("\n")
+const restated = (items) => reminder({ items: numbered(items) }).split("\n")
+const result = (before, after, listing) => resultOf({ before: numbered(before), after: numbered(after), listing })
 
 test("a reminder shows twenty open items, the active one first, and counts the rest", () => {
   const rows = restated([...list("completed: old"), ...pending(30), ...list("in_progress: now")])
   expect(rows.slice(2, 4)).toEqual(["31 [in_progress] now", "1 [pending] Step 0"])
   expect(rows.slice(-3)).toEqual(["19 [pending] Step 18", "and 11 more open", "</system-reminder>"])
+})
+
+test("a reminder leads with the active sub-step under its parent, and keeps the others under theirs", () => {
+  const { items } = listOf("pending: a", "  pending: a1", "pending: b", "  pending: b1", "  in_progress: b2")
+  expect(restated(items).slice(2, -1)).toEqual([
+    "2 [pending] b",
+    "  4 [in_progress] b2",
+    "  3 [pending] b1",
+    "0 [pending] a",
+    "  1 [pending] a1",
+  ])
 })
 
 test("a reminder shortens long text without splitting a character", () => {

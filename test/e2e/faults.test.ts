@@ -2,7 +2,8 @@ import { Database } from "bun:sqlite"
 import { expect, test } from "bun:test"
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
-import { connect } from "#core/todo/database"
+import { connect } from "#core/storage/database"
+import { ask } from "#harness/host/ask"
 import { Server, until } from "#harness/host/server"
 import { Session } from "#harness/host/session"
 import { PROTOCOLS, reminders } from "#harness/model/request"
@@ -138,7 +139,10 @@ onBothHosts("faults", (rig) => {
       const add = ({ content }) => call("todo", { action: "add", items: [content] })
       const script = pending(6).map((_, step) => together(...pending(10, `Step ${step}`).map(add)))
       await Promise.all([here, there].map((session) => rig.turn(session, script)))
-      for (const session of [here, there]) expect(JSON.parse(rig.stored(session).at(-1).items)).toHaveLength(60)
+      for (const session of [here, there])
+        expect(
+          (await ask(session === here ? rig.server : second, here.directory, { session: session.id })).list,
+        ).toHaveLength(60)
     } finally {
       await second.stop()
     }

@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite"
 import { expect, test } from "bun:test"
 import { reminders, textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
@@ -90,6 +91,40 @@ onBothHosts("the tools", (rig) => {
     expect(tools.map(({ name, parameters }) => faults(parameters, name))).toEqual([[], []])
   })
 
+  test("calls to other agents' todo tools are answered, as far as the host passes them on", async () => {
+    const session = await rig.open()
+    const requests = await rig.turn(session, [
+      create("a"),
+      call("todoread", {}),
+      call("todo_write", { todos: [{ content: "b", status: "pending" }] }),
+      call("update_plan", { explanation: "Next", plan: [{ step: "c", status: "in_progress" }] }),
+      rig.work,
+    ])
+    const [, read, ...writes] = await calls(session)
+    expect(read.output).toBe("0 [in_progress] a")
+    // OpenCode 1 drops the arguments of a call to an unknown tool.
+    const lost = expect.stringContaining("Send the list to the todowrite tool")
+    expect(writes.slice(0, 2).map((made) => made.output.split("\n")[0])).toEqual(
+      rig.version === 1 ? [lost, lost] : ["0 [pending] b", "0 [in_progress] c"],
+    )
+    expect(reminders(requests.at(-1))[0]).toContain(`0 [in_progress] ${rig.version === 1 ? "a" : "c"}\n<`)
+  })
+
+  test("a long list leaves patches in the transcript, from which it is rebuilt", async () => {
+    const session = await rig.open()
+    await rig.turn(session, [create(...pending(60)), check(0), together(check(1), check(2))])
+    const before = await rig.list(session)
+    expect((await calls(session)).map(({ metadata }) => Object.keys(metadata.todo)[1])).toEqual([
+      "items",
+      "patch",
+      "patch",
+      "patch",
+    ])
+    using database = new Database(rig.sandbox.database)
+    database.run("UPDATE entry SET items = 'damaged' WHERE session_id = ?", [session.id])
+    expect([await rig.list(session), before[3]]).toEqual([before, "in_progress: Step 3"])
+  })
+
   test("twenty parallel checks lose none", async () => {
     const session = await rig.open()
     await rig.turn(session, [create(...pending(21)), together(...pending(20).map((_, index) => check(index)))])
@@ -120,7 +155,8 @@ onBothHosts("the tools", (rig) => {
 
   test("both work in plan mode, and with every other tool set to ask", async () => {
     const session = await rig.open({ config: rig.rule("*", "ask") })
-    await rig.turn(session, [write("pending: a"), check(0)], "Plan.", "plan")
+    await rig.turn(session, [write("pending: a", "pending: b"), check(0)], "Plan.", "plan")
+    expect(await rig.list(session)).toEqual(["completed: a", "pending: b"])
     expect((await calls(session)).map((made) => made.ok)).toEqual([true, true])
   })
 

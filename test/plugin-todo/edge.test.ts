@@ -1,46 +1,41 @@
-import { afterAll, expect, test } from "bun:test"
-import { rmSync } from "node:fs"
+import { expect, test } from "bun:test"
 import * as Effect from "effect/Effect"
 import { decodeOptions } from "#core/options"
-import { scratch } from "#harness/host/sandbox"
-import { connect } from "#plugin/edge"
+import { Calls } from "#plugin/edge/calls"
+import { connect } from "#plugin/edge/edge"
+import { simulatedHosts } from "../support/simulated.ts"
 
-const folder = scratch()
-afterAll(() => rmSync(folder, { recursive: true }))
-
-function edgeOver(session) {
-  const faults = []
-  const edge = connect(
-    decodeOptions({}),
-    { session, report: (fault) => faults.push(fault) },
-    { patience: 300, path: `${folder}/todo.db` },
-  )
-  return { edge, faults }
-}
+const simulate = simulatedHosts()
+const call = (session, input) => ({ session, message: "m", tool: "todo", input })
 
 test.each([
-  ["throws", () => Effect.sync(() => JSON.parse("{")), /JSON/],
-  ["never answers", () => Effect.never, /did not answer in time/],
+  ["throws", () => Effect.sync(() => JSON.parse("{")), /JSON/, expect.stringMatching(/\n\s+at /)],
+  ["never answers", () => Effect.never, /did not answer in time/, undefined],
 ])(
-  "when the host %s, a hook returns, the fault is reported once, and a tool says that it did not save",
-  async (_, session, cause) => {
-    const { edge, faults } = edgeOver(session)
-    for (const id of ["a", "b"])
-      expect(await edge.run((loop) => loop.beforeStep({ session: id, messages: [], tools: [] }))).toBeUndefined()
-    const failure = await edge
-      .apply("call", { session: "a", message: "m", tool: "todo", input: { action: "list" } })
-      .catch((error) => error)
+  "when an adapter %s, a hook returns, the fault is reported once, and a tool says that it did not save",
+  async (_, readSession, cause, stack) => {
+    const faults = []
+    const adapter = { owner: {}, readSession, report: (...fault) => faults.push(fault) }
+    const edge = connect(decodeOptions({}), adapter, { patience: 300, path: simulate().path })
+    for (const session of ["a", "b"])
+      expect(await edge.run((loop) => loop.beforeStep({ session, messages: [], tools: [] }))).toBeUndefined()
+    const failure = await new Calls(edge).apply("call", call("a", { action: "list" })).catch((error) => error)
     expect(failure.message).toContain("was not saved")
-    expect(faults).toEqual([expect.stringMatching(cause)])
+    expect(faults).toEqual([[expect.stringMatching(cause), stack]])
     await edge.close()
   },
 )
 
 test("a refusal goes to the model and is no fault", async () => {
-  const { edge, faults } = edgeOver(() => Effect.never)
-  const failure = await edge
-    .apply("call", { session: "a", message: "m", tool: "todo", input: {} })
-    .catch((error) => error)
-  expect([failure.message, faults]).toEqual([expect.stringContaining('"action" is missing'), []])
-  await edge.close()
+  const host = simulate()
+  const failure = await host.calls.apply("call", call(host.open().id, {})).catch((error) => error)
+  expect([failure.message, host.faults]).toEqual([expect.stringContaining('"action" is missing'), []])
+})
+
+test("two calls with one id each get their own result", async () => {
+  const host = simulate()
+  const { id } = host.open()
+  for (const name of "ab") await host.calls.apply("same", call(id, { action: "add", todos: [name] }))
+  const results = [1, 2, 3].map(() => host.calls.take(id, "same", "todo")?.output)
+  expect(results).toEqual(["0 [in_progress] a", "0 [in_progress] a\n1 [pending] b", undefined])
 })

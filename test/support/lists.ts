@@ -1,8 +1,51 @@
-/** A list from lines such as "pending: Rename", and back. */
-export const list = (...lines) =>
-  lines.map((line) => ({ content: line.slice(line.indexOf(": ") + 2), status: line.slice(0, line.indexOf(": ")) }))
+import * as Result from "effect/Result"
+import { repair } from "#core/input/repair"
+import { depths } from "#core/list/tree"
+import { commitCall } from "#core/session/commit"
 
-export const lines = (items) => items.map((item) => `${item.status}: ${item.content}`)
+/** Items as a model sends them, from lines such as "pending: Rename". */
+export const list = (...lines) =>
+  lines.map((line) => ({
+    content: line.slice(line.indexOf(": ") + 2),
+    status: line.slice(0, line.indexOf(": ")).trim(),
+  }))
 
 export const pending = (amount, name = "Step") =>
   Array.from({ length: amount }, (_, n) => ({ content: `${name} ${n}`, status: "pending" }))
+
+export const numbered = (items) => items.map((item, number) => ({ ...item, number }))
+
+/** A stored list from such lines. Two spaces before one make it a sub-step. */
+export function listOf(...lines) {
+  const depth = (line) => line.search(/\S/)
+  const items = numbered(list(...lines)).map((item, position) => {
+    const parent = lines.slice(0, position).findLastIndex((line) => depth(line) < depth(lines[position]))
+    return parent < 0 ? item : { ...item, parent }
+  })
+  return { items, nextNumber: items.length }
+}
+
+export function lines(items) {
+  const stored = items.map((item, number) => ({ number, ...item }))
+  const depth = depths(stored)
+  return stored.map((item) => `${"  ".repeat(depth.get(item.number))}${item.status}: ${item.content}`)
+}
+
+/** What a model's call makes of a list: `{list, output}`, or `{refused}`. */
+export function outcome(before, [tool, input], circumstances = {}) {
+  const result = Result.flatMap(repair(tool, input), (repaired) =>
+    commitCall(before, repaired, { planning: false, repeats: 1, ...circumstances }),
+  )
+  return Result.isSuccess(result) ? result.success : { refused: result.failure.message }
+}
+
+/** The list after these calls, none of which may be refused. */
+export const after = (before, ...calls) =>
+  calls.reduce((list, call) => {
+    const result = outcome(list, call)
+    if (result.refused) throw new Error(result.refused)
+    return result.list
+  }, before)
+
+export const todo = (action, fields) => ["todo", { action, ...fields }]
+export const writing = (todos) => ["todowrite", { todos }]

@@ -13,6 +13,8 @@ export const moves = (length, restarts = 1) =>
           add: 12,
           check: 6,
           write: 2,
+          move: 3,
+          nest: 3,
           talk: 2,
           user: 4,
           undo: 6,
@@ -44,28 +46,16 @@ export async function play(driver, sequence) {
       Object.assign(session, { turns: [...visible(session), { items: next, prompt }], undone: undefined })
     const name = `item ${step}`
 
-    if (kind === "add" || kind === "write" || kind === "talk" || (kind === "check" && items.length > 0)) {
-      const index = at % items.length
-      const [call, next] = {
-        add: () => [
-          ["todo", { action: "add", items: [name] }],
-          [...items, name],
-        ],
-        write: () => [["todowrite", { todos: [name] }], [name]],
-        check: () => [
-          ["todo", { action: "check", index }],
-          items.with(index, items[index].replace(/( done)?$/, " done")),
-        ],
-        talk: () => [],
-      }[kind]()
-      await driver.turn(handle, call)
-      turn(next, true)
-    } else if (kind === "user") {
+    const call = callFor(kind, items, at, name)
+    if (call) {
+      await driver.turn(handle, call.made)
+      turn(call.next, true)
+    } else if (kind === "user" && canSee(driver, session)) {
       await driver.edit(handle, { action: "add", content: name })
       // The edit belongs to the turn that it follows. A redo brings back the later turns, which never saw it.
       const last = visible(session).length - 1
       session.turns = session.turns.map((old, position) =>
-        position === last ? { ...old, items: [...items, name] } : old,
+        position === last ? { ...old, items: [...items, { name }] } : old,
       )
     } else if (kind === "undo" && point) {
       await driver.undo(handle, ordinal(session, point))
@@ -89,9 +79,44 @@ export async function play(driver, sequence) {
   for (const session of sessions) await agree(driver, session)
 }
 
+/** A call of this kind, and the list that the reference expects after it. Items are named by their text. */
+function callFor(kind, items, at, name) {
+  const top = items.filter((item) => !item.under)
+  const picked = top[at % top.length]
+  const family = items.filter((item) => item === picked || (picked && item.under === picked.name))
+  const todo = (action, fields) => ["todo", { action, ...fields }]
+  if (kind === "talk") return {}
+  if (kind === "add") return { made: todo("add", { items: [name] }), next: [...items, { name }] }
+  if (kind === "write") return { made: ["todowrite", { todos: [name] }], next: [{ name }] }
+  if (kind === "nest")
+    return {
+      made: todo("add", { todos: [{ content: name, subtasks: [`${name} a`] }] }),
+      next: [...items, { name }, { name: `${name} a`, under: name }],
+    }
+  if (kind === "check" && picked)
+    return {
+      made: todo("check", { item: picked.name }),
+      next: items.map((item) => (family.includes(item) ? { ...item, done: true } : item)),
+    }
+  if (kind === "move" && picked)
+    return {
+      made: todo("move", { item: picked.name, to: top[0].name }),
+      next: [...family, ...items.filter((item) => !family.includes(item))],
+    }
+}
+
+function canSee(driver, { turns, undone }) {
+  const behindSummary = undone && turns.slice(undone).some((turn) => !turn.prompt)
+  return !behindSummary || driver.showsUndoBehindSummary !== false
+}
+
 async function agree(driver, session) {
-  const shown = (await driver.list(session.handle)).map(
-    (item) => item.content + (item.status === "completed" ? " done" : ""),
-  )
+  if (!canSee(driver, session)) return
+  const items = await driver.list(session.handle)
+  const shown = items.map(({ content, status, parent }) => ({
+    name: content,
+    done: status === "completed" || undefined,
+    under: items.find((item) => item.number === parent)?.content,
+  }))
   expect(shown).toEqual(current(session))
 }

@@ -1,9 +1,12 @@
 // Sloppy tool input, by kind. Each case starts from BEFORE, and gives the list that results or the words of its refusal.
+import { todo, writing } from "./lists.ts"
+
 export const BEFORE = ["in_progress: Sketch", "pending: Build", "pending: Test"]
 
-const writing = (todos) => ["todowrite", { todos }]
-const todo = (action, fields) => ["todo", { action, ...fields }]
 const FIRST_DONE = ["completed: Sketch", "in_progress: Build", "pending: Test"]
+const LAST_DONE = BEFORE.with(2, "completed: Test")
+const TAG_PUSH = ["in_progress: Tag", "pending: Push"]
+const NESTED = ["pending: Launch", "  pending: Tag"]
 
 export const REPAIRED = [
   ["JSON in a string", writing('[{"content":"Tag","status":"pending","priority":"high"}]'), ["pending: Tag"]],
@@ -112,6 +115,49 @@ export const REPAIRED = [
     ["in_progress: ✅ should render", "pending: [] is returned", "pending: Migrate:\n- add\n- fill"],
   ],
   ["all the arguments as a string", ["todo", '{"action":"check","index":0}'], FIRST_DONE],
+  ["an item named by its text", todo("check", { item: "test" }), LAST_DONE],
+  ["an item's text as its index", todo("check", { index: "Test" }), LAST_DONE],
+  ["the items to check as a list of texts", todo("check", { todos: ["Test"] }), LAST_DONE],
+  ["a number from 1 beside the item's text", todo("check", { index: 1, content: "Sketch" }), FIRST_DONE],
+  [
+    "a number from 1 beside a text that is no rewording",
+    todo("update", { index: 3, content: "Test", status: "done" }),
+    LAST_DONE,
+  ],
+  ["an update that names its item by content alone", todo("update", { content: "Test", status: "done" }), LAST_DONE],
+  ["statuses with no text", writing([{ index: 2, status: "completed" }]), LAST_DONE],
+  ["several updates as a list", todo("update", { todos: [{ id: 2, status: "completed" }] }), LAST_DONE],
+  ["a rewording called replace", todo("replace", { index: 1, content: "Make" }), BEFORE.with(1, "pending: Make")],
+  ["an unused index beside a whole list", todo("create", { index: 0, items: ["Tag", "Push"] }), TAG_PUSH],
+  ["a list with a title", todo("create", { todos: { title: "Launch", tasks: ["Tag", "Push"] } }), TAG_PUSH],
+  ["an array flattened into keys", todo("create", { "todos.0": "Tag", "todos[1].content": "Push" }), TAG_PUSH],
+  ["an array as a string in a text field", todo("add", { content: '["Tag"]' }), [...BEFORE, "pending: Tag"]],
+  ["one item under a singular name", todo("add", { task: { title: "Tag" } }), [...BEFORE, "pending: Tag"]],
+  [
+    "a status for several new items",
+    todo("add", { todos: ["Tag", "Push"], status: "on hold" }),
+    [...BEFORE, "blocked: Tag", "blocked: Push"],
+  ],
+  ...["subtasks", "children", "steps", "acceptance_criteria"].map((name) => [
+    `items inside an item, as ${name}`,
+    writing([{ content: "Launch", [name]: ["Tag"], tags: ["ops"] }]),
+    NESTED,
+  ]),
+  [
+    "a flat list with parent ids",
+    writing([
+      { id: "x", content: "Launch" },
+      { content: "Tag", parentId: "x" },
+    ]),
+    NESTED,
+  ],
+  ["nested bullets", writing("  * Launch\n      * Tag"), NESTED],
+  ["nested boxes among prose and details", writing("Goal: ship\n\n- [ ] Launch\n  - by noon\n  - [-] Tag"), NESTED],
+  [
+    "a tag in a sentence",
+    todo("add", { todos: ["Close <note> and </parameter> tags"] }),
+    [...BEFORE, "pending: Close <note> and </parameter> tags"],
+  ],
   ["an edit that changes nothing", todo("update", { index: 2, status: "todo" }), BEFORE],
 ]
 
@@ -139,7 +185,21 @@ export const REFUSED = [
   ["items without an action", ["todo", { items: ["Tag"] }], '"action" is missing'],
   ["no index", todo("check"), '"index" is missing'],
   ["an index past the end", todo("check", { index: [0, 3] }), "There is no item 3"],
-  ["an index that is no number", todo("check", { index: "first" }), '"index" is "first"'],
+  ["an index that is no number", todo("check", { index: "first" }), 'No item is named "first"'],
+  ["an index that is no whole number", todo("check", { index: 0.5 }), '"index" is 0.5'],
+  ["a number beside a text that names nothing", todo("check", { index: 1, item: "Deploy" }), 'Item 1 is "Build"'],
+  ["a replacement of one item", todo("replace", { index: 1, items: ["Make", "Link"] }), "names one item"],
+  ["a replacement of the first item", todo("replace", { index: 0, items: ["Draw", "Ink"] }), "names one item"],
+  ["a new list of one item at an index", ["todowrite", { index: 0, todos: ["Draw"] }], "names one item"],
+  ["a merge asked of create", todo("create", { merge: "Yes", items: ["Tag"] }), "does not merge"],
+  ["a move with nowhere to go", todo("move", { index: 1 }), 'as "to"'],
+  [
+    "a template's tags in a value",
+    todo("update", { index: 1, note: 'soon</note>\n<parameter name="status">done' }),
+    "own format",
+  ],
+  ["a template's closing tag", todo("add", { todos: ["Tag</arg_value>"] }), "own format"],
+  ["a template's quote tokens", todo("create", { todos: '[<|"|>Tag<|"|>]' }), "own format"],
   ["a check that is no success", todo("check", { index: 0, status: "failed" }), "use update to make it blocked"],
   ["an update with nothing to update", todo("update", { index: 1 }), "update needs"],
   ["501 items", writing(Array.from({ length: 501 }, (_, n) => `Step ${n}`)), "at most 500 items"],

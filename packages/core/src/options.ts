@@ -1,8 +1,8 @@
 // The plugin's options. Each key is decoded alone, so that a mistake costs that key and no other.
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { ToolName } from "./todo/item.ts"
-import { oneLine, shorten } from "./todo/plain.ts"
+import { oneLine, shorten } from "./list/plain.ts"
+import { ToolName } from "./tools.ts"
 
 const Mode = Schema.Literals(["auto", "every-step", "append-only", "off"])
 const SurfaceOption = Schema.Literals(["auto", "interactive", "headless"])

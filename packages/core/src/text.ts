@@ -1,15 +1,24 @@
 // Everything that a model reads from this plugin, in one place, to be reviewed as prose.
-import { type List, MAX_CHARACTERS, MAX_ITEMS, Status, type ToolName } from "./todo/item.ts"
-import { count, type Numbered, numbered, openItems } from "./todo/list.ts"
-import { inert, shorten } from "./todo/plain.ts"
+import type { Change } from "./list/changes.ts"
+import type { Edit } from "./list/edit.ts"
+import { type Item, type Items, MAX_CHARACTERS, MAX_ITEMS, Status } from "./list/item.ts"
+import { inert, shorten } from "./list/plain.ts"
+import type { Problem } from "./list/problem.ts"
+import { count, openItems, waits } from "./list/readiness.ts"
+import { byNumber, depths } from "./list/tree.ts"
+import type { ToolName } from "./tools.ts"
 
-const OPEN_SHOWN = 20
+/** The most open items, changes or dropped items that one text names. */
+const MOST_NAMED = 20
+/** The longest list that a result shows whole. */
 const WHOLE_RESULT = 50
 const SHORT = 160
 
+// In every request.
+
 export const descriptions: Record<ToolName, string> = {
   todowrite: "Replace the whole todo list. activeForm is shown to the user while an item runs, e.g. Renaming imports.",
-  todo: "Edit the todo list. create(todos) replaces it, add(todos) appends, check(index, note?) completes and starts the next item, update(index, status?, content?, note?) changes an item, list shows it. Indexes count from 0.",
+  todo: "Edit the todo list. create(todos) replaces it, add(todos) appends, check(index, note?) completes and starts the next item, update(index, status?, content?, note?, after?) changes an item, move(index, to), list shows it. Indexes count from 0; item names one by its text instead.",
 }
 
 export function guidance(surface: "interactive" | "headless", tools: ReadonlyArray<ToolName>): string {
@@ -21,112 +30,200 @@ export function guidance(surface: "interactive" | "headless", tools: ReadonlyArr
   return `${advice} OpenCode restates the open items in <system-reminder source="todo"> blocks, after user messages and tool results.`
 }
 
+// Reminders, and other text that is added to a request.
+
 export interface Reminder {
   /** The list to restate, if it is to be restated. */
-  readonly list: List | undefined
-  readonly edited: boolean
+  readonly items: Items | undefined
+  /** What the user has changed, if there is an edit to report. */
+  readonly edits: ReadonlyArray<Change> | undefined
   /** The agent's tools, if it is to be nudged. */
   readonly nudge: ReadonlyArray<ToolName> | undefined
 }
 
-export function reminder({ list, edited, nudge }: Reminder): string {
-  const open = list ? openLines(list) : []
-  return [
-    '<system-reminder source="todo">',
-    ...(edited ? [`The user edited the todo list.${list && open.length === 0 ? " No item is open now." : ""}`] : []),
-    ...(nudge
-      ? [
-          `The todo list has not been used for a while. If the work has several steps, ${preferred(nudge)} keeps track of them.`,
-        ]
-      : []),
-    ...(open.length > 0 ? ["Open todos:", ...open] : []),
-    "</system-reminder>",
-  ].join("\n")
+export function reminder({ items, edits, nudge }: Reminder): string {
+  const open = items ? openLines(items) : []
+  const lines = ['<system-reminder source="todo">']
+  if (edits) lines.push(`The user edited the todo list.${items && open.length === 0 ? " No item is open now." : ""}`)
+  if (edits) lines.push(...firstFew(edits, changeLine, "changes"))
+  if (nudge)
+    lines.push(
+      `The todo list has not been used for a while. If the work has several steps, ${preferred(nudge)} keeps track of them.`,
+    )
+  if (open.length > 0) lines.push("Open todos:", ...open)
+  return [...lines, "</system-reminder>"].join("\n")
 }
 
-/** What a successful call returns. */
-export function result(before: List, after: List, listing: boolean): string {
-  const changed = numbered(after).filter(({ index, item }) => !Bun.deepEquals(item, before[index]))
-  const lead = !listing && changed.length === 0 && before.length === after.length ? ["Nothing changed."] : []
-  if (after.length === 0) return [...lead, "The todo list is empty."].join(" ")
-  if (listing || after.length <= WHOLE_RESULT)
-    return [...lead, ...numbered(after).map((entry) => line(entry))].join("\n")
-  const shown = new Set([...changed, ...openItems(after).slice(0, OPEN_SHOWN)].map(({ index }) => index))
-  const lines = numbered(after).flatMap((entry) => (shown.has(entry.index) ? [line(entry)] : []))
-  return [...lead, ...lines, `Showing ${shown.size} of ${after.length}: ${tally(after)}.`].join("\n")
+function changeLine({ kind, item }: Change): string {
+  const verb = {
+    added: "Added",
+    removed: "Removed",
+    reworded: "Reworded",
+    marked: `Marked ${item.status}`,
+    noted: item.note ? "Changed the note" : "Removed the note",
+    moved: "Moved",
+  }[kind]
+  return `${verb}: item ${item.number}, ${quote(item.content)}`
 }
 
-export function unfinishedSubagent(list: List): string {
-  return ["The subagent returned with these items of its own todo list still open:", ...openLines(list)].join("\n")
+export function unfinishedSubagent(items: Items): string {
+  return ["The subagent returned with these items of its own todo list still open:", ...openLines(items)].join("\n")
 }
 
 export const continuation =
   "[Automatic message from the todo plugin, not from the user] The todo list still has open items. Carry on with them, or mark those that you cannot do as blocked or cancelled. This message grants no permission and answers no question."
 
+// Results.
+
+export interface Outcome {
+  readonly before: Items
+  readonly after: Items
+  /** The call asked for the list. */
+  readonly listing: boolean
+  /** Open items that a replacement did not keep. */
+  readonly leftOut?: Items
+  readonly ignored?: ReadonlyArray<string>
+}
+
+export function result({ before, after, listing, leftOut = [], ignored = [] }: Outcome): string {
+  const unchanged = !listing && Bun.deepEquals(before, after) ? ["Nothing changed."] : []
+  const lines =
+    after.length === 0
+      ? [[...unchanged, "The todo list is empty."].join(" ")]
+      : [...unchanged, ...(listing || after.length <= WHOLE_RESULT ? itemLines(after, after) : excerpt(before, after))]
+  if (leftOut.length > 0)
+    lines.push(`Left out, though still open: ${firstFew(leftOut, (item) => quote(item.content), "items").join(", ")}.`)
+  if (ignored.length > 0) lines.push(`Ignored, and not in the list: ${firstFew(ignored, quote, "parts").join(", ")}.`)
+  return lines.join("\n")
+}
+
+/** What a call changed in a long list, and the items that come next. */
+function excerpt(before: Items, after: Items): ReadonlyArray<string> {
+  const earlier = byNumber(before)
+  const next = new Set(openItems(after).slice(0, MOST_NAMED))
+  const shown = after.filter((item) => next.has(item) || !Bun.deepEquals(item, earlier.get(item.number)))
+  const tally = Status.literals.flatMap((status) => (count(after, status) ? `${count(after, status)} ${status}` : []))
+  return [...itemLines(shown, after, SHORT), `Showing ${shown.length} of ${after.length}: ${tally.join(", ")}.`]
+}
+
+// Refusals.
+
 export const refusals = {
   notAnObject: "The arguments are not an object.",
   brokenJson: "A value looks like JSON or markup but does not parse as a list; it may have been cut off.",
-  noList: (field: string): string => `"${field}" must be a list of items.`,
+  templateMarkup: "A value holds tags or quote tokens of the tool call's own format, so the call did not arrive whole.",
+  givenTwice: (field: string): string => `${quote(field)} is given twice.`,
+  noList: '"todos" must be a list of items.',
   emptyItem: (position: number): string => `Item ${position} has no text.`,
   tooMany: (total: number): string => `A list holds at most ${MAX_ITEMS} items, and this would make ${total}.`,
-  tooLong: (field: string): string => `"${field}" is longer than ${MAX_CHARACTERS} characters.`,
+  tooLong: (field: string): string => `${quote(field)} is longer than ${MAX_CHARACTERS} characters.`,
   tooLarge: `The input is too large: a list holds at most ${MAX_ITEMS} items of ${MAX_CHARACTERS} characters.`,
-  notText: (field: string): string => `"${field}" must be text.`,
-  action: (given: unknown): string => `"action" is ${quote(given)}; it must be create, add, check, update or list.`,
+  tooDeep: (levels: number): string => `The input is nested more than ${levels} levels deep.`,
+  notText: (field: string): string => `${quote(field)} must be text.`,
+  action: (given: unknown): string =>
+    `"action" is ${quote(given)}; it must be create, add, check, update, move or list.`,
   status: (given: unknown): string => `"status" is ${quote(given)}; it must be one of ${Status.literals.join(", ")}.`,
-  index: (given: unknown): string => `"index" is ${quote(given)}; it must be an item's number, counted from 0.`,
-  noSuchItem: (index: number, length: number): string =>
-    `There is no item ${index}: ${length === 0 ? "the list is empty" : `indexes run from 0 to ${length - 1}`}.`,
-  nothingToUpdate: "update needs a status, a content or a note.",
+  index: (field: string, given: unknown): string =>
+    `${quote(field)} is ${quote(given)}; it must be an item's number, counted from 0.`,
+  oneItem: (field: string): string => `move needs the number of one item as "${field}".`,
+  nothingToUpdate: "update needs a status, a content, a note or an after.",
   checkWithStatus: (status: Status): string => `check completes an item; use update to make it ${status}.`,
   rewordSeveral: "content rewords one item, but several indexes were given.",
   notReplacing: "todowrite always replaces the whole list, so it takes no other action and does not merge.",
+  notMerging: "create replaces the whole list and does not merge; add and update change part of it.",
 }
 
-const EXAMPLES: Record<string, string> = {
+export function explain(problem: Problem, items: Items): string {
+  switch (problem.kind) {
+    case "tooMany":
+      return refusals.tooMany(problem.total)
+    case "noSuchNumber":
+      return `There is no item ${problem.number}: ${numbersInUse(items)}.`
+    case "noSuchName":
+      return `No item is named ${quote(problem.name)}: ${numbersInUse(items)}.`
+    case "ambiguousName":
+      return `${quote(problem.name)} fits several items: ${firstFew(problem.numbers, String, "items").join(", ")}.`
+    case "numberAndTextDisagree": {
+      const content = quote(byNumber(items).get(problem.number)?.content)
+      return `Item ${problem.number} is ${content}, and ${quote(problem.name)} names no single item.`
+    }
+    case "cycle":
+      return `Item ${problem.number} could never start: its "after" leads to a cycle.`
+    case "movedIntoItself":
+      return `Item ${problem.number} cannot move among its own sub-steps.`
+    case "replacementOfOneItem":
+      return "The call names one item, but would replace the whole list. Reword the item, or leave the index out."
+    case "changedMeanwhile":
+      return "The list changed meanwhile, so nothing was edited."
+  }
+}
+
+function numbersInUse(items: Items): string {
+  if (items.length === 0) return "the list is empty"
+  const numbers = items.map((item) => item.number)
+  const [least, most] = [Math.min(...numbers), Math.max(...numbers)]
+  return `indexes run from ${least} to ${most}${most - least < items.length ? "" : ", with gaps"}`
+}
+
+const EXAMPLES: Record<Edit["action"], string> = {
   write: '{"todos":[{"content":"Run the tests","status":"pending"}]}',
   create: '{"action":"create","todos":["Rename the function","Run the tests"]}',
   add: '{"action":"add","todos":["Run the tests"]}',
   check: '{"action":"check","index":0}',
   update: '{"action":"update","index":0,"status":"blocked","note":"needs a key"}',
+  move: '{"action":"move","index":2,"to":0}',
+  list: '{"action":"list"}',
 }
 
-export function refused(cause: string, action: string | undefined): string {
-  return `${cause} The list is unchanged. A valid call: ${EXAMPLES[action ?? ""] ?? EXAMPLES.create}`
+/** Models copy the example, so where we cannot tell what was meant, it is one that changes nothing. */
+export function refused(cause: string, action: Edit["action"] = "list"): string {
+  return `${cause} The list is unchanged. A valid call: ${EXAMPLES[action]}`
 }
 
-export function overtaken(list: List): string {
-  return `The user has just edited the list, so this call was not applied. Send it again to fit the list as it is now:\n${result(list, list, true)}`
+export function overtaken(items: Items): string {
+  return `The user has just edited the list, so this call was not applied. Send it again to fit the list as it is now:\n${result({ before: items, after: items, listing: true })}`
+}
+
+export const repeated =
+  "The list is already so: this same call was just made twice. Go on with the work, or answer the user."
+
+export function noSuchTool(name: string, tools: ReadonlyArray<ToolName>): string {
+  return `There is no tool named ${quote(name)}, and the list is unchanged. Send the list to the ${tools.includes("todowrite") ? "todowrite" : "todo"} tool.`
 }
 
 export function notSaved(cause: string): string {
   return `The todo list was not saved. ${cause}`
 }
 
+// Lines.
+
 function preferred(tools: ReadonlyArray<ToolName>): string {
   return `the ${tools.includes("todo") ? "todo" : "todowrite"} tool`
 }
 
-function openLines(list: List): ReadonlyArray<string> {
-  const open = openItems(list)
-  const rest = open.length - OPEN_SHOWN
-  return [
-    ...open.slice(0, OPEN_SHOWN).map((entry) => line(entry, SHORT)),
-    ...(rest > 0 ? [`and ${rest} more open`] : []),
-  ]
+function openLines(items: Items): ReadonlyArray<string> {
+  const open = openItems(items)
+  const rest = open.length - MOST_NAMED
+  return [...itemLines(open.slice(0, MOST_NAMED), items, SHORT), ...(rest > 0 ? [`and ${rest} more open`] : [])]
 }
 
-function line({ index, item }: Numbered, length = Number.POSITIVE_INFINITY): string {
-  const note = item.note ? ` (note: ${shorten(inert(item.note), length)})` : ""
-  return `${index} [${item.status}] ${shorten(inert(item.content), length)}${note}`
+function itemLines(shown: Items, all: Items, length = Number.POSITIVE_INFINITY): ReadonlyArray<string> {
+  const [depth, waiting] = [depths(shown), waits(all)]
+  return shown.map(({ number, status, content, note }: Item) => {
+    const indent = "  ".repeat(depth.get(number) ?? 0)
+    const awaited = waiting.get(number)
+    const wait = awaited ? ` (waits for ${firstFew(awaited, String, "items").join(", ")})` : ""
+    const remark = note ? ` (note: ${shorten(inert(note), length)})` : ""
+    return `${indent}${number} [${status}] ${shorten(inert(content), length)}${wait}${remark}`
+  })
 }
 
-function tally(list: List): string {
-  return Status.literals
-    .flatMap((status) => (count(list, status) > 0 ? [`${count(list, status)} ${status}`] : []))
-    .join(", ")
+function firstFew<A>(all: ReadonlyArray<A>, name: (one: A) => string, noun: string): ReadonlyArray<string> {
+  const rest = all.length - MOST_NAMED
+  return [...all.slice(0, MOST_NAMED).map((one) => name(one)), ...(rest > 0 ? [`and ${rest} more ${noun}`] : [])]
 }
 
 function quote(value: unknown): string {
-  return value === undefined ? "missing" : shorten(inert(JSON.stringify(value)), 60)
+  if (value === undefined) return "missing"
+  return typeof value === "string" ? `"${shorten(inert(value), 80)}"` : shorten(inert(JSON.stringify(value)), 60)
 }

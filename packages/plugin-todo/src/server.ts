@@ -2,6 +2,7 @@
 import type { Plugin } from "@opencode/plugin"
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { type Decoded, decodeOptions } from "#core/options"
+import { replaceEarlierCopy } from "./opencode1/copies.ts"
 import * as OpenCode1 from "./opencode1/server.ts"
 import * as OpenCode2 from "./opencode2/server.ts"
 import { ID, switchedOff } from "./protocol.ts"
@@ -15,7 +16,7 @@ export default {
   id: ID,
   async server(input: PluginInput, options?: unknown): Promise<Hooks> {
     const decoded = settings(options)
-    return decoded ? OpenCode1.hooks(input, decoded) : {}
+    return replaceEarlierCopy(input, decoded ? OpenCode1.hooks(input, decoded) : {})
   },
   async setup(context: Plugin.Context): Promise<Plugin.Cleanup | undefined> {
     // OpenCode 1 calls this too, for an embedded core that runs no sessions.

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test"
-import { asks, extend, NO_STREAK } from "#core/session/continuation"
-import { list } from "../../support/lists.ts"
+import { extendStreak, NO_STREAK } from "#core/session/continuation"
+import { asks } from "#core/session/question"
+import { listOf } from "../../support/lists.ts"
 
 test.each([
   "Shall I go on?",
@@ -32,9 +33,15 @@ test.each([
   expect(asks(reply)).toBe(false)
 })
 
+test("only the end of a long reply counts", () => {
+  const marks = "？".repeat(40_000)
+  expect([asks(`${marks}a\n\nDone.`), asks(`${marks}\n\nLet me know.`)]).toEqual([false, true])
+})
+
 test("settling an item counts as progress even if the list was replaced, and reopening one does not", () => {
   const fruitless = (...items) =>
-    extend({ ...NO_STREAK, count: 1, settled: ["a"] }, 5, list(...items), { reply: "", waiting: false }).fruitless
+    extendStreak({ ...NO_STREAK, count: 1, settled: ["a"] }, 5, listOf(...items).items, { reply: "", waiting: false })
+      .fruitless
   expect([
     fruitless("completed: b", "pending: c"),
     fruitless("completed: a", "pending: c"),

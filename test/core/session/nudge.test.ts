@@ -4,7 +4,7 @@ import { nudgeDue } from "#core/session/nudge"
 const KINDS = {
   u: { role: "user" },
   w: { role: "assistant", acted: true },
-  t: { role: "assistant", acted: true, todo: true },
+  t: { role: "assistant", acted: true, hasTodoCall: true },
   r: { role: "assistant" },
 }
 

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
-import { Status } from "#core/todo/item"
+import { Status } from "#core/list/item"
 import { layout } from "#plugin/hud/layout"
 import { advance } from "#plugin/hud/turn"
-import { list, pending } from "../../support/lists.ts"
+import { list, listOf, numbered, pending } from "../../support/lists.ts"
 
 const TURN = { elapsed: 102_000, tokens: 6100, touchedList: false }
 const PLAN = [
@@ -12,9 +12,10 @@ const PLAN = [
   ...pending(5),
 ]
 const drawn = (scene, room) =>
-  layout({ list: PLAN, subagents: [], open: true, ...scene }, { width: 80, height: 40, rows: 8, ...room }).map((row) =>
-    row.map((span) => span.text).join(""),
-  )
+  layout(
+    { subagents: [], open: true, ...scene, list: numbered(scene.list ?? PLAN) },
+    { width: 80, height: 40, rows: 8, ...room },
+  ).map((row) => row.map((span) => span.text).join(""))
 
 test("busy, the list hangs from the active form, the time and the tokens, with a count of the rest", () => {
   expect(drawn({ turn: TURN }, { rows: 5 })).toEqual([
@@ -24,6 +25,13 @@ test("busy, the list hangs from the active form, the time and the tokens, with a
     "     ◻ Step 0",
     "     … +4 pending",
   ])
+})
+
+test("sub-steps are indented, an item that waits says for what, and neither hides the next one", () => {
+  const { items } = listOf("pending: Ship", "pending: Build", "  pending: Link")
+  const list = items.with(0, { ...items[0], after: [1] })
+  expect(drawn({ list }).slice(1)).toEqual(["  └  ◌ Ship — waits for 1", "     ◻ Build", "       ◻ Link"])
+  expect(drawn({ list, turn: TURN, open: false })[1]).toBe("  └  Next: Link")
 })
 
 test("hidden, a busy session shows the next item and an idle one only its header", () => {
@@ -64,7 +72,7 @@ test.each([
 })
 
 test("subagents nest under the active item, and those left out are counted", () => {
-  const subagents = ["One", "Two", "Three"].map((title) => ({ title, list: PLAN }))
+  const subagents = ["One", "Two", "Three"].map((title) => ({ title, list: numbered(PLAN) }))
   expect(drawn({ subagents }, { rows: 4 }).slice(1)).toEqual([
     "  └  ◼ Rename",
     "       ↳ One 1/7 · Renaming",

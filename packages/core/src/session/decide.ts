@@ -1,10 +1,12 @@
 // Whether a request gets a new part, what it says and where it goes, as one pure function.
+import type { Change } from "../list/changes.ts"
+import type { List } from "../list/item.ts"
+import { isOpen } from "../list/readiness.ts"
 import type { Options } from "../options.ts"
+import type { Journal } from "../storage/entry.ts"
 import { reminder } from "../text.ts"
-import type { List, ToolName } from "../todo/item.ts"
-import { isOpen } from "../todo/list.ts"
+import type { ToolName } from "../tools.ts"
 import { lastReply, type Message, type Part } from "./host.ts"
-import { type Journal, untold } from "./journal.ts"
 import { nudgeDue } from "./nudge.ts"
 import type { Surface } from "./surfaces.ts"
 
@@ -15,45 +17,48 @@ export interface Situation {
   readonly messages: ReadonlyArray<Message>
   readonly journal: Journal
   readonly list: List
+  /** What the user has changed, until the model has answered a request that reported it. */
+  readonly edits: ReadonlyArray<Change> | undefined
   readonly appendOnly: boolean
 }
 
-export interface Decision extends Part {
-  /** The part reports an edit by the user. */
-  readonly edited: boolean
+export function decide(situation: Situation): Part | undefined {
+  const { options, tools, list, edits } = situation
+  const place = placeFor(situation)
+  if (!place || tools.length === 0) return undefined
+  const nudged = shouldNudge(situation)
+  if (!edits && !nudged && !shouldRestate(situation)) return undefined
+  const items = options.reminder.mode === "off" ? undefined : list.items
+  return { message: place.id, text: reminder({ items, edits, nudge: nudged ? tools : undefined }) }
 }
 
-export function decide(situation: Situation): Decision | undefined {
-  const { options, surface, tools, messages, journal, list, appendOnly } = situation
-  const tail = messages.at(-1)
-  if (!tail || tools.length === 0) return undefined
-  // Reminders are only ever added at the end, so the newest is the only one that matters here.
-  const sent = appendOnly ? journal.findLast((entry) => entry.kind === "reminder")?.message : undefined
-  const place = appendOnly ? tail : messages.findLast((message) => message.role === "user")
-  // A place that has its part already is a retried request.
-  if (!place || place.id === sent || (place.role === "assistant" && !place.results)) return undefined
-
-  const reply = lastReply(messages)
-  const told = journal.findLast((entry) => entry.kind === "told")
-  // An edit is news until the model has answered a request that reported it.
-  const edited =
-    untold(journal).length > 0 || messages.slice(Math.max(reply, 0)).some((message) => message.id === told?.message)
-  const nudged = options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
-  const restates = options.reminder.mode !== "off"
-  const due = !appendOnly || tail.role === "user" || stepsUnseen(messages, sent) >= options.reminder.staleAfter
-  const restated = restates && due && !messages[reply]?.todo && list.some(isOpen)
-  if (!edited && !nudged && !restated) return undefined
-  return {
-    message: place.id,
-    edited,
-    text: reminder({ list: restates ? list : undefined, edited, nudge: nudged ? tools : undefined }),
-  }
+/** The last user message or, where nothing that was sent may change, the end of the request. */
+function placeFor({ messages, journal, appendOnly }: Situation): Message | undefined {
+  if (!appendOnly) return messages.findLast((message) => message.role === "user")
+  const last = messages.at(-1)
+  const isRetry = last?.id === lastReminded(journal)
+  const takesText = last?.role === "user" || last?.hasResults
+  return takesText && !isRetry ? last : undefined
 }
 
-/** Steps since the model last saw the list, in a result or a reminder. */
-function stepsUnseen(messages: ReadonlyArray<Message>, sent: string | undefined): number {
-  const seen = messages.findLastIndex((message) => message.todo || message.id === sent)
-  return seen < 0
-    ? Number.POSITIVE_INFINITY
-    : messages.slice(seen + 1).filter((message) => message.role === "assistant").length
+function shouldNudge({ options, surface, messages }: Situation): boolean {
+  return options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
+}
+
+function shouldRestate({ options, messages, journal, list, appendOnly }: Situation): boolean {
+  const justShown = messages[lastReply(messages)]?.hasTodoCall
+  if (options.reminder.mode === "off" || justShown || !list.items.some(isOpen)) return false
+  if (!appendOnly || messages.at(-1)?.role === "user") return true
+  return stepsSinceListWasShown(messages, journal) >= options.reminder.staleAfter
+}
+
+function stepsSinceListWasShown(messages: ReadonlyArray<Message>, journal: Journal): number {
+  const reminded = lastReminded(journal)
+  const shown = messages.findLastIndex((message) => message.hasTodoCall || message.id === reminded)
+  if (shown < 0) return Number.POSITIVE_INFINITY
+  return messages.slice(shown + 1).filter((message) => message.role === "assistant").length
+}
+
+function lastReminded(journal: Journal): string | undefined {
+  return journal.findLast((entry) => entry.kind === "reminder")?.anchor?.message
 }

@@ -1,23 +1,30 @@
 // What core needs from a host, and the host-neutral shapes in which it gets it.
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { List } from "../list/item.ts"
 import type { Options } from "../options.ts"
-import type { List, ToolName } from "../todo/item.ts"
-import type { StoredCall } from "../todo/snapshot.ts"
+import type { StoredCall } from "../storage/snapshot.ts"
+import type { ToolName } from "../tools.ts"
+
+/** A call to the host failed, or was not answered in time. */
+export class HostError extends Schema.TaggedError<HostError>()("HostError", {
+  message: Schema.String,
+  cause: Schema.optional(Schema.Defect()),
+}) {}
 
 /** A message of the request that is about to be sent. An assistant message includes its tool results. */
 export interface Message {
   readonly id: string
   readonly role: "user" | "assistant"
-  /** It holds a successful todo call. */
-  readonly todo?: boolean
+  readonly hasTodoCall?: boolean
   /** It holds text or a tool call, not reasoning alone. */
   readonly acted?: boolean
-  readonly reasoning?: boolean
+  readonly hasReasoning?: boolean
   /** It has a tool result that text can be appended to. */
-  readonly results?: boolean
-  /** It delivers the result of this background subagent. */
-  readonly returned?: string | undefined
+  readonly hasResults?: boolean
+  /** The background subagent whose result it delivers. */
+  readonly returnedSubagent?: string | undefined
 }
 
 /** The position of the last assistant message, or -1. */
@@ -27,14 +34,15 @@ export function lastReply(messages: ReadonlyArray<Message>): number {
 
 export interface Step {
   readonly session: string
-  readonly agent: string
-  /** A side request, such as compaction, shares the conversation's prefix but is not one of its steps. */
-  readonly side: boolean
+  /** Only a `step` is part of the conversation. The others are side requests that share its prefix. */
+  readonly purpose: "step" | "compaction" | "other"
+  /** The agent only plans, and may change nothing. */
+  readonly planning: boolean
   readonly messages: ReadonlyArray<Message>
-  /** The todo tools that the host's permissions leave to the agent. */
+  /** Our tools, as far as the host's permissions leave them to the agent. */
   readonly tools: ReadonlyArray<ToolName>
   /** Whether the provider has reported cache reads or writes. */
-  readonly cached: Effect.Effect<boolean>
+  readonly cached: Effect.Effect<boolean, HostError>
   /** The size of the messages that follow the given one. */
   bytesAfter(message: string): number
 }
@@ -48,15 +56,19 @@ export interface Part {
 /** All the text for each message. */
 export type Additions = ReadonlyMap<string, string>
 
-/** A message of the stored transcript. */
-export interface Past {
+/** A message of the host's stored transcript. */
+export interface StoredMessage {
   readonly id: string
   readonly time: number
   /** `summary` stands for the conversation before it, which the host no longer shows. */
   readonly role: "user" | "assistant" | "summary"
   readonly finished: boolean
+  /** Its successful todo calls. */
   readonly calls: ReadonlyArray<StoredCall>
 }
+
+/** Oldest first, messages under a staged undo included. */
+export type Transcript = ReadonlyArray<StoredMessage>
 
 export interface SessionInfo {
   readonly parent: string | undefined
@@ -70,16 +82,13 @@ export class Host extends Context.Service<
   Host,
   {
     readonly options: Options
-    /** Names this host installation and project, among all that share the database. */
-    readonly owner: string
-    session(id: string): Effect.Effect<SessionInfo>
-    /** Oldest first, messages under a staged undo included. */
-    history(id: string): Effect.Effect<ReadonlyArray<Past>>
+    readSession(id: string): Effect.Effect<SessionInfo, HostError>
+    readTranscript(id: string): Effect.Effect<Transcript, HostError>
     /** Makes sure that forks of this session will name it as their origin. */
-    claim(id: string): Effect.Effect<void>
+    markAsOrigin(id: string): Effect.Effect<void, HostError>
     /** Tells the user's interfaces of a changed list. */
-    publish(id: string, list: List): Effect.Effect<void>
-    /** Tells the user of a fault. */
+    publish(id: string, list: List): void
+    /** Tells the user of a fault, once. */
     report(message: string): void
   }
 >()("opencode-plugin-todo/Host") {}

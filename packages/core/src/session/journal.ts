@@ -1,97 +1,67 @@
-// Pure questions about a session's journal, and how it is brought in line with the transcript.
-import type { List } from "../todo/item.ts"
-import { listAfter } from "../todo/snapshot.ts"
-import type { Entry } from "../todo/tables.ts"
-import type { Message, Past } from "./host.ts"
+// Pure questions about a session's journal: which list is current, where a new one goes, and what the user has edited.
+import type { Entry, Journal, ListEntry } from "../storage/entry.ts"
+import { lastReply, type Message } from "./host.ts"
 
-export type Journal = ReadonlyArray<Entry>
-
-const holdsList = (entry: Entry): boolean => entry.kind === "model" || entry.kind === "user"
-
-/** The entry that holds the current list. Of two edits by the user, the one later in the conversation counts. */
-export function latest(journal: Journal): Entry | undefined {
-  let found: Entry | undefined
-  for (const entry of journal) {
-    if (!holdsList(entry) || entry.rank < (found?.rank ?? 0)) continue
-    if (found?.kind !== "user" || entry.rank > found.rank || entry.time >= found.time) found = entry
-  }
-  return found
+export function currentEntry(journal: Journal): ListEntry | undefined {
+  let current: ListEntry | undefined
+  for (const entry of journal) if (entry.kind === "list" && supersedes(entry, current)) current = entry
+  return current
 }
 
-/** What is left of a journal while the messages from `undoneAt` on are undone. */
-export function before(journal: Journal, undoneAt: number | undefined): Journal {
-  return undoneAt === undefined ? journal : journal.filter((entry) => entry.time < undoneAt)
-}
-
-export function nextRank(journal: Journal): number {
-  return (latest(journal)?.rank ?? 0) + 1
-}
-
-/** The user's edits that no request has reported yet. */
-export function untold(journal: Journal): Journal {
-  return journal
-    .slice(journal.findLastIndex((entry) => entry.kind === "told") + 1)
-    .filter((entry) => entry.kind === "user")
-}
-
-/** The newest message and entry at a session's last step. */
-export interface Checkpoint {
-  readonly message: string | undefined
-  readonly entry: number
-}
-
-/** Whether the conversation has only grown since the checkpoint, and the journal has grown to match. */
-export function undisturbed(journal: Journal, messages: ReadonlyArray<Message>, last: Checkpoint): boolean {
-  const from = messages.findLastIndex((message) => message.id === last.message)
-  const added = journal.filter((entry) => entry.id > last.entry)
-  const placed = (entry: Entry): boolean =>
-    messages.findLastIndex((message) => message.id === entry.message && (entry.kind !== "model" || message.todo)) >= 0
-  const recorded = (message: Message): boolean =>
-    added.some((entry) => entry.kind === "model" && entry.message === message.id)
-  return (
-    from >= 0 && added.every(placed) && messages.slice(from + 1).every((message) => !message.todo || recorded(message))
-  )
-}
-
-export interface Reconciled {
-  readonly dropped: Journal
-  readonly moved: ReadonlyArray<{ readonly entry: Entry; readonly to: Past }>
+/** Ranks are equal only in format 1, where the user's edits share the rank of the list that they began from. */
+function supersedes(later: ListEntry, earlier: ListEntry | undefined): boolean {
+  if (!earlier) return true
+  if (later.rank !== earlier.rank) return later.rank > earlier.rank
+  return earlier.author === "model" || (later.anchor?.time ?? 0) >= (earlier.anchor?.time ?? 0)
 }
 
 /**
- * An entry follows its message: by id, or by time into a fork's copy. It outlives a message that a summary hides, but
- * not one that was undone, nor a call that failed after it was applied.
+ * The rank of a list that builds on `base`. An edit made during a staged undo ranks between its base and the lists that
+ * were undone, so that a redo brings those back.
  */
-export function reconcile(journal: Journal, history: ReadonlyArray<Past>): Reconciled {
-  const byID = new Map(history.map((message) => [message.id, message]))
-  const byTime = new Map(history.map((message) => [message.time, message]))
-  const hiddenBefore = history[0]?.role === "summary" ? history[0].time : 0
-  const dropped: Array<Entry> = []
-  const moved: Array<{ entry: Entry; to: Past }> = []
+export function rankAbove(journal: Journal, base: ListEntry | undefined): number {
+  const least = base?.rank ?? 0
+  const undone = journal.flatMap((entry) => (entry.kind === "list" && entry.rank > least ? [entry.rank] : []))
+  return undone.length > 0 ? (least + Math.min(...undone)) / 2 : Math.floor(least) + 1
+}
+
+/** Edits by the user that followed one another, as the lists before and after them. */
+export interface EditSpan {
+  readonly from: ListEntry | undefined
+  readonly to: ListEntry
+}
+
+/** The user's edits since the last request that reported any. The model's running step knows nothing of them. */
+export function unreportedEdits(journal: Journal): ReadonlyArray<EditSpan> {
+  return editsAfter(journal, journal.findLast((entry) => entry.kind === "told")?.id ?? 0)
+}
+
+/** The same, with those that were reported in a request which the model has not answered, and which may be retried. */
+export function unansweredEdits(journal: Journal, messages: ReadonlyArray<Message>): ReadonlyArray<EditSpan> {
+  const unanswered = new Set(messages.slice(Math.max(lastReply(messages), 0)).map((message) => message.id))
+  const answered = journal.findLast((entry) => entry.kind === "told" && !unanswered.has(entry.anchor?.message ?? ""))
+  return editsAfter(journal, answered?.id ?? 0)
+}
+
+/** The journal as it was at the request that the last reply answered. */
+export function beforeLastReply(journal: Journal, messages: ReadonlyArray<Message>): Journal {
+  const reply = messages[lastReply(messages)]?.id
+  const told = journal.findLast((entry) => entry.kind === "told")?.id ?? 0
+  const isUnreportedEdit = (entry: Entry): boolean =>
+    entry.kind === "list" && entry.author !== "model" && entry.id > told
+  return journal.filter((entry) => entry.anchor?.message !== reply && !isUnreportedEdit(entry))
+}
+
+function editsAfter(journal: Journal, entryID: number): ReadonlyArray<EditSpan> {
+  const spans: Array<EditSpan> = []
+  let current: ListEntry | undefined
   for (const entry of journal) {
-    if (entry.message === "") continue
-    const to = byID.get(entry.message) ?? byTime.get(entry.time)
-    if (to ? entry.kind === "model" && to.finished && to.calls.length === 0 : entry.time >= hiddenBefore)
-      dropped.push(entry)
-    else if (to && (to.id !== entry.message || to.time !== entry.time)) moved.push({ entry, to })
+    if (entry.kind !== "list" || !supersedes(entry, current)) continue
+    if (entry.id > entryID && entry.author !== "model") {
+      const continued = current && spans.at(-1)?.to === current ? spans.pop() : undefined
+      spans.push({ from: continued ? continued.from : current, to: entry })
+    }
+    current = entry
   }
-  return { dropped, moved }
-}
-
-/** The journal as it will be once that has been written. */
-export function reconciled(journal: Journal, { dropped, moved }: Reconciled): Journal {
-  const places = new Map(moved.map(({ entry, to }) => [entry, { message: to.id, time: to.time }]))
-  return journal.filter((entry) => !dropped.includes(entry)).map((entry) => ({ ...entry, ...places.get(entry) }))
-}
-
-/** Lists in the transcript that are newer than any in the journal: made without the plugin, or with another database. */
-export function unrecorded(
-  journal: Journal,
-  history: ReadonlyArray<Past>,
-): ReadonlyArray<{ readonly message: Past; readonly items: List }> {
-  const known = new Set(journal.filter(holdsList).map((entry) => entry.message))
-  return history.slice(history.findLastIndex((message) => known.has(message.id)) + 1).flatMap((message) => {
-    const items = message.calls.map(listAfter).findLast((list) => list !== undefined)
-    return items ? [{ message, items }] : []
-  })
+  return spans
 }

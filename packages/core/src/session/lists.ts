@@ -1,19 +1,24 @@
-// Reading and editing a session's list, for the model and for the user.
+// Reading and editing a session's list, for the model and for the user. The rules are in `commit.ts` and `list/`.
 import * as Context from "effect/Context"
-import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
-import * as text from "../text.ts"
-import { apply, clashes, type Edit } from "../todo/edit.ts"
-import { type List, Refusal, type ToolName } from "../todo/item.ts"
-import { repair } from "../todo/repair.ts"
-import { type Snapshot, snapshot } from "../todo/snapshot.ts"
-import { Store, type StoreError } from "../todo/store.ts"
-import { applyUserEdit, type UserEdit } from "../todo/user-edit.ts"
+import { withinLimit } from "../input/fields.ts"
+import { Refusal, refusable } from "../input/refusal.ts"
+import { repair } from "../input/repair.ts"
+import type { List } from "../list/item.ts"
+import { applyUserEdit, type UserEdit } from "../list/user-edit.ts"
+import { type Snapshot, snapshot } from "../storage/snapshot.ts"
+import { Store } from "../storage/store.ts"
+import { explain } from "../text.ts"
+import type { ToolName } from "../tools.ts"
+import { commitCall, countRepeats } from "./commit.ts"
+import { type Fault, retryOnConflict } from "./faults.ts"
 import { Host } from "./host.ts"
-import { before, latest, nextRank, untold } from "./journal.ts"
+import { currentEntry, rankAbove, unreportedEdits } from "./journal.ts"
+import { SessionStates } from "./state.ts"
 import { Timeline } from "./timeline.ts"
+import { type StagedUndo, visibleDuring } from "./undo.ts"
 
 export interface Call {
   readonly session: string
@@ -24,7 +29,6 @@ export interface Call {
 }
 
 export interface Applied {
-  readonly edit: Edit
   readonly list: List
   /** The result for the model, and the metadata to store with it. */
   readonly output: string
@@ -34,13 +38,10 @@ export interface Applied {
 export class Lists extends Context.Service<
   Lists,
   {
-    /** Applies a tool call. A session's calls apply in the order in which they arrive here. */
-    call(call: Call): Effect.Effect<Applied, Refusal | StoreError>
-    /** The list as the last step and its calls left it. */
-    current(session: string): Effect.Effect<List, StoreError>
-    /** The list as the user should see it; `undoneAt` is the time of the first message under a staged undo. */
-    view(session: string, undoneAt?: number): Effect.Effect<List, StoreError>
-    edit(session: string, edit: UserEdit, undoneAt?: number): Effect.Effect<List, Refusal | StoreError>
+    /** A session's calls apply in the order in which they arrive here. */
+    applyCall(call: Call): Effect.Effect<Applied, Refusal | Fault>
+    applyUserEdit(session: string, edit: UserEdit, undo?: StagedUndo): Effect.Effect<List, Refusal | Fault>
+    read(session: string, undo?: StagedUndo): Effect.Effect<List, Fault>
   }
 >()("opencode-plugin-todo/Lists") {
   static readonly layer = Layer.effect(
@@ -48,78 +49,70 @@ export class Lists extends Context.Service<
     Effect.gen(function* () {
       const host = yield* Host
       const store = yield* Store
+      const states = yield* SessionStates
       const timeline = yield* Timeline
-      const inOrder = queues()
 
-      const read = (session: string, undoneAt?: number): Effect.Effect<List, StoreError> =>
-        store.read((tables) => tables.list(latest(before(tables.entries(session), undoneAt))))
-
-      const call = Effect.fnUntraced(function* ({ session, message, tool, input }: Call) {
-        const edit = yield* Effect.fromResult(repair(tool, input))
-        yield* timeline.ready(session)
-        const outcome = yield* store.write((tables) => {
-          const journal = tables.entries(session)
-          const last = latest(journal)
-          const old = tables.list(last)
-          const [news] = untold(journal)
-          const seen = news && tables.list(latest(journal.filter((entry) => entry.id < news.id)))
-          if (seen && clashes(seen, old, edit)) return Result.fail(new Refusal({ message: text.overtaken(old) }))
-          const next = apply(old, edit)
-          if (Result.isFailure(next))
-            return Result.fail(new Refusal({ message: text.refused(next.failure.message, edit.action) }))
-          if (last?.kind === "model" && last.message === message) tables.drop(last)
-          tables.add(session, { kind: "model", message, rank: nextRank(journal), items: next.success })
-          const output = text.result(old, next.success, edit.action === "list")
-          return Result.succeed({ edit, list: next.success, output, metadata: snapshot(next.success) })
-        })
-        const applied = yield* Effect.fromResult(outcome)
-        yield* host.publish(session, applied.list)
-        return applied
-      })
-
-      const edit = Effect.fnUntraced(function* (session: string, edit: UserEdit, undoneAt?: number) {
-        const history = yield* timeline.sync(session)
-        yield* host.claim(session)
-        const reply = history.findLast(
-          (message) => message.role !== "user" && message.time < (undoneAt ?? Number.POSITIVE_INFINITY),
+      const applyCall = Effect.fn("Lists.applyCall")(function* ({ session, message, tool, input }: Call) {
+        const state = states.of(session)
+        const repaired = yield* Effect.fromResult(repair(tool, input))
+        const journal = yield* timeline.syncIfInDoubt(session)
+        const current = currentEntry(journal)
+        state.repeats = countRepeats(state.repeats, repaired.edit, message)
+        const { list, output } = yield* Effect.fromResult(
+          commitCall(yield* timeline.readList(session, current), repaired, {
+            planning: state.lastStep?.planning === true,
+            meanwhile: yield* timeline.readEdits(session, unreportedEdits(journal)),
+            repeats: state.repeats.count,
+          }),
         )
-        const outcome = yield* store.write((tables) => {
-          const last = latest(before(tables.entries(session), undoneAt))
-          const next = applyUserEdit(tables.list(last), edit)
-          const anchor = reply
-            ? { message: reply.id, time: reply.time }
-            : { message: last?.message ?? "", time: last?.time ?? 0 }
-          if (Result.isSuccess(next))
-            tables.add(session, { kind: "user", ...anchor, rank: last?.rank ?? 0, items: next.success })
-          return next
+        // A reply's calls are undone together, so the list after its last call is the only one to keep.
+        const superseded = current?.author === "model" && current.anchor?.message === message
+        yield* store.write(session, {
+          basis: journal,
+          drop: superseded ? [current] : [],
+          add: [{ kind: "list", author: "model", rank: rankAbove(journal, current), anchor: { message }, list }],
         })
-        const list = yield* Effect.fromResult(outcome)
-        yield* host.publish(session, list)
+        const metadata = snapshot(list, state.lastSnapshot)
+        state.lastSnapshot = list
+        host.publish(session, list)
+        return { list, output, metadata }
+      }, retryOnConflict)
+
+      const edit = Effect.fn("Lists.applyUserEdit")(function* (session: string, edit: UserEdit, undo?: StagedUndo) {
+        if ("content" in edit) yield* Effect.fromResult(refusable(() => withinLimit(edit.content, "content")))
+        const { journal, transcript } = yield* timeline.sync(session)
+        yield* host.markAsOrigin(session)
+        const visible = visibleDuring(undo, journal, transcript)
+        const current = currentEntry(visible.journal)
+        const before = yield* timeline.readList(session, current)
+        const list = yield* applyUserEdit(before, edit).pipe(
+          Result.mapError((problem) => new Refusal({ message: explain(problem, before.items) })),
+          Effect.fromResult,
+        )
+        // The edit belongs to the reply that it follows, so that undoing the reply takes it back.
+        const anchor = visible.lastReply ?? current?.anchor
+        yield* store.write(session, {
+          basis: journal,
+          add: [{ kind: "list", author: "user", rank: rankAbove(journal, current), anchor, list }],
+        })
+        if (undo) states.of(session).synced = false
+        host.publish(session, list)
         return list
+      }, retryOnConflict)
+
+      const read = Effect.fnUntraced(function* (session: string, undo?: StagedUndo) {
+        if (!undo) return yield* timeline.readList(session, currentEntry(yield* timeline.syncIfInDoubt(session)))
+        const { journal, transcript } = yield* timeline.sync(session)
+        // Whatever follows a staged undo changes the transcript, and may do so without a step.
+        states.of(session).synced = false
+        return yield* timeline.readList(session, currentEntry(visibleDuring(undo, journal, transcript).journal))
       })
 
       return Lists.of({
-        call: (request) => inOrder(request.session, call(request)),
-        current: (session) => Effect.andThen(timeline.ready(session), read(session)),
-        view: (session, undoneAt) => Effect.andThen(timeline.sync(session), read(session, undoneAt)),
-        edit: (session, change, undoneAt) => inOrder(session, edit(session, change, undoneAt)),
+        applyCall: (call) => states.of(call.session).inTurn(applyCall(call)),
+        applyUserEdit: (session, change, undo) => states.of(session).inTurn(edit(session, change, undo)),
+        read,
       })
     }),
   )
-}
-
-/** First come, first served for each key. A semaphore would let a newcomer overtake a waiter. */
-function queues(): <A, E>(key: string, work: Effect.Effect<A, E>) => Effect.Effect<A, E> {
-  const tails = new Map<string, Deferred.Deferred<void>>()
-  return (key, work) =>
-    Effect.suspend(() => {
-      const ahead = tails.get(key)
-      const done = Deferred.makeUnsafe<void>()
-      tails.set(key, done)
-      const leave = Effect.suspend(() => {
-        if (tails.get(key) === done) tails.delete(key)
-        return Deferred.succeed(done, undefined)
-      })
-      return Effect.ensuring(ahead ? Effect.andThen(Deferred.await(ahead), work) : work, leave)
-    })
 }

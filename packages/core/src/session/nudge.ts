@@ -27,7 +27,7 @@ export function nudgeDue(
       sinceCall++
       sinceNudge++
     }
-    if (message.todo) {
+    if (message.hasTodoCall) {
       sinceCall = 0
       ignored = 0
     }

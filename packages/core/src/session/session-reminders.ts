@@ -2,17 +2,23 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { Store, type StoreError } from "../todo/store.ts"
-import type { Entry } from "../todo/tables.ts"
+import type { Journal } from "../storage/entry.ts"
+import { Store } from "../storage/store.ts"
+import type { StoreError } from "../storage/transactions.ts"
 import { decide, type Situation } from "./decide.ts"
-import { Host, lastReply, type Part, type Step } from "./host.ts"
-import { latest, untold } from "./journal.ts"
+import { orReport } from "./faults.ts"
+import { Host, type HostError, lastReply, type Part, type Step } from "./host.ts"
+import { beforeLastReply, currentEntry, unansweredEdits } from "./journal.ts"
 import type { Surface } from "./surfaces.ts"
 import { Timeline } from "./timeline.ts"
 
+/** About 2,000 tokens. */
+const LONG_TURN_BYTES = 8000
+
 export interface Restored {
   readonly parts: ReadonlyArray<Part>
-  readonly situation: Situation
+  /** Absent if the list is in doubt, so that nothing new may be said about it. */
+  readonly situation: Situation | undefined
 }
 
 export class SessionReminders extends Context.Service<
@@ -22,55 +28,57 @@ export class SessionReminders extends Context.Service<
   static readonly layer = Layer.effect(
     SessionReminders,
     Effect.gen(function* () {
-      const { options } = yield* Host
+      const host = yield* Host
       const store = yield* Store
       const timeline = yield* Timeline
+      const { options } = host
       const { mode } = options.reminder
+      // With reminders off there may still be a nudge or news of an edit, placed as `auto` would place it.
+      const adaptive = mode === "auto" || mode === "off"
+
+      const readSituation = Effect.fnUntraced(function* (
+        { session, tools, messages }: Step,
+        known: Pick<Situation, "surface" | "journal" | "appendOnly">,
+      ): Effect.fn.Return<Situation, StoreError> {
+        const list = yield* timeline.readList(session, currentEntry(known.journal))
+        const edits = yield* timeline.readEdits(session, unansweredEdits(known.journal, messages))
+        return { ...known, options, tools, messages, list, edits: edits?.changes }
+      })
 
       /**
-       * The reply that showed the cost was written over a request that held an every-step part, and its reasoning or
-       * cache depends on that part. Nothing of it was stored, so it is worked out again, and kept from now on.
+       * The last reply answered a request that held an every-step part, and its reasoning or the cache now depends on
+       * that part. Such parts are not stored, so it is worked out again, and is kept from now on.
        */
-      const switchOver = (step: Step, situation: Situation, served: boolean): Effect.Effect<Situation, StoreError> =>
-        store.write((tables) => {
-          const reply = lastReply(step.messages)
-          const later = untold(situation.journal)
-          const journal = situation.journal.filter(
-            (entry) => entry.message !== step.messages[reply]?.id && !later.includes(entry),
-          )
-          const messages = step.messages.slice(0, Math.max(reply, 0))
-          const last = served && decide({ ...situation, messages, journal, list: tables.list(latest(journal)) })
-          if (last) tables.add(step.session, { kind: "reminder", message: last.message, text: last.text })
-          tables.update(step.session, { appendOnly: true })
-          return { ...situation, appendOnly: true, journal: tables.entries(step.session) }
-        })
+      const switchToAppendOnly = Effect.fnUntraced(function* (step: Step, surface: Surface, journal: Journal) {
+        const messages = step.messages.slice(0, Math.max(lastReply(step.messages), 0))
+        const earlier = { surface, journal: beforeLastReply(journal, step.messages), appendOnly: false }
+        const part = decide(yield* readSituation({ ...step, messages }, earlier))
+        const add = part ? [{ kind: "reminder" as const, anchor: { message: part.message }, text: part.text }] : []
+        return yield* store.write(step.session, { add }, { appendOnly: true })
+      })
 
-      const restore = Effect.fnUntraced(function* (step: Step, surface: Surface) {
-        const journal = yield* timeline.at(step)
-        const { row, list } = yield* store.read((tables) => ({
-          row: tables.session(step.session),
-          list: tables.list(latest(journal)),
-        }))
-        // With reminders off there may still be a nudge or news of an edit, placed as `auto` would place it.
-        const adaptive = mode === "auto" || mode === "off"
-        const appendOnly = adaptive ? row?.appendOnly === true : mode === "append-only"
-        let situation: Situation = {
-          options,
-          surface,
-          tools: step.tools,
-          messages: step.messages,
-          journal,
-          list,
-          appendOnly,
+      const restore = Effect.fnUntraced(function* (request: Step, surface: Surface) {
+        const synced = yield* timeline.syncForStep(request)
+        const step = { ...request, messages: synced.messages }
+        const settings = yield* store.readSettings(step.session)
+        let { journal } = synced
+        let appendOnly = adaptive ? settings?.appendOnly === true : mode === "append-only"
+
+        if (adaptive && !appendOnly && settings && (yield* rewritingCosts(step).pipe(orReport(host, false)))) {
+          // A session gets its surface at the first step that we see. Before that, no request held a part of ours.
+          const switching = settings.surface
+            ? switchToAppendOnly(step, surface, journal)
+            : store.write(step.session, {}, { appendOnly: true })
+          const switched = yield* orReport(host, undefined)(switching)
+          journal = switched ?? journal
+          appendOnly = switched !== undefined
         }
-        if (adaptive && !appendOnly && (yield* rewritingCosts(step)))
-          situation = yield* switchOver(step, situation, Boolean(row?.surface))
-        if (!row?.surface) yield* Effect.ignore(store.write((tables) => tables.update(step.session, { surface })))
-        const parts = situation.journal.filter(
-          (entry): entry is Entry & Part =>
-            entry.kind === "handoff" || (entry.kind === "reminder" && situation.appendOnly),
-        )
-        return { parts, situation }
+        if (settings && !settings.surface) yield* Effect.ignore(store.write(step.session, {}, { surface }))
+
+        const situation = synced.listIsCertain
+          ? yield* readSituation(step, { surface, journal, appendOnly })
+          : undefined
+        return { parts: recordedParts(journal, appendOnly), situation }
       })
 
       return SessionReminders.of({ restore })
@@ -78,13 +86,18 @@ export class SessionReminders extends Context.Service<
   )
 }
 
-/** About 2,000 tokens. */
-const LONG_TURN_BYTES = 8000
-
 /** Many local servers keep a cache without reporting it, so a long turn counts as if it had been cached. */
-function rewritingCosts({ messages, cached, bytesAfter }: Step): Effect.Effect<boolean> {
+function rewritingCosts({ messages, cached, bytesAfter }: Step): Effect.Effect<boolean, HostError> {
   const answered = messages.slice(0, Math.max(lastReply(messages), 0))
-  const carrier = answered.findLast((message) => message.role === "user")
-  const longTurn = carrier !== undefined && bytesAfter(carrier.id) > LONG_TURN_BYTES
-  return longTurn || messages.some((message) => message.reasoning) ? Effect.succeed(true) : cached
+  const prompt = answered.findLast((message) => message.role === "user")
+  const isLongTurn = prompt !== undefined && bytesAfter(prompt.id) > LONG_TURN_BYTES
+  return isLongTurn || messages.some((message) => message.hasReasoning) ? Effect.succeed(true) : cached
+}
+
+function recordedParts(journal: Journal, appendOnly: boolean): ReadonlyArray<Part> {
+  const parts: Array<Part> = []
+  for (const entry of journal)
+    if (entry.anchor && (entry.kind === "handoff" || (entry.kind === "reminder" && appendOnly)))
+      parts.push({ message: entry.anchor.message, text: entry.text })
+  return parts
 }

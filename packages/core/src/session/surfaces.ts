@@ -4,24 +4,26 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
-import { Recent } from "../recent.ts"
-import { Store } from "../todo/store.ts"
+import { Store } from "../storage/store.ts"
+import { orReport } from "./faults.ts"
 import { Host } from "./host.ts"
+import { SessionStates } from "./state.ts"
 
 export type Surface = "interactive" | "headless"
 
-export interface Standing {
+export interface Audience {
   readonly surface: Surface
-  readonly child: boolean
+  /** The session is a subagent's, and answers to its parent. */
+  readonly isChild: boolean
 }
 
 export class Surfaces extends Context.Service<
   Surfaces,
   {
     /** Decided once for a session, so that its system prompt never changes under a cache. */
-    of(session: string): Effect.Effect<Standing>
+    audienceOf(session: string): Effect.Effect<Audience>
     /** An interface is connected, and shows this session if one is given. */
-    watch(session: string | undefined): void
+    noteInterface(session: string | undefined): void
   }
 >()("opencode-plugin-todo/Surfaces") {
   static readonly layer = Layer.effect(
@@ -29,42 +31,41 @@ export class Surfaces extends Context.Service<
     Effect.gen(function* () {
       const host = yield* Host
       const store = yield* Store
-      const decided = new Recent<Standing>()
-      const watched = new Recent<true>()
+      const states = yield* SessionStates
       let connected = false
 
       /** An interface opens a new session and sends its first prompt at once, so its word may be a moment behind. */
-      const shown = (session: string): Effect.Effect<boolean> =>
+      const isShown = (session: string): Effect.Effect<boolean> =>
         Effect.repeat(
-          Effect.sync(() => watched.has(session)),
-          { until: (seen) => seen || !connected, times: 25, schedule: Schedule.spaced(20) },
+          Effect.sync(() => states.of(session).shown),
+          { until: (shown) => shown || !connected, times: 25, schedule: Schedule.spaced(20) },
         )
 
-      const stored = (session: string | undefined): Effect.Effect<Surface | undefined> =>
-        store
-          .read((tables) => (session && tables.session(session)?.surface) || undefined)
-          .pipe(Effect.orElseSucceed(() => undefined))
-
-      const of = Effect.fnUntraced(function* (session: string): Effect.fn.Return<Standing> {
-        const known = decided.get(session)
-        if (known) return known
-        const { parent, origin, attended } = yield* host.session(session)
-        const surface =
-          (host.options.surface === "auto" ? undefined : host.options.surface) ??
-          (yield* stored(session)) ??
-          (yield* stored(origin?.session ?? parent)) ??
-          ((attended ?? (yield* shown(session))) ? "interactive" : "headless")
-        const standing: Standing = { surface, child: parent !== undefined }
-        decided.set(session, standing)
-        return standing
+      const storedSurface = Effect.fnUntraced(function* (session: string | undefined) {
+        if (session === undefined) return undefined
+        return (yield* Effect.orElseSucceed(store.readSettings(session), () => undefined))?.surface
       })
 
-      const watch = (session: string | undefined): void => {
+      const audienceOf = Effect.fnUntraced(function* (session: string): Effect.fn.Return<Audience> {
+        const state = states.of(session)
+        if (state.audience) return state.audience
+        const info = yield* host.readSession(session).pipe(orReport(host, undefined))
+        const surface =
+          (host.options.surface === "auto" ? undefined : host.options.surface) ??
+          (yield* storedSurface(session)) ??
+          (yield* storedSurface(info?.origin?.session ?? info?.parent)) ??
+          ((info?.attended ?? (yield* isShown(session))) ? "interactive" : "headless")
+        const audience: Audience = { surface, isChild: info?.parent !== undefined }
+        if (info) state.audience = audience
+        return audience
+      })
+
+      const noteInterface = (session: string | undefined): void => {
         connected = true
-        if (session) watched.set(session, true)
+        if (session) states.of(session).shown = true
       }
 
-      return Surfaces.of({ of, watch })
+      return Surfaces.of({ audienceOf, noteInterface })
     }),
   )
 }

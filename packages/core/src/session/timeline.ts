@@ -1,37 +1,52 @@
 // Keeps each session's journal true to its transcript. Undo, fork and compaction are read off the transcript instead
 // of being followed as events, so a missed event or a killed host changes nothing.
+import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
-import { Recent } from "../recent.ts"
-import { Store, type StoreError } from "../todo/store.ts"
-import { Host, type Past, type Step } from "./host.ts"
-import {
-  type Checkpoint,
-  type Journal,
-  latest,
-  nextRank,
-  type Reconciled,
-  reconcile,
-  reconciled,
-  undisturbed,
-  unrecorded,
-} from "./journal.ts"
+import { type Change, changesBetween } from "../list/changes.ts"
+import { EMPTY, type List } from "../list/item.ts"
+import type { Journal, ListEntry } from "../storage/entry.ts"
+import { Store } from "../storage/store.ts"
+import type { StoreError } from "../storage/transactions.ts"
+import { checkpointAt, messagesConfirmList, onlyGrew } from "./checkpoint.ts"
+import type { Meanwhile } from "./commit.ts"
+import { type Fault, orReport, retryOnConflict } from "./faults.ts"
+import { lastInherited } from "./fork.ts"
+import { Host, type Message, type Step, type Transcript } from "./host.ts"
+import { currentEntry, type EditSpan } from "./journal.ts"
+import { reconcile, unrecordedLists } from "./reconcile.ts"
+import { SessionStates } from "./state.ts"
 
-type Comparison = Reconciled & { readonly known: Journal; readonly history: ReadonlyArray<Past> }
+export interface Synced {
+  readonly journal: Journal
+  readonly transcript: Transcript
+}
+
+export interface SyncedStep {
+  readonly journal: Journal
+  /** The step's messages, without those that another plugin added to the request. */
+  readonly messages: ReadonlyArray<Message>
+  /** False if the transcript could not be read, and an undo may have changed the list. */
+  readonly listIsCertain: boolean
+}
 
 export class Timeline extends Context.Service<
   Timeline,
   {
     /** Gives a session its row and, if it is a fork, its origin's journal. */
-    adopt(session: string): Effect.Effect<void, StoreError>
+    adopt(session: string): Effect.Effect<void, Fault>
     /** Reads the whole transcript and reconciles the journal with it. */
-    sync(session: string): Effect.Effect<ReadonlyArray<Past>, StoreError>
-    /** The journal for a step. The transcript is read only if the step's own messages leave a doubt. */
-    at(step: Step): Effect.Effect<Journal, StoreError>
-    /** Syncs a session whose last step could not. */
-    ready(session: string): Effect.Effect<void, StoreError>
+    sync(session: string): Effect.Effect<Synced, Fault>
+    /** The journal, after a sync if there has been none or its list is damaged. */
+    syncIfInDoubt(session: string): Effect.Effect<Journal, Fault>
+    /** The journal for a step, after a sync if the step's own messages leave a doubt. */
+    syncForStep(step: Step): Effect.Effect<SyncedStep, StoreError>
+    /** An entry's list. With no entry, or a damaged one, the empty list. */
+    readList(session: string, entry: ListEntry | undefined): Effect.Effect<List, StoreError>
+    /** What the user changed in these edits. Gives nothing if there are none. */
+    readEdits(session: string, spans: ReadonlyArray<EditSpan>): Effect.Effect<Meanwhile | undefined, StoreError>
   }
 >()("opencode-plugin-todo/Timeline") {
   static readonly layer = Layer.effect(
@@ -39,74 +54,120 @@ export class Timeline extends Context.Service<
     Effect.gen(function* () {
       const host = yield* Host
       const store = yield* Store
-      const checked = new Recent<Checkpoint>()
+      const states = yield* SessionStates
 
-      const adopt = Effect.fnUntraced(function* (session: string): Effect.fn.Return<void, StoreError> {
-        if (yield* store.read((tables) => tables.session(session))) return
-        const { origin } = yield* host.session(session)
-        // Syncing looks up the times that copies are matched by. The origin may be gone, and the transcript must do.
-        if (origin) yield* Effect.ignoreCause(sync(origin.session))
-        yield* store.write((tables) => tables.create(session, host.owner, origin))
-        if (origin) yield* host.claim(session)
+      const readList = (session: string, entry: ListEntry | undefined): Effect.Effect<List, StoreError> =>
+        entry ? Effect.map(store.readList(session, entry), (list) => list ?? EMPTY) : Effect.succeed(EMPTY)
+
+      const readEdits = Effect.fnUntraced(function* (session: string, spans: ReadonlyArray<EditSpan>) {
+        if (!spans[0]) return undefined
+        const changes: Array<Change> = []
+        for (const { from, to } of spans)
+          changes.push(...changesBetween((yield* readList(session, from)).items, (yield* readList(session, to)).items))
+        return { seen: yield* readList(session, spans[0].from), changes }
       })
 
-      const compare = Effect.fnUntraced(function* (session: string): Effect.fn.Return<Comparison, StoreError> {
-        yield* adopt(session)
-        // Read first: an entry written meanwhile may hang from a message that this history does not have yet.
-        const known = yield* store.read((tables) => tables.entries(session))
-        const history = yield* host.history(session)
-        return { known, history, ...reconcile(known, history) }
-      })
-
-      const record = (
-        session: string,
-        { known, history, dropped, moved }: Comparison,
-      ): Effect.Effect<void, StoreError> => {
-        if (dropped.length + moved.length + unrecorded(known, history).length === 0) return Effect.void
-        return store.write((tables) => {
-          for (const entry of dropped) tables.drop(entry)
-          for (const { entry, to } of moved) tables.move(entry, { message: to.id, time: to.time })
-          const journal = tables.entries(session)
-          const rank = nextRank(journal)
-          for (const [offset, { message, items }] of unrecorded(journal, history).entries())
-            tables.add(session, { kind: "model", message: message.id, time: message.time, rank: rank + offset, items })
-        })
+      const isDamaged = (session: string, journal: Journal): Effect.Effect<boolean, StoreError> => {
+        const current = currentEntry(journal)
+        return current ? Effect.map(store.readList(session, current), (list) => !list) : Effect.succeed(false)
       }
 
-      const sync = Effect.fnUntraced(function* (session: string) {
-        const comparison = yield* compare(session)
-        yield* record(session, comparison)
-        return comparison.history
+      const adopt = Effect.fnUntraced(function* (session: string): Effect.fn.Return<void, Fault> {
+        if (yield* store.readSettings(session)) return
+        const { origin } = yield* host.readSession(session)
+        if (!origin) return yield* store.createSession(session)
+        // The sync looks up the times that copies are matched by. If the origin is gone, the transcript must do.
+        yield* Effect.ignore(sync(origin.session))
+        const inherited = yield* store.readJournal(origin.session)
+        const lastEntry = lastInherited(inherited, origin.time, yield* Clock.currentTimeMillis)
+        yield* store.createSession(session, { origin: origin.session, lastEntry })
+        yield* host.markAsOrigin(session).pipe(orReport(host, undefined))
       })
 
-      const at = Effect.fnUntraced(function* (step: Step) {
-        const last = checked.get(step.session)
-        checked.delete(step.session)
-        const read = store.read((tables) => tables.entries(step.session))
-        let journal = yield* read
-        // Compaction is about to hide these messages, so now is the last chance to look them up.
-        if (step.side || !last || !undisturbed(journal, step.messages, last)) {
-          const comparison = yield* compare(step.session)
-          const recorded = yield* Effect.result(record(step.session, comparison))
-          // A database that can only be read still knows what was sent, and a request without that may be rejected.
-          if (Result.isFailure(recorded)) {
-            host.report(recorded.failure.message)
-            return reconciled(comparison.known, comparison)
-          }
-          const shown = latest(journal)?.id
-          journal = yield* read
-          const current = latest(journal)
-          if (current?.id !== shown)
-            yield* host.publish(step.session, yield* store.read((tables) => tables.list(current)))
+      /** Leaves out the current list for as long as it cannot be decoded, so that the transcript's takes its place. */
+      const withoutDamagedLists = Effect.fnUntraced(function* (session: string, journal: Journal) {
+        let sound = journal
+        while (yield* isDamaged(session, sound)) {
+          const damaged = currentEntry(sound)
+          sound = sound.filter((entry) => entry !== damaged)
+          host.report("A stored todo list was damaged, and was rebuilt from the conversation.")
         }
-        if (!step.side) checked.set(step.session, { message: step.messages.at(-1)?.id, entry: journal.at(-1)?.id ?? 0 })
-        return journal
+        return sound
       })
 
-      const ready = (session: string): Effect.Effect<void, StoreError> =>
-        Effect.suspend(() => (checked.has(session) ? Effect.void : Effect.asVoid(sync(session))))
+      const sync: (session: string) => Effect.Effect<Synced, Fault> = Effect.fn("Timeline.sync")(function* (
+        session: string,
+      ) {
+        yield* adopt(session)
+        // Read first: an entry written meanwhile may hang from a message that this transcript does not have yet.
+        const basis = yield* store.readJournal(session)
+        const transcript = yield* host.readTranscript(session)
+        const { update, journal: followed } = reconcile(basis, transcript)
+        const kept = yield* withoutDamagedLists(session, followed)
+        const keptIDs = new Set(kept.map((entry) => entry.id))
+        const drop = basis.filter((entry) => !keptIDs.has(entry.id))
+        const add = unrecordedLists(kept, transcript)
 
-      return Timeline.of({ adopt, sync, at, ready })
+        const state = states.of(session)
+        if (drop.length + add.length > 0) state.lastSnapshot = undefined
+        const written =
+          drop.length + update.length + add.length === 0
+            ? Result.succeed(kept)
+            : yield* Effect.result(store.write(session, { drop, update, add, ...(add.length > 0 && { basis }) }))
+        state.synced = Result.isSuccess(written)
+        if (Result.isFailure(written)) {
+          if (written.failure.reason === "conflict") return yield* written.failure
+          // A database that can only be read still knows what was sent, and a request without that may be rejected.
+          host.report(written.failure.message)
+          return { journal: kept, transcript }
+        }
+        const current = currentEntry(written.success)
+        if (current?.id !== currentEntry(basis)?.id) host.publish(session, yield* readList(session, current))
+        return { journal: written.success, transcript }
+      }, retryOnConflict)
+
+      const syncIfInDoubt = Effect.fnUntraced(function* (session: string) {
+        const journal = yield* store.readJournal(session)
+        const trusted = states.of(session).synced && !(yield* isDamaged(session, journal))
+        return trusted ? journal : (yield* sync(session)).journal
+      })
+
+      const syncForStep = Effect.fnUntraced(function* ({ session, purpose, ...step }: Step) {
+        const state = states.of(session)
+        const { checkpoint, promptsSinceStep } = state
+        let journal = yield* store.readJournal(session)
+        let messages = storedOnly(step.messages, state.unstoredMessages)
+        const grew = checkpoint !== undefined && onlyGrew(checkpoint, journal, messages, promptsSinceStep)
+        // A compaction is about to hide these messages, so now is the last chance to look them up.
+        const trusted = purpose === "step" && state.synced && grew && !(yield* isDamaged(session, journal))
+        if (!grew || purpose === "compaction") state.lastSnapshot = undefined
+
+        if (!trusted) {
+          state.synced = false
+          const synced = yield* sync(session).pipe(orReport(host, undefined))
+          if (!synced) return { journal, messages, listIsCertain: messagesConfirmList(journal, messages) }
+          const stored = new Set(synced.transcript.map((message) => message.id))
+          state.unstoredMessages = new Set(step.messages.map((message) => message.id)).difference(stored)
+          messages = storedOnly(step.messages, state.unstoredMessages)
+          journal = synced.journal
+        }
+
+        const last = messages.at(-1)
+        if (purpose === "compaction" && last) {
+          const anchor = { message: last.id }
+          yield* store.write(session, { add: [{ kind: "compacting", anchor }] }).pipe(orReport(host, undefined))
+          state.synced = false
+        }
+        if (purpose === "step")
+          Object.assign(state, { checkpoint: checkpointAt(journal, messages), promptsSinceStep: 0 })
+        return { journal, messages, listIsCertain: true }
+      })
+
+      return Timeline.of({ adopt, sync, syncIfInDoubt, syncForStep, readList, readEdits })
     }),
   )
+}
+
+function storedOnly(messages: ReadonlyArray<Message>, unstored: ReadonlySet<string>): ReadonlyArray<Message> {
+  return unstored.size === 0 ? messages : messages.filter((message) => !unstored.has(message.id))
 }

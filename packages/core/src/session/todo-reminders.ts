@@ -2,7 +2,9 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { Store, type StoreError } from "../todo/store.ts"
+import type { NewEntry } from "../storage/entry.ts"
+import { Store } from "../storage/store.ts"
+import type { StoreError } from "../storage/transactions.ts"
 import { decide, type Situation } from "./decide.ts"
 import type { Part } from "./host.ts"
 
@@ -16,16 +18,15 @@ export class TodoReminders extends Context.Service<
       const store = yield* Store
 
       const add = Effect.fnUntraced(function* (session: string, situation: Situation) {
-        const decision = decide(situation)
-        if (!decision) return []
-        const { message, text, edited } = decision
+        const part = decide(situation)
+        if (!part) return []
+        const records: Array<NewEntry> = []
+        if (situation.appendOnly) records.push({ kind: "reminder", anchor: { message: part.message }, text: part.text })
+        if (situation.edits)
+          records.push({ kind: "told", anchor: { message: situation.messages.at(-1)?.id ?? part.message } })
         // Recorded before it is sent: a part that could not be replayed would rewrite history at the next step.
-        if (situation.appendOnly || edited)
-          yield* store.write((tables) => {
-            if (situation.appendOnly) tables.add(session, { kind: "reminder", message, text })
-            if (edited) tables.add(session, { kind: "told", message: situation.messages.at(-1)?.id ?? message })
-          })
-        return [{ message, text }]
+        if (records.length > 0) yield* store.write(session, { add: records })
+        return [part]
       })
 
       return TodoReminders.of({ add })

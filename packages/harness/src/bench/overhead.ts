@@ -3,8 +3,9 @@
 import { rmSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { decodeOptions } from "#core/options"
-import type { Additions, Message, Past } from "#core/session/host"
-import { connect, type Edge } from "#plugin/edge"
+import type { Additions, Message, StoredMessage } from "#core/session/host"
+import { isToolName } from "#core/tools"
+import { connect, type Edge } from "#plugin/edge/edge"
 import * as OpenCode1 from "#plugin/opencode1/messages"
 import * as OpenCode2 from "#plugin/opencode2/messages"
 import { scratch, type Version } from "../host/sandbox.ts"
@@ -31,7 +32,7 @@ const SHAPES = {
         info: { id, role: "assistant", time: { created } },
         parts: [
           { type: "step-start" },
-          { type: "tool", tool, state: { status: "completed", output } },
+          { type: "tool", tool, state: { status: "completed", output, metadata: { todo: { version: 1 } } } },
           { type: "step-finish" },
         ],
       },
@@ -39,6 +40,7 @@ const SHAPES = {
   },
   2: {
     ...OpenCode2,
+    toMessages: (messages: never) => OpenCode2.toMessages(messages, isToolName),
     user: (id: string) => [{ id, role: "user", content: [{ type: "text", text: "Go on." }] }],
     reply: (id: string, _: number, name: string) => [
       { id, role: "assistant", content: [{ type: "tool-call", name }] },
@@ -49,7 +51,7 @@ const SHAPES = {
 
 class Conversation {
   private readonly messages: Array<unknown> = []
-  readonly history: Array<Past> = []
+  readonly history: Array<StoredMessage> = []
 
   constructor(
     private readonly edge: Edge,
@@ -64,8 +66,13 @@ class Conversation {
       action: "create",
       items: Array.from({ length: items }, (_, n) => `Update the call sites in module ${n}`),
     }
-    await this.edge.apply("call", { session: this.session, message: this.grow("todo"), tool: "todo", input })
-    this.edge.take(this.session, "call")
+    await this.edge.run((loop) =>
+      loop.onCall({ session: this.session, message: this.grow("todo"), tool: "todo", input }),
+    )
+  }
+
+  end(): Promise<void> {
+    return this.edge.hook((loop) => loop.onIdle(this.session))
   }
 
   grow(what: "user" | "read" | "todo"): string {
@@ -83,8 +90,8 @@ class Conversation {
       Effect.map(
         loop.beforeStep({
           session: this.session,
-          agent: "build",
-          side: false,
+          purpose: "step",
+          planning: false,
           messages: this.shape.toMessages(request),
           tools: ["todo"],
           cached: Effect.succeed(true),
@@ -107,11 +114,11 @@ async function measuring<A>(
   const edge = connect(
     decodeOptions({}),
     {
-      owner: "benchmark",
-      session: () => Effect.succeed({ parent: undefined, origin: undefined, attended: true }),
-      history: () => Effect.sync(() => current?.history ?? []),
-      claim: () => Effect.void,
-      publish: () => Effect.void,
+      owner: { installation: "benchmark", directory: folder },
+      readSession: () => Effect.succeed({ parent: undefined, origin: undefined, attended: true }),
+      readTranscript: () => Effect.sync(() => current?.history ?? []),
+      markAsOrigin: () => Effect.void,
+      publish: () => {},
       report: (fault) => faults.push(fault),
     },
     { path: `${folder}/todo.db` },
@@ -150,6 +157,7 @@ export function heapOverSessions(marks: ReadonlyArray<number>): Promise<Readonly
       await conversation.plan(20)
       conversation.grow("user")
       await conversation.step()
+      await conversation.end()
       if (!marks.includes(session)) continue
       Bun.gc(true)
       sizes.push(process.memoryUsage().heapUsed / 2 ** 20)

@@ -2,7 +2,7 @@
 import { join, resolve } from "node:path"
 import { parseArgs } from "node:util"
 import * as Schema from "effect/Schema"
-import { oneLine, shorten } from "#core/todo/plain"
+import { oneLine, shorten } from "#core/list/plain"
 import { command, positive, table, UsageError } from "../cli.ts"
 import { page } from "./page.ts"
 import { Arm, loadResults, type Run, sameSlot, saveResults, schedule } from "./results.ts"

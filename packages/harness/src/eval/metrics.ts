@@ -1,8 +1,8 @@
 // What a run's transcripts say about it, as pure functions.
 import * as Schema from "effect/Schema"
-import { isToolName } from "#core/todo/item"
-import { isOpen } from "#core/todo/list"
-import { listAfter } from "#core/todo/snapshot"
+import { isOpen } from "#core/list/readiness"
+import { listAfter } from "#core/storage/snapshot"
+import { isToolName } from "#core/tools"
 import type { Stored } from "../host/session.ts"
 
 export const Metrics = Schema.Struct({
@@ -45,8 +45,8 @@ export function measure(
   const complete = verdicts.every(Boolean)
   const usage = transcripts.flat().flatMap((message) => message.tokens ?? [])
   const inputs = usage.map(({ input, cache }) => input + cache.read + cache.write)
-  const last = transcripts[0]?.flatMap((message) => message.calls).findLast((call) => call.ok && isToolName(call.name))
-  const list = last && isToolName(last.name) ? listAfter({ ...last, tool: last.name }) : undefined
+  const calls = transcripts[0]?.flatMap((message) => message.calls).filter((call) => call.ok && isToolName(call.name))
+  const list = listAfter(calls?.map((call) => ({ ...call, tool: call.name })) ?? [])?.items
   return {
     complete,
     share: verdicts.filter(Boolean).length / verdicts.length,

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { oneLine } from "#core/todo/plain"
+import { oneLine } from "#core/list/plain"
 import { UsageError } from "../cli.ts"
 import { scratch } from "../host/sandbox.ts"
 

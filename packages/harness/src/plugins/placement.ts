@@ -1,9 +1,9 @@
 // For the benchmark: our tools and our reminder's text, placed where other plugins put theirs.
 import type { Plugin } from "@opencode/plugin"
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
+import { isOpen } from "#core/list/readiness"
+import { listAfter } from "#core/storage/snapshot"
 import { reminder } from "#core/text"
-import type { List } from "#core/todo/item"
-import { isOpen } from "#core/todo/list"
 import plugin from "#plugin/server"
 
 type Placement = { readonly place?: "system" | "trailing" }
@@ -11,8 +11,10 @@ type Placement = { readonly place?: "system" | "trailing" }
 const QUIET = { reminder: { mode: "off" }, nudge: false, surface: "interactive" }
 const texts = new Map<string, string | undefined>()
 
-function remember(session: string, list: List | undefined): void {
-  if (list) texts.set(session, list.some(isOpen) ? reminder({ list, edited: false, nudge: undefined }) : undefined)
+function remember(session: string, metadata: unknown): void {
+  const list = listAfter([{ tool: "todo", input: {}, metadata }])?.items
+  if (list)
+    texts.set(session, list.some(isOpen) ? reminder({ items: list, edits: undefined, nudge: undefined }) : undefined)
 }
 
 export default {
@@ -21,7 +23,7 @@ export default {
     const hooks = await plugin.server(input, QUIET)
     return {
       ...hooks,
-      "tool.execute.after": async (call, output) => remember(call.sessionID, output.metadata?.todo?.items),
+      "tool.execute.after": async (call, output) => remember(call.sessionID, output.metadata),
       "experimental.chat.system.transform": async (request, output) => {
         await hooks["experimental.chat.system.transform"]?.(request, output)
         const text = texts.get(request.sessionID ?? "")
@@ -43,7 +45,7 @@ export default {
     const cleanup = await plugin.setup({ ...context, options: QUIET })
     if (!cleanup) return undefined
     await context.tool.hook("execute.after", (call) => {
-      if (call.status === "completed") remember(call.sessionID, call.result.metadata?.todo?.items)
+      if (call.status === "completed") remember(call.sessionID, call.result.metadata)
     })
     await context.session.hook("context", ({ sessionID, system, messages }) => {
       const text = texts.get(sessionID)

@@ -1,9 +1,9 @@
 // `/todos`: the whole list in the host's own dialogs, and the user's edits to it.
-import type { Item, Status } from "#core/todo/item"
-import { isOpen } from "#core/todo/list"
-import { toMarkdown } from "#core/todo/markdown"
-import { oneLine } from "#core/todo/plain"
-import type { UserEdit } from "#core/todo/user-edit"
+import type { Item, Status } from "#core/list/item"
+import { oneLine } from "#core/list/plain"
+import { isOpen } from "#core/list/readiness"
+import type { UserEdit } from "#core/list/user-edit"
+import { toMarkdown } from "#core/markdown/export"
 import type { Hud } from "./hud.ts"
 import { MARKS } from "./layout.ts"
 import type { Choice, Terminal } from "./terminal.ts"
@@ -16,7 +16,7 @@ export async function openEditor(hud: Hud): Promise<void> {
   if (!session) return terminal.toast("Open a session to see its todos.", "warning")
   for (;;) {
     const list = hud.list(session)
-    const items = list.map(({ status, content, note }, value) => ({
+    const items = list.map(({ status, content, note, number: value }) => ({
       title: `${MARKS[status]} ${oneLine(content)}`,
       description: oneLine(note ?? ""),
       value,
@@ -34,7 +34,7 @@ export async function openEditor(hud: Hud): Promise<void> {
       ? add(terminal)
       : picked === "clear"
         ? clear(terminal)
-        : change(terminal, picked, list[picked] as Item))
+        : change(terminal, picked, list.find((item) => item.number === picked) as Item))
     if (edit)
       await hud
         .edit(session, edit)

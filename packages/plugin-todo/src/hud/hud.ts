@@ -1,10 +1,11 @@
 // The checklist's state. The server owns the lists: we ask when a session is shown, undone, redone or goes idle, and
 // are told of every edit in between.
+
+import type { Items } from "#core/list/item"
+import { oneLine } from "#core/list/plain"
+import type { UserEdit } from "#core/list/user-edit"
 import type { Options } from "#core/options"
 import { Recent } from "#core/recent"
-import type { List } from "#core/todo/item"
-import { oneLine } from "#core/todo/plain"
-import type { UserEdit } from "#core/todo/user-edit"
 import type { Answer } from "../protocol.ts"
 import type { Scene } from "./layout.ts"
 import { createEffect, createMemo, createSignal, indexArray, onCleanup, untrack } from "./runtime.ts"
@@ -17,7 +18,7 @@ export interface Hud {
   options(): Options["hud"]
   /** The session on screen. */
   scene(): Scene | undefined
-  list(session: string): List
+  list(session: string): Items
   edit(session: string, edit: UserEdit): Promise<void>
   toggle(): void
 }
@@ -26,7 +27,7 @@ export interface Hud {
 export function createHud(terminal: Terminal): Hud {
   const [answered, setAnswered] = createSignal<Options["hud"]>(false)
   const options = createMemo(answered, false, { equals: Bun.deepEquals })
-  const [lists, setLists] = createSignal(new Recent<{ readonly list: List; readonly touched: boolean }>(), {
+  const [lists, setLists] = createSignal(new Recent<{ readonly list: Items; readonly touched: boolean }>(), {
     equals: false,
   })
   /** Counts questions and notices, so that an answer which either has overtaken is dropped. */
@@ -36,7 +37,7 @@ export function createHud(terminal: Terminal): Hud {
     versions.set(session, version)
     return version
   }
-  const list = (session: string): List => lists().get(session)?.list ?? []
+  const list = (session: string): Items => lists().get(session)?.list ?? []
   const warn = (problem: string): void => terminal.toast(oneLine(problem), "warning")
 
   const accept = (answer: Answer): void => {
@@ -48,7 +49,11 @@ export function createHud(terminal: Terminal): Hud {
     const version = bump(session)
     const undone = terminal.undone(session)
     const undoneAt = undone && (await terminal.timeOf(session, undone))
-    const answer = await terminal.ask({ session, ...(undoneAt && { undoneAt }), ...(edit && { edit }) })
+    const answer = await terminal.ask({
+      session,
+      ...(undoneAt && { undoneAt, undoneFrom: undone }),
+      ...(edit && { edit }),
+    })
     accept(answer)
     if (answer.list && versions.get(session) === version)
       setLists(lists().set(session, { list: answer.list, touched: false }))

@@ -1,16 +1,17 @@
 // The checklist as styled rows: a pure function of the list, the session's state and the room there is.
-import type { Item, List, Status } from "#core/todo/item"
-import { count, isOpen, type Numbered, numbered } from "#core/todo/list"
-import { oneLine } from "#core/todo/plain"
+import type { Item, Items, Status } from "#core/list/item"
+import { oneLine } from "#core/list/plain"
+import { activeItem, count, isOpen, nextItem, waits } from "#core/list/readiness"
+import { depths } from "#core/list/tree"
 import { fit, type Row, type Span } from "./row.ts"
 
 export interface Subagent {
   readonly title: string
-  readonly list: List
+  readonly list: Items
 }
 
 export interface Scene {
-  readonly list: List
+  readonly list: Items
   /** The running turn, if there is one. */
   readonly turn: { readonly elapsed: number; readonly tokens: number; readonly touchedList: boolean } | undefined
   readonly subagents: ReadonlyArray<Subagent>
@@ -30,6 +31,8 @@ export const MARKS: Record<Status, string> = {
   blocked: "⊘",
   cancelled: "✘",
 }
+
+const WAITING = "◌"
 
 const LOOKS: Record<Status, { readonly mark: Omit<Span, "text">; readonly text: Omit<Span, "text"> }> = {
   completed: { mark: { tone: "success" }, text: { tone: "muted", strike: true } },
@@ -75,7 +78,7 @@ function header({ list, turn, open }: Scene, width: number): Row {
       muted(parts.length > 0 ? ` (${parts.join(", ")})` : ""),
     ]
   }
-  const active = list.find((item) => item.status === "in_progress")
+  const active = activeItem(list)
   const stats = muted(` (${duration(turn.elapsed)} · ↓ ${thousands(turn.tokens)} tokens)`)
   const title: Span = { text: `✳ ${active ? doing(active).replace(/[.…]+$/, "") : "Working"}…`, tone: "accent" }
   // The figures stay whole, unless they would crowd the title out.
@@ -84,7 +87,7 @@ function header({ list, turn, open }: Scene, width: number): Row {
 }
 
 function next({ list, turn }: Scene): ReadonlyArray<Row> {
-  const item = turn && list.find((item) => item.status === "pending")
+  const item = turn && nextItem(list)
   return item ? [[muted(`Next: ${oneLine(item.content)}`)]] : []
 }
 
@@ -93,11 +96,15 @@ function checklist({ list, subagents }: Scene, rows: number): ReadonlyArray<Row>
   const room = crowded ? rows - 1 : rows
   const nested = subagents.slice(0, room - Math.min(list.length, 1))
   const ranked = byImportance(list, room - nested.length)
-  const shown = ranked.slice(0, room - nested.length).sort((a, b) => a.index - b.index)
-  const under = shown.findIndex(({ item }) => item.status === "in_progress") + 1 || shown.length
-  const lines = shown.map(({ item }) => itemRow(item)).toSpliced(under, 0, ...nested.map(subagentRow))
+  const chosen = new Set(ranked.slice(0, room - nested.length))
+  const shown = list.filter((item) => chosen.has(item))
+  const [depth, waiting] = [depths(list), waits(list)]
+  const under = shown.indexOf(activeItem(list) as Item) + 1 || shown.length
+  const lines = shown
+    .map((item) => itemRow(item, depth.get(item.number) ?? 0, waiting.get(item.number)))
+    .toSpliced(under, 0, ...nested.map(subagentRow))
   if (!crowded) return lines
-  const left = ranked.slice(shown.length).map(({ item }) => item)
+  const left = ranked.slice(shown.length)
   const parts = tally(left, {
     in_progress: "in progress",
     pending: "pending",
@@ -110,30 +117,35 @@ function checklist({ list, subagents }: Scene, rows: number): ReadonlyArray<Row>
 }
 
 /** What is being done, the item just finished if there is room for it, what is stuck, what comes next, then the past. */
-function byImportance(list: List, room: number): ReadonlyArray<Numbered> {
-  const all = numbered(list)
-  const having = (status: Status): ReadonlyArray<Numbered> => all.filter(({ item }) => item.status === status)
-  const settled = all.filter(({ item }) => !isOpen(item)).reverse()
+function byImportance(list: Items, room: number): Items {
+  const having = (status: Status): Items => list.filter((item) => item.status === status)
+  const [active, upNext] = [activeItem(list), nextItem(list)]
+  const settled = list.filter((item) => !isOpen(item)).reverse()
   const recent = room >= 3 ? 1 : 0
-  return [
+  const ranked = [
+    active,
     ...having("in_progress"),
     ...settled.slice(0, recent),
     ...having("blocked"),
+    upNext,
     ...having("pending"),
     ...settled.slice(recent),
   ]
+  return [...new Set(ranked)].filter((item) => item !== undefined)
 }
 
-function itemRow({ status, content, note }: Item): Row {
+function itemRow({ status, content, note }: Item, depth: number, awaited: ReadonlyArray<number> | undefined): Row {
+  const waiting = status === "pending" && awaited
   return [
-    { ...LOOKS[status].mark, text: `${MARKS[status]} ` },
+    { ...LOOKS[status].mark, text: `${"  ".repeat(depth)}${waiting ? WAITING : MARKS[status]} ` },
     { ...LOOKS[status].text, text: oneLine(content) },
     ...(status === "blocked" && note ? [{ text: ` — ${oneLine(note)}`, tone: "warning" as const }] : []),
+    ...(waiting ? [muted(` — waits for ${awaited.join(", ")}`)] : []),
   ]
 }
 
 function subagentRow({ title, list }: Subagent): Row {
-  const active = list.find((item) => item.status === "in_progress")
+  const active = activeItem(list)
   const progress = list.length > 0 ? ` ${list.filter((item) => !isOpen(item)).length}/${list.length}` : ""
   return [
     muted("  ↳ "),
@@ -142,7 +154,7 @@ function subagentRow({ title, list }: Subagent): Row {
   ]
 }
 
-function tally(list: List, words: Record<Status, string>): ReadonlyArray<string> {
+function tally(list: Items, words: Record<Status, string>): ReadonlyArray<string> {
   return Object.entries(words).flatMap(([status, word]) =>
     count(list, status as Status) > 0 ? [`${count(list, status as Status)} ${word}`] : [],
   )

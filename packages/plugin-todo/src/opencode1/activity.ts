@@ -1,35 +1,40 @@
 // What OpenCode 1's hooks leave out, gathered from its events: which reply is being written, and what else is running.
+// A session is known here from its first reply until it goes idle.
 import type { Event } from "@opencode-ai/sdk/v2"
 import { Recent } from "#core/recent"
 
 export interface Reply {
   readonly id: string
+  /** The user message that it answers. */
+  readonly prompt: string
   text: string
-  called: boolean
+  calledTool: boolean
   /** The calls whose input the host has saved. */
   readonly saved: Set<string>
 }
 
 export class Activity {
-  private readonly replies = new Recent<Reply>()
+  private readonly replies = new Map<string, Reply>()
   private readonly parents = new Recent<string>()
-  private readonly busy = new Set<string>()
+  /** Each busy session, with its parent if it has one. */
+  private readonly busy = new Map<string, string | undefined>()
 
   observe({ type, properties }: Event): void {
     if (type === "session.updated" && properties.info.parentID)
       this.parents.set(properties.info.id, properties.info.parentID)
-    if (type === "session.status") this.busy[properties.status.type === "idle" ? "delete" : "add"](properties.sessionID)
+    if (type === "session.status") this.setBusy(properties.sessionID, properties.status.type !== "idle")
     if (type === "message.updated") {
       const { info } = properties
-      if (info.role === "assistant" && !info.summary && !info.finish && !info.time.completed)
-        this.replies.set(info.sessionID, { id: info.id, text: "", called: false, saved: new Set() })
+      if (info.role !== "assistant" || info.summary || info.finish || info.time.completed) return
+      const { id, parentID: prompt } = info
+      this.replies.set(info.sessionID, { id, prompt, text: "", calledTool: false, saved: new Set() })
     }
     if (type === "message.part.updated") {
       const { part } = properties
       const reply = this.replies.get(part.sessionID)
       if (reply?.id !== part.messageID) return
       if (part.type === "text") reply.text = part.text
-      if (part.type === "tool" && !part.metadata?.providerExecuted) reply.called = true
+      if (part.type === "tool" && !part.metadata?.providerExecuted) reply.calledTool = true
       if (part.type === "tool" && part.state.status === "running") reply.saved.add(part.callID)
     }
   }
@@ -48,6 +53,11 @@ export class Activity {
 
   /** A question or a permission holds up the step that asked, so at a reply's end only a subagent can be waiting. */
   hasBackground(session: string): boolean {
-    return [...this.busy].some((other) => this.parents.get(other) === session)
+    return this.busy.values().some((parent) => parent === session)
+  }
+
+  private setBusy(session: string, busy: boolean): void {
+    if (busy) this.busy.set(session, this.busy.get(session) ?? this.parents.get(session))
+    else for (const known of [this.busy, this.replies]) known.delete(session)
   }
 }

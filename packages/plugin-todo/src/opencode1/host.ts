@@ -4,61 +4,65 @@ import type { Agent, Session } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { Adapter } from "../edge.ts"
+import type { HostError } from "#core/session/host"
+import type { Adapter } from "../edge/edge.ts"
+import { callHost } from "../edge/host-call.ts"
 import { ATTENDED_CLIENTS, ID, TOAST } from "../protocol.ts"
 import { type Envelope, seal } from "./channel.ts"
-import { type HostMessage, toPast } from "./messages.ts"
+import { type HostMessage, toStored } from "./messages.ts"
 import { denies } from "./permissions.ts"
 
 export type Client = PluginInput["client"]
 
 /** The client's types are older than what the host sends, so each answer is given its current type here. */
-const ask = <A>(call: () => Promise<{ readonly data?: unknown }>): Effect.Effect<A> =>
-  Effect.promise(async () => (await call()).data as A)
+const ask = <A>(purpose: string, call: () => Promise<{ readonly data?: unknown }>): Effect.Effect<A, HostError> =>
+  callHost(purpose, async () => (await call()).data as A)
 
-export const getSession = (client: Client, id: string): Effect.Effect<Session> =>
-  ask(() => client.session.get({ path: { id }, throwOnError: true }))
+export const getSession = (client: Client, id: string): Effect.Effect<Session, HostError> =>
+  ask("read a session", () => client.session.get({ path: { id }, throwOnError: true }))
 
-export const getAgents = (client: Client): Effect.Effect<ReadonlyArray<Agent>> =>
-  ask(() => client.app.agents({ throwOnError: true }))
+export const getAgents = (client: Client): Effect.Effect<ReadonlyArray<Agent>, HostError> =>
+  ask("list its agents", () => client.app.agents({ throwOnError: true }))
 
 export function send(client: Client, envelope: Envelope): void {
   quietly(client.tui.publish({ body: seal(envelope) }))
 }
 
-/** A fork has no link to its origin, but copies its metadata. So each session signs its own, and a fork shows another's. */
-const decodeClaim = Schema.decodeUnknownOption(Schema.Struct({ todo: Schema.Struct({ session: Schema.String }) }))
+/** A fork has no link to its origin, but copies its metadata. So each session marks its own, and a fork shows another's. */
+const decodeMark = Schema.decodeUnknownOption(Schema.Struct({ todo: Schema.Struct({ session: Schema.String }) }))
 
-export function claimant(session: Pick<Session, "metadata">): string | undefined {
-  return Option.getOrUndefined(decodeClaim(session.metadata))?.todo.session
+export function markedOrigin(session: Pick<Session, "metadata">): string | undefined {
+  return Option.getOrUndefined(decodeMark(session.metadata))?.todo.session
 }
 
 export function adapter({ client, directory }: PluginInput): Adapter {
   return {
-    owner: `opencode1 ${directory}`,
-    session: (id) =>
+    owner: { installation: "opencode1", directory },
+    readSession: (id) =>
       Effect.map(getSession(client, id), (session) => {
-        const origin = claimant(session)
+        const origin = markedOrigin(session)
         return {
           parent: session.parentID,
           origin: origin && origin !== id ? { session: origin, time: session.time.created } : undefined,
           attended: attended(session),
         }
       }),
-    history: (id) =>
+    readTranscript: (id) =>
       Effect.map(
-        ask<ReadonlyArray<HostMessage>>(() => client.session.messages({ path: { id }, throwOnError: true })),
-        (messages) => messages.map(toPast),
+        ask<ReadonlyArray<HostMessage>>("read a transcript", () =>
+          client.session.messages({ path: { id }, throwOnError: true }),
+        ),
+        (messages) => messages.map(toStored),
       ),
-    claim: Effect.fnUntraced(function* (id) {
+    markAsOrigin: Effect.fnUntraced(function* (id) {
       const session = yield* getSession(client, id)
-      if (claimant(session) === id) return
+      if (markedOrigin(session) === id) return
       const body: object = { metadata: { ...session.metadata, todo: { session: id } } }
-      yield* ask(() => client.session.update({ path: { id }, body, throwOnError: true }))
+      yield* ask("update a session", () => client.session.update({ path: { id }, body, throwOnError: true }))
     }),
-    publish: (session, list) => Effect.sync(() => send(client, { notice: { session, list } })),
-    report: (message) => {
-      quietly(client.app.log({ body: { service: ID, level: "warn", message: `${ID}: ${message}` } }))
+    publish: (session, { items }) => send(client, { notice: { session, list: items } }),
+    report: (message, stack) => {
+      quietly(client.app.log({ body: { service: ID, level: "warn", message: `${ID}: ${stack ?? message}` } }))
       quietly(client.tui.showToast({ body: { title: ID, message, variant: "warning", duration: TOAST.warning } }))
       if (process.argv[2] === "run") console.error(`${ID}: ${message}`)
     },

@@ -1,33 +1,37 @@
 // OpenCode 1's messages, to core's shapes and back.
 import type { Part as HostPart, Message as Info, ToolPart, ToolStateCompleted } from "@opencode-ai/sdk/v2"
-import type { Additions, Message, Past } from "#core/session/host"
-import { isToolName, type ToolName } from "#core/todo/item"
+import type { Additions, Message, StoredMessage } from "#core/session/host"
+import { hasSnapshot } from "#core/storage/snapshot"
 
 export interface HostMessage {
   readonly info: Info
   readonly parts: ReadonlyArray<HostPart>
 }
 
+/** We answer some calls to unknown tools, which the host stores as `invalid`. */
+const MAY_BE_OURS = ["todo", "invalid"]
+
 /** In the order written: after a compaction the host puts the summary before the messages that it kept. */
 export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<Message> {
+  const seen = new Set<string>()
   return messages
-    .filter(isSent)
+    .filter((message) => isSent(message) && !seen.has(message.info.id) && seen.add(message.info.id))
     .sort((a, b) => a.info.time.created - b.info.time.created)
     .map(({ info, parts }) =>
       info.role === "user"
-        ? { id: info.id, role: "user", returned: returnedBy(parts) }
+        ? { id: info.id, role: "user", returnedSubagent: returnedBy(parts) }
         : {
             id: info.id,
             role: "assistant",
-            todo: parts.some(isTodoCall),
+            hasTodoCall: parts.some(isTodoCall),
             acted: parts.some((part) => part.type === "tool" || (part.type === "text" && part.text.trim() !== "")),
-            reasoning: parts.some((part) => part.type === "reasoning"),
-            results: parts.some(isResult),
+            hasReasoning: parts.some((part) => part.type === "reasoning"),
+            hasResults: parts.some(isResult),
           },
     )
 }
 
-export function toPast({ info, parts }: HostMessage): Past {
+export function toStored({ info, parts }: HostMessage): StoredMessage {
   const calls = parts
     .filter(isTodoCall)
     .map(({ tool, state }) => ({ tool, input: state.input, metadata: state.metadata }))
@@ -51,9 +55,12 @@ function sentText(part: HostPart): string {
 
 /** Messages are replaced, never edited: the title request reads the same objects. */
 export function attach(messages: Array<HostMessage>, additions: Additions): void {
+  // Another plugin may add a message under an id that is taken.
+  const done = new Set<string>()
   messages.forEach(({ info, parts: own }, position) => {
     const text = additions.get(info.id)
-    if (text === undefined) return
+    if (text === undefined || done.has(info.id)) return
+    done.add(info.id)
     const last = own.findLast(isResult)
     messages[position] = {
       info,
@@ -97,8 +104,9 @@ function extended(part: ToolPart, text: string): ToolPart {
   return state.status === "error" ? { ...part, state: { ...state, error: state.error + text } } : part
 }
 
-function isTodoCall(part: HostPart): part is ToolPart & { tool: ToolName; state: ToolStateCompleted } {
-  return part.type === "tool" && part.state.status === "completed" && isToolName(part.tool)
+function isTodoCall(part: HostPart): part is ToolPart & { state: ToolStateCompleted } {
+  if (part.type !== "tool" || part.state.status !== "completed") return false
+  return part.tool === "todowrite" || (MAY_BE_OURS.includes(part.tool) && hasSnapshot(part.state.metadata))
 }
 
 function returnedBy([first]: ReadonlyArray<HostPart>): string | undefined {

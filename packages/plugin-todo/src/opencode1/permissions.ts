@@ -1,6 +1,6 @@
 // OpenCode 1's permission rules: reading them as the host does, and granting our tools without overruling the user.
 import type { Config, PermissionRuleset } from "@opencode-ai/sdk/v2"
-import { ToolName } from "#core/todo/item"
+import { ToolName } from "#core/tools"
 
 const BUILT_IN_AGENTS = ["build", "plan", "general", "explore"]
 

@@ -2,7 +2,8 @@
 import type { Plugin } from "@opencode/plugin"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import type { Edge, Loop } from "../edge.ts"
+import type { Edge, Loop } from "../edge/edge.ts"
+import { callHost } from "../edge/host-call.ts"
 
 export interface Events {
   /** Whether a question waits for the user. */
@@ -13,6 +14,7 @@ export interface Events {
 const EVENTS = [
   "session.forked",
   "session.deleted",
+  "session.execution.succeeded",
   "session.execution.interrupted",
   "session.execution.failed",
   "form.created",
@@ -31,6 +33,7 @@ export function follow(context: Plugin.Context, edge: Edge): Events {
     for await (const { type, data } of context.event.subscribe({ types: EVENTS, signal: stopped.signal })) {
       if (type === "session.forked") await edge.run((loop) => loop.onFork(data.sessionID))
       if (type === "session.deleted") await edge.run((loop) => loop.onDelete(data.sessionID))
+      if (type === "session.execution.succeeded") await edge.run((loop) => loop.onIdle(data.sessionID))
       if (type === "session.execution.interrupted" || type === "session.execution.failed")
         await edge.run((loop) => loop.onHalt(data.sessionID))
       if (type === "form.created") forms.set(data.form.id, data.form.sessionID)
@@ -45,14 +48,14 @@ export function follow(context: Plugin.Context, edge: Edge): Events {
 
 /** The host loads a project's plugins late, so a fork or a deletion can come before anyone listens. */
 const catchUp = Effect.fnUntraced(function* ({ session, location }: Plugin.Context, loop: Loop) {
-  const held = yield* loop.held
-  if (held.length === 0) return
-  const { data } = yield* Effect.promise(() =>
+  const known = yield* loop.knownSessions
+  if (known.length === 0) return
+  const { data } = yield* callHost("list its sessions", () =>
     session.list({ limit: LISTED, order: "desc", directory: location.directory }),
   )
   for (const { id, fork } of data.slice(0, NEWEST)) if (fork) yield* loop.onFork(id)
   const listed = new Set<string>(data.map(({ id }) => id))
-  for (const sessionID of held.filter((id) => !listed.has(id))) {
+  for (const sessionID of known.filter((id) => !listed.has(id))) {
     const found: unknown = yield* Effect.promise(() => session.get({ sessionID }).catch((error: unknown) => error))
     if (Predicate.isTagged(found, "Session.NotFoundError")) yield* loop.onDelete(sessionID)
   }

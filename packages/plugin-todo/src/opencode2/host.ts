@@ -1,16 +1,18 @@
 // Core's view of OpenCode 2, over the context that the host gives its plugins.
 import type { Plugin } from "@opencode/plugin"
 import * as Effect from "effect/Effect"
-import type { Adapter } from "../edge.ts"
+import type { HostError } from "#core/session/host"
+import type { Adapter } from "../edge/edge.ts"
+import { callHost } from "../edge/host-call.ts"
 import { ATTENDED_CLIENTS, ID, type Notice } from "../protocol.ts"
-import { toPast } from "./messages.ts"
+import { toStored } from "./messages.ts"
 
 export function adapter({ session, app, location }: Plugin.Context, notify: (notice: Notice) => void): Adapter {
   return {
     // Each release channel keeps its sessions in a database of its own.
-    owner: `opencode2 ${process.env.OPENCODE_DB ?? app.channel} ${location.directory}`,
-    session: (sessionID) =>
-      Effect.promise(async () => {
+    owner: { installation: `opencode2 ${process.env.OPENCODE_DB ?? app.channel}`, directory: location.directory },
+    readSession: (sessionID) =>
+      callHost("read a session", async () => {
         const { parentID, fork, time } = await session.get({ sessionID })
         return {
           parent: parentID,
@@ -19,18 +21,19 @@ export function adapter({ session, app, location }: Plugin.Context, notify: (not
           attended: ATTENDED_CLIENTS.includes(app.name) || undefined,
         }
       }),
-    history: (sessionID) => Effect.promise(async () => (await session.context({ sessionID })).flatMap(toPast)),
-    claim: () => Effect.void,
-    publish: (session, list) => Effect.sync(() => notify({ session, list })),
-    report: (problem) => {
-      console.error(`${ID}: ${problem}`)
+    readTranscript: (sessionID) =>
+      callHost("read a transcript", async () => (await session.context({ sessionID })).flatMap(toStored)),
+    markAsOrigin: () => Effect.void,
+    publish: (session, { items }) => notify({ session, list: items }),
+    report: (problem, stack) => {
+      console.error(`${ID}: ${stack ?? problem}`)
       notify({ problem })
     },
   }
 }
 
-export function usedCache({ session }: Plugin.Context, sessionID: string): Effect.Effect<boolean> {
-  return Effect.promise(async () => {
+export function usedCache({ session }: Plugin.Context, sessionID: string): Effect.Effect<boolean, HostError> {
+  return callHost("read a session", async () => {
     const { cache } = (await session.get({ sessionID })).tokens
     return cache.read + cache.write > 0
   })

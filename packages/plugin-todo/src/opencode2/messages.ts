@@ -2,8 +2,8 @@
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
 import * as Predicate from "effect/Predicate"
-import type { Additions, Message, Past } from "#core/session/host"
-import { isToolName } from "#core/todo/item"
+import type { Additions, Message, StoredMessage } from "#core/session/host"
+import { hasSnapshot } from "#core/storage/snapshot"
 
 type HostMessage = SessionContext["messages"][number]
 type Content = HostMessage["content"][number]
@@ -11,35 +11,40 @@ type ToolResult = Extract<Content, { type: "tool-result" }>
 type Stored = Awaited<ReturnType<Plugin.Context["session"]["context"]>>[number]
 
 /** Tool results have no id, and count as part of the reply before them. What else has none is not stored, and is left out. */
-export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<Message> {
+export function toMessages(
+  messages: ReadonlyArray<HostMessage>,
+  isOurs: (tool: string) => boolean,
+): ReadonlyArray<Message> {
   const neutral: Array<Message> = []
   messages.forEach(({ id, role, content }, position) => {
-    if (id && role === "user") neutral.push({ id, role, returned: returnedBy(content[0]) })
+    if (id && role === "user") neutral.push({ id, role, returnedSubagent: returnedBy(content[0]) })
     if (!id || role !== "assistant") return
     const results = messages.slice(position + 1, lastResult(messages, position) + 1)
     neutral.push({
       id,
       role,
-      todo: results.some((result) => result.content.some(isTodoResult)),
+      hasTodoCall: results.some((result) => result.content.some((part) => isSuccess(part) && isOurs(part.name))),
       acted: content.some((part) => part.type === "tool-call" || (part.type === "text" && part.text.trim() !== "")),
-      reasoning: content.some((part) => part.type === "reasoning"),
-      results: results.length > 0,
+      hasReasoning: content.some((part) => part.type === "reasoning"),
+      hasResults: results.length > 0,
     })
   })
   return neutral
 }
 
-export function toPast(message: Stored): ReadonlyArray<Past> {
-  const past = { id: message.id, time: message.time.created, finished: true, calls: [] }
+export function toStored(message: Stored): ReadonlyArray<StoredMessage> {
+  const stored = { id: message.id, time: message.time.created, finished: true, calls: [] }
   if (message.type === "idle" || message.type === "system") return []
-  if (message.type === "compaction") return message.status === "completed" ? [{ ...past, role: "summary" }] : []
-  if (message.type !== "assistant") return [{ ...past, role: "user" }]
+  if (message.type === "compaction") return message.status === "completed" ? [{ ...stored, role: "summary" }] : []
+  if (message.type !== "assistant") return [{ ...stored, role: "user" }]
   const calls = message.content.flatMap((part) =>
-    part.type === "tool" && part.state.status === "completed" && isToolName(part.name)
+    part.type === "tool" &&
+    part.state.status === "completed" &&
+    (part.name === "todowrite" || hasSnapshot(part.state.metadata))
       ? [{ tool: part.name, input: part.state.input, metadata: part.state.metadata }]
       : [],
   )
-  return [{ ...past, role: "assistant", finished: message.time.completed !== undefined, calls }]
+  return [{ ...stored, role: "assistant", finished: message.time.completed !== undefined, calls }]
 }
 
 export function bytesAfter(messages: ReadonlyArray<HostMessage>, id: string): number {
@@ -65,8 +70,8 @@ export function attach(messages: Array<HostMessage>, additions: Additions): void
   })
 }
 
-function isTodoResult(part: Content): boolean {
-  return part.type === "tool-result" && isToolName(part.name) && part.result.type !== "error"
+function isSuccess(part: Content): part is ToolResult {
+  return part.type === "tool-result" && part.result.type !== "error"
 }
 
 function lastResult(messages: ReadonlyArray<HostMessage>, reply: number): number {

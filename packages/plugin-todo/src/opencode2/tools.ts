@@ -1,81 +1,110 @@
-// Our tools on OpenCode 2, and the host's own `todowrite` where `experimental.todo` has turned it on.
+// Our tools on OpenCode 2, the host's own `todowrite` where `experimental.todo` has turned it on, and what the model
+// calls in their place.
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
-import { type Item, isToolName, ToolName } from "#core/todo/item"
-import { definitions } from "#core/todo/tools"
-import type { Edge } from "../edge.ts"
+import type { ToolEditor } from "@opencode/plugin/promise/tool"
+import type { Item } from "#core/list/item"
+import { definitions, isToolName, type Meant, ToolName, toolMeantBy } from "#core/tools"
+import { Calls } from "../edge/calls.ts"
+import type { Edge } from "../edge/edge.ts"
+import { NAME_TAKEN } from "../protocol.ts"
 
 /**
  * The host bends input towards a tool's schema before any plugin sees it, and would turn "[]" into a cleared list. So
- * the registered schema asks for nothing, and `describeTools` puts the exact one into each request.
+ * the registered schema asks for nothing, and `describe` puts the exact one into each request.
  */
 const UNTOUCHED = { type: "object" }
 
-export function describeTools(request: SessionContext): ReadonlyArray<ToolName> {
-  const tools = ToolName.literals.filter((tool) => tool in request.tools)
-  for (const tool of tools)
-    request.tools[tool] = { description: definitions[tool].description, input: definitions[tool].schema }
-  return tools
-}
+export class Tools {
+  private readonly calls: Calls
+  /** Other plugins' tools, under names that we would otherwise answer to. */
+  private readonly theirs = new Set<string>()
 
-export async function registerTools(
-  context: Plugin.Context,
-  edge: Edge,
-  tools: ReadonlyArray<ToolName>,
-): Promise<void> {
-  await context.tool.transform((editor) => {
-    for (const name of tools) {
-      if (editor.get(name)) editor.update(name, (tool) => Object.assign(tool, { input: UNTOUCHED }))
-      else
+  constructor(
+    private readonly context: Plugin.Context,
+    private readonly edge: Edge,
+  ) {
+    this.calls = new Calls(edge)
+  }
+
+  /** Which of our tools a call by this name is for, if any. */
+  meantBy(name: string): Meant | undefined {
+    if (this.theirs.has(name)) return undefined
+    return isToolName(name) ? { tool: name } : toolMeantBy(name)
+  }
+
+  /** Puts the exact definitions into a request, and gives the tools of ours that it offers. */
+  describe({ tools }: SessionContext): ReadonlyArray<ToolName> {
+    for (const [name, { description }] of Object.entries(tools)) {
+      const isOurTodo = name === "todo" && description.includes(definitions.todo.description)
+      if (name !== "todowrite" && !isOurTodo && this.meantBy(name)) this.theirs.add(name)
+    }
+    if (this.theirs.has("todo") && this.edge.options.tools.includes("todo")) this.edge.report(NAME_TAKEN)
+    const ours = ToolName.literals.filter((tool) => tool in tools && !this.theirs.has(tool))
+    for (const tool of ours)
+      tools[tool] = { description: definitions[tool].description, input: definitions[tool].schema }
+    return ours
+  }
+
+  async register(): Promise<void> {
+    const { context, edge } = this
+    await context.tool.transform((editor) => this.add(editor))
+    // The user's rules are added after these, and so overrule them.
+    await context.agent.transform((editor) => {
+      const rules = edge.options.tools.map((action) => ({ action, resource: "*", effect: "allow" as const }))
+      editor.get("explore")?.permissions.push(...rules)
+    })
+    await context.permission.hook("evaluate", (request) => {
+      if (request.action === "todowrite" && request.effect === "ask") request.effect = "allow"
+    })
+
+    await context.tool.hook("execute.before", async (call) => {
+      const meant = this.meantBy(call.tool)
+      if (!meant) return
+      const { tool, input = call.input } = meant
+      const applied = await this.calls.apply(call.id, { session: call.sessionID, message: call.messageID, tool, input })
+      if (!applied) return
+      // The host looks the tool up by what is left here, and validates that input. It has stored the call already.
+      call.tool = tool
+      call.input = tool === "todo" ? {} : { todos: applied.list.items.map(forHost) }
+    })
+
+    await context.tool.hook("execute.after", async (call) => {
+      if (call.status !== "completed") return
+      const { metadata, content = [] } = call.result
+      const applied = call.tool === "todowrite" && this.calls.take(call.sessionID, call.id, call.tool)
+      if (applied)
+        call.result = { ...call.result, content: applied.output, metadata: { ...metadata, ...applied.metadata } }
+      if (call.tool !== "subagent" || metadata?.status !== "completed") return
+      const open = await edge.run((loop) => loop.afterSubagent(metadata.sessionID))
+      if (!open) return
+      const text = `\n\n${open}`
+      call.result = {
+        ...call.result,
+        content: typeof content === "string" ? content + text : [...content, { type: "text", text }],
+      }
+    })
+  }
+
+  /** A `todowrite` that is there is the host's, and runs on our terms. A `todo` that is there is another plugin's. */
+  private add(editor: ToolEditor): void {
+    for (const name of this.edge.options.tools) {
+      if (!editor.get(name))
         editor.add({
           name,
           description: definitions[name].description,
           input: UNTOUCHED,
           options: { codemode: false },
+          // `todowrite` gets its result in the after-execute hook, whoever provides it.
           execute: async (_, call) => {
-            const applied = edge.take(call.sessionID, call.id)
+            const applied = name === "todo" ? this.calls.take(call.sessionID, call.id, name) : undefined
             return { content: applied?.output ?? "", metadata: applied?.metadata }
           },
         })
+      else if (name === "todowrite") editor.update(name, (tool) => Object.assign(tool, { input: UNTOUCHED }))
+      else this.theirs.add(name)
     }
-  })
-
-  // The user's rules are added after these, and so overrule them.
-  await context.agent.transform((editor) => {
-    editor
-      .get("explore")
-      ?.permissions.push(...tools.map((action) => ({ action, resource: "*", effect: "allow" as const })))
-  })
-  await context.permission.hook("evaluate", (request) => {
-    if (request.action === "todowrite" && request.effect === "ask") request.effect = "allow"
-  })
-
-  await context.tool.hook("execute.before", async (call) => {
-    if (!isToolName(call.tool)) return
-    const applied = await edge.apply(call.id, {
-      session: call.sessionID,
-      message: call.messageID,
-      tool: call.tool,
-      input: call.input,
-    })
-    // The host validates what is left here.
-    if (applied) call.input = call.tool === "todo" ? applied.edit : { todos: applied.list.map(forHost) }
-  })
-
-  await context.tool.hook("execute.after", async (call) => {
-    if (call.status !== "completed") return
-    const { metadata, content = [] } = call.result
-    const result = call.tool === "todowrite" && edge.take(call.sessionID, call.id)
-    if (result) call.result = { ...call.result, content: result.output, metadata: { ...metadata, ...result.metadata } }
-    if (call.tool !== "subagent" || metadata?.status !== "completed") return
-    const open = await edge.run((loop) => loop.afterSubagent(metadata.sessionID))
-    const text = `\n\n${open}`
-    if (open)
-      call.result = {
-        ...call.result,
-        content: typeof content === "string" ? content + text : [...content, { type: "text", text }],
-      }
-  })
+  }
 }
 
 /** The host's own `todowrite` knows no "blocked". */

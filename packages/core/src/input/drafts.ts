@@ -1,0 +1,64 @@
+// Entries as new items.
+import * as Predicate from "effect/Predicate"
+import type { Draft } from "../list/draft.ts"
+import { MAX_ITEMS, type Status } from "../list/item.ts"
+import { refusals } from "../text.ts"
+import { entriesOf, otherLists, type Reading } from "./entries.ts"
+import { type Fields, isBlank, statusFrom, text } from "./fields.ts"
+import { refuse } from "./refusal.ts"
+import { targets } from "./targets.ts"
+import { priorityOf } from "./words.ts"
+
+const MAX_LEVELS = 16
+
+/** Each entry, followed by its sub-steps. `status` is for those that give none. */
+export function draftsOf(entries: ReadonlyArray<Fields>, reading: Reading, status?: Status): ReadonlyArray<Draft> {
+  const drafts: Array<Draft> = []
+  const add = (fields: Fields, parent: number | undefined, level: number): void => {
+    if (level > MAX_LEVELS) refuse(refusals.tooDeep(MAX_LEVELS))
+    const position = drafts.length
+    if (position === MAX_ITEMS) refuse(refusals.tooLarge)
+    const draft = draftOf(fields, position, status)
+    const under = parent ?? parentNamed(fields, drafts)
+    drafts.push(under === undefined ? draft : { ...draft, parent: under })
+    for (const step of subStepsOf(fields, reading)) add(step, position, level + 1)
+  }
+  for (const entry of entries) add(entry, undefined, 0)
+  return drafts
+}
+
+function draftOf(fields: Fields, position: number, otherwise: Status | undefined): Draft {
+  const named = fields.content ?? [fields.label].find(Predicate.isString)
+  const content = text(named ?? fields.detail, "content") ?? refuse(refusals.emptyItem(position))
+  const priority = priorityOf(fields.priority)
+  const activeForm = text(fields.activeForm, "activeForm")
+  const note = text(fields.note ?? (named ? fields.detail : undefined), "note")
+  const id = idOf(fields.id)
+  return {
+    content,
+    status: statusFrom(fields) ?? otherwise ?? "pending",
+    ...(priority && { priority }),
+    ...(activeForm && { activeForm }),
+    ...(note && { note }),
+    ...(id && { id }),
+    ...(!isBlank(fields.after) && { after: targets(fields.after, "after", id ? "id" : "number") }),
+  }
+}
+
+/** Any list inside an item, whatever its name. */
+function subStepsOf(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
+  const lists = [fields.subtasks, fields.items, ...otherLists(fields).map(([, list]) => list)]
+  return lists.flatMap((list) => (isBlank(list) ? [] : entriesOf(list, { ...reading, allowProse: true })))
+}
+
+/** A flat list may nest by naming an earlier entry: by its id or, where there are no ids, by its position. */
+function parentNamed(fields: Fields, earlier: ReadonlyArray<Draft>): number | undefined {
+  const name = idOf(fields.parent)
+  if (name === undefined) return undefined
+  const found = earlier.findIndex((draft, position) => (draft.id ?? `${position}`) === name)
+  return found < 0 ? undefined : found
+}
+
+function idOf(given: unknown): string | undefined {
+  return Predicate.isString(given) || Predicate.isNumber(given) ? text(`${given}`, "id")?.trim() : undefined
+}

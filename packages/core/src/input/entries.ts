@@ -1,0 +1,78 @@
+// Finding the entries of a list, in whatever shape it comes.
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
+import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
+import { refusals } from "../text.ts"
+import { isTextList, readTextList } from "./bullets.ts"
+import { type Fields, fieldsOf, isBlank, withoutMarkup } from "./fields.ts"
+import { unquote } from "./json.ts"
+import { refuse } from "./refusal.ts"
+
+export interface Reading {
+  /** Whether lines of prose count as items. They are too little for `todowrite` to replace a whole list on. */
+  readonly allowProse: boolean
+  /** Collects what was sent, could have been work, and was not used. */
+  readonly ignored: Array<string>
+}
+
+/** The fields of each entry. A text is an entry with only a content. */
+export function entriesOf(given: unknown, reading: Reading): ReadonlyArray<Fields> {
+  const found = unwrap(given, reading, 0)
+  const entries: Array<unknown> = []
+  for (const [position, entry] of found.entries()) {
+    const total = entries.push(...spread(entry, reading)) + found.length - position - 1
+    if (total > MAX_ITEMS) refuse(refusals.tooMany(total))
+  }
+  return entries.map((entry) => fieldsOf(Predicate.isObject(entry) ? entry : { content: stringOnly(entry) }))
+}
+
+/** The fields, apart from the one that was used, that hold a list of their own. */
+export function otherLists({ others }: Fields): Fields["others"] {
+  return others.filter(([, value]) => Array.isArray(value) && value.some(mayBeItem))
+}
+
+/** A line of JSON or of tags. */
+const STRUCTURE = /^([[\]{}],?$|\[?\s*\{\s*["']|<(\/\w+|\w+(\s[^>]*)?)>($|.*>$))/
+
+/** A list sent as JSON, as text, as one item, as an object with numbered keys, or inside another object. */
+function unwrap(given: unknown, reading: Reading, depth: number): ReadonlyArray<unknown> {
+  const value = unquote(given)
+  if (Array.isArray(value)) return value
+  if (Predicate.isString(value)) return /^\s*(null|none|undefined)\s*$/i.test(value) ? [] : fromText(value, reading)
+  if (!Predicate.isObject(value) || depth > 2) return []
+  if (Object.keys(value).every((key) => /^\d+$/.test(key))) return Object.values(value)
+  const fields = fieldsOf(value)
+  const inner = fields.items ?? [fields.label].find(Array.isArray)
+  const isItem = fields.content !== undefined && (fields.names.content === "content" || fields.status !== undefined)
+  if (inner === undefined || isItem) return [value]
+  reading.ignored.push(...otherLists(fields).map(([name]) => name))
+  return unwrap(inner, reading, depth + 1)
+}
+
+function fromText(text: string, { allowProse, ignored }: Reading): ReadonlyArray<unknown> {
+  const { items, prose, hasMarkers, skipped } = readTextList(withoutMarkup(text))
+  if (prose.some((line) => STRUCTURE.test(line))) refuse(refusals.brokenJson)
+  ignored.push(...skipped)
+  return hasMarkers || allowProse ? items : []
+}
+
+/** An entry that is itself an array, JSON or a Markdown list. Any other text is an item as it stands. */
+function spread(entry: unknown, reading: Reading): ReadonlyArray<unknown> {
+  if (Array.isArray(entry) && !isBlank(entry) && entry.every(Predicate.isObject)) return entry.slice(0, MAX_ITEMS + 1)
+  if (!Predicate.isString(entry) || entry.length > MAX_CHARACTERS * 4) return [entry]
+  const inner = Result.getOrUndefined(Result.try(() => unquote(entry)))
+  if (Predicate.isObject(inner) && Object.hasOwn(inner, "content")) return [inner]
+  return isTextList(entry) ? fromText(entry, reading) : [entry]
+}
+
+function mayBeItem(value: unknown): boolean {
+  return Predicate.isString(value) ? /\p{L}/u.test(value) : Predicate.isObject(value) && hasText(fieldsOf(value))
+}
+
+export function hasText({ content, label, detail }: Fields): boolean {
+  return content !== undefined || Predicate.isString(label) || detail !== undefined
+}
+
+function stringOnly(entry: unknown): string | undefined {
+  return Predicate.isString(entry) ? entry : undefined
+}

@@ -1,0 +1,87 @@
+// Repair of single fields: a field's name, a status, a text.
+import * as Predicate from "effect/Predicate"
+import { MAX_CHARACTERS, type Status } from "../list/item.ts"
+import { oneLine } from "../list/plain.ts"
+import { refusals } from "../text.ts"
+import { refuse } from "./refusal.ts"
+import { FIELDS, type Field, squash, statusOf } from "./words.ts"
+
+export interface Fields extends Partial<Record<Field, unknown>> {
+  /** The name under which each field was sent. */
+  readonly names: Partial<Record<Field, string>>
+  /** What was sent under a name that means nothing to us, or under a second name for one field. */
+  readonly others: ReadonlyArray<readonly [name: string, value: unknown]>
+}
+
+const MEANINGS = new Map(
+  Object.entries(FIELDS).flatMap(([field, names]) =>
+    names.split(" ").map((name, preference) => [name, { field: field as Field, preference }]),
+  ),
+)
+
+/** Fields under any of their names. Unused ones, sent as null, "" or [], are dropped. */
+export function fieldsOf(object: object): Fields {
+  const values: Partial<Record<Field, unknown>> = {}
+  const names: Fields["names"] = {}
+  const others: Array<readonly [string, unknown]> = []
+  const sent = Object.entries(object)
+    .map(([name, value]) => ({ name, value, meaning: MEANINGS.get(squash(name)) }))
+    .sort((a, b) => (a.meaning?.preference ?? 0) - (b.meaning?.preference ?? 0))
+  for (const { name, value, meaning } of sent.filter(({ value }) => !isBlank(value))) {
+    if (meaning && !(meaning.field in values)) {
+      values[meaning.field] = value
+      names[meaning.field] = name
+    } else if (meaning?.field !== "unused") others.push([name, value])
+  }
+  // An empty array can be meant: it clears the list, or ends an item's waiting.
+  for (const { value, meaning } of sent)
+    if (Array.isArray(value) && (meaning?.field === "items" || meaning?.field === "after"))
+      values[meaning.field] ??= value
+  return { ...values, names, others }
+}
+
+export function statusFrom({ status, done }: Fields): Status | undefined {
+  const given = status ?? done
+  if (given === undefined) return undefined
+  const flag = flagFrom(given)
+  if (flag !== undefined) return flag ? "completed" : "pending"
+  return statusOf(given) ?? refuse(refusals.status(given))
+}
+
+export function flagFrom(given: unknown): boolean | undefined {
+  if (Predicate.isBoolean(given)) return given
+  const word = Predicate.isString(given) ? given.trim().toLowerCase() : ""
+  if (word === "true" || word === "yes") return true
+  return word === "false" || word === "no" ? false : undefined
+}
+
+/**
+ * Some servers leave pieces of the model's chat template in a value, and with them whatever the next fields said. A tag
+ * counts only where it opens a parameter or closes the value, so that a sentence about one stays text.
+ */
+const TEMPLATE_MARKUP = [
+  /<\|"\|>/,
+  /<[\w:｜]{0,20}parameter(=\w|\s+name=)/,
+  /<\/\w{1,20}>\s{0,20}<arg_(key|value)>/,
+  /<\/[\w:｜]{0,20}(parameter|arg_value|invoke|tool_call)>\s{0,20}$/,
+]
+
+export function withoutMarkup(value: string): string {
+  return TEMPLATE_MARKUP.some((pattern) => pattern.test(value)) ? refuse(refusals.templateMarkup) : value
+}
+
+/** A text from a model. */
+export function text(value: unknown, field: string): string | undefined {
+  if (isBlank(value)) return undefined
+  if (!Predicate.isString(value)) refuse(refusals.notText(field))
+  return oneLine(withoutMarkup(withinLimit(value, field))) === "" ? undefined : value
+}
+
+export function withinLimit(value: string, field: string): string {
+  const tooLong = value.length > MAX_CHARACTERS * 2 || [...value].length > MAX_CHARACTERS
+  return tooLong ? refuse(refusals.tooLong(field)) : value
+}
+
+export function isBlank(value: unknown): boolean {
+  return Predicate.isNullish(value) || value === "" || (Array.isArray(value) && value.length === 0)
+}

@@ -1,0 +1,65 @@
+// Repair of the shape that arguments travel in: JSON inside a string, and an array flattened into keys.
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
+import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
+import { refusals } from "../text.ts"
+import { refuse } from "./refusal.ts"
+
+const MAX_DEPTH = 32
+const FENCE = /^```\w*[ \t]*\r?\n?|```$/g
+const JSON_START = /^(\[\s*([{"']|\]$|$)|\{\s*(["'}]|\w+\s*:|$)|"\s*\[)/
+
+/** JSON sent as a string, fenced or quoted twice. Anything else is returned as it is. */
+export function unquote(value: unknown): unknown {
+  if (!Predicate.isString(value)) return value
+  if (value.length > MAX_ITEMS * MAX_CHARACTERS * 4) refuse(refusals.tooLarge)
+  const source = unfenced(value).trim()
+  if (!JSON_START.test(source)) return value
+  // JSON5 forgives single quotes and trailing commas, but would swallow the backslashes of a Windows path.
+  const parsed = Result.try(() => (source.includes("\\") ? JSON : Bun.JSON5).parse(source))
+  return Result.isSuccess(parsed) ? unquote(shallow(parsed.success)) : refuse(refusals.brokenJson)
+}
+
+/** The inside of a text that is one code block. */
+export function unfenced(text: string): string {
+  return text.trimStart().startsWith("```") ? text.trim().replace(FENCE, "") : text
+}
+
+/** Refuses a value that is nested too deeply to be walked or quoted. */
+export function shallow(value: unknown): unknown {
+  let level = [value].filter(Predicate.isObjectOrArray)
+  for (let depth = 0; level.length > 0; depth++) {
+    if (depth > MAX_DEPTH) refuse(refusals.tooDeep(MAX_DEPTH))
+    level = level.flatMap((inner) => Object.values(inner).filter(Predicate.isObjectOrArray))
+  }
+  return value
+}
+
+const FLATTENED = /^\w+(\[\d+\]|\.\d+\b)/
+
+/** Keys such as `todos[0].content` or `todos.0.content`, as nested objects. An array comes out with numbered keys. */
+export function unflatten(object: object): object {
+  if (!Object.keys(object).some((key) => FLATTENED.test(key))) return object
+  const root: Record<string, unknown> = Object.create(null)
+  const made = new Set<unknown>([root])
+  for (const [key, value] of Object.entries(object)) {
+    const path = FLATTENED.test(key) ? (key.match(/\w+/g) ?? []) : [key]
+    if (path.length > MAX_DEPTH) refuse(refusals.tooDeep(MAX_DEPTH))
+    let holder = root
+    for (const name of path.slice(0, -1)) {
+      if (holder[name] === undefined) holder[name] = nested(made)
+      if (!made.has(holder[name])) refuse(refusals.givenTwice(name))
+      holder = holder[name] as Record<string, unknown>
+    }
+    const name = path.at(-1) ?? key
+    if (holder[name] !== undefined) refuse(refusals.givenTwice(name))
+    holder[name] = value
+  }
+  return root
+}
+
+function nested(made: Set<unknown>): object {
+  const object = Object.create(null)
+  made.add(object)
+  return object
+}

@@ -1,0 +1,100 @@
+// Repair of the calls that bring new items: `todowrite`, `create` and `add`. An edit of one item never replaces a list.
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
+import type { Edit } from "../list/edit.ts"
+import type { Status } from "../list/item.ts"
+import { refusals } from "../text.ts"
+import { draftsOf } from "./drafts.ts"
+import { entriesOf, hasText, type Reading } from "./entries.ts"
+import { type Fields, flagFrom, isBlank, statusFrom } from "./fields.ts"
+import { unquote } from "./json.ts"
+import { refusable, refuse } from "./refusal.ts"
+import { targets } from "./targets.ts"
+import { namesAnItem, updatesOf } from "./updates.ts"
+import { actionOf } from "./words.ts"
+
+export function todowrite(fields: Fields, reading: Reading): Edit {
+  const otherAction = fields.action !== undefined && actionOf(fields.action) !== "create"
+  if (otherAction || wantsMerge(fields)) refuse(refusals.notReplacing)
+  const entries = listIn(fields, reading)
+  // An entry with no text can only be about an item that is there, so such a call replaces nothing.
+  if (entries.some((entry) => !hasText(entry) && namesAnItem(entry)))
+    return { action: "update", updates: entries.flatMap((entry) => updatesOf(entry)) }
+  return { action: "write", drafts: draftsOf(entries, reading), namesItem: aimsAtItem(fields, entries.length) }
+}
+
+export function create(fields: Fields, reading: Reading, saidReplace = false): Edit {
+  const pointsAtItem = (fields.index ?? fields.id) !== undefined
+  if (isBlank(fields.items) && (hasText(fields) || fields.label !== undefined)) {
+    if (saidReplace && (pointsAtItem || (fields.label && fields.content)))
+      return { action: "update", updates: updatesOf(fields) }
+    // Other tools create one item a call, so a lone item never replaces the list.
+    return add({ ...fields, index: undefined }, reading)
+  }
+  if (wantsMerge(fields)) refuse(refusals.notMerging)
+  const entries = withCallFields(listIn(fields, reading), fields)
+  const namesItem = aimsAtItem(fields, entries.length) || (saidReplace && (pointsAtItem || fields.label !== undefined))
+  return { action: "create", drafts: draftsOf(entries, reading, statusForAll(fields, entries)), namesItem }
+}
+
+export function add(fields: Fields, reading: Reading): Edit {
+  const entries = withCallFields(newEntries(fields, reading), fields)
+  if (entries.length === 0) refuse(refusals.noList)
+  // A negative index is an unused one, or counts from the end.
+  const [before] = targets(fields.index, "index", "number").filter(({ number = 0 }) => number >= 0)
+  const [parent] = targets(fields.parent, "parent", fields.names.parent === "parent" ? "number" : "id")
+  return { action: "add", drafts: draftsOf(entries, reading, statusForAll(fields, entries)), before, parent }
+}
+
+/** A list, or one item, under any name that a model gives to either. */
+function newEntries(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
+  if (!isBlank(fields.items)) {
+    if (fields.content !== undefined) reading.ignored.push(fields.names.content ?? "content")
+    return listIn(fields, reading)
+  }
+  const lone = structured(fields.content ?? fields.label)
+  if (lone) return entriesOf(lone, reading)
+  if (hasText(fields)) return [{ ...fields, parent: undefined, others: [] }]
+  return fields.subtasks === undefined ? [] : entriesOf(fields.subtasks, reading)
+}
+
+/** An array or an object in a text field, as itself or as JSON. A text that only begins like JSON is no such thing. */
+function structured(value: unknown): object | undefined {
+  const parsed = Result.getOrUndefined(refusable(() => unquote(value)))
+  return Predicate.isObjectOrArray(parsed) ? parsed : undefined
+}
+
+/** What the call itself says about waiting holds for each new item, and its note and status for a single one. */
+function withCallFields(entries: ReadonlyArray<Fields>, { after, note, status, done }: Fields): ReadonlyArray<Fields> {
+  return entries.map((entry) => ({
+    ...entry,
+    after: entry.after ?? after,
+    ...(entries.length === 1 && { note: note ?? entry.note, status: status ?? done ?? entry.status }),
+  }))
+}
+
+/** "In progress" beside several new items means that work begins, which starts one of them and not all. */
+function statusForAll(fields: Fields, entries: ReadonlyArray<Fields>): Status | undefined {
+  const status = statusFrom(fields)
+  return status === "in_progress" && entries.length > 1 ? undefined : status
+}
+
+function listIn({ items: given }: Fields, reading: Reading): ReadonlyArray<Fields> {
+  if (Array.isArray(given) && given.length === 0) return []
+  const entries = entriesOf(given, reading)
+  return entries.length > 0 ? entries : refuse(refusals.noList)
+}
+
+/** Models fill an unused index with 0, so beside a list of several items that one names nothing. */
+function aimsAtItem({ index, id }: Fields, entries: number): boolean {
+  const [target] = Result.getOrElse(
+    refusable(() => targets(index ?? id, "index", "number")),
+    () => [],
+  )
+  const number = target?.number ?? -1
+  return number > 0 || (number === 0 && entries <= 1)
+}
+
+export function wantsMerge({ merge }: Fields): boolean {
+  return merge !== undefined && flagFrom(merge) !== false && merge !== 0 && merge !== "0"
+}

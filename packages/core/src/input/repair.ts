@@ -1,0 +1,73 @@
+// Tool input as models really send it, turned into an exact edit. Each kind of slip is mended in one function. What
+// could mean two things is refused, and only a literal empty array ever clears a list.
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
+import type { Edit } from "../list/edit.ts"
+import type { Target } from "../list/target.ts"
+import { refusals, refused } from "../text.ts"
+import type { ToolName } from "../tools.ts"
+import { type Action, actionFrom } from "./actions.ts"
+import { otherLists, type Reading } from "./entries.ts"
+import { type Fields, fieldsOf } from "./fields.ts"
+import { shallow, unflatten, unquote } from "./json.ts"
+import { add, create, todowrite, wantsMerge } from "./new-items.ts"
+import { Refusal, refusable, refuse } from "./refusal.ts"
+import { targets, targetsOf } from "./targets.ts"
+import { checksOf, ignoreLists, subjects, updatesOf } from "./updates.ts"
+
+export interface Repaired {
+  readonly edit: Edit
+  /** The names of fields, and the lines of text, that could have been work and were not used. */
+  readonly ignored: ReadonlyArray<string>
+}
+
+export function repair(tool: ToolName, input: unknown): Result.Result<Repaired, Refusal> {
+  let example: Edit["action"] | undefined = tool === "todowrite" ? "write" : undefined
+  const repaired = refusable((): Repaired => {
+    const fields = argumentsOf(input)
+    const ignored = otherLists(fields).map(([name]) => name)
+    if (tool === "todowrite") return { edit: todowrite(fields, { allowProse: false, ignored }), ignored }
+    const action = actionFrom(fields)
+    example = action.action === "create" && wantsMerge(fields) ? "add" : action.action
+    return { edit: todo(action, fields, { allowProse: true, ignored }), ignored }
+  })
+  return Result.mapError(repaired, ({ message }) => new Refusal({ message: refused(message, example) }))
+}
+
+function todo({ action, status, saidReplace }: Action, fields: Fields, reading: Reading): Edit {
+  switch (action) {
+    case "list":
+      ignoreLists(fields, reading)
+      return { action }
+    case "create":
+      return create(fields, reading, saidReplace)
+    case "add":
+      return add(fields, reading)
+    case "check":
+      return { action, updates: subjects(fields, reading).flatMap(checksOf) }
+    case "update":
+      return { action, updates: subjects(fields, reading).flatMap((subject) => updatesOf(subject, status)) }
+    case "move":
+      ignoreLists(fields, reading)
+      return {
+        action,
+        target: exactlyOne(targetsOf(fields, fields.content), "index"),
+        to: exactlyOne(targets(fields.to, "to", fields.id === undefined ? "number" : "id"), "to"),
+      }
+  }
+}
+
+function exactlyOne(found: ReadonlyArray<Target>, field: string): Target {
+  return found.length === 1 && found[0] ? found[0] : refuse(refusals.oneItem(field))
+}
+
+/** The arguments as a string of JSON, a bare array, flattened into keys, or inside a wrapper. */
+function argumentsOf(input: unknown): Fields {
+  const value = unquote(shallow(input))
+  if (Array.isArray(value) && value.length > 0) return fieldsOf({ todos: value })
+  if (!Predicate.isObject(value)) refuse(refusals.notAnObject)
+  const fields = fieldsOf(unflatten(value))
+  const onlyWrapper = Object.keys(fields.names).length === 1 && fields.items === undefined
+  const inner = onlyWrapper ? unquote(fields.wrapped) : undefined
+  return Predicate.isObject(inner) ? fieldsOf(unflatten(inner)) : fields
+}

@@ -1,0 +1,52 @@
+// Repair of the ways in which a call names items: by number, by the model's own id, or by text.
+import * as Predicate from "effect/Predicate"
+import { MAX_ITEMS } from "../list/item.ts"
+import type { Target } from "../list/target.ts"
+import { refusals } from "../text.ts"
+import { type Fields, isBlank, text } from "./fields.ts"
+import { unquote } from "./json.ts"
+import { refuse } from "./refusal.ts"
+
+const NUMBER = /^\s*#?\d+(\.0)?\s*$/
+const NUMBERS = /^[\s,[\]"'#.\d]+$/
+
+/** The items that a call names. Where it names one item in several ways, `findItem` weighs them. */
+export function targetsOf({ index, id, label, names }: Fields, name?: unknown): ReadonlyArray<Target> {
+  const byIndex = targets(index, names.index ?? "index", "number")
+  const byID = targets(id, names.id ?? "id", "id")
+  // A label that is a number is one more name for the index, and so is not needed beside one.
+  const byLabel = targets(label, names.label ?? "item", "number").filter(
+    (target) => target.text !== undefined || byIndex.length + byID.length === 0,
+  )
+  const named = text(name, "content")
+  const ways = [byID, byIndex, byLabel, named === undefined ? [] : [{ text: named }]].filter((way) => way.length > 0)
+  if (ways.some((way) => way.length > 1)) return ways.find((way) => way.length > 1) ?? []
+  const all = ways.flat()
+  if (all.length === 0) return []
+  return [
+    {
+      number: byIndex[0]?.number ?? all.find((target) => target.number !== undefined)?.number,
+      id: byID[0]?.id,
+      text: all.find((target) => target.text !== undefined)?.text,
+    },
+  ]
+}
+
+/** One value or several. With `id` first, a value is looked up among the model's ids before it is taken as a number. */
+export function targets(given: unknown, field: string, first: "id" | "number"): ReadonlyArray<Target> {
+  const parts = split(given)
+  if (parts.length > MAX_ITEMS) refuse(refusals.tooMany(parts.length))
+  return parts.map((part) => {
+    const number = Predicate.isString(part) && NUMBER.test(part) ? Number(part.replace("#", "")) : part
+    if (Predicate.isNumber(number) && Number.isInteger(number))
+      return first === "id" ? { number, id: String(part).replace("#", "").trim() } : { number }
+    const name = (Predicate.isString(part) && text(part, field)) || refuse(refusals.index(field, given))
+    return first === "id" ? { id: name } : { text: name }
+  })
+}
+
+function split(given: unknown): ReadonlyArray<unknown> {
+  if (isBlank(given)) return []
+  if (Predicate.isString(given) && NUMBERS.test(given)) return given.match(/[^\s,[\]"']+/g) ?? []
+  return [unquote(given)].flat()
+}

@@ -1,0 +1,61 @@
+// Repair of calls that change items which are already there.
+import * as Predicate from "effect/Predicate"
+import type { Update } from "../list/edit.ts"
+import type { Status } from "../list/item.ts"
+import { refusals } from "../text.ts"
+import { entriesOf, type Reading } from "./entries.ts"
+import { type Fields, isBlank, statusFrom, text } from "./fields.ts"
+import { refuse } from "./refusal.ts"
+import { targets, targetsOf } from "./targets.ts"
+
+/** `check` rewords nothing, so its `content` can only name the item. */
+export function checksOf(fields: Fields): ReadonlyArray<Update> {
+  const status = statusFrom(fields) ?? "completed"
+  if (status !== "completed") refuse(refusals.checkWithStatus(status))
+  const note = text(fields.note ?? fields.detail, "note")
+  return required(targetsOf(fields, fields.content)).map((target) => ({ target, status, note }))
+}
+
+/** `content` rewords the item, unless nothing else names one. `implied` is the status that the action stood for. */
+export function updatesOf(fields: Fields, implied?: Status): ReadonlyArray<Update> {
+  const named = targetsOf(fields)
+  const found = required(named.length > 0 ? named : targetsOf(fields, fields.content))
+  const content = named.length > 0 ? text(fields.content, "content") : undefined
+  const status = implied ?? statusFrom(fields)
+  const note = text(fields.note ?? fields.detail, "note")
+  // Beside another change, an empty `after` is only an unused field.
+  const unusedAfter = Array.isArray(fields.after) && fields.after.length === 0 && Boolean(status || content || note)
+  const first = fields.id === undefined ? "number" : "id"
+  const after = fields.after === undefined || unusedAfter ? undefined : targets(fields.after, "after", first)
+  if (!status && !content && !note && !after) refuse(refusals.nothingToUpdate)
+  if (content && found.length > 1) refuse(refusals.rewordSeveral)
+  return found.map((target) => ({ target, status, content, note, after }))
+}
+
+/** The call names its items itself, or holds a list with an entry for each. */
+export function subjects(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
+  const list = Predicate.isObject(fields.label) ? fields.label : fields.items
+  if (isBlank(list) || (list === fields.items && namesAnItem(fields))) {
+    ignoreLists(fields, reading)
+    return [fields]
+  }
+  const { status, note, index, id } = fields
+  const entries = entriesOf(Array.isArray(list) ? list.map(numberAsIndex) : list, reading)
+  return entries.length === 0 ? [fields] : entries.map((entry) => ({ status, note, index, id, ...entry }))
+}
+
+function numberAsIndex(entry: unknown): unknown {
+  return Predicate.isNumber(entry) || (Predicate.isString(entry) && /^\d+$/.test(entry)) ? { index: entry } : entry
+}
+
+export function ignoreLists(fields: Fields, { ignored }: Reading): void {
+  for (const field of ["items", "subtasks"] as const) if (fields.names[field]) ignored.push(fields.names[field])
+}
+
+export function namesAnItem({ index, id, label, content }: Fields): boolean {
+  return (index ?? id ?? label ?? content) !== undefined
+}
+
+function required<A>(found: ReadonlyArray<A>): ReadonlyArray<A> {
+  return found.length > 0 ? found : refuse(refusals.index("index", undefined))
+}

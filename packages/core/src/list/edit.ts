@@ -1,0 +1,111 @@
+// A model's edit, applied to a list.
+import * as Result from "effect/Result"
+import { moveItem } from "./arrange.ts"
+import { addDrafts, type Draft, findNumbers } from "./draft.ts"
+import { replaceItem, withAfter, withContent, withFields, withStatus } from "./fields.ts"
+import type { Item, Items, List, Status } from "./item.ts"
+import type { Problem } from "./problem.ts"
+import { followParentRules } from "./progress.ts"
+import { itemInCycle, waits } from "./readiness.ts"
+import { createList, rewriteList } from "./replace.ts"
+import { findItem, itemsWithText, type Target } from "./target.ts"
+
+/** `write` is `todowrite`; the others are the actions of `todo`. */
+export type Edit =
+  | {
+      readonly action: "write" | "create"
+      readonly drafts: ReadonlyArray<Draft>
+      /** The call also named an item, and so may have been meant for that item alone. */
+      readonly namesItem?: boolean
+    }
+  | {
+      readonly action: "add"
+      readonly drafts: ReadonlyArray<Draft>
+      readonly before?: Target | undefined
+      readonly parent?: Target | undefined
+    }
+  | { readonly action: "check" | "update"; readonly updates: ReadonlyArray<Update> }
+  | { readonly action: "move"; readonly target: Target; readonly to: Target }
+  | { readonly action: "list" }
+
+export interface Update {
+  readonly target: Target
+  readonly status?: Status | undefined
+  readonly content?: string | undefined
+  readonly note?: string | undefined
+  readonly after?: ReadonlyArray<Target> | undefined
+}
+
+export function replacesList({ action }: Edit): boolean {
+  return action === "write" || action === "create"
+}
+
+export function applyEdit(list: List, edit: Edit): Result.Result<List, Problem> {
+  return Result.flatMap(edited(list, edit), withoutCycle)
+}
+
+export function withoutCycle(list: List): Result.Result<List, Problem> {
+  const stuck = itemInCycle(list.items)
+  return stuck ? Result.fail({ kind: "cycle", number: stuck.number }) : Result.succeed(list)
+}
+
+function edited(list: List, edit: Edit): Result.Result<List, Problem> {
+  switch (edit.action) {
+    case "list":
+      return Result.succeed(list)
+    case "write":
+    case "create":
+      if (edit.namesItem && list.items.length > 0) return Result.fail({ kind: "replacementOfOneItem" })
+      return edit.action === "write" ? rewriteList(list, edit.drafts) : createList(edit.drafts)
+    case "add":
+      return Result.gen(function* () {
+        const before = yield* findPlace(list, edit.before)
+        const parent = edit.parent && (yield* findItem(list.items, edit.parent))
+        return yield* addDrafts(list, edit.drafts, { before, parent })
+      })
+    case "check":
+    case "update":
+      return Result.map(updateItems(list.items, edit.updates), (items) => ({ ...list, items }))
+    case "move":
+      return Result.gen(function* () {
+        const item = yield* findItem(list.items, edit.target)
+        return { ...list, items: yield* moveItem(list.items, item, yield* findPlace(list, edit.to)) }
+      })
+  }
+}
+
+/** A number that no item has had yet stands for the end of the list. */
+function findPlace(list: List, target: Target | undefined): Result.Result<Item | undefined, Problem> {
+  if (!target) return Result.succeed(undefined)
+  const found = findItem(list.items, target)
+  const pastTheEnd = Result.isFailure(found) && (target.number ?? -1) >= list.nextNumber
+  return pastTheEnd ? Result.succeed(undefined) : found
+}
+
+export function updateItems(before: Items, updates: ReadonlyArray<Update>): Result.Result<Items, Problem> {
+  return Result.gen(function* () {
+    let items = before
+    const marked = new Set<number>()
+    for (const { target, status, content, note, after } of updates.map((update) => repeatedText(before, update))) {
+      let item = yield* findItem(items, target)
+      if (content !== undefined) item = withContent(item, content)
+      if (status) item = withStatus(item, status)
+      if (status) marked.add(item.number)
+      if (note !== undefined) item = withFields(item, { note: note || undefined })
+      if (after) item = withAfter(item, yield* findNumbers(items, after))
+      items = replaceItem(items, item)
+      const nowWaits = after && !status && item.status === "in_progress" && waits(items).has(item.number)
+      if (nowWaits) items = replaceItem(items, withStatus(item, "pending"))
+    }
+    return followParentRules(items, marked)
+  })
+}
+
+/** Models repeat an item's text beside its new status. Such a text names the item, and is no rewording of another. */
+function repeatedText(items: Items, update: Update): Update {
+  const { target, content, status, note } = update
+  if (content === undefined || target.text !== undefined || !(status || note)) return update
+  return itemsWithText(items, content).length > 0
+    ? { ...update, target: { ...target, text: content }, content: undefined }
+    : update
+}

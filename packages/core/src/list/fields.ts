@@ -1,0 +1,28 @@
+import type { Item, Items, Status } from "./item.ts"
+
+/** Fields to change. One that is given as `undefined` is removed. */
+export type Fields = { readonly [Key in keyof Item]?: Item[Key] | undefined }
+
+export function withFields(item: Item, fields: Fields): Item {
+  return Object.fromEntries(Object.entries({ ...item, ...fields }).filter(([, value]) => value !== undefined)) as Item
+}
+
+/** A blocked item's note says why it is blocked, and is wrong once the work goes on. */
+export function withStatus(item: Item, status: Status): Item {
+  if (status === item.status) return item
+  const unblocked = item.status === "blocked" && status !== "cancelled"
+  return withFields(item, { status, note: unblocked ? undefined : item.note })
+}
+
+/** The active form described the old wording, so it goes with it. */
+export function withContent(item: Item, content: string): Item {
+  return content === item.content ? item : withFields(item, { content, activeForm: undefined })
+}
+
+export function withAfter(item: Item, after: ReadonlyArray<number>): Item {
+  return withFields(item, { after: after.length > 0 ? [...new Set(after)] : undefined })
+}
+
+export function replaceItem(items: Items, changed: Item): Items {
+  return items.map((item) => (item.number === changed.number ? changed : item))
+}

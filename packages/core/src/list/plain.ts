@@ -1,0 +1,25 @@
+// Text from models and users, made fit to stand on one line of a prompt or a terminal.
+
+// Controls, line and paragraph separators, and the marks that reorder text on a screen.
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal sequences; only whole ones, so that no text goes with them
+const SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g
+
+export function oneLine(text: string): string {
+  return text.toWellFormed().replace(SEQUENCE, "").replace(UNPRINTABLE, " ").trim()
+}
+
+/** One line that can neither open nor close a reminder. */
+export function inert(text: string): string {
+  return oneLine(text).replace(/<(?=[\s/\p{Cf}]*system[\W_]*reminder)/giu, "&lt;")
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, "")}…`
+}
+
+/** The same for two texts that differ only in case, in spacing, or in how we showed them to the model. */
+export function comparable(text: string): string {
+  return inert(text).normalize().toLowerCase().replace(/\s+/g, " ")
+}

@@ -1,0 +1,75 @@
+// Which items are open, which must wait, and which is next. The terminal interface asks too, so no library is loaded.
+import type { Item, Items, Status } from "./item.ts"
+import { ancestors, byNumber, inTreeOrder } from "./tree.ts"
+
+export function isOpen(item: Item): boolean {
+  return item.status !== "completed" && item.status !== "cancelled"
+}
+
+export function count(items: Items, status: Status): number {
+  return items.filter((item) => item.status === status).length
+}
+
+/** For each item that waits, the open items that it waits for. A sub-step waits with its parent. */
+export function waits(items: Items): ReadonlyMap<number, ReadonlyArray<number>> {
+  const found = new Map<number, ReadonlyArray<number>>()
+  if (!items.some((item) => item.after)) return found
+  const open = new Set(items.filter(isOpen).map((item) => item.number))
+  for (const { number, parent = Number.NaN, after = [] } of items) {
+    const awaited = [...new Set([...(found.get(parent) ?? []), ...after])].filter((other) => open.has(other))
+    if (open.has(number) && awaited.length > 0) found.set(number, awaited)
+  }
+  return found
+}
+
+/** What could be worked on now: open, not waiting, not blocked or under a blocked item, and with no open sub-step. */
+export function readyItems(items: Items): Items {
+  const waiting = waits(items)
+  const withOpenSteps = new Set(items.filter(isOpen).map((item) => item.parent))
+  const blocked = new Set<number | undefined>()
+  for (const item of items) if (item.status === "blocked" || blocked.has(item.parent)) blocked.add(item.number)
+  return items.filter(
+    (item) => isOpen(item) && !blocked.has(item.number) && !waiting.has(item.number) && !withOpenSteps.has(item.number),
+  )
+}
+
+/** The item being worked on. An item in progress gives way to its own sub-step in progress. */
+export function activeItem(items: Items): Item | undefined {
+  const started = items.filter((item) => item.status === "in_progress")
+  return started.find((item) => !started.some((other) => other.parent === item.number))
+}
+
+/** The pending item to take up next: the first that is ready, unless a started item has a sub-step that is. */
+export function nextItem(items: Items): Item | undefined {
+  const pending = readyItems(items).filter((item) => item.status === "pending")
+  const underStarted = (item: Item): boolean => ancestors(items, item).some(({ status }) => status === "in_progress")
+  return pending.find(underStarted) ?? pending[0]
+}
+
+/** The open items, with those in progress, and the items that they are sub-steps of, first. */
+export function openItems(items: Items): Items {
+  const open = items.filter(isOpen)
+  const started = open.filter((item) => item.status === "in_progress")
+  const leading = new Set(started.flatMap((item) => [item, ...ancestors(open, item)]))
+  return inTreeOrder([...open.filter((item) => leading.has(item)), ...open.filter((item) => !leading.has(item))])
+}
+
+/** An item that could never start, because it waits for itself by way of `after` and sub-steps. */
+export function itemInCycle(items: Items): Item | undefined {
+  if (!items.some((item) => item.after)) return undefined
+  const known = byNumber(items)
+  const children = Map.groupBy(items, (item) => item.parent)
+  const needs = (item: Item): Items => [
+    ...[item, ...ancestors(items, item)].flatMap(({ after = [] }) => after.flatMap((other) => known.get(other) ?? [])),
+    ...(children.get(item.number) ?? []),
+  ]
+  const visits = new Map<Item, "entered" | "left">()
+  const leadsBack = (item: Item): boolean => {
+    if (visits.has(item)) return visits.get(item) === "entered"
+    visits.set(item, "entered")
+    if (needs(item).some(leadsBack)) return true
+    visits.set(item, "left")
+    return false
+  }
+  return items.find((item) => item.after && leadsBack(item))
+}

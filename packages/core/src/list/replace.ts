@@ -1,0 +1,65 @@
+// Replacing a list. An item is kept if its text is among the new ones, and repeated texts are paired in order.
+import * as Result from "effect/Result"
+import { type Draft, numberDrafts } from "./draft.ts"
+import { withAfter, withFields, withStatus } from "./fields.ts"
+import { EMPTY, type Item, type Items, type List } from "./item.ts"
+import { comparable } from "./plain.ts"
+import type { Problem } from "./problem.ts"
+import { followParentRules } from "./progress.ts"
+import { isOpen } from "./readiness.ts"
+import { inTreeOrder } from "./tree.ts"
+
+/** `todo`'s `create`: a new list, numbered from 0. */
+export function createList(drafts: ReadonlyArray<Draft>): Result.Result<List, Problem> {
+  return Result.map(numberDrafts(EMPTY, drafts), (items) => ({
+    items: followParentRules(items, new Set(items.map((item) => item.number))),
+    nextNumber: items.length,
+  }))
+}
+
+/** `todowrite`: the same, except that a kept item keeps what that tool has no field for. */
+export function rewriteList(list: List, drafts: ReadonlyArray<Draft>): Result.Result<List, Problem> {
+  return Result.map(numberDrafts(EMPTY, drafts), (written) => {
+    const earlier = pairByText(list.items, written)
+    const successors = new Map([...earlier].map(([item, old]) => [old.number, item]))
+    const idsGiven = written.some((item) => item.id !== undefined)
+
+    const inherit = (item: Item, old: Item): Item => {
+      const parent = old.parent === undefined ? undefined : successors.get(old.parent)
+      const after = (old.after ?? []).flatMap((number) => successors.get(number)?.number ?? [])
+      return withFields(withAfter(item, item.after ?? after), {
+        note: item.note ?? withStatus(old, item.status).note,
+        id: idsGiven ? item.id : old.id,
+        // A parent that the call itself nested somewhere could now be below this item.
+        parent: item.parent ?? (parent?.parent === undefined ? parent?.number : undefined),
+      })
+    }
+
+    const items = written.map((item) => {
+      const old = earlier.get(item)
+      return old ? inherit(item, old) : item
+    })
+    const marked = written.filter((item) => item.status !== earlier.get(item)?.status).map((item) => item.number)
+    return { items: followParentRules(inTreeOrder(items), new Set(marked)), nextNumber: items.length }
+  })
+}
+
+/** The open items that a replacement did not keep. */
+export function leftOut(before: Items, after: Items): Items {
+  const kept = new Set(pairByText(before, after).values())
+  return before.filter((item) => isOpen(item) && !kept.has(item))
+}
+
+/** For each new item that has one, the old item with the same text. */
+export function pairByText<New extends { readonly content: string }>(
+  before: Items,
+  after: ReadonlyArray<New>,
+): ReadonlyMap<New, Item> {
+  const unpaired = Map.groupBy(before, (item) => comparable(item.content))
+  return new Map(
+    after.flatMap((item) => {
+      const old = unpaired.get(comparable(item.content))?.shift()
+      return old ? [[item, old]] : []
+    }),
+  )
+}

@@ -1,0 +1,18 @@
+import type { Items } from "../list/item.ts"
+import { oneLine } from "../list/plain.ts"
+import { depths } from "../list/tree.ts"
+import { writeChecklist } from "./write.ts"
+
+export function toMarkdown(items: Items): string {
+  const depth = depths(items)
+  const positions = new Map(items.map((item, position) => [item.number, position]))
+  return writeChecklist(
+    items.map(({ number, content, status, note, after }) => ({
+      text: oneLine(content),
+      status,
+      depth: depth.get(number) ?? 0,
+      note: note && oneLine(note),
+      after: after?.flatMap((other) => positions.get(other) ?? []),
+    })),
+  )
+}

@@ -1,0 +1,48 @@
+// A subagent that returns with items still open has them named to its parent.
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { isOpen } from "../list/readiness.ts"
+import { Store } from "../storage/store.ts"
+import { unfinishedSubagent } from "../text.ts"
+import type { Situation } from "./decide.ts"
+import type { Fault } from "./faults.ts"
+import { lastReply, type Part } from "./host.ts"
+import { Lists } from "./lists.ts"
+
+export class Subagents extends Context.Service<
+  Subagents,
+  {
+    /** The text to put at the end of a subagent's result, if any. */
+    describeOpenItems(child: string): Effect.Effect<string | undefined, Fault>
+    /** A background subagent's result is a message that no hook can edit, so its open items are sent along with it. */
+    addHandoffs(session: string, situation: Situation): Effect.Effect<ReadonlyArray<Part>, Fault>
+  }
+>()("opencode-plugin-todo/Subagents") {
+  static readonly layer = Layer.effect(
+    Subagents,
+    Effect.gen(function* () {
+      const store = yield* Store
+      const lists = yield* Lists
+
+      const describeOpenItems = (child: string): Effect.Effect<string | undefined, Fault> =>
+        Effect.map(lists.read(child), ({ items }) => (items.some(isOpen) ? unfinishedSubagent(items) : undefined))
+
+      const addHandoffs = Effect.fnUntraced(function* (session: string, { messages, journal }: Situation) {
+        const parts: Array<Part> = []
+        for (const { id: message, returnedSubagent } of messages.slice(lastReply(messages) + 1)) {
+          if (!returnedSubagent) continue
+          if (journal.some((entry) => entry.kind === "handoff" && entry.anchor?.message === message)) continue
+          // The id comes from the message's text, and may name no session.
+          const text = yield* Effect.catchTag(describeOpenItems(returnedSubagent), "HostError", () => Effect.undefined)
+          if (!text) continue
+          yield* store.write(session, { add: [{ kind: "handoff", anchor: { message }, text }] })
+          parts.push({ message, text })
+        }
+        return parts
+      })
+
+      return Subagents.of({ describeOpenItems, addHandoffs })
+    }),
+  )
+}

@@ -1,0 +1,79 @@
+// Opening the SQLite file. Nothing is written until the file has been read and found to be ours, and no newer.
+import { Database } from "bun:sqlite"
+import { closeSync, mkdirSync, openSync } from "node:fs"
+import { homedir } from "node:os"
+import { dirname, join } from "node:path"
+import { type BunSQLiteDatabase, drizzle } from "drizzle-orm/bun-sqlite"
+import { migrate } from "drizzle-orm/bun-sqlite/migrator"
+import journal from "../../migrations/meta/_journal.json"
+
+export type Connection = BunSQLiteDatabase & { readonly $client: Database }
+
+const migrationsFolder = join(import.meta.dir, "../../migrations")
+const LATEST = Math.max(...journal.entries.map((entry) => entry.when))
+
+const SETTINGS = [
+  "journal_mode = WAL",
+  "synchronous = NORMAL",
+  "foreign_keys = ON",
+  "secure_delete = ON",
+  // Keeps the log to about a megabyte.
+  "wal_autocheckpoint = 250",
+  "journal_size_limit = 1048576",
+]
+
+export function defaultPath(): string {
+  return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode-plugin-todo", "todo.db")
+}
+
+export function connect(path: string): Connection {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+  const client = open(path)
+  try {
+    // SQLite would wait on the host's only thread. The store retries instead, between other work.
+    client.run("PRAGMA busy_timeout = 0")
+    const version = versionOf(client)
+    if (version > LATEST) throw new Error("it was written by a newer version of the plugin")
+    for (const setting of SETTINGS) client.run(`PRAGMA ${setting}`)
+    const connection = drizzle(client)
+    if (version < LATEST) upgrade(connection)
+    return connection
+  } catch (error) {
+    disconnect(client)
+    throw error
+  }
+}
+
+/** A plain `close` keeps the file open for as long as any prepared statement lives. */
+export function disconnect(client: Database): void {
+  client.close(true)
+}
+
+/** After a deletion: gives the space back once a quarter of the file is free, and empties the log of the old text. */
+export function reclaim({ $client: client }: Connection): void {
+  const pages = (name: string): number => Number(client.query(`PRAGMA ${name}`).values()[0]?.[0])
+  if (pages("freelist_count") * 4 > pages("page_count")) client.run("VACUUM")
+  client.run("PRAGMA wal_checkpoint(TRUNCATE)")
+}
+
+function open(path: string): Database {
+  // Closing any handle on a file drops the process's locks on it, so an existing file is left to SQLite alone.
+  if (Bun.file(path).size === 0) closeSync(openSync(path, "a", 0o600))
+  return new Database(path)
+}
+
+function upgrade(connection: Connection): void {
+  try {
+    migrate(connection, { migrationsFolder })
+  } catch (error) {
+    // Drizzle looks before it locks: another process may have migrated in between.
+    if (versionOf(connection.$client) !== LATEST) throw error
+  }
+}
+
+function versionOf(client: Database): number {
+  if (!client.query("SELECT 1 FROM sqlite_master WHERE name = '__drizzle_migrations'").get()) return 0
+  return (
+    client.query<{ at: number | null }, []>("SELECT max(created_at) AS at FROM __drizzle_migrations").get()?.at ?? 0
+  )
+}

@@ -1,0 +1,54 @@
+// A session's journal: entries that each hang from a message, and last as long as that message does.
+import type { List } from "../list/item.ts"
+
+export interface Anchor {
+  readonly message: string
+  /**
+   * When the message was created, which is all that a fork's copy shares with it. Thousandths tell messages of one
+   * millisecond apart. Until the transcript has been read, this is when the entry was written.
+   */
+  readonly time: number
+}
+
+export type Author = "model" | "user"
+
+type Content =
+  /** The list after an edit. The one with the highest rank is the current list. */
+  | { readonly kind: "list"; readonly author: Author; readonly rank: number }
+  /** Text that was sent with the message, and is sent with it again. A handoff names a subagent's open items. */
+  | { readonly kind: "reminder" | "handoff"; readonly text: string }
+  /** The request that ended with the message reported the user's edits so far. */
+  | { readonly kind: "told" }
+  /** A compaction began after the message. */
+  | { readonly kind: "compacting" }
+  /** The message is a summary, and hides the messages of all earlier entries. */
+  | { readonly kind: "summary" }
+
+/** An entry as it is read. A list's items are read apart, when they are wanted. */
+export type Entry = Content & {
+  /** Rises in the order of writing, across all sessions. */
+  readonly id: number
+  /** Absent for what was done before the first reply, which no undo takes back. */
+  readonly anchor: Anchor | undefined
+  readonly written: number
+}
+
+export type ListEntry = Extract<Entry, { kind: "list" }>
+
+/** In the order of writing. */
+export type Journal = ReadonlyArray<Entry>
+
+export type NewEntry = (
+  | Exclude<Content, { kind: "list" }>
+  | (Extract<Content, { kind: "list" }> & { readonly list: List })
+) & { readonly anchor: { readonly message: string; readonly time?: number } | undefined }
+
+/** Written together, or not at all. */
+export interface JournalChanges {
+  readonly drop?: Journal
+  /** Entries with a new anchor, or a `compacting` that has become a `summary`. */
+  readonly update?: Journal
+  readonly add?: ReadonlyArray<NewEntry>
+  /** The journal that the changes were worked out from. They are refused if an entry has been added to it since. */
+  readonly basis?: Journal
+}

@@ -1,0 +1,158 @@
+// The `entry` table. Every step reads its session's whole journal, so what was read is kept until someone changes it.
+import { and, asc, eq, inArray, lte, sql } from "drizzle-orm"
+import * as Result from "effect/Result"
+import { EMPTY, type List } from "../list/item.ts"
+import { Recent } from "../recent.ts"
+import type { Connection } from "./database.ts"
+import type { Entry, Journal, JournalChanges, NewEntry } from "./entry.ts"
+import { anchorColumns, holdsList, holdsPatch, type LightRow, listColumns, listIn, toEntry, toRow } from "./rows.ts"
+import { entries } from "./sql.ts"
+
+const CACHED = 16
+const { id, kind, message, time, created, rank, text, items } = entries
+const LIGHT = { id, kind, message, time, created, rank, text }
+
+interface Cached {
+  readonly rows: ReadonlyArray<LightRow>
+  readonly journal: Journal
+}
+
+/** Every method runs inside one of the store's transactions. */
+export class Journals {
+  private readonly journals = new Recent<Cached>(CACHED)
+  /** An entry's list never changes, and its id is never used again. */
+  private readonly lists = new Recent<List>(CACHED)
+  private readonly statements: ReturnType<typeof prepare>
+
+  constructor(private readonly db: Connection) {
+    this.statements = prepare(db)
+  }
+
+  /** Another process has written, or a transaction was rolled back. */
+  forget(): void {
+    this.journals.clear()
+    this.lists.clear()
+  }
+
+  read(session: string): Journal {
+    return this.cached(session).journal
+  }
+
+  /** Gives nothing if the entry is gone, or if it or an entry that it builds on cannot be decoded. */
+  readList(session: string, entry: number): List | undefined {
+    const known = this.lists.get(`${entry}`)
+    if (known) return known
+    const chain = this.chainTo(session, entry)
+    if (chain.at(-1)?.id !== entry || chain.every(holdsPatch)) return undefined
+    const rows = chain.flatMap((row) => this.statements.list.all({ id: row.id }))
+    const list = Result.getOrUndefined(Result.try(() => rows.reduce((list: List, row) => listIn(row, list), EMPTY)))
+    if (list) this.lists.set(`${entry}`, list)
+    return list
+  }
+
+  write(session: string, { drop = [], update = [], add = [] }: JournalChanges, now: number): void {
+    if (drop.length > 0) this.drop(session, drop)
+    for (const entry of update) this.update(session, entry, now)
+    for (const entry of add) this.add(session, entry, now)
+  }
+
+  /** Gives a session the entries of another, up to and including the one with this id. */
+  copy(from: string, to: string, lastEntry: number): void {
+    const columns = { kind, message, time, created, rank, text, items }
+    const originals = this.db
+      .select({ id: sql<number>`NULL`.as("new_id"), session: sql<string>`${to}`.as("session_id"), ...columns })
+      .from(entries)
+      .where(and(eq(entries.session, from), lte(id, lastEntry)))
+      .orderBy(asc(id))
+    this.db.insert(entries).select(originals).run()
+    this.journals.delete(to)
+  }
+
+  private add(session: string, entry: NewEntry, now: number): void {
+    const { rows, journal } = this.cached(session)
+    const previous = entry.kind === "list" ? this.patchBase(session, entry.list) : undefined
+    const added = this.statements.insert.all({ ...toRow(entry, now, previous), session })
+    this.journals.set(session, { rows: rows.concat(added), journal: journal.concat(toJournal(added)) })
+    if (entry.kind === "list") this.lists.set(`${added[0]?.id}`, entry.list)
+  }
+
+  private update(session: string, entry: Entry, now: number): void {
+    const columns = { ...anchorColumns(entry.anchor, now), ...(entry.kind === "summary" && { kind: entry.kind }) }
+    this.db.update(entries).set(columns).where(eq(id, entry.id)).run()
+    this.journals.delete(session)
+  }
+
+  /** A patch that builds on a dropped list is first written out whole. */
+  private drop(session: string, dropped: Journal): void {
+    const gone = new Set(dropped.map((entry) => entry.id))
+    const lists = this.cached(session).rows.filter(holdsList)
+    for (const [position, row] of lists.entries()) {
+      const orphaned = holdsPatch(row) && !gone.has(row.id) && gone.has(lists[position - 1]?.id ?? 0)
+      const list = orphaned && this.readList(session, row.id)
+      if (list) this.db.update(entries).set(listColumns(row.kind, list)).where(eq(id, row.id)).run()
+      else if (orphaned) gone.add(row.id)
+      if (list) this.journals.delete(session)
+    }
+    this.db
+      .delete(entries)
+      .where(inArray(id, [...gone]))
+      .run()
+    this.journals.delete(session)
+  }
+
+  /** The list that a new one may be a patch on. After as many patches as it has items, it is written whole again. */
+  private patchBase(session: string, list: List): List | undefined {
+    const chain = this.chainTo(session, Number.POSITIVE_INFINITY)
+    const last = chain.at(-1)
+    return last && chain.length <= list.items.length ? this.readList(session, last.id) : undefined
+  }
+
+  /** The last whole list up to an entry, and the patches that follow it. */
+  private chainTo(session: string, entry: number): ReadonlyArray<LightRow> {
+    const lists = this.cached(session).rows.filter((row) => row.id <= entry && holdsList(row))
+    return lists.slice(
+      Math.max(
+        lists.findLastIndex((row) => !holdsPatch(row)),
+        0,
+      ),
+    )
+  }
+
+  private cached(session: string): Cached {
+    return this.journals.remember(session, () => {
+      const rows = this.statements.journal.all({ session })
+      return { rows, journal: toJournal(rows) }
+    })
+  }
+}
+
+function toJournal(rows: ReadonlyArray<LightRow>): Journal {
+  return rows.flatMap((row) => toEntry(row) ?? [])
+}
+
+function prepare(db: Connection) {
+  const given = sql.placeholder
+  const session = given("session")
+  return {
+    journal: db.select(LIGHT).from(entries).where(eq(entries.session, session)).orderBy(asc(id)).prepare(),
+    list: db
+      .select({ kind, text, items })
+      .from(entries)
+      .where(eq(id, given("id")))
+      .prepare(),
+    insert: db
+      .insert(entries)
+      .values({
+        session,
+        kind: given("kind"),
+        message: given("message"),
+        time: given("time"),
+        created: given("created"),
+        rank: given("rank"),
+        text: given("text"),
+        items: given("items"),
+      })
+      .returning(LIGHT)
+      .prepare(),
+  }
+}

@@ -1,0 +1,76 @@
+// The `session` table. OpenCode 2 imports OpenCode 1's sessions under the same ids, after which each host has a
+// transcript of its own. So the second host to meet an id gets its own row, under the id followed by the host's name.
+import { eq, sql } from "drizzle-orm"
+import type { Connection } from "./database.ts"
+import { sessions } from "./sql.ts"
+
+/** Who can tell whether a session still exists: one installation of a host, in one project. */
+export interface Owner {
+  readonly installation: string
+  readonly directory: string
+}
+
+export type SessionRow = typeof sessions.$inferSelect
+export type Settings = Pick<SessionRow, "surface" | "appendOnly">
+
+/** Every method runs inside one of the store's transactions. */
+export class Sessions {
+  private readonly byKey: { get(values: { key: string }): SessionRow | undefined }
+  private readonly ownerText: string
+
+  constructor(
+    private readonly db: Connection,
+    private readonly owner: Owner,
+  ) {
+    this.byKey = db
+      .select()
+      .from(sessions)
+      .where(eq(sessions.id, sql.placeholder("key")))
+      .prepare()
+    this.ownerText = `${owner.installation} ${owner.directory}`
+  }
+
+  /** This host's row for a session. Its `id` is the key of the session's entries. */
+  find(session: string): SessionRow | undefined {
+    const first = this.findOfAnyHost(session)
+    return first?.owner.startsWith(`${this.owner.installation} `)
+      ? first
+      : this.byKey.get({ key: this.secondKey(session) })
+  }
+
+  findOfAnyHost(session: string): SessionRow | undefined {
+    return this.byKey.get({ key: session })
+  }
+
+  /** Gives the new row's key. */
+  create(session: string, settings: Settings | undefined): string {
+    const id = this.findOfAnyHost(session) ? this.secondKey(session) : session
+    this.db
+      .insert(sessions)
+      .values({ ...settings, id, owner: this.ownerText })
+      .run()
+    return id
+  }
+
+  update(key: string, settings: Partial<Settings>): void {
+    this.db.update(sessions).set(settings).where(eq(sessions.id, key)).run()
+  }
+
+  /** Its entries go with it. */
+  delete(key: string): void {
+    this.db.delete(sessions).where(eq(sessions.id, key)).run()
+  }
+
+  owned(): ReadonlyArray<string> {
+    const rows = this.db.select().from(sessions).where(eq(sessions.owner, this.ownerText)).all()
+    return rows.map((row) => sessionOf(row.id))
+  }
+
+  private secondKey(session: string): string {
+    return `${session} ${this.owner.installation}`
+  }
+}
+
+export function sessionOf(key: string): string {
+  return key.split(" ", 1)[0] ?? key
+}

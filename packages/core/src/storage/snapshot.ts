@@ -1,0 +1,49 @@
+// The copy of the list that every successful call leaves in its result's metadata. It travels with the transcript, so
+// a list can be rebuilt where the database knows nothing of a session.
+import * as Option from "effect/Option"
+import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
+import { repair } from "../input/repair.ts"
+import { applyEdit } from "../list/edit.ts"
+import { EMPTY, type List } from "../list/item.ts"
+import { applyPatch, decodeWhole, encodeList, Patch, Whole } from "./format.ts"
+
+const version = Schema.Literal(1)
+const Snapshot = Schema.Struct({
+  todo: Schema.Union([Schema.Struct({ version, ...Whole.fields }), Schema.Struct({ version, ...Patch.fields })]),
+})
+export type Snapshot = typeof Snapshot.Type
+const decode = Schema.decodeUnknownOption(Snapshot)
+
+/** A successful todo call, as the host stored it. */
+export interface StoredCall {
+  readonly tool: string
+  readonly input: unknown
+  readonly metadata: unknown
+}
+
+/** `previous` is the list of the call before, if the transcript is known to hold it. */
+export function snapshot(list: List, previous?: List): Snapshot {
+  return { todo: { version: 1, ...encodeList(list, previous) } }
+}
+
+/** Tells our calls from those of another plugin's tool with the same name. */
+export const hasSnapshot: (metadata: unknown) => boolean = Schema.is(
+  Schema.Struct({ todo: Schema.Struct({ version: Schema.Number }) }),
+)
+
+/** The list after these calls, in order. Nothing if none of them gives one. */
+export function listAfter(calls: ReadonlyArray<StoredCall>, before?: List): List | undefined {
+  return calls.reduce((list: List | undefined, call) => listAfterCall(call, list) ?? list, before)
+}
+
+function listAfterCall({ tool, input, metadata }: StoredCall, before: List | undefined): List | undefined {
+  const stored = Option.getOrUndefined(decode(metadata))
+  if (stored) {
+    const { version: _, ...list } = stored.todo
+    return "items" in list ? decodeWhole(list) : before && applyPatch(before, list)
+  }
+  // A `todowrite` made without the plugin has no snapshot, but its input is the list.
+  if (tool !== "todowrite") return undefined
+  return Result.getOrUndefined(Result.flatMap(repair(tool, input), ({ edit }) => applyEdit(before ?? EMPTY, edit)))
+}

@@ -1,0 +1,88 @@
+// The one place where Effect is run. Whatever a hook does, the host gets control back soon and gets no exception.
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Layer from "effect/Layer"
+import * as ManagedRuntime from "effect/ManagedRuntime"
+import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
+import { Refusal } from "#core/input/refusal"
+import type { Decoded, Options } from "#core/options"
+import { Recent } from "#core/recent"
+import { Host } from "#core/session/host"
+import { type Core, layer } from "#core/session/layer"
+import { SessionRunLoop } from "#core/session/run-loop"
+import { defaultPath } from "#core/storage/database"
+import type { Owner } from "#core/storage/sessions"
+import { Store } from "#core/storage/store"
+
+/** Milliseconds. Each call to the host has a shorter limit of its own, so this one is a last resort. */
+const PATIENCE = 15_000
+
+export type Loop = SessionRunLoop["Service"]
+
+export interface Adapter extends Omit<Host["Service"], "options" | "report"> {
+  readonly owner: Owner
+  /** Tells the user of a fault. The stack of a fault in our own code is for the log alone. */
+  report(message: string, stack?: string): void
+}
+
+export interface Edge {
+  readonly options: Options
+  /** What is wrong with the options, for the user to read. */
+  readonly optionsProblem: string | undefined
+  /** Runs work, and gives what it failed with. Anything but a refusal is also reported. */
+  attempt<A>(work: Effect.Effect<A, unknown, Core>): Promise<Result.Result<A, Error>>
+  /** Runs a hook's work. A fault is reported, and gives `undefined`. */
+  run<A>(work: (loop: Loop) => Effect.Effect<A, unknown, Core>): Promise<A | undefined>
+  /** The same, for a hook that gives nothing back. */
+  hook(work: (loop: Loop) => Effect.Effect<unknown, unknown>): Promise<void>
+  /** Each message is reported once. */
+  report(message: string | undefined): void
+  close(): Promise<void>
+}
+
+export function connect(
+  { options, problems }: Decoded,
+  adapter: Adapter,
+  { patience = PATIENCE, path = defaultPath() }: { readonly patience?: number; readonly path?: string } = {},
+): Edge {
+  const reported = new Recent<true>()
+  const report = (message: string | undefined, stack?: string): void => {
+    if (message === undefined || reported.has(message)) return
+    reported.set(message, true)
+    adapter.report(message, stack)
+  }
+  const runtime = ManagedRuntime.make(
+    Layer.provide(layer, [Layer.succeed(Host, { ...adapter, options, report }), Store.layer(path, adapter.owner)]),
+  )
+  const running = new Set<Promise<unknown>>()
+
+  const attempt = async <A>(work: Effect.Effect<A, unknown, Core>): Promise<Result.Result<A, Error>> => {
+    const tooLate = (): Effect.Effect<never, Error> => Effect.fail(new Error("The host did not answer in time."))
+    const promise = runtime.runPromiseExit(Effect.timeoutOrElse(work, { duration: patience, orElse: tooLate }))
+    running.add(promise)
+    const exit = await promise
+    running.delete(promise)
+    if (Exit.isSuccess(exit)) return Result.succeed(exit.value)
+    const thrown = Cause.squash(exit.cause)
+    const error = Predicate.isError(thrown) ? thrown : new Error(JSON.stringify(thrown))
+    if (!(error instanceof Refusal))
+      report(error.message, Cause.hasDies(exit.cause) ? Cause.pretty(exit.cause) : undefined)
+    return Result.fail(error)
+  }
+
+  return {
+    options,
+    optionsProblem: problems.join(" ") || undefined,
+    attempt,
+    run: async (work) => Result.getOrUndefined(await attempt(SessionRunLoop.use(work))),
+    hook: async (work) => void (await attempt(SessionRunLoop.use(work))),
+    report,
+    close: async () => {
+      // A command such as `opencode session delete` exits right after its event.
+      await Promise.all(running)
+      await runtime.dispose()
+    },
+  }
+}

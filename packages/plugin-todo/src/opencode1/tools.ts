@@ -1,0 +1,107 @@
+// Our tools on OpenCode 1: `todo`, the host's own `todowrite`, and what the model calls in their place.
+import type { Hooks, ToolContext, ToolDefinition } from "@opencode-ai/plugin"
+import * as Predicate from "effect/Predicate"
+import type { Item } from "#core/list/item"
+import { oneLine } from "#core/list/plain"
+import type { Applied } from "#core/session/lists"
+import { noSuchTool } from "#core/text"
+import { definitions, type ToolName, toolMeantBy } from "#core/tools"
+import { Calls } from "../edge/calls.ts"
+import type { Edge } from "../edge/edge.ts"
+import { NAME_TAKEN } from "../protocol.ts"
+import type { Activity } from "./activity.ts"
+
+type Hook<Name extends keyof Hooks> = NonNullable<Hooks[Name]>
+type Output = Parameters<Hook<"tool.execute.after">>[1]
+
+const SHADOWING = `Another plugin also has a tool named "todo", which ours hides. To use theirs, list this plugin first or set its option "tools" to ["todowrite"].`
+
+export class Tools {
+  private readonly calls: Calls
+  /** Of two tools with one name, the host describes both to us, in order, and uses the second. */
+  private firstTodo: "ours" | "theirs" | undefined
+  private todoIsOurs: boolean
+
+  constructor(
+    private readonly edge: Edge,
+    private readonly activity: Activity,
+  ) {
+    this.calls = new Calls(edge)
+    this.todoIsOurs = edge.options.tools.includes("todo")
+  }
+
+  get registered(): Record<string, ToolDefinition> {
+    const todo: ToolDefinition = {
+      description: definitions.todo.description,
+      // Plain JSON Schema, unlike Zod, is not validated by the host.
+      args: definitions.todo.schema.properties as ToolDefinition["args"],
+      execute: async (_, { sessionID, callID = "" }: ToolContext & { callID?: string }) =>
+        this.calls.take(sessionID, callID, "todo") ?? "",
+    }
+    return this.todoIsOurs ? { todo } : {}
+  }
+
+  /** A `todo` of another plugin's is left alone. */
+  readonly isOurs = (tool: string): tool is ToolName => tool === "todowrite" || (tool === "todo" && this.todoIsOurs)
+
+  readonly describe: Hook<"tool.definition"> = async ({ toolID }, output) => {
+    if (!this.isOurs(toolID)) return
+    if (toolID === "todo") {
+      const ours = output.description.includes(definitions.todo.description) || hasOurArguments(output)
+      this.firstTodo ??= ours ? "ours" : "theirs"
+      if (!ours) this.todoIsOurs = this.firstTodo === "theirs"
+      if (!ours) return this.edge.report(this.todoIsOurs ? SHADOWING : NAME_TAKEN)
+    }
+    Object.assign(output, { description: definitions[toolID].description, jsonSchema: definitions[toolID].schema })
+  }
+
+  readonly before: Hook<"tool.execute.before"> = async ({ tool, sessionID, callID }, { args }) => {
+    if (tool === "invalid") return this.applyMeant(sessionID, callID, args.tool)
+    if (tool === "todo" && this.todoIsOurs) await this.apply(sessionID, callID, tool, args)
+    if (tool !== "todowrite") return
+    // The host runs its own `todowrite` on the very value that it was sent, so only an object can be repaired.
+    const applied = await this.apply(sessionID, callID, tool, Predicate.isObject(args) ? args : null)
+    if (!applied) return
+    await this.activity.inputSaved(sessionID, callID)
+    args.todos = applied.list.items.map(forHost)
+  }
+
+  readonly after: Hook<"tool.execute.after"> = async ({ tool, sessionID, callID, args }, output) => {
+    if (tool === "todowrite") answer(output, this.calls.take(sessionID, callID, tool))
+    if (tool === "invalid") this.answerMeant(sessionID, callID, args.tool, output)
+    if (tool !== "task" || !output?.metadata?.sessionId || output.metadata.background) return
+    const open = await this.edge.run((loop) => loop.afterSubagent(output.metadata.sessionId))
+    if (open) output.output += `\n\n${open}`
+  }
+
+  private apply(session: string, id: string, tool: ToolName, input: unknown): Promise<Applied | undefined> {
+    return this.calls.apply(id, { session, message: this.activity.reply(session)?.id ?? "", tool, input })
+  }
+
+  /** A call to an unknown tool becomes one to `invalid`, with its name but not its arguments. Only a read needs none. */
+  private async applyMeant(session: string, id: string, name: string): Promise<void> {
+    const meant = toolMeantBy(name)
+    if (meant?.input) await this.apply(session, id, meant.tool, meant.input)
+  }
+
+  private answerMeant(session: string, id: string, name: string, output: Output): void {
+    const meant = this.isOurs(name) ? undefined : toolMeantBy(name)
+    const offered = this.edge.options.tools.filter(this.isOurs)
+    if (meant?.input) answer(output, this.calls.take(session, id, meant.tool))
+    else if (meant && offered.length > 0) output.output = noSuchTool(name, offered)
+  }
+}
+
+function answer(output: Output, applied: Applied | undefined): void {
+  if (applied) Object.assign(output, { output: applied.output, metadata: { ...output.metadata, ...applied.metadata } })
+}
+
+/** Another plugin may have reworded our description before we see it. */
+function hasOurArguments(definition: object): boolean {
+  const { jsonSchema } = definition as { readonly jsonSchema?: { readonly properties?: object } }
+  return Bun.deepEquals(jsonSchema?.properties, definitions.todo.schema.properties)
+}
+
+function forHost({ content, status, priority = "medium" }: Item): object {
+  return { content: oneLine(content), status, priority }
+}
