@@ -2,8 +2,9 @@ import { expect, test } from "bun:test"
 import { reminder, result as resultOf } from "#core/text"
 import { list, listOf, numbered, pending } from "../support/lists.ts"
 
-const restated = (items) => reminder({ items: numbered(items) }).split("\n")
-const result = (before, after, listing) => resultOf({ before: numbered(before), after: numbered(after), listing })
+const restated = (items) => reminder({ list: { items: numbered(items) } }).split("\n")
+const result = (before, after, listing) =>
+  resultOf({ before: numbered(before), after: numbered(after), kind: listing ? "listing" : "edit" })
 
 test("a reminder shows twenty open items, the active one first, and counts the rest", () => {
   const rows = restated([...list("completed: old"), ...pending(30), ...list("in_progress: now")])

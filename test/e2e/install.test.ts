@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "bun:test"
-import { cpSync, existsSync, rmSync } from "node:fs"
+import { cpSync, existsSync, readFileSync, rmSync } from "node:fs"
 import { $ } from "bun"
 import { CHECKOUT, scratch } from "#harness/host/sandbox"
 import { Screen } from "#harness/host/screen"
@@ -9,20 +9,29 @@ const folder = scratch()
 const specs = { "a git URL": `git+file://${folder}/repository`, "a tarball": `file:${folder}/plugin.tgz` }
 
 // The hosts fetch the plugin's dependencies from a registry. This one is ours, and serves the installed copies.
-const DEPENDENCIES = ["effect", "drizzle-orm"]
+const manifest = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, "utf8"))
+const installed = new Map()
+function collect(folder) {
+  for (const name of Object.keys(manifest(folder).dependencies ?? {})) {
+    const found = [folder, CHECKOUT].map((parent) => `${parent}/node_modules/${name}`).find(existsSync)
+    installed.set(name, found)
+    collect(found)
+  }
+}
+collect(CHECKOUT)
+
 const registry = Bun.serve({
   hostname: "127.0.0.1",
   port: 0,
   async fetch(request) {
     const name = new URL(request.url).pathname.slice(1)
-    if (DEPENDENCIES.includes(name.replace(".tgz", "")) && name.endsWith(".tgz"))
-      return new Response(Bun.file(`${folder}/${name}`))
-    if (!DEPENDENCIES.includes(name)) return new Response("{}", { status: 404 })
-    const { version } = await Bun.file(`${CHECKOUT}/node_modules/${name}/package.json`).json()
+    if (name.endsWith(".tgz")) return new Response(Bun.file(`${folder}/${name}`))
+    if (!installed.has(name)) return new Response("{}", { status: 404 })
+    const { version, dependencies } = manifest(installed.get(name))
     return Response.json({
       name,
       "dist-tags": { latest: version },
-      versions: { [version]: { name, version, dist: { tarball: `${registry.url}${name}.tgz` } } },
+      versions: { [version]: { name, version, dependencies, dist: { tarball: `${registry.url}${name}.tgz` } } },
     })
   },
 })
@@ -35,7 +44,7 @@ beforeAll(async () => {
     `${folder}/repository`,
   )
   await $`${process.execPath} pm pack --quiet --filename ${folder}/plugin.tgz`.cwd(`${folder}/repository`).quiet()
-  for (const name of DEPENDENCIES) await $`tar -czf ${folder}/${name}.tgz ${name}`.cwd(`${CHECKOUT}/node_modules`)
+  for (const [name, path] of installed) await $`tar -czf ${folder}/${name}.tgz ${name}`.cwd(`${path}/..`)
 }, 90_000)
 
 afterAll(async () => {

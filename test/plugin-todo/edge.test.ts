@@ -36,6 +36,10 @@ test("two calls with one id each get their own result", async () => {
   const host = simulate()
   const { id } = host.open()
   for (const name of "ab") await host.calls.apply("same", call(id, { action: "add", todos: [name] }))
-  const results = [1, 2, 3].map(() => host.calls.take(id, "same", "todo")?.output)
-  expect(results).toEqual(["0 [in_progress] a", "0 [in_progress] a\n1 [pending] b", undefined])
+  const results = await Promise.all([1, 2, 3].map(() => host.calls.take(id, "same", "todo")))
+  expect(results.map((result) => result?.output)).toEqual([
+    "0 [in_progress] a",
+    "0 [in_progress] a\n1 [pending] b",
+    undefined,
+  ])
 })

@@ -32,6 +32,9 @@ export class Simulated {
   /** How many of the next calls to each method of the host fail. */
   failing = {}
   transcriptReads = 0
+  permission = () => "allow"
+  /** Stands for the user, where the host would ask them. */
+  asker
   now = 1_800_000_000_000
   /** Milliseconds from one event to the next. */
   tick = () => 1
@@ -62,6 +65,7 @@ export class Simulated {
           message.role === "summary" ? { ...message, role: "assistant" } : message,
         )
       }),
+      permission: (_, access) => Effect.sync(() => this.permission(access)),
       markAsOrigin: () => Effect.void,
       publish: (_, list) => this.published.push(list),
       report: (fault) => this.faults.push(fault),
@@ -137,7 +141,7 @@ export class Simulated {
       calls.map(async ([tool, input]) => {
         if (tool === WORK[0]) return { output: "" }
         const call = { session: session.id, message: message.id, tool, input }
-        const applied = await this.calls.apply("call_0", call).catch((error) => ({ output: error.message }))
+        const applied = await this.calls.apply("call_0", call, this.asker).catch((error) => ({ output: error.message }))
         return { tool, input, ...applied }
       }),
     )

@@ -1,11 +1,13 @@
 // Everything that a model reads from this plugin, in one place, to be reviewed as prose.
+
+import type { Request } from "./input/repair.ts"
 import type { Change } from "./list/changes.ts"
-import type { Edit } from "./list/edit.ts"
-import { type Item, type Items, MAX_CHARACTERS, MAX_ITEMS, Status } from "./list/item.ts"
+import { type Item, type Items, type List, MAX_CHARACTERS, MAX_ITEMS, Status } from "./list/item.ts"
 import { inert, shorten } from "./list/plain.ts"
 import type { Problem } from "./list/problem.ts"
 import { count, openItems, waits } from "./list/readiness.ts"
 import { byNumber, depths } from "./list/tree.ts"
+import { type FileProblem, MAX_BYTES, MAX_LINES } from "./markdown/limits.ts"
 import type { ToolName } from "./tools.ts"
 
 /** The most open items, changes or dropped items that one text names. */
@@ -18,7 +20,7 @@ const SHORT = 160
 
 export const descriptions: Record<ToolName, string> = {
   todowrite: "Replace the whole todo list. activeForm is shown to the user while an item runs, e.g. Renaming imports.",
-  todo: "Edit the todo list. create(todos) replaces it, add(todos) appends, check(index, note?) completes and starts the next item, update(index, status?, content?, note?, after?) changes an item, move(index, to), list shows it. Indexes count from 0; item names one by its text instead.",
+  todo: "Edit the todo list. create(todos) replaces it, create(file) links a Markdown checklist, add(todos) appends, check(index, note?) completes and starts the next item, update(index, status?, content?, note?, after?) changes an item, move(index, to), list shows it, resume restores an earlier one. Indexes count from 0; item names one by its text instead.",
 }
 
 export function guidance(surface: "interactive" | "headless", tools: ReadonlyArray<ToolName>): string {
@@ -32,25 +34,39 @@ export function guidance(surface: "interactive" | "headless", tools: ReadonlyArr
 
 // Reminders, and other text that is added to a request.
 
+/** Edits that the model has not seen. */
+export interface News {
+  /** The linked file, if they were all made there. */
+  readonly file?: string | undefined
+  /** Empty if the whole list was set aside or exchanged for another. */
+  readonly changes: ReadonlyArray<Change>
+}
+
 export interface Reminder {
   /** The list to restate, if it is to be restated. */
-  readonly items: Items | undefined
-  /** What the user has changed, if there is an edit to report. */
-  readonly edits: ReadonlyArray<Change> | undefined
+  readonly list: Pick<List, "items" | "file"> | undefined
+  readonly news: News | undefined
   /** The agent's tools, if it is to be nudged. */
   readonly nudge: ReadonlyArray<ToolName> | undefined
 }
 
-export function reminder({ items, edits, nudge }: Reminder): string {
-  const open = items ? openLines(items) : []
+export function reminder({ list, news, nudge }: Reminder): string {
+  const open = list ? openLines(list.items) : []
   const lines = ['<system-reminder source="todo">']
-  if (edits) lines.push(`The user edited the todo list.${items && open.length === 0 ? " No item is open now." : ""}`)
-  if (edits) lines.push(...firstFew(edits, changeLine, "changes"))
+  if (news) {
+    const edit = news.file ? `The todo list's file ${path(news.file)} was edited.` : "The user edited the todo list."
+    lines.push(list && open.length === 0 ? `${edit} No item is open now.` : edit)
+    lines.push(...firstFew(news.changes, changeLine, "changes"))
+  }
   if (nudge)
     lines.push(
       `The todo list has not been used for a while. If the work has several steps, ${preferred(nudge)} keeps track of them.`,
     )
-  if (open.length > 0) lines.push("Open todos:", ...open)
+  if (open.length > 0)
+    lines.push(
+      list?.file ? `Open todos, from ${path(list.file)}, whose boxes follow the list:` : "Open todos:",
+      ...open,
+    )
   return [...lines, "</system-reminder>"].join("\n")
 }
 
@@ -78,23 +94,31 @@ export const continuation =
 export interface Outcome {
   readonly before: Items
   readonly after: Items
-  /** The call asked for the list. */
-  readonly listing: boolean
-  /** Open items that a replacement did not keep. */
-  readonly leftOut?: Items
-  readonly ignored?: ReadonlyArray<string>
+  /** `listing` shows the list however long it is. `loading` brought one whose items the model did not just write. */
+  readonly kind: "edit" | "listing" | "loading"
 }
 
-export function result({ before, after, listing, leftOut = [], ignored = [] }: Outcome): string {
-  const unchanged = !listing && Bun.deepEquals(before, after) ? ["Nothing changed."] : []
-  const lines =
-    after.length === 0
-      ? [[...unchanged, "The todo list is empty."].join(" ")]
-      : [...unchanged, ...(listing || after.length <= WHOLE_RESULT ? itemLines(after, after) : excerpt(before, after))]
-  if (leftOut.length > 0)
-    lines.push(`Left out, though still open: ${firstFew(leftOut, (item) => quote(item.content), "items").join(", ")}.`)
-  if (ignored.length > 0) lines.push(`Ignored, and not in the list: ${firstFew(ignored, quote, "parts").join(", ")}.`)
-  return lines.join("\n")
+export function result({ before, after, kind }: Outcome): string {
+  const unchanged = kind === "edit" && Bun.deepEquals(before, after) ? ["Nothing changed."] : []
+  if (after.length === 0) return [...unchanged, "The todo list is empty."].join(" ")
+  const whole = kind === "listing" || after.length <= WHOLE_RESULT
+  const lines = whole ? itemLines(after, after) : excerpt(kind === "loading" ? after : before, after)
+  return [...unchanged, ...lines].join("\n")
+}
+
+/** Lines that follow the list in a result. */
+export const remarks = {
+  leftOut: (items: Items): string =>
+    `Left out, though still open: ${firstFew(items, (item) => quote(item.content), "items").join(", ")}.`,
+  ignored: (parts: ReadonlyArray<string>): string =>
+    `Ignored, and not in the list: ${firstFew(parts, quote, "parts").join(", ")}.`,
+  setAside: (tools: ReadonlyArray<ToolName>): string =>
+    `The old list was set aside${tools.includes("todo") ? "; the resume action brings it back" : ""}.`,
+  linked: (file: string): string => `The list is ${path(file)}. Completing an item ticks its box there.`,
+  fileKeepsItems: (file: string): string => `The items of ${path(file)} stay, with their numbers.`,
+  unlinked: (file: string): string => `The list is no longer linked to ${path(file)}.`,
+  resumable: (open: number, first: string): string =>
+    `An earlier list has ${open} open, starting with ${quote(first)}. If the user wants it, the resume action brings it back.`,
 }
 
 /** What a call changed in a long list, and the items that come next. */
@@ -121,7 +145,7 @@ export const refusals = {
   tooDeep: (levels: number): string => `The input is nested more than ${levels} levels deep.`,
   notText: (field: string): string => `${quote(field)} must be text.`,
   action: (given: unknown): string =>
-    `"action" is ${quote(given)}; it must be create, add, check, update, move or list.`,
+    `"action" is ${quote(given)}; it must be create, add, check, update, move, list or resume.`,
   status: (given: unknown): string => `"status" is ${quote(given)}; it must be one of ${Status.literals.join(", ")}.`,
   index: (field: string, given: unknown): string =>
     `${quote(field)} is ${quote(given)}; it must be an item's number, counted from 0.`,
@@ -130,6 +154,7 @@ export const refusals = {
   checkWithStatus: (status: Status): string => `check completes an item; use update to make it ${status}.`,
   rewordSeveral: "content rewords one item, but several indexes were given.",
   notReplacing: "todowrite always replaces the whole list, so it takes no other action and does not merge.",
+  nothingToResume: "There is no unfinished list to resume, in this session or in this project.",
   notMerging: "create replaces the whole list and does not merge; add and update change part of it.",
 }
 
@@ -153,9 +178,49 @@ export function explain(problem: Problem, items: Items): string {
       return `Item ${problem.number} cannot move among its own sub-steps.`
     case "replacementOfOneItem":
       return "The call names one item, but would replace the whole list. Reword the item, or leave the index out."
+    case "belongsToFile":
+      return `The text, order and nesting of that item come from ${path(problem.file)}, and can be changed only there.`
     case "changedMeanwhile":
       return "The list changed meanwhile, so nothing was edited."
   }
+}
+
+export function explainFile(file: string, problem: FileProblem): string {
+  const cause = (): string => {
+    switch (problem.kind) {
+      case "missing":
+        return "does not exist"
+      case "notAFile":
+        return "is not a file"
+      case "tooLarge":
+        return `is larger than ${MAX_BYTES / 1e6} MB`
+      case "tooManyLines":
+        return `has more than ${MAX_LINES} lines`
+      case "notUTF8":
+        return "is not saved as UTF-8"
+      case "noBoxes":
+        return 'has no boxes such as "- [ ] Task"'
+      case "tooManyBoxes":
+        return `has ${problem.boxes} boxes, and a list holds at most ${MAX_ITEMS}`
+      case "unreadable":
+        return `cannot be read (${problem.code})`
+      case "unwritable":
+        return `cannot be written (${problem.code})`
+      case "mayNotRead":
+        return "may not be read under OpenCode's permissions"
+      case "mayNotEdit":
+        return "may not be edited under OpenCode's permissions, or not without asking"
+      case "redirected":
+        return "now leads to another file"
+      case "planning":
+        return "is not written in plan mode"
+    }
+  }
+  return `The file ${path(file)} ${cause()}.`
+}
+
+export function fileOutOfReach(file: string, problem: FileProblem): string {
+  return `${explainFile(file, problem)} The list goes on, and its ticks are written there once that is possible.`
 }
 
 function numbersInUse(items: Items): string {
@@ -165,7 +230,7 @@ function numbersInUse(items: Items): string {
   return `indexes run from ${least} to ${most}${most - least < items.length ? "" : ", with gaps"}`
 }
 
-const EXAMPLES: Record<Edit["action"], string> = {
+const EXAMPLES: Record<Request["action"], string> = {
   write: '{"todos":[{"content":"Run the tests","status":"pending"}]}',
   create: '{"action":"create","todos":["Rename the function","Run the tests"]}',
   add: '{"action":"add","todos":["Run the tests"]}',
@@ -173,15 +238,18 @@ const EXAMPLES: Record<Edit["action"], string> = {
   update: '{"action":"update","index":0,"status":"blocked","note":"needs a key"}',
   move: '{"action":"move","index":2,"to":0}',
   list: '{"action":"list"}',
+  resume: '{"action":"list"}',
+  link: '{"action":"create","file":"TODO.md"}',
 }
 
 /** Models copy the example, so where we cannot tell what was meant, it is one that changes nothing. */
-export function refused(cause: string, action: Edit["action"] = "list"): string {
+export function refused(cause: string, action: Request["action"] = "list"): string {
   return `${cause} The list is unchanged. A valid call: ${EXAMPLES[action]}`
 }
 
-export function overtaken(items: Items): string {
-  return `The user has just edited the list, so this call was not applied. Send it again to fit the list as it is now:\n${result({ before: items, after: items, listing: true })}`
+export function overtaken(items: Items, { file }: News): string {
+  const cause = file ? `${path(file)} has just been edited` : "The user has just edited the list"
+  return `${cause}, so this call was not applied. Send it again to fit the list as it is now:\n${result({ before: items, after: items, kind: "loading" })}`
 }
 
 export const repeated =
@@ -209,18 +277,25 @@ function openLines(items: Items): ReadonlyArray<string> {
 
 function itemLines(shown: Items, all: Items, length = Number.POSITIVE_INFINITY): ReadonlyArray<string> {
   const [depth, waiting] = [depths(shown), waits(all)]
-  return shown.map(({ number, status, content, note }: Item) => {
+  const hasGroups = all.some((item) => item.group !== undefined && item.group !== all[0]?.group)
+  return shown.flatMap(({ number, status, content, note, group }: Item, position) => {
+    const heading =
+      hasGroups && group && group !== shown[position - 1]?.group ? [`# ${shorten(inert(group), SHORT)}`] : []
     const indent = "  ".repeat(depth.get(number) ?? 0)
     const awaited = waiting.get(number)
     const wait = awaited ? ` (waits for ${firstFew(awaited, String, "items").join(", ")})` : ""
     const remark = note ? ` (note: ${shorten(inert(note), length)})` : ""
-    return `${indent}${number} [${status}] ${shorten(inert(content), length)}${wait}${remark}`
+    return [...heading, `${indent}${number} [${status}] ${shorten(inert(content), length)}${wait}${remark}`]
   })
 }
 
 function firstFew<A>(all: ReadonlyArray<A>, name: (one: A) => string, noun: string): ReadonlyArray<string> {
   const rest = all.length - MOST_NAMED
   return [...all.slice(0, MOST_NAMED).map((one) => name(one)), ...(rest > 0 ? [`and ${rest} more ${noun}`] : [])]
+}
+
+function path(file: string): string {
+  return `"${shorten(inert(file), 300)}"`
 }
 
 function quote(value: unknown): string {

@@ -47,7 +47,7 @@ export const definitions: Record<ToolName, Definition> = {
     description: descriptions.todo,
     schema: object(
       {
-        action: { type: "string", enum: ["create", "add", "check", "update", "move", "list"] },
+        action: { type: "string", enum: ["create", "add", "check", "update", "move", "list", "resume"] },
         todos: array(text),
         index: integer,
         item: text,
@@ -56,6 +56,7 @@ export const definitions: Record<ToolName, Definition> = {
         note: text,
         after: array(integer),
         to: integer,
+        file: text,
       },
       "action",
     ),

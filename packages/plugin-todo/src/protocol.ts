@@ -1,7 +1,8 @@
 // What the terminal interface and the server side of the plugin say to each other. They may be on different machines.
 
-import type { Items } from "#core/list/item"
+import type { FoundChecklist } from "#core/markdown/find"
 import type { Options } from "#core/options"
+import type { Offer, View } from "#core/session/lists"
 
 export const ID = "opencode-plugin-todo"
 
@@ -18,14 +19,18 @@ export const NAME_TAKEN = `Another plugin has a tool named "todo". It is left al
 
 export type { Question } from "./edge/question.ts"
 
-export interface Answer {
+/** The view is absent if the list could not be read, or the question was refused. */
+export interface Answer extends Partial<View> {
   readonly hud: Options["hud"]
-  readonly list?: Items
+  readonly offers?: ReadonlyArray<Offer>
+  readonly checklists?: ReadonlyArray<FoundChecklist>
+  /** Whether the export was written. It is not if its file exists and may not be overwritten. */
+  readonly exported?: boolean
   /** For the user to read. */
   readonly problem?: string
 }
 
-export type Notice = { readonly session: string; readonly list: Items } | { readonly problem: string }
+export type Notice = (View & { readonly session: string }) | { readonly problem: string }
 
 export function switchedOff(): boolean {
   return /^(1|true)$/i.test(process.env.OPENCODE_TODO_DISABLE?.trim() ?? "")

@@ -17,7 +17,7 @@ const using = (path, work) =>
   Effect.runPromise(Effect.provide(Store.use(Effect.fnUntraced(work)), Store.layer(path, OWNER)))
 const listEntry = (list, rank = 0) => ({ kind: "list", author: "user", rank, list })
 const current = (store, session) =>
-  Effect.flatMap(store.readJournal(session), (journal) => store.readList(session, currentEntry(journal)))
+  Effect.flatMap(store.readJournal(session), (journal) => store.readList(currentEntry(journal)))
 
 test("the folder and every file in it are for their owner alone", () => {
   const { $client } = connect(`${folder}/private/todo.db`)
@@ -48,7 +48,7 @@ test("four processes that create the database and add to one list at once lose n
     const add = Effect.fnUntraced(function* (store) {
       yield* store.createSession("s")
       const basis = yield* store.readJournal("s")
-      const before = basis.length > 0 ? yield* store.readList("s", basis.at(-1)) : EMPTY
+      const before = basis.length > 0 ? yield* store.readList(basis.at(-1)) : EMPTY
       const list = addDrafts(before, [{ content: "x", status: "pending" }]).success
       yield* store.write("s", { basis, add: [{ kind: "list", author: "user", rank: 0, list }] })
     }, retryOnConflict)

@@ -3,12 +3,12 @@ import * as Predicate from "effect/Predicate"
 import type { Edit } from "../list/edit.ts"
 import type { Status } from "../list/item.ts"
 import { refusals } from "../text.ts"
-import { type Fields, statusFrom } from "./fields.ts"
+import { type Fields, isBlank, statusFrom } from "./fields.ts"
 import { refuse } from "./refusal.ts"
 import { actionOf, squash, statusOf } from "./words.ts"
 
 export interface Action {
-  readonly action: Exclude<Edit["action"], "write">
+  readonly action: Exclude<Edit["action"], "write"> | "resume"
   /** The status that a word such as "start" or "cancel" sets. */
   readonly status?: Status
   /** The word was "replace", which models use for one item as often as for the list. */
@@ -21,6 +21,7 @@ export function actionFrom(fields: Fields): Action {
   const given = fields.action
   const namesItem = (fields.index ?? fields.id ?? fields.label) !== undefined
   if (given === undefined && namesItem && statusFrom(fields)) return { action: "update" }
+  if (given === undefined && fields.file !== undefined && isBlank(fields.items)) return { action: "create" }
   const word = Predicate.isString(given) ? squash(given.slice(0, 100)) : ""
   const verb = word.replace(NOUN, "")
   const action = actionOf(word) ?? actionOf(verb)

@@ -21,6 +21,7 @@ export interface Written {
   content: string
   readonly status: string | undefined
   readonly note?: string | undefined
+  readonly group?: string | undefined
   readonly after?: ReadonlyArray<string> | undefined
   readonly subtasks: Array<Written>
 }
@@ -59,6 +60,7 @@ function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
       content: box.text,
       status: box.done ? "completed" : box.status,
       note: box.note,
+      group: box.group,
       after: box.after?.map((position) => boxes[position]?.text).filter(Predicate.isString),
       subtasks: [],
     }),

@@ -33,7 +33,8 @@ function draftOf(fields: Fields, position: number, otherwise: Status | undefined
   const priority = priorityOf(fields.priority)
   const activeForm = text(fields.activeForm, "activeForm")
   const note = text(fields.note ?? (named ? fields.detail : undefined), "note")
-  const id = idOf(fields.id)
+  const id = nameOf(fields.id)
+  const group = nameOf(fields.group)
   return {
     content,
     status: statusFrom(fields) ?? otherwise ?? "pending",
@@ -41,6 +42,7 @@ function draftOf(fields: Fields, position: number, otherwise: Status | undefined
     ...(activeForm && { activeForm }),
     ...(note && { note }),
     ...(id && { id }),
+    ...(group && { group }),
     ...(!isBlank(fields.after) && { after: targets(fields.after, "after", id ? "id" : "number") }),
   }
 }
@@ -53,12 +55,12 @@ function subStepsOf(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
 
 /** A flat list may nest by naming an earlier entry: by its id or, where there are no ids, by its position. */
 function parentNamed(fields: Fields, earlier: ReadonlyArray<Draft>): number | undefined {
-  const name = idOf(fields.parent)
+  const name = nameOf(fields.parent)
   if (name === undefined) return undefined
   const found = earlier.findIndex((draft, position) => (draft.id ?? `${position}`) === name)
   return found < 0 ? undefined : found
 }
 
-function idOf(given: unknown): string | undefined {
+function nameOf(given: unknown): string | undefined {
   return Predicate.isString(given) || Predicate.isNumber(given) ? text(`${given}`, "id")?.trim() : undefined
 }

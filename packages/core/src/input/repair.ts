@@ -8,21 +8,30 @@ import { refusals, refused } from "../text.ts"
 import type { ToolName } from "../tools.ts"
 import { type Action, actionFrom } from "./actions.ts"
 import { otherLists, type Reading } from "./entries.ts"
-import { type Fields, fieldsOf } from "./fields.ts"
+import { type Fields, fieldsOf, isBlank, text } from "./fields.ts"
 import { shallow, unflatten, unquote } from "./json.ts"
 import { add, create, todowrite, wantsMerge } from "./new-items.ts"
 import { Refusal, refusable, refuse } from "./refusal.ts"
 import { targets, targetsOf } from "./targets.ts"
-import { checksOf, ignoreLists, subjects, updatesOf } from "./updates.ts"
+import { checksOf, ignoreLists, namesAnItem, subjects, updatesOf } from "./updates.ts"
+
+/** A call for a whole other list, which is not in the call itself. */
+export type Load = { readonly action: "resume" } | { readonly action: "link"; readonly file: string }
+
+export type Request = Edit | Load
+
+export function isLoad(request: Request): request is Load {
+  return request.action === "resume" || request.action === "link"
+}
 
 export interface Repaired {
-  readonly edit: Edit
+  readonly edit: Request
   /** The names of fields, and the lines of text, that could have been work and were not used. */
   readonly ignored: ReadonlyArray<string>
 }
 
 export function repair(tool: ToolName, input: unknown): Result.Result<Repaired, Refusal> {
-  let example: Edit["action"] | undefined = tool === "todowrite" ? "write" : undefined
+  let example: Request["action"] | undefined = tool === "todowrite" ? "write" : undefined
   const repaired = refusable((): Repaired => {
     const fields = argumentsOf(input)
     const ignored = otherLists(fields).map(([name]) => name)
@@ -34,12 +43,21 @@ export function repair(tool: ToolName, input: unknown): Result.Result<Repaired, 
   return Result.mapError(repaired, ({ message }) => new Refusal({ message: refused(message, example) }))
 }
 
-function todo({ action, status, saidReplace }: Action, fields: Fields, reading: Reading): Edit {
+function todo({ action, status, saidReplace }: Action, fields: Fields, reading: Reading): Request {
   switch (action) {
     case "list":
       ignoreLists(fields, reading)
       return { action }
+    case "resume":
+      // Models also say "resume" of one item. A lone 0 is the index that they send when they mean none.
+      if (namesAnItem(fields) && fields.index !== 0)
+        return { action: "update", updates: updatesOf(fields, "in_progress") }
+      ignoreLists(fields, reading)
+      return { action }
     case "create":
+      if (isBlank(fields.items) && fields.content === undefined && fields.file !== undefined)
+        return { action: "link", file: text(fields.file, "file")?.trim() ?? refuse(refusals.noList) }
+      if (fields.names.file) reading.ignored.push(fields.names.file)
       return create(fields, reading, saidReplace)
     case "add":
       return add(fields, reading)

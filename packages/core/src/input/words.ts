@@ -23,6 +23,8 @@ export const FIELDS = {
   to: "to toindex newindex newposition destination",
   parent: "parent parentid parentindex under",
   after: "after dependson dependencies deps blockedby addblockedby waitsfor prerequisites",
+  group: "group section",
+  file: "file filepath filename path",
   merge: "merge append",
   wrapped: "arguments args input parameters params",
   /** Lists that describe an item, and are no steps of it. */
@@ -48,11 +50,12 @@ export const priorityOf = vocabulary<Priority>({
 })
 
 export const actionOf = vocabulary({
-  create: "replace write init plan",
+  create: "replace write init plan link import load",
   add: "append push insert",
   check: "checkoff tick",
   update: "edit modify change set mark status setstatus reword rename",
   move: "reorder",
+  resume: "restore continue",
   list: "get read show view ls",
 })
 

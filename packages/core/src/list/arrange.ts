@@ -5,7 +5,7 @@ import type { Item, Items } from "./item.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { isOpen } from "./readiness.ts"
-import { descendants, inTreeOrder } from "./tree.ts"
+import { ancestors, descendants, inTreeOrder } from "./tree.ts"
 
 /** The item takes the place of another, which makes way. With no other, it goes to the end. */
 export function moveItem(items: Items, item: Item, place: Item | undefined): Result.Result<Items, Problem> {
@@ -14,15 +14,40 @@ export function moveItem(items: Items, item: Item, place: Item | undefined): Res
   return Result.succeed(putAt(items, item, place ? items.indexOf(place) : items.length, place?.parent))
 }
 
+/** Past the sibling above or below it, if there is one. */
+export function shiftItem(items: Items, item: Item, direction: -1 | 1): Items {
+  const sibling = siblingOf(items, item, direction)
+  return sibling ? putAt(items, item, items.indexOf(sibling), item.parent) : items
+}
+
+/** It becomes the last sub-step of the sibling above it. */
+export function indentItem(items: Items, item: Item): Items {
+  const sibling = siblingOf(items, item, -1)
+  return sibling ? putAt(items, item, items.indexOf(item), sibling.number) : items
+}
+
+/** It becomes the next sibling of its parent. */
+export function outdentItem(items: Items, item: Item): Items {
+  const [parent] = ancestors(items, item)
+  return parent ? putAt(items, item, items.indexOf(item), parent.parent) : items
+}
+
 /** Its sub-steps stay, one level up, and nothing waits for it any longer. */
-export function deleteItem(items: Items, deleted: Item): Items {
+export function deleteItem(items: Items, { number }: Item): Items {
+  const deleted = items.find((item) => item.number === number)
+  if (!deleted) return items
   return items
     .filter((item) => item !== deleted)
-    .map((item) => (item.parent === deleted.number ? withFields(item, { parent: deleted.parent }) : item))
+    .map((item) => (item.parent === number ? withFields(item, { parent: deleted.parent }) : item))
     .map((item) => {
-      const after = item.after?.filter((number) => number !== deleted.number)
+      const after = item.after?.filter((other) => other !== number)
       return after ? withAfter(item, after) : item
     })
+}
+
+function siblingOf(items: Items, item: Item, direction: -1 | 1): Item | undefined {
+  const siblings = items.filter((other) => other.parent === item.parent)
+  return siblings[siblings.indexOf(item) + direction]
 }
 
 function putAt(items: Items, item: Item, position: number, parent: number | undefined): Items {

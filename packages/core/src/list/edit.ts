@@ -4,6 +4,7 @@ import { moveItem } from "./arrange.ts"
 import { addDrafts, type Draft, findNumbers } from "./draft.ts"
 import { replaceItem, withAfter, withContent, withFields, withStatus } from "./fields.ts"
 import type { Item, Items, List, Status } from "./item.ts"
+import { keepsFileItems, restate, restatesFile } from "./linked.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { itemInCycle, waits } from "./readiness.ts"
@@ -36,17 +37,14 @@ export interface Update {
   readonly after?: ReadonlyArray<Target> | undefined
 }
 
-export function replacesList({ action }: Edit): boolean {
-  return action === "write" || action === "create"
-}
-
 export function applyEdit(list: List, edit: Edit): Result.Result<List, Problem> {
-  return Result.flatMap(edited(list, edit), withoutCycle)
+  return Result.flatMap(edited(list, edit), (after) => checked(list, after))
 }
 
-export function withoutCycle(list: List): Result.Result<List, Problem> {
-  const stuck = itemInCycle(list.items)
-  return stuck ? Result.fail({ kind: "cycle", number: stuck.number }) : Result.succeed(list)
+/** What no edit may do, whoever makes it. */
+export function checked(before: List, after: List): Result.Result<List, Problem> {
+  const stuck = itemInCycle(after.items)
+  return stuck ? Result.fail({ kind: "cycle", number: stuck.number }) : keepsFileItems(before, after)
 }
 
 function edited(list: List, edit: Edit): Result.Result<List, Problem> {
@@ -56,6 +54,7 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
     case "write":
     case "create":
       if (edit.namesItem && list.items.length > 0) return Result.fail({ kind: "replacementOfOneItem" })
+      if (restatesFile(list, edit.drafts)) return restate(list, edit.drafts, edit.action === "write")
       return edit.action === "write" ? rewriteList(list, edit.drafts) : createList(edit.drafts)
     case "add":
       return Result.gen(function* () {

@@ -25,6 +25,10 @@ export const Item = Schema.Struct({
   parent: Schema.optionalKey(Schema.Int),
   /** The numbers of the items that must be settled first. */
   after: Schema.optionalKey(Schema.Array(Schema.Int)),
+  /** The heading that it stands under. */
+  group: Schema.optionalKey(Schema.String),
+  /** Present if the item is a box of the linked file: how that box stood when we last read or wrote it. */
+  ticked: Schema.optionalKey(Schema.Boolean),
 })
 export type Item = typeof Item.Type
 
@@ -35,6 +39,8 @@ export interface List {
   readonly items: Items
   /** The number of the next new item. A deleted item's number is not given out again. */
   readonly nextNumber: number
+  /** The linked checklist: its real path, relative to the project if it lies inside. */
+  readonly file?: string
 }
 
 export const EMPTY: List = { items: [], nextNumber: 0 }

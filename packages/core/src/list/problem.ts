@@ -8,4 +8,5 @@ export type Problem =
   | { readonly kind: "cycle"; readonly number: number }
   | { readonly kind: "movedIntoItself"; readonly number: number }
   | { readonly kind: "replacementOfOneItem" }
+  | { readonly kind: "belongsToFile"; readonly file: string }
   | { readonly kind: "changedMeanwhile" }

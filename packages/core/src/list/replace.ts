@@ -29,6 +29,7 @@ export function rewriteList(list: List, drafts: ReadonlyArray<Draft>): Result.Re
       const after = (old.after ?? []).flatMap((number) => successors.get(number)?.number ?? [])
       return withFields(withAfter(item, item.after ?? after), {
         note: item.note ?? withStatus(old, item.status).note,
+        group: item.group ?? old.group,
         id: idsGiven ? item.id : old.id,
         // A parent that the call itself nested somewhere could now be below this item.
         parent: item.parent ?? (parent?.parent === undefined ? parent?.number : undefined),
@@ -48,6 +49,11 @@ export function rewriteList(list: List, drafts: ReadonlyArray<Draft>): Result.Re
 export function leftOut(before: Items, after: Items): Items {
   const kept = new Set(pairByText(before, after).values())
   return before.filter((item) => isOpen(item) && !kept.has(item))
+}
+
+/** Whether these are more than half of a list's open items. */
+export function isMostOf(list: List, open: Items): boolean {
+  return open.length * 2 > list.items.filter(isOpen).length
 }
 
 /** For each new item that has one, the old item with the same text. */

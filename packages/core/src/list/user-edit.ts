@@ -1,29 +1,55 @@
-// What the user can do to a list. Unlike the model's edits, these start nothing.
+// What the user can do within a list. Unlike the model's edits, these start nothing by themselves.
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { addDrafts } from "./draft.ts"
-import { updateItems } from "./edit.ts"
-import { type List, Status } from "./item.ts"
+import { deleteItem, indentItem, outdentItem, shiftItem } from "./arrange.ts"
+import { addDrafts, type Draft } from "./draft.ts"
+import { checked, updateItems } from "./edit.ts"
+import { type Item, type Items, type List, Status } from "./item.ts"
 import type { Problem } from "./problem.ts"
 
-/** `was` is the item's text as the user saw it: the model may have replaced the list since. */
+/** `index` is the item's number, and `was` its text as the user saw it: the model may have replaced the list since. */
 const target = { index: Schema.Int, was: Schema.String }
+const optionalText = Schema.optional(Schema.String)
 
-export const UserEdit = Schema.Union([
-  Schema.Struct({ action: Schema.Literal("mark"), ...target, status: Status }),
+export const ItemEdit = Schema.Union([
+  Schema.Struct({ action: Schema.Literal("mark"), ...target, status: Status, note: optionalText }),
   Schema.Struct({ action: Schema.Literal("reword"), ...target, content: Schema.String }),
-  Schema.Struct({ action: Schema.Literal("add"), content: Schema.String }),
-  Schema.Struct({ action: Schema.Literal("clear") }),
+  /** An empty note removes the old one. */
+  Schema.Struct({ action: Schema.Literal("note"), ...target, note: Schema.String }),
+  /** `up` and `down` move it past a sibling. */
+  Schema.Struct({ action: Schema.Literals(["up", "down", "indent", "outdent", "delete"]), ...target }),
 ])
-export type UserEdit = typeof UserEdit.Type
+export type ItemEdit = typeof ItemEdit.Type
 
-export function applyUserEdit(list: List, edit: UserEdit): Result.Result<List, Problem> {
-  if (edit.action === "clear") return Result.succeed({ items: [], nextNumber: list.nextNumber })
-  if (edit.action === "add") return addDrafts(list, [{ content: edit.content, status: "pending" }])
+export function applyItemEdit(list: List, edit: ItemEdit): Result.Result<List, Problem> {
   const item = list.items.find(({ number }) => number === edit.index)
   if (item?.content !== edit.was) return Result.fail({ kind: "changedMeanwhile" })
-  return Result.map(updateItems(list.items, [{ ...edit, target: { number: item.number } }]), (items) => ({
-    ...list,
-    items,
-  }))
+  return Result.flatMap(edited(list.items, item, edit), (items) => checked(list, { ...list, items }))
+}
+
+/** New items go after the one with this number and its sub-steps, or else at the end. */
+export function addBelow(list: List, drafts: ReadonlyArray<Draft>, number?: number): Result.Result<List, Problem> {
+  const position = list.items.findIndex((item) => item.number === number)
+  const above = list.items[position]
+  if (!above) return addDrafts(list, drafts)
+  const before = list.items.slice(position + 1).find((item) => item.parent === above.parent)
+  return addDrafts(list, drafts, { before, parent: list.items.find((item) => item.number === above.parent) })
+}
+
+function edited(items: Items, item: Item, edit: ItemEdit): Result.Result<Items, Problem> {
+  switch (edit.action) {
+    case "mark":
+    case "reword":
+    case "note":
+      return updateItems(items, [{ ...edit, target: { number: item.number } }])
+    case "up":
+    case "down":
+      return Result.succeed(shiftItem(items, item, edit.action === "up" ? -1 : 1))
+    case "indent":
+      return Result.succeed(indentItem(items, item))
+    case "outdent":
+      return Result.succeed(outdentItem(items, item))
+    case "delete":
+      return Result.succeed(deleteItem(items, item))
+  }
 }

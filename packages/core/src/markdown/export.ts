@@ -7,10 +7,11 @@ export function toMarkdown(items: Items): string {
   const depth = depths(items)
   const positions = new Map(items.map((item, position) => [item.number, position]))
   return writeChecklist(
-    items.map(({ number, content, status, note, after }) => ({
+    items.map(({ number, content, status, note, after, group }) => ({
       text: oneLine(content),
       status,
       depth: depth.get(number) ?? 0,
+      group: group && oneLine(group),
       note: note && oneLine(note),
       after: after?.flatMap((other) => positions.get(other) ?? []),
     })),

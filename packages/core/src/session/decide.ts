@@ -1,10 +1,9 @@
 // Whether a request gets a new part, what it says and where it goes, as one pure function.
-import type { Change } from "../list/changes.ts"
 import type { List } from "../list/item.ts"
 import { isOpen } from "../list/readiness.ts"
 import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
-import { reminder } from "../text.ts"
+import { type News, reminder } from "../text.ts"
 import type { ToolName } from "../tools.ts"
 import { lastReply, type Message, type Part } from "./host.ts"
 import { nudgeDue } from "./nudge.ts"
@@ -17,19 +16,19 @@ export interface Situation {
   readonly messages: ReadonlyArray<Message>
   readonly journal: Journal
   readonly list: List
-  /** What the user has changed, until the model has answered a request that reported it. */
-  readonly edits: ReadonlyArray<Change> | undefined
+  /** What was edited, until the model has answered a request that reported it. */
+  readonly news: News | undefined
   readonly appendOnly: boolean
 }
 
 export function decide(situation: Situation): Part | undefined {
-  const { options, tools, list, edits } = situation
+  const { options, tools, list, news } = situation
   const place = placeFor(situation)
   if (!place || tools.length === 0) return undefined
   const nudged = shouldNudge(situation)
-  if (!edits && !nudged && !shouldRestate(situation)) return undefined
-  const items = options.reminder.mode === "off" ? undefined : list.items
-  return { message: place.id, text: reminder({ items, edits, nudge: nudged ? tools : undefined }) }
+  if (!news && !nudged && !shouldRestate(situation)) return undefined
+  const restated = options.reminder.mode === "off" ? undefined : list
+  return { message: place.id, text: reminder({ list: restated, news, nudge: nudged ? tools : undefined }) }
 }
 
 /** The last user message or, where nothing that was sent may change, the end of the request. */

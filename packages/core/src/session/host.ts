@@ -2,10 +2,10 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { List } from "../list/item.ts"
 import type { Options } from "../options.ts"
 import type { StoredCall } from "../storage/snapshot.ts"
 import type { ToolName } from "../tools.ts"
+import type { View } from "./lists.ts"
 
 /** A call to the host failed, or was not answered in time. */
 export class HostError extends Schema.TaggedError<HostError>()("HostError", {
@@ -78,16 +78,30 @@ export interface SessionInfo {
   readonly attended: boolean | undefined
 }
 
+/** Reading or editing a file, by its absolute path. */
+export interface FileAccess {
+  readonly action: "read" | "edit"
+  readonly path: string
+}
+
+export type Verdict = "allow" | "ask" | "deny"
+
 export class Host extends Context.Service<
   Host,
   {
     readonly options: Options
+    /** The project's folder. */
+    readonly directory: string
+    /** The checklist that new sessions are linked to, if any. */
+    readonly startingFile: string | undefined
+    /** What the host's permissions say of the session's agent doing this. Nobody is asked. */
+    permission(session: string, access: FileAccess): Effect.Effect<Verdict, HostError>
     readSession(id: string): Effect.Effect<SessionInfo, HostError>
     readTranscript(id: string): Effect.Effect<Transcript, HostError>
     /** Makes sure that forks of this session will name it as their origin. */
     markAsOrigin(id: string): Effect.Effect<void, HostError>
     /** Tells the user's interfaces of a changed list. */
-    publish(id: string, list: List): void
+    publish(id: string, view: View): void
     /** Tells the user of a fault, once. */
     report(message: string): void
   }

@@ -25,8 +25,10 @@ export function rankAbove(journal: Journal, base: ListEntry | undefined): number
   return undone.length > 0 ? (least + Math.min(...undone)) / 2 : Math.floor(least) + 1
 }
 
-/** Edits by the user that followed one another, as the lists before and after them. */
+/** Edits by the user, or in the file, that followed one another, as the lists before and after them. */
 export interface EditSpan {
+  /** One of them set the list aside, or exchanged it for another. */
+  readonly exchanged: boolean
   readonly from: ListEntry | undefined
   readonly to: ListEntry
 }
@@ -47,21 +49,39 @@ export function unansweredEdits(journal: Journal, messages: ReadonlyArray<Messag
 export function beforeLastReply(journal: Journal, messages: ReadonlyArray<Message>): Journal {
   const reply = messages[lastReply(messages)]?.id
   const told = journal.findLast((entry) => entry.kind === "told")?.id ?? 0
-  const isUnreportedEdit = (entry: Entry): boolean =>
-    entry.kind === "list" && entry.author !== "model" && entry.id > told
-  return journal.filter((entry) => entry.anchor?.message !== reply && !isUnreportedEdit(entry))
+  return journal.filter((entry) => entry.anchor?.message !== reply && !(isOutsideEdit(entry) && entry.id > told))
+}
+
+/** The newest edit, if it is the user's. */
+export function lastUserEdit(journal: Journal): EditSpan | undefined {
+  const last = successions(journal).findLast(({ to }) => to.author !== "plugin")
+  return last?.to.author === "user" ? last : undefined
+}
+
+function isOutsideEdit(entry: Entry): boolean {
+  return entry.kind === "list" && (entry.author === "user" || entry.author === "file")
 }
 
 function editsAfter(journal: Journal, entryID: number): ReadonlyArray<EditSpan> {
+  if (!journal.some((entry) => entry.id > entryID && isOutsideEdit(entry))) return []
   const spans: Array<EditSpan> = []
-  let current: ListEntry | undefined
-  for (const entry of journal) {
-    if (entry.kind !== "list" || !supersedes(entry, current)) continue
-    if (entry.id > entryID && entry.author !== "model") {
-      const continued = current && spans.at(-1)?.to === current ? spans.pop() : undefined
-      spans.push({ from: continued ? continued.from : current, to: entry })
-    }
-    current = entry
+  for (const step of successions(journal).filter(({ to }) => to.id > entryID && isOutsideEdit(to))) {
+    const last = spans.at(-1)
+    const continues = last && last.to === step.from && last.to.author === step.to.author
+    if (continues) spans.pop()
+    spans.push(continues ? { from: last.from, to: step.to, exchanged: last.exchanged || step.exchanged } : step)
   }
   return spans
+}
+
+/** Each list that became the current one, with the list that it followed. */
+function successions(journal: Journal): ReadonlyArray<EditSpan> {
+  const found: Array<EditSpan> = []
+  for (const [position, entry] of journal.entries()) {
+    const from = found.at(-1)?.to
+    if (entry.kind !== "list" || !supersedes(entry, from)) continue
+    const marker = journal[position - 1]?.kind
+    found.push({ from, to: entry, exchanged: marker === "aside" || marker === "loaded" })
+  }
+  return found
 }

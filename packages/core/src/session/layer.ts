@@ -2,7 +2,9 @@
 import * as Layer from "effect/Layer"
 import type { Store } from "../storage/store.ts"
 import type { Host } from "./host.ts"
+import { LinkedFiles } from "./linked-files.ts"
 import { Lists } from "./lists.ts"
+import { ModelCalls } from "./model-calls.ts"
 import { SessionRunLoop } from "./run-loop.ts"
 import { SessionReminders } from "./session-reminders.ts"
 import { SessionStates } from "./state.ts"
@@ -10,12 +12,13 @@ import { Subagents } from "./subagents.ts"
 import { Surfaces } from "./surfaces.ts"
 import { Timeline } from "./timeline.ts"
 import { TodoReminders } from "./todo-reminders.ts"
+import { UserActions } from "./user-actions.ts"
 
-export type Core = SessionRunLoop | Lists | Surfaces
+export type Core = SessionRunLoop | UserActions | Surfaces
 
-export const layer: Layer.Layer<Core, never, Host | Store> = SessionRunLoop.layer.pipe(
-  Layer.provide(Layer.mergeAll(SessionReminders.layer, TodoReminders.layer, Subagents.layer)),
-  Layer.provideMerge(Layer.mergeAll(Lists.layer, Surfaces.layer)),
-  Layer.provide(Timeline.layer),
-  Layer.provide(SessionStates.layer),
+export const layer: Layer.Layer<Core, never, Host | Store> = Layer.merge(SessionRunLoop.layer, UserActions.layer).pipe(
+  Layer.provide([SessionReminders.layer, TodoReminders.layer, Subagents.layer, ModelCalls.layer]),
+  Layer.provideMerge(Surfaces.layer),
+  Layer.provide([Timeline.layer, LinkedFiles.layer]),
+  Layer.provide([Lists.layer, SessionStates.layer]),
 )

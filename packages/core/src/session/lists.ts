@@ -1,47 +1,66 @@
-// Reading and editing a session's list, for the model and for the user. The rules are in `commit.ts` and `list/`.
+// A journal's lists: reading them, writing the next, and showing them to the user's interfaces.
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Result from "effect/Result"
-import { withinLimit } from "../input/fields.ts"
-import { Refusal, refusable } from "../input/refusal.ts"
-import { repair } from "../input/repair.ts"
-import type { List } from "../list/item.ts"
-import { applyUserEdit, type UserEdit } from "../list/user-edit.ts"
-import { type Snapshot, snapshot } from "../storage/snapshot.ts"
+import { type Change, changesBetween } from "../list/changes.ts"
+import { EMPTY, type Items, type List } from "../list/item.ts"
+import { isOpen, openItems } from "../list/readiness.ts"
+import type { Journal, JournalChanges, ListEntry } from "../storage/entry.ts"
+import { sessionOf } from "../storage/sessions.ts"
 import { Store } from "../storage/store.ts"
-import { explain } from "../text.ts"
-import type { ToolName } from "../tools.ts"
-import { commitCall, countRepeats } from "./commit.ts"
-import { type Fault, retryOnConflict } from "./faults.ts"
+import type { StoreError } from "../storage/transactions.ts"
+import type { News } from "../text.ts"
 import { Host } from "./host.ts"
-import { currentEntry, rankAbove, unreportedEdits } from "./journal.ts"
-import { SessionStates } from "./state.ts"
-import { Timeline } from "./timeline.ts"
-import { type StagedUndo, visibleDuring } from "./undo.ts"
+import { currentEntry, type EditSpan } from "./journal.ts"
+import { isSubagent, readShelf, resumable, SESSIONS_SEARCHED, type Shelved } from "./shelf.ts"
 
-export interface Call {
-  readonly session: string
-  /** The assistant message that made the call. Call ids are no key: some providers repeat them. */
-  readonly message: string
-  readonly tool: ToolName
-  readonly input: unknown
+/** A session's list, as the user's interfaces get it. */
+export interface View {
+  readonly list: Items
+  readonly file?: string
+  /** The id of the list's entry, by which another session can resume it. */
+  readonly entry?: number
+  /** What `resume` would bring back. */
+  readonly resumable?: Offer
 }
 
-export interface Applied {
-  readonly list: List
-  /** The result for the model, and the metadata to store with it. */
-  readonly output: string
-  readonly metadata: Snapshot
+/** A list that can be resumed. */
+export interface Offer {
+  readonly entry: number
+  readonly session: string
+  readonly isSetAside: boolean
+  /** The text of the first open item. */
+  readonly first: string
+  readonly open: number
+  readonly total: number
+  readonly file?: string
+  /** When it was last edited, in milliseconds. */
+  readonly time: number
+}
+
+export interface Edits {
+  /** The list as the model last saw it. */
+  readonly seen: List
+  readonly news: News
+  /** The whole list was set aside, or exchanged for another. */
+  readonly exchanged: boolean
 }
 
 export class Lists extends Context.Service<
   Lists,
   {
-    /** A session's calls apply in the order in which they arrive here. */
-    applyCall(call: Call): Effect.Effect<Applied, Refusal | Fault>
-    applyUserEdit(session: string, edit: UserEdit, undo?: StagedUndo): Effect.Effect<List, Refusal | Fault>
-    read(session: string, undo?: StagedUndo): Effect.Effect<List, Fault>
+    /** With no entry, or a damaged one, the empty list. */
+    read(entry: ListEntry | undefined): Effect.Effect<List, StoreError>
+    current(journal: Journal): Effect.Effect<List, StoreError>
+    /** Gives nothing if there are no spans. */
+    readEdits(spans: ReadonlyArray<EditSpan>): Effect.Effect<Edits | undefined, StoreError>
+    /** What a session can resume: its own set-aside lists first, then the project's other unfinished ones. */
+    readResumable(journal: Journal): Effect.Effect<ReadonlyArray<Shelved>, StoreError>
+    /** With `searchProject`, an empty list also comes with what the project has to resume. */
+    view(journal: Journal, searchProject?: boolean): Effect.Effect<View, StoreError>
+    publish(session: string, journal: Journal): Effect.Effect<void, StoreError>
+    /** Writes and publishes. Gives the journal as it is afterwards. */
+    write(session: string, changes: JournalChanges): Effect.Effect<Journal, StoreError>
   }
 >()("opencode-plugin-todo/Lists") {
   static readonly layer = Layer.effect(
@@ -49,70 +68,72 @@ export class Lists extends Context.Service<
     Effect.gen(function* () {
       const host = yield* Host
       const store = yield* Store
-      const states = yield* SessionStates
-      const timeline = yield* Timeline
 
-      const applyCall = Effect.fn("Lists.applyCall")(function* ({ session, message, tool, input }: Call) {
-        const state = states.of(session)
-        const repaired = yield* Effect.fromResult(repair(tool, input))
-        const journal = yield* timeline.syncIfInDoubt(session)
-        const current = currentEntry(journal)
-        state.repeats = countRepeats(state.repeats, repaired.edit, message)
-        const { list, output } = yield* Effect.fromResult(
-          commitCall(yield* timeline.readList(session, current), repaired, {
-            planning: state.lastStep?.planning === true,
-            meanwhile: yield* timeline.readEdits(session, unreportedEdits(journal)),
-            repeats: state.repeats.count,
-          }),
-        )
-        // A reply's calls are undone together, so the list after its last call is the only one to keep.
-        const superseded = current?.author === "model" && current.anchor?.message === message
-        yield* store.write(session, {
-          basis: journal,
-          drop: superseded ? [current] : [],
-          add: [{ kind: "list", author: "model", rank: rankAbove(journal, current), anchor: { message }, list }],
-        })
-        const metadata = snapshot(list, state.lastSnapshot)
-        state.lastSnapshot = list
-        host.publish(session, list)
-        return { list, output, metadata }
-      }, retryOnConflict)
+      const read = (entry: ListEntry | undefined): Effect.Effect<List, StoreError> =>
+        entry ? Effect.map(store.readList(entry), (list) => list ?? EMPTY) : Effect.succeed(EMPTY)
 
-      const edit = Effect.fn("Lists.applyUserEdit")(function* (session: string, edit: UserEdit, undo?: StagedUndo) {
-        if ("content" in edit) yield* Effect.fromResult(refusable(() => withinLimit(edit.content, "content")))
-        const { journal, transcript } = yield* timeline.sync(session)
-        yield* host.markAsOrigin(session)
-        const visible = visibleDuring(undo, journal, transcript)
-        const current = currentEntry(visible.journal)
-        const before = yield* timeline.readList(session, current)
-        const list = yield* applyUserEdit(before, edit).pipe(
-          Result.mapError((problem) => new Refusal({ message: explain(problem, before.items) })),
-          Effect.fromResult,
-        )
-        // The edit belongs to the reply that it follows, so that undoing the reply takes it back.
-        const anchor = visible.lastReply ?? current?.anchor
-        yield* store.write(session, {
-          basis: journal,
-          add: [{ kind: "list", author: "user", rank: rankAbove(journal, current), anchor, list }],
-        })
-        if (undo) states.of(session).synced = false
-        host.publish(session, list)
-        return list
-      }, retryOnConflict)
-
-      const read = Effect.fnUntraced(function* (session: string, undo?: StagedUndo) {
-        if (!undo) return yield* timeline.readList(session, currentEntry(yield* timeline.syncIfInDoubt(session)))
-        const { journal, transcript } = yield* timeline.sync(session)
-        // Whatever follows a staged undo changes the transcript, and may do so without a step.
-        states.of(session).synced = false
-        return yield* timeline.readList(session, currentEntry(visibleDuring(undo, journal, transcript).journal))
+      const readEdits = Effect.fnUntraced(function* (spans: ReadonlyArray<EditSpan>) {
+        if (!spans[0]) return undefined
+        const exchanged = spans.some((span) => span.exchanged)
+        const changes: Array<Change> = []
+        for (const { from, to } of exchanged ? [] : spans)
+          changes.push(...changesBetween((yield* read(from)).items, (yield* read(to)).items))
+        const seen = yield* read(spans[0].from)
+        const file = spans.every(({ to }) => to.author === "file") ? seen.file : undefined
+        return { seen, exchanged, news: { file, changes } }
       })
 
+      const readResumable = Effect.fnUntraced(function* (journal: Journal) {
+        const own = journal[0]?.sessionKey
+        const project = isSubagent(journal) ? [] : yield* store.readProjectJournals(SESSIONS_SEARCHED)
+        const others = project.filter((other) => other[0]?.sessionKey !== own && !isSubagent(other))
+        const shelf = yield* Effect.provideService(readShelf([journal, ...others]), Store, store)
+        const isOwn = ({ entry }: Shelved): boolean => entry.sessionKey === own
+        // The session's current list goes first, so that copies of it elsewhere are not offered either.
+        const ordered = [...shelf.filter(isOwn), ...shelf.filter((shelved) => !isOwn(shelved))]
+        return resumable(ordered).filter((shelved) => shelved.isSetAside || !isOwn(shelved))
+      })
+
+      const view = Effect.fnUntraced(function* (journal: Journal, searchProject = false) {
+        const entry = currentEntry(journal)
+        const { items, file } = yield* read(entry)
+        const searches = searchProject && items.length === 0
+        const [first] = searches || journal.some(({ kind }) => kind === "aside") ? yield* readResumable(journal) : []
+        const mentioned = first && (searches || first.entry.sessionKey === entry?.sessionKey)
+        return {
+          list: items,
+          ...(file && { file }),
+          ...(entry && { entry: entry.id }),
+          ...(mentioned && { resumable: toOffer(first) }),
+        }
+      })
+
+      const publish = (session: string, journal: Journal): Effect.Effect<void, StoreError> =>
+        Effect.map(view(journal), (shown) => host.publish(session, shown))
+
       return Lists.of({
-        applyCall: (call) => states.of(call.session).inTurn(applyCall(call)),
-        applyUserEdit: (session, change, undo) => states.of(session).inTurn(edit(session, change, undo)),
         read,
+        current: (journal) => read(currentEntry(journal)),
+        readEdits,
+        readResumable,
+        view,
+        publish,
+        write: (session, changes) =>
+          Effect.tap(store.write(session, changes), (journal) => Effect.ignore(publish(session, journal))),
       })
     }),
   )
+}
+
+export function toOffer({ entry, list: { items, file }, isSetAside }: Shelved): Offer {
+  return {
+    entry: entry.id,
+    session: sessionOf(entry.sessionKey),
+    isSetAside,
+    first: (openItems(items)[0] ?? items[0])?.content ?? "",
+    open: items.filter(isOpen).length,
+    total: items.length,
+    ...(file && { file }),
+    time: entry.written,
+  }
 }

@@ -9,12 +9,15 @@ import * as text from "../text.ts"
 import { ToolName } from "../tools.ts"
 import { type Ending, extendStreak, hasWork, NO_STREAK } from "./continuation.ts"
 import { type Fault, orReport } from "./faults.ts"
+import type { PermissionNeeded } from "./file-access.ts"
 import { type Additions, Host, lastReply, type Part, type Step } from "./host.ts"
-import { type Applied, type Call, Lists } from "./lists.ts"
+import { LinkedFiles } from "./linked-files.ts"
+import { Lists } from "./lists.ts"
+import { type Applied, type Call, ModelCalls } from "./model-calls.ts"
 import { SessionReminders } from "./session-reminders.ts"
 import { type SessionState, SessionStates } from "./state.ts"
 import { Subagents } from "./subagents.ts"
-import { Surfaces } from "./surfaces.ts"
+import { type Audience, Surfaces } from "./surfaces.ts"
 import { Timeline } from "./timeline.ts"
 import { TodoReminders } from "./todo-reminders.ts"
 
@@ -35,7 +38,7 @@ export class SessionRunLoop extends Context.Service<
     /** Never fails: a fault costs only the part of the answer that needed what failed. */
     beforeStep(step: Step): Effect.Effect<Prepared>
     /** The model called a todo tool. Gives nothing if the step was not offered that tool, which the host will say. */
-    onCall(call: Call): Effect.Effect<Applied | undefined, Refusal | Fault>
+    onCall(call: Call): Effect.Effect<Applied | undefined, Refusal | PermissionNeeded | Fault>
     /** A subagent returned. Gives the text to put at the end of its result, if any. */
     afterSubagent(child: string): Effect.Effect<string | undefined, Fault>
     /** The session is about to go idle. Gives the message to continue it with, if any. */
@@ -56,6 +59,8 @@ export class SessionRunLoop extends Context.Service<
       const store = yield* Store
       const states = yield* SessionStates
       const lists = yield* Lists
+      const modelCalls = yield* ModelCalls
+      const linkedFiles = yield* LinkedFiles
       const surfaces = yield* Surfaces
       const timeline = yield* Timeline
       const subagents = yield* Subagents
@@ -73,16 +78,27 @@ export class SessionRunLoop extends Context.Service<
         yield* host.markAsOrigin(session)
       })
 
+      /** Brings the list in line with the transcript and with its file, and then restores what was sent earlier. */
+      const restore = Effect.fnUntraced(function* (step: Step, { surface, isChild }: Audience) {
+        const synced = yield* timeline.syncForStep(step)
+        const followsFile = step.purpose === "step" && synced.listIsCertain
+        const journal = followsFile
+          ? yield* linkedFiles.beforeStep(step.session, synced, isChild).pipe(orReport(host, synced.journal))
+          : synced.journal
+        return yield* sessionReminders.restore(step, { ...synced, journal }, surface)
+      })
+
       const beforeStep = Effect.fnUntraced(function* (request: Step): Effect.fn.Return<Prepared> {
         const { session, purpose, planning, messages } = request
         const state = states.of(session)
-        const { surface, isChild } = yield* surfaces.audienceOf(session)
+        const audience = yield* surfaces.audienceOf(session)
+        const { surface, isChild } = audience
         const offered = isChild && !options.subagents ? [] : options.tools
         const tools = request.tools.filter((tool) => offered.includes(tool))
         if (purpose === "step") Object.assign(state, { busy: true, lastStep: { tools, planning } })
         if (messages[lastReply(messages)]?.id !== state.repeats?.message) state.repeats = undefined
 
-        const restored = yield* sessionReminders.restore({ ...request, tools }, surface).pipe(orReport(host, undefined))
+        const restored = yield* restore({ ...request, tools }, audience).pipe(orReport(host, undefined))
         const situation = purpose === "step" ? restored?.situation : undefined
         const handoffs = situation ? yield* subagents.addHandoffs(session, situation).pipe(orReport(host, [])) : []
         const reminders = situation ? yield* todoReminders.add(session, situation).pipe(orReport(host, [])) : []
@@ -97,7 +113,8 @@ export class SessionRunLoop extends Context.Service<
       const beforeIdle = Effect.fn("SessionRunLoop.beforeIdle")(function* (session: string, ending: Ending) {
         const state = states.of(session)
         if (!options.continue || !state.streak || !isContinuable(state)) return undefined
-        const streak = extendStreak(state.streak, options.continue.limit, (yield* lists.read(session)).items, ending)
+        const { items } = yield* Effect.flatMap(timeline.syncIfInDoubt(session), lists.current)
+        const streak = extendStreak(state.streak, options.continue.limit, items, ending)
         if (!streak) return undefined
         state.streak = streak
         return text.continuation
@@ -112,7 +129,7 @@ export class SessionRunLoop extends Context.Service<
         onCall: (call) =>
           states.of(call.session).lastStep?.tools.includes(call.tool) === false
             ? Effect.undefined
-            : lists.applyCall(call),
+            : modelCalls.apply(call),
         afterSubagent: subagents.describeOpenItems,
         beforeIdle,
         onIdle: (session) => update(session, { busy: false }),

@@ -8,9 +8,10 @@ import type { StoreError } from "../storage/transactions.ts"
 import { decide, type Situation } from "./decide.ts"
 import { orReport } from "./faults.ts"
 import { Host, type HostError, lastReply, type Part, type Step } from "./host.ts"
-import { beforeLastReply, currentEntry, unansweredEdits } from "./journal.ts"
+import { beforeLastReply, unansweredEdits } from "./journal.ts"
+import { Lists } from "./lists.ts"
 import type { Surface } from "./surfaces.ts"
-import { Timeline } from "./timeline.ts"
+import type { SyncedStep } from "./timeline.ts"
 
 /** About 2,000 tokens. */
 const LONG_TURN_BYTES = 8000
@@ -23,26 +24,26 @@ export interface Restored {
 
 export class SessionReminders extends Context.Service<
   SessionReminders,
-  { restore(step: Step, surface: Surface): Effect.Effect<Restored, StoreError> }
+  { restore(step: Step, synced: SyncedStep, surface: Surface): Effect.Effect<Restored, StoreError> }
 >()("opencode-plugin-todo/SessionReminders") {
   static readonly layer = Layer.effect(
     SessionReminders,
     Effect.gen(function* () {
       const host = yield* Host
       const store = yield* Store
-      const timeline = yield* Timeline
+      const lists = yield* Lists
       const { options } = host
       const { mode } = options.reminder
       // With reminders off there may still be a nudge or news of an edit, placed as `auto` would place it.
       const adaptive = mode === "auto" || mode === "off"
 
       const readSituation = Effect.fnUntraced(function* (
-        { session, tools, messages }: Step,
+        { tools, messages }: Step,
         known: Pick<Situation, "surface" | "journal" | "appendOnly">,
       ): Effect.fn.Return<Situation, StoreError> {
-        const list = yield* timeline.readList(session, currentEntry(known.journal))
-        const edits = yield* timeline.readEdits(session, unansweredEdits(known.journal, messages))
-        return { ...known, options, tools, messages, list, edits: edits?.changes }
+        const list = yield* lists.current(known.journal)
+        const edits = yield* lists.readEdits(unansweredEdits(known.journal, messages))
+        return { ...known, options, tools, messages, list, news: edits?.news }
       })
 
       /**
@@ -57,8 +58,7 @@ export class SessionReminders extends Context.Service<
         return yield* store.write(step.session, { add }, { appendOnly: true })
       })
 
-      const restore = Effect.fnUntraced(function* (request: Step, surface: Surface) {
-        const synced = yield* timeline.syncForStep(request)
+      const restore = Effect.fnUntraced(function* (request: Step, synced: SyncedStep, surface: Surface) {
         const step = { ...request, messages: synced.messages }
         const settings = yield* store.readSettings(step.session)
         let { journal } = synced

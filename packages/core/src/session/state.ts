@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { List } from "../list/item.ts"
+import type { Checklist } from "../markdown/checklist-file.ts"
 import type { ToolName } from "../tools.ts"
 import type { Checkpoint } from "./checkpoint.ts"
 import type { Repeats } from "./commit.ts"
@@ -29,6 +30,10 @@ export class SessionState {
   repeats: Repeats | undefined
   /** The list in the transcript's last snapshot, while the next may be a patch on it. */
   lastSnapshot: List | undefined
+  /** The linked file as it was last read, and the list that is known to agree with it. */
+  linked: { readonly checklist: Checklist; readonly list: List } | undefined
+  /** What was last said about a linked file that is out of reach, so that it is said once. */
+  fileProblem: { readonly text: string; toldModel: boolean } | undefined
   /** From the user's message until an interrupt or an error. With none, as after a restart, nothing is continued. */
   streak: Streak | undefined
 

@@ -9,6 +9,7 @@ import type { Situation } from "./decide.ts"
 import type { Fault } from "./faults.ts"
 import { lastReply, type Part } from "./host.ts"
 import { Lists } from "./lists.ts"
+import { Timeline } from "./timeline.ts"
 
 export class Subagents extends Context.Service<
   Subagents,
@@ -24,9 +25,13 @@ export class Subagents extends Context.Service<
     Effect.gen(function* () {
       const store = yield* Store
       const lists = yield* Lists
+      const timeline = yield* Timeline
 
       const describeOpenItems = (child: string): Effect.Effect<string | undefined, Fault> =>
-        Effect.map(lists.read(child), ({ items }) => (items.some(isOpen) ? unfinishedSubagent(items) : undefined))
+        timeline.syncIfInDoubt(child).pipe(
+          Effect.flatMap(lists.current),
+          Effect.map(({ items }) => (items.some(isOpen) ? unfinishedSubagent(items) : undefined)),
+        )
 
       const addHandoffs = Effect.fnUntraced(function* (session: string, { messages, journal }: Situation) {
         const parts: Array<Part> = []

@@ -5,17 +5,15 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
-import { type Change, changesBetween } from "../list/changes.ts"
-import { EMPTY, type List } from "../list/item.ts"
-import type { Journal, ListEntry } from "../storage/entry.ts"
+import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
 import { checkpointAt, messagesConfirmList, onlyGrew } from "./checkpoint.ts"
-import type { Meanwhile } from "./commit.ts"
 import { type Fault, orReport, retryOnConflict } from "./faults.ts"
 import { lastInherited } from "./fork.ts"
 import { Host, type Message, type Step, type Transcript } from "./host.ts"
-import { currentEntry, type EditSpan } from "./journal.ts"
+import { currentEntry } from "./journal.ts"
+import { Lists } from "./lists.ts"
 import { reconcile, unrecordedLists } from "./reconcile.ts"
 import { SessionStates } from "./state.ts"
 
@@ -43,10 +41,6 @@ export class Timeline extends Context.Service<
     syncIfInDoubt(session: string): Effect.Effect<Journal, Fault>
     /** The journal for a step, after a sync if the step's own messages leave a doubt. */
     syncForStep(step: Step): Effect.Effect<SyncedStep, StoreError>
-    /** An entry's list. With no entry, or a damaged one, the empty list. */
-    readList(session: string, entry: ListEntry | undefined): Effect.Effect<List, StoreError>
-    /** What the user changed in these edits. Gives nothing if there are none. */
-    readEdits(session: string, spans: ReadonlyArray<EditSpan>): Effect.Effect<Meanwhile | undefined, StoreError>
   }
 >()("opencode-plugin-todo/Timeline") {
   static readonly layer = Layer.effect(
@@ -55,27 +49,21 @@ export class Timeline extends Context.Service<
       const host = yield* Host
       const store = yield* Store
       const states = yield* SessionStates
+      const lists = yield* Lists
 
-      const readList = (session: string, entry: ListEntry | undefined): Effect.Effect<List, StoreError> =>
-        entry ? Effect.map(store.readList(session, entry), (list) => list ?? EMPTY) : Effect.succeed(EMPTY)
-
-      const readEdits = Effect.fnUntraced(function* (session: string, spans: ReadonlyArray<EditSpan>) {
-        if (!spans[0]) return undefined
-        const changes: Array<Change> = []
-        for (const { from, to } of spans)
-          changes.push(...changesBetween((yield* readList(session, from)).items, (yield* readList(session, to)).items))
-        return { seen: yield* readList(session, spans[0].from), changes }
-      })
-
-      const isDamaged = (session: string, journal: Journal): Effect.Effect<boolean, StoreError> => {
+      const isDamaged = (journal: Journal): Effect.Effect<boolean, StoreError> => {
         const current = currentEntry(journal)
-        return current ? Effect.map(store.readList(session, current), (list) => !list) : Effect.succeed(false)
+        return current ? Effect.map(store.readList(current), (list) => !list) : Effect.succeed(false)
       }
 
       const adopt = Effect.fnUntraced(function* (session: string): Effect.fn.Return<void, Fault> {
         if (yield* store.readSettings(session)) return
-        const { origin } = yield* host.readSession(session)
-        if (!origin) return yield* store.createSession(session)
+        const { origin, parent } = yield* host.readSession(session)
+        if (!origin) {
+          yield* store.createSession(session)
+          if (parent !== undefined) yield* store.write(session, { add: [{ kind: "subagent", anchor: undefined }] })
+          return
+        }
         // The sync looks up the times that copies are matched by. If the origin is gone, the transcript must do.
         yield* Effect.ignore(sync(origin.session))
         const inherited = yield* store.readJournal(origin.session)
@@ -85,9 +73,9 @@ export class Timeline extends Context.Service<
       })
 
       /** Leaves out the current list for as long as it cannot be decoded, so that the transcript's takes its place. */
-      const withoutDamagedLists = Effect.fnUntraced(function* (session: string, journal: Journal) {
+      const withoutDamagedLists = Effect.fnUntraced(function* (journal: Journal) {
         let sound = journal
-        while (yield* isDamaged(session, sound)) {
+        while (yield* isDamaged(sound)) {
           const damaged = currentEntry(sound)
           sound = sound.filter((entry) => entry !== damaged)
           host.report("A stored todo list was damaged, and was rebuilt from the conversation.")
@@ -103,7 +91,7 @@ export class Timeline extends Context.Service<
         const basis = yield* store.readJournal(session)
         const transcript = yield* host.readTranscript(session)
         const { update, journal: followed } = reconcile(basis, transcript)
-        const kept = yield* withoutDamagedLists(session, followed)
+        const kept = yield* withoutDamagedLists(followed)
         const keptIDs = new Set(kept.map((entry) => entry.id))
         const drop = basis.filter((entry) => !keptIDs.has(entry.id))
         const add = unrecordedLists(kept, transcript)
@@ -121,14 +109,14 @@ export class Timeline extends Context.Service<
           host.report(written.failure.message)
           return { journal: kept, transcript }
         }
-        const current = currentEntry(written.success)
-        if (current?.id !== currentEntry(basis)?.id) host.publish(session, yield* readList(session, current))
+        const listChanged = currentEntry(written.success)?.id !== currentEntry(basis)?.id
+        if (listChanged) yield* lists.publish(session, written.success)
         return { journal: written.success, transcript }
       }, retryOnConflict)
 
       const syncIfInDoubt = Effect.fnUntraced(function* (session: string) {
         const journal = yield* store.readJournal(session)
-        const trusted = states.of(session).synced && !(yield* isDamaged(session, journal))
+        const trusted = states.of(session).synced && !(yield* isDamaged(journal))
         return trusted ? journal : (yield* sync(session)).journal
       })
 
@@ -139,7 +127,7 @@ export class Timeline extends Context.Service<
         let messages = storedOnly(step.messages, state.unstoredMessages)
         const grew = checkpoint !== undefined && onlyGrew(checkpoint, journal, messages, promptsSinceStep)
         // A compaction is about to hide these messages, so now is the last chance to look them up.
-        const trusted = purpose === "step" && state.synced && grew && !(yield* isDamaged(session, journal))
+        const trusted = purpose === "step" && state.synced && grew && !(yield* isDamaged(journal))
         if (!grew || purpose === "compaction") state.lastSnapshot = undefined
 
         if (!trusted) {
@@ -163,7 +151,7 @@ export class Timeline extends Context.Service<
         return { journal, messages, listIsCertain: true }
       })
 
-      return Timeline.of({ adopt, sync, syncIfInDoubt, syncForStep, readList, readEdits })
+      return Timeline.of({ adopt, sync, syncIfInDoubt, syncForStep })
     }),
   )
 }

@@ -22,7 +22,7 @@ export class TodoReminders extends Context.Service<
         if (!part) return []
         const records: Array<NewEntry> = []
         if (situation.appendOnly) records.push({ kind: "reminder", anchor: { message: part.message }, text: part.text })
-        if (situation.edits)
+        if (situation.news)
           records.push({ kind: "told", anchor: { message: situation.messages.at(-1)?.id ?? part.message } })
         // Recorded before it is sent: a part that could not be replayed would rewrite history at the next step.
         if (records.length > 0) yield* store.write(session, { add: records })

@@ -32,12 +32,24 @@ export function connect(path: string): Connection {
   try {
     // SQLite would wait on the host's only thread. The store retries instead, between other work.
     client.run("PRAGMA busy_timeout = 0")
-    const version = versionOf(client)
-    if (version > LATEST) throw new Error("it was written by a newer version of the plugin")
+    const version = knownVersionOf(client)
     for (const setting of SETTINGS) client.run(`PRAGMA ${setting}`)
     const connection = drizzle(client)
     if (version < LATEST) upgrade(connection)
     return connection
+  } catch (error) {
+    disconnect(client)
+    throw error
+  }
+}
+
+/** For a process that only reads, and so may wait. */
+export function connectReadOnly(path: string): Connection {
+  const client = new Database(path, { readonly: true })
+  try {
+    client.run("PRAGMA busy_timeout = 2000")
+    knownVersionOf(client)
+    return drizzle(client)
   } catch (error) {
     disconnect(client)
     throw error
@@ -69,6 +81,12 @@ function upgrade(connection: Connection): void {
     // Drizzle looks before it locks: another process may have migrated in between.
     if (versionOf(connection.$client) !== LATEST) throw error
   }
+}
+
+function knownVersionOf(client: Database): number {
+  const version = versionOf(client)
+  if (version > LATEST) throw new Error("it was written by a newer version of the plugin")
+  return version
 }
 
 function versionOf(client: Database): number {

@@ -10,11 +10,19 @@ export interface Anchor {
   readonly time: number
 }
 
-export type Author = "model" | "user"
+/** `file` is an outside edit of the linked file. `plugin` is our own bookkeeping, which is no news to the model. */
+export const AUTHORS = ["model", "user", "file", "plugin"] as const
+export type Author = (typeof AUTHORS)[number]
 
 type Content =
   /** The list after an edit. The one with the highest rank is the current list. */
   | { readonly kind: "list"; readonly author: Author; readonly rank: number }
+  /** The list with this rank was set aside. */
+  | { readonly kind: "aside"; readonly rank: number }
+  /** The next list was resumed or linked. Earlier lists with its fingerprint, in any session, are offered no more. */
+  | { readonly kind: "loaded"; readonly fingerprint: string }
+  /** The session is a subagent's, so its list is none of the project's. */
+  | { readonly kind: "subagent" }
   /** Text that was sent with the message, and is sent with it again. A handoff names a subagent's open items. */
   | { readonly kind: "reminder" | "handoff"; readonly text: string }
   /** The request that ended with the message reported the user's edits so far. */
@@ -28,6 +36,8 @@ type Content =
 export type Entry = Content & {
   /** Rises in the order of writing, across all sessions. */
   readonly id: number
+  /** The key of its session's row. */
+  readonly sessionKey: string
   /** Absent for what was done before the first reply, which no undo takes back. */
   readonly anchor: Anchor | undefined
   readonly written: number

@@ -12,7 +12,10 @@ export const LONGEST_STORED_WHOLE = 50
 const StoredItem = Schema.Struct({ ...Item.fields, number: Schema.optionalKey(Schema.Int) })
 
 /** What a list has besides its items. With no `nextNumber`, it is one more than the highest. */
-export const Details = Schema.Struct({ nextNumber: Schema.optionalKey(Schema.Int) })
+export const Details = Schema.Struct({
+  nextNumber: Schema.optionalKey(Schema.Int),
+  file: Schema.optionalKey(Schema.String),
+})
 export type Details = typeof Details.Type
 
 export const StoredItems = Schema.Array(StoredItem)

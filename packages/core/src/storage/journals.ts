@@ -1,16 +1,26 @@
 // The `entry` table. Every step reads its session's whole journal, so what was read is kept until someone changes it.
-import { and, asc, eq, inArray, lte, sql } from "drizzle-orm"
+import { and, asc, desc, eq, inArray, lte, max, type SQLWrapper, sql } from "drizzle-orm"
 import * as Result from "effect/Result"
 import { EMPTY, type List } from "../list/item.ts"
 import { Recent } from "../recent.ts"
 import type { Connection } from "./database.ts"
 import type { Entry, Journal, JournalChanges, NewEntry } from "./entry.ts"
-import { anchorColumns, holdsList, holdsPatch, type LightRow, listColumns, listIn, toEntry, toRow } from "./rows.ts"
+import {
+  anchorColumns,
+  holdsList,
+  holdsPatch,
+  LIST_KINDS,
+  type LightRow,
+  listColumns,
+  listIn,
+  toEntry,
+  toRow,
+} from "./rows.ts"
 import { entries } from "./sql.ts"
 
 const CACHED = 16
 const { id, kind, message, time, created, rank, text, items } = entries
-const LIGHT = { id, kind, message, time, created, rank, text }
+const LIGHT = { id, session: entries.session, kind, message, time, created, rank, text }
 
 interface Cached {
   readonly rows: ReadonlyArray<LightRow>
@@ -54,6 +64,19 @@ export class Journals {
     if (drop.length > 0) this.drop(session, drop)
     for (const entry of update) this.update(session, entry, now)
     for (const entry of add) this.add(session, entry, now)
+  }
+
+  /** Of these sessions, those that have had a list, the most recently edited first. */
+  byLastEdit(sessions: SQLWrapper, limit: number): ReadonlyArray<string> {
+    return this.db
+      .select({ session: entries.session })
+      .from(entries)
+      .where(and(inArray(entries.session, sessions), inArray(kind, LIST_KINDS)))
+      .groupBy(entries.session)
+      .orderBy(desc(max(id)))
+      .limit(limit)
+      .all()
+      .map((row) => row.session)
   }
 
   /** Gives a session the entries of another, up to and including the one with this id. */

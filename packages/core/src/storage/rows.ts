@@ -2,19 +2,27 @@
 // not know and read no `text` on a list, so new kinds and a list's details go there without a migration.
 import * as Schema from "effect/Schema"
 import type { List } from "../list/item.ts"
-import type { Entry, NewEntry } from "./entry.ts"
+import { AUTHORS, type Author, type Entry, type NewEntry } from "./entry.ts"
 import { applyPatch, Changes, Details, decodeWhole, encodeList, StoredItems } from "./format.ts"
 import type { entries } from "./sql.ts"
 
-export type Row = Omit<typeof entries.$inferSelect, "session">
+export type Row = typeof entries.$inferSelect
 /** A row without its items, which are most of its size. */
 export type LightRow = Omit<Row, "items">
 
 const PATCH = "-patch"
 const NO_MESSAGE = ""
+const AUTHOR_OF_KIND = new Map<string, Author>(
+  AUTHORS.flatMap((author) => [
+    [author, author],
+    [author + PATCH, author],
+  ]),
+)
+
+export const LIST_KINDS = [...AUTHOR_OF_KIND.keys()]
 
 export function holdsList({ kind }: LightRow): boolean {
-  return /^(model|user)(-patch)?$/.test(kind)
+  return AUTHOR_OF_KIND.has(kind)
 }
 
 /** A patch applies to the list in the session's last list row before it. */
@@ -25,17 +33,27 @@ export function holdsPatch({ kind }: Pick<Row, "kind">): boolean {
 /** Gives nothing for a kind that a later release wrote. */
 export function toEntry(row: LightRow): Entry | undefined {
   const { id, kind, message, time, rank, text } = row
-  const common = { id, written: row.created, anchor: message === NO_MESSAGE ? undefined : { message, time } }
-  if (holdsList(row)) return { ...common, kind: "list", rank, author: kind.startsWith("model") ? "model" : "user" }
+  const common = {
+    id,
+    sessionKey: row.session,
+    written: row.created,
+    anchor: message === NO_MESSAGE ? undefined : { message, time },
+  }
+  const author = AUTHOR_OF_KIND.get(kind)
+  if (author) return { ...common, kind: "list", rank, author }
+  if (kind === "aside") return { ...common, kind, rank }
+  if (kind === "loaded") return { ...common, kind, fingerprint: text ?? "" }
   if (kind === "reminder" || kind === "handoff") return { ...common, kind, text: text ?? "" }
-  if (kind === "told" || kind === "compacting" || kind === "summary") return { ...common, kind }
+  if (kind === "told" || kind === "compacting" || kind === "summary" || kind === "subagent") return { ...common, kind }
   return undefined
 }
 
 /** `previous` is the list that a patch would apply to, if a patch may be written. */
-export function toRow(entry: NewEntry, now: number, previous: List | undefined): Omit<Row, "id"> {
+export function toRow(entry: NewEntry, now: number, previous: List | undefined): Omit<Row, "id" | "session"> {
   const common = { ...anchorColumns(entry.anchor, now), created: now, rank: 0, text: null, items: null }
   if (entry.kind === "list") return { ...common, rank: entry.rank, ...listColumns(entry.author, entry.list, previous) }
+  if (entry.kind === "aside") return { ...common, kind: entry.kind, rank: entry.rank }
+  if (entry.kind === "loaded") return { ...common, kind: entry.kind, text: entry.fingerprint }
   return { ...common, kind: entry.kind, text: "text" in entry ? entry.text : null }
 }
 

@@ -1,6 +1,6 @@
 // The `session` table. OpenCode 2 imports OpenCode 1's sessions under the same ids, after which each host has a
 // transcript of its own. So the second host to meet an id gets its own row, under the id followed by the host's name.
-import { eq, sql } from "drizzle-orm"
+import { eq, type SQLWrapper, sql } from "drizzle-orm"
 import type { Connection } from "./database.ts"
 import { sessions } from "./sql.ts"
 
@@ -64,6 +64,15 @@ export class Sessions {
   owned(): ReadonlyArray<string> {
     const rows = this.db.select().from(sessions).where(eq(sessions.owner, this.ownerText)).all()
     return rows.map((row) => sessionOf(row.id))
+  }
+
+  /** A query for the keys of the project's sessions, of every host. */
+  ofProject(): SQLWrapper {
+    const ending = ` ${this.owner.directory}`
+    return this.db
+      .select({ id: sessions.id })
+      .from(sessions)
+      .where(sql`substr(${sessions.owner}, -length(${ending})) = ${ending}`)
   }
 
   private secondKey(session: string): string {

@@ -3,7 +3,7 @@
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { repair } from "../input/repair.ts"
+import { isLoad, repair } from "../input/repair.ts"
 import { applyEdit } from "../list/edit.ts"
 import { EMPTY, type List } from "../list/item.ts"
 import { applyPatch, decodeWhole, encodeList, Patch, Whole } from "./format.ts"
@@ -45,5 +45,6 @@ function listAfterCall({ tool, input, metadata }: StoredCall, before: List | und
   }
   // A `todowrite` made without the plugin has no snapshot, but its input is the list.
   if (tool !== "todowrite") return undefined
-  return Result.getOrUndefined(Result.flatMap(repair(tool, input), ({ edit }) => applyEdit(before ?? EMPTY, edit)))
+  const edit = Result.getOrUndefined(repair(tool, input))?.edit
+  return edit && !isLoad(edit) ? Result.getOrUndefined(applyEdit(before ?? EMPTY, edit)) : undefined
 }

@@ -4,7 +4,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { List } from "../list/item.ts"
-import { reclaim } from "./database.ts"
+import { connect, reclaim } from "./database.ts"
 import type { Entry, Journal, JournalChanges } from "./entry.ts"
 import type { Owner, Settings } from "./sessions.ts"
 import { StoreError, type Tables, Transactions } from "./transactions.ts"
@@ -22,7 +22,9 @@ export class Store extends Context.Service<
     readSettings(session: string): Effect.Effect<Settings | undefined, StoreError>
     readJournal(session: string): Effect.Effect<Journal, StoreError>
     /** Gives nothing if the entry is gone or damaged. */
-    readList(session: string, entry: Entry): Effect.Effect<List | undefined, StoreError>
+    readList(entry: Entry): Effect.Effect<List | undefined, StoreError>
+    /** The journals of the project's sessions that have had a list, on any host, the most recently edited first. */
+    readProjectJournals(limit: number): Effect.Effect<ReadonlyArray<Journal>, StoreError>
     /** The sessions of this host and project. */
     readonly ownSessions: Effect.Effect<ReadonlyArray<string>, StoreError>
     /** Does nothing if it is there. A session that another host knows starts with a copy of that host's data. */
@@ -32,11 +34,11 @@ export class Store extends Context.Service<
     deleteSession(session: string): Effect.Effect<void, StoreError>
   }
 >()("opencode-plugin-todo/Store") {
-  static readonly layer = (path: string, owner: Owner): Layer.Layer<Store> =>
+  static readonly layer = (path: string, owner: Owner, open = connect): Layer.Layer<Store> =>
     Layer.effect(
       Store,
       Effect.gen(function* () {
-        const file = new Transactions(path, owner)
+        const file = new Transactions(path, owner, open)
         yield* Effect.addFinalizer(() => Effect.sync(() => file.close()))
 
         const write = Effect.fnUntraced(function* (
@@ -71,8 +73,11 @@ export class Store extends Context.Service<
         return Store.of({
           readSettings: (session) => file.read(({ sessions }) => sessions.find(session)),
           readJournal: (session) => file.read((tables) => tables.journals.read(keyOf(tables, session))),
-          readList: (session, entry) =>
-            file.read((tables) => tables.journals.readList(keyOf(tables, session), entry.id)),
+          readList: (entry) => file.read(({ journals }) => journals.readList(entry.sessionKey, entry.id)),
+          readProjectJournals: (limit) =>
+            file.read(({ sessions, journals }) =>
+              journals.byLastEdit(sessions.ofProject(), limit).map((key) => journals.read(key)),
+            ),
           ownSessions: file.read(({ sessions }) => sessions.owned()),
           createSession: (session, inheritance) => file.write((tables) => createSession(tables, session, inheritance)),
           write,

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import { type Connection, connect, disconnect } from "./database.ts"
+import { type Connection, disconnect } from "./database.ts"
 import { Journals } from "./journals.ts"
 import { type Owner, Sessions } from "./sessions.ts"
 
@@ -33,6 +33,7 @@ export class Transactions {
   constructor(
     private readonly path: string,
     private readonly owner: Owner,
+    private readonly connect: (path: string) => Connection,
   ) {}
 
   read<A>(work: (tables: Tables) => A): Effect.Effect<A, StoreError> {
@@ -61,7 +62,7 @@ export class Transactions {
   }
 
   private open(): Tables {
-    const db = connect(this.path)
+    const db = this.connect(this.path)
     try {
       this.tables = { db, sessions: new Sessions(db, this.owner), journals: new Journals(db) }
       return this.tables

@@ -117,6 +117,7 @@ async function measuring<A>(
       owner: { installation: "benchmark", directory: folder },
       readSession: () => Effect.succeed({ parent: undefined, origin: undefined, attended: true }),
       readTranscript: () => Effect.sync(() => current?.history ?? []),
+      permission: () => Effect.succeed("allow"),
       markAsOrigin: () => Effect.void,
       publish: () => {},
       report: (fault) => faults.push(fault),

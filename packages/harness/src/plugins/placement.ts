@@ -14,7 +14,10 @@ const texts = new Map<string, string | undefined>()
 function remember(session: string, metadata: unknown): void {
   const list = listAfter([{ tool: "todo", input: {}, metadata }])?.items
   if (list)
-    texts.set(session, list.some(isOpen) ? reminder({ items: list, edits: undefined, nudge: undefined }) : undefined)
+    texts.set(
+      session,
+      list.some(isOpen) ? reminder({ list: { items: list }, news: undefined, nudge: undefined }) : undefined,
+    )
 }
 
 export default {

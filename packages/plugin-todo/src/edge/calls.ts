@@ -1,46 +1,94 @@
-// Tool calls. A step's calls reach us in order only in the host's before-execute hook, so that is where each is applied.
-// Its result waits here until the tool runs and hands it over.
+// Tool calls. A step's calls reach us in order only in the host's before-execute hook, so that is where each begins.
+// Its result waits here until the tool runs and takes it.
 import * as Result from "effect/Result"
 import { Refusal } from "#core/input/refusal"
-import type { Applied, Call } from "#core/session/lists"
+import { PermissionNeeded } from "#core/session/file-access"
+import type { FileAccess } from "#core/session/host"
+import type { Applied, Call } from "#core/session/model-calls"
 import { SessionRunLoop } from "#core/session/run-loop"
 import { notSaved } from "#core/text"
 import type { ToolName } from "#core/tools"
 import type { Edge } from "./edge.ts"
 
+/** Has the host ask the user. Rejects, with the host's own error, if the answer is no. */
+export type Ask = (access: FileAccess) => Promise<void>
+
+/** Nothing for a tool that we did not offer to the step. Rejects with the text that the model is to read. */
+export type Outcome = Promise<Applied | undefined>
+
 interface Waiting extends Pick<Call, "message" | "tool"> {
   readonly id: string
-  readonly applied: Applied
+  readonly outcome: Outcome
+  readonly asker: PromiseWithResolvers<Ask | undefined>
 }
+
+/** Milliseconds. Another plugin may fail a call between our hook and the tool, which then never runs. */
+const TOOL_STARTS_WITHIN = 10_000
 
 export class Calls {
   /** For each session, oldest first. Some providers give several calls one id. */
   private readonly waiting = new Map<string, ReadonlyArray<Waiting>>()
+  /** Each session's last call. The next waits for it, also while the user is being asked about it. */
+  private readonly last = new Map<string, Promise<unknown>>()
 
   constructor(private readonly edge: Edge) {}
 
-  /** Rejects with the text that the model is to read. Gives nothing for a tool that we did not offer to the step. */
-  async apply(id: string, call: Call): Promise<Applied | undefined> {
-    const outcome = await this.edge.attempt(SessionRunLoop.use((loop) => loop.onCall(call)))
-    if (Result.isFailure(outcome)) {
-      const { message } = outcome.failure
-      throw new Error(outcome.failure instanceof Refusal ? message : notSaved(message))
-    }
-    const applied = outcome.success
-    if (!applied) return undefined
-    // A result of an earlier reply was never taken, because the host failed that call.
-    const others = this.waiting.get(call.session)?.filter(({ message }) => message === call.message) ?? []
-    this.waiting.set(call.session, [...others, { id, message: call.message, tool: call.tool, applied }])
+  /** For our own tool, which can have the user asked once it runs. Its outcome is for `take` alone. */
+  begin(id: string, call: Call): void {
+    this.enqueue(id, call)
+  }
+
+  /** For a call whose outcome is needed before the tool runs. With no `ask`, what would need asking is not done. */
+  async apply(id: string, call: Call, ask?: Ask): Outcome {
+    const entry = this.enqueue(id, call)
+    entry.asker.resolve(ask)
+    const applied = await entry.outcome.catch((error: unknown) => {
+      this.remove(call.session, entry)
+      throw error
+    })
+    if (!applied) this.remove(call.session, entry)
     return applied
   }
 
-  /** Hands over what `apply` made of a call, once. */
-  take(session: string, id: string, tool: ToolName): Applied | undefined {
-    const all = this.waiting.get(session) ?? []
-    const first = all.find((waiting) => waiting.id === id && waiting.tool === tool)
-    const rest = all.filter((waiting) => waiting !== first)
+  /** Hands over the outcome of a call, once. */
+  async take(session: string, id: string, tool: ToolName, ask?: Ask): Outcome {
+    const entry = this.waiting.get(session)?.find((waiting) => waiting.id === id && waiting.tool === tool)
+    if (!entry) return undefined
+    this.remove(session, entry)
+    entry.asker.resolve(ask)
+    return entry.outcome
+  }
+
+  private enqueue(id: string, call: Call): Waiting {
+    const { session, message, tool } = call
+    const asker = Promise.withResolvers<Ask | undefined>()
+    const outcome = Promise.resolve(this.last.get(session)).then(() => this.run(call, asker.promise))
+    const settled: Promise<unknown> = outcome
+      .catch(() => {})
+      .then(() => this.last.get(session) === settled && this.last.delete(session))
+    this.last.set(session, settled)
+    const entry = { id, message, tool, outcome, asker }
+    // What is left of an earlier reply was never taken, because the host failed that call.
+    const others = this.waiting.get(session)?.filter((waiting) => waiting.message === message) ?? []
+    this.waiting.set(session, [...others, entry])
+    return entry
+  }
+
+  private async run(call: Call, asker: Promise<Ask | undefined>): Outcome {
+    const outcome = await this.edge.attempt(SessionRunLoop.use((loop) => loop.onCall(call)))
+    if (Result.isSuccess(outcome)) return outcome.success
+    const { failure } = outcome
+    if (!(failure instanceof PermissionNeeded))
+      throw new Error(failure instanceof Refusal ? failure.message : notSaved(failure.message))
+    const { action, paths } = failure
+    const ask = await Promise.race([asker, Bun.sleep(TOOL_STARTS_WITHIN)])
+    if (ask) for (const path of paths) await ask({ action, path })
+    return this.run({ ...call, consent: { ...call.consent, [action]: ask ? "yes" : "no" } }, asker)
+  }
+
+  private remove(session: string, entry: Waiting): void {
+    const rest = this.waiting.get(session)?.filter((waiting) => waiting !== entry) ?? []
     if (rest.length > 0) this.waiting.set(session, rest)
     else this.waiting.delete(session)
-    return first?.applied
   }
 }

@@ -9,6 +9,7 @@ import * as Result from "effect/Result"
 import { Refusal } from "#core/input/refusal"
 import type { Decoded, Options } from "#core/options"
 import { Recent } from "#core/recent"
+import { PermissionNeeded } from "#core/session/file-access"
 import { Host } from "#core/session/host"
 import { type Core, layer } from "#core/session/layer"
 import { SessionRunLoop } from "#core/session/run-loop"
@@ -21,7 +22,7 @@ const PATIENCE = 15_000
 
 export type Loop = SessionRunLoop["Service"]
 
-export interface Adapter extends Omit<Host["Service"], "options" | "report"> {
+export interface Adapter extends Omit<Host["Service"], "options" | "report" | "directory" | "startingFile"> {
   readonly owner: Owner
   /** Tells the user of a fault. The stack of a fault in our own code is for the log alone. */
   report(message: string, stack?: string): void
@@ -29,9 +30,10 @@ export interface Adapter extends Omit<Host["Service"], "options" | "report"> {
 
 export interface Edge {
   readonly options: Options
+  readonly directory: string
   /** What is wrong with the options, for the user to read. */
   readonly optionsProblem: string | undefined
-  /** Runs work, and gives what it failed with. Anything but a refusal is also reported. */
+  /** Runs work, and gives what it failed with. A fault is also reported. */
   attempt<A>(work: Effect.Effect<A, unknown, Core>): Promise<Result.Result<A, Error>>
   /** Runs a hook's work. A fault is reported, and gives `undefined`. */
   run<A>(work: (loop: Loop) => Effect.Effect<A, unknown, Core>): Promise<A | undefined>
@@ -53,8 +55,12 @@ export function connect(
     reported.set(message, true)
     adapter.report(message, stack)
   }
+  const startingFile = process.env.OPENCODE_TODO_FILE?.trim() || undefined
   const runtime = ManagedRuntime.make(
-    Layer.provide(layer, [Layer.succeed(Host, { ...adapter, options, report }), Store.layer(path, adapter.owner)]),
+    Layer.provide(layer, [
+      Layer.succeed(Host, { ...adapter, options, report, directory: adapter.owner.directory, startingFile }),
+      Store.layer(path, adapter.owner),
+    ]),
   )
   const running = new Set<Promise<unknown>>()
 
@@ -67,13 +73,14 @@ export function connect(
     if (Exit.isSuccess(exit)) return Result.succeed(exit.value)
     const thrown = Cause.squash(exit.cause)
     const error = Predicate.isError(thrown) ? thrown : new Error(JSON.stringify(thrown))
-    if (!(error instanceof Refusal))
+    if (!(error instanceof Refusal || error instanceof PermissionNeeded))
       report(error.message, Cause.hasDies(exit.cause) ? Cause.pretty(exit.cause) : undefined)
     return Result.fail(error)
   }
 
   return {
     options,
+    directory: adapter.owner.directory,
     optionsProblem: problems.join(" ") || undefined,
     attempt,
     run: async (work) => Result.getOrUndefined(await attempt(SessionRunLoop.use(work))),

@@ -3,9 +3,9 @@
 
 import type { Items } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
-import type { UserEdit } from "#core/list/user-edit"
 import type { Options } from "#core/options"
 import { Recent } from "#core/recent"
+import type { UserEdit } from "#core/session/user-edit"
 import type { Answer } from "../protocol.ts"
 import type { Scene } from "./layout.ts"
 import { createEffect, createMemo, createSignal, indexArray, onCleanup, untrack } from "./runtime.ts"

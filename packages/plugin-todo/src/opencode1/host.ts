@@ -6,11 +6,12 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { HostError } from "#core/session/host"
 import type { Adapter } from "../edge/edge.ts"
+import { strictest } from "../edge/file-permissions.ts"
 import { callHost } from "../edge/host-call.ts"
 import { ATTENDED_CLIENTS, ID, TOAST } from "../protocol.ts"
 import { type Envelope, seal } from "./channel.ts"
 import { type HostMessage, toStored } from "./messages.ts"
-import { denies } from "./permissions.ts"
+import { denies, filePermissions, verdictOn } from "./permissions.ts"
 
 export type Client = PluginInput["client"]
 
@@ -35,9 +36,17 @@ export function markedOrigin(session: Pick<Session, "metadata">): string | undef
   return Option.getOrUndefined(decodeMark(session.metadata))?.todo.session
 }
 
-export function adapter({ client, directory }: PluginInput): Adapter {
+export function adapter(input: PluginInput): Adapter {
+  const { client, directory } = input
   return {
     owner: { installation: "opencode1", directory },
+    permission: Effect.fnUntraced(function* (id, access) {
+      const [session, agents] = yield* Effect.all([getSession(client, id), getAgents(client)])
+      // A session that has had no prompt has no agent yet. The host lists the default one first.
+      const agent = agents.find(({ name }) => name === session.agent) ?? agents[0]
+      const rules = [...(agent?.permission ?? []), ...(session.permission ?? [])]
+      return strictest(filePermissions(access, input).map((permission) => verdictOn(rules, permission)))
+    }),
     readSession: (id) =>
       Effect.map(getSession(client, id), (session) => {
         const origin = markedOrigin(session)
@@ -60,7 +69,7 @@ export function adapter({ client, directory }: PluginInput): Adapter {
       const body: object = { metadata: { ...session.metadata, todo: { session: id } } }
       yield* ask("update a session", () => client.session.update({ path: { id }, body, throwOnError: true }))
     }),
-    publish: (session, { items }) => send(client, { notice: { session, list: items } }),
+    publish: (session, view) => send(client, { notice: { session, ...view } }),
     report: (message, stack) => {
       quietly(client.app.log({ body: { service: ID, level: "warn", message: `${ID}: ${stack ?? message}` } }))
       quietly(client.tui.showToast({ body: { title: ID, message, variant: "warning", duration: TOAST.warning } }))

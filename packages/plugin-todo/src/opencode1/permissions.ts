@@ -1,17 +1,37 @@
 // OpenCode 1's permission rules: reading them as the host does, and granting our tools without overruling the user.
+
+import { relative } from "node:path"
+import type { PluginInput } from "@opencode-ai/plugin"
 import type { Config, PermissionRuleset } from "@opencode-ai/sdk/v2"
+import type { FileAccess, Verdict } from "#core/session/host"
 import { ToolName } from "#core/tools"
+import { type Permission, permissionsFor } from "../edge/file-permissions.ts"
 
 const BUILT_IN_AGENTS = ["build", "plan", "general", "explore"]
 
 /** The last rule that matches decides. */
 function ruleFor(tool: string, rules: PermissionRuleset): PermissionRuleset[number] | undefined {
-  return rules.findLast((rule) => new Bun.Glob(rule.permission).match(tool))
+  return rules.findLast((rule) => matches(rule.permission, tool))
 }
 
 export function denies(rules: PermissionRuleset, tool: string): boolean {
   const rule = ruleFor(tool, rules)
   return rule?.pattern === "*" && rule.action === "deny"
+}
+
+export function verdictOn(rules: PermissionRuleset, { action, resource }: Permission): Verdict {
+  return rules.findLast((rule) => matches(rule.permission, action) && matches(rule.pattern, resource))?.action ?? "ask"
+}
+
+/** The host names a file by its path from the repository's root, also where it lies outside. */
+export function filePermissions(access: FileAccess, { directory, worktree }: PluginInput): ReadonlyArray<Permission> {
+  return permissionsFor(access, { directory, root: worktree }, () => relative(worktree, access.path))
+}
+
+/** In the host's patterns, unlike in a glob, a star also crosses folders. */
+function matches(pattern: string, text: string): boolean {
+  const source = RegExp.escape(pattern.replaceAll("\\", "/")).replaceAll("\\*", ".*").replaceAll("\\?", ".")
+  return new RegExp(`^${source}$`, "s").test(text.replaceAll("\\", "/"))
 }
 
 /**

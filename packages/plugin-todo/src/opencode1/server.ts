@@ -19,7 +19,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   const edge = connect(decoded, adapter(input))
   const activity = new Activity()
   const standby = new Standby(client)
-  const tools = new Tools(edge, activity)
+  const tools = new Tools(edge, activity, input)
   const requests = new Requests({ client, edge, activity, standby, tools })
 
   const endOfStep = Effect.fnUntraced(function* (loop: Loop, session: string, message: string) {

@@ -1,15 +1,16 @@
 // Our tools on OpenCode 1: `todo`, the host's own `todowrite`, and what the model calls in their place.
-import type { Hooks, ToolContext, ToolDefinition } from "@opencode-ai/plugin"
+import type { Hooks, PluginInput, ToolContext, ToolDefinition } from "@opencode-ai/plugin"
 import * as Predicate from "effect/Predicate"
 import type { Item } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
-import type { Applied } from "#core/session/lists"
+import type { Applied, Call } from "#core/session/model-calls"
 import { noSuchTool } from "#core/text"
 import { definitions, type ToolName, toolMeantBy } from "#core/tools"
-import { Calls } from "../edge/calls.ts"
+import { type Ask, Calls } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
 import { NAME_TAKEN } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
+import { filePermissions } from "./permissions.ts"
 
 type Hook<Name extends keyof Hooks> = NonNullable<Hooks[Name]>
 type Output = Parameters<Hook<"tool.execute.after">>[1]
@@ -25,6 +26,7 @@ export class Tools {
   constructor(
     private readonly edge: Edge,
     private readonly activity: Activity,
+    private readonly input: PluginInput,
   ) {
     this.calls = new Calls(edge)
     this.todoIsOurs = edge.options.tools.includes("todo")
@@ -35,8 +37,8 @@ export class Tools {
       description: definitions.todo.description,
       // Plain JSON Schema, unlike Zod, is not validated by the host.
       args: definitions.todo.schema.properties as ToolDefinition["args"],
-      execute: async (_, { sessionID, callID = "" }: ToolContext & { callID?: string }) =>
-        this.calls.take(sessionID, callID, "todo") ?? "",
+      execute: async (_, context: ToolContext & { callID?: string }) =>
+        (await this.calls.take(context.sessionID, context.callID ?? "", "todo", this.askThrough(context))) ?? "",
     }
     return this.todoIsOurs ? { todo } : {}
   }
@@ -57,37 +59,50 @@ export class Tools {
 
   readonly before: Hook<"tool.execute.before"> = async ({ tool, sessionID, callID }, { args }) => {
     if (tool === "invalid") return this.applyMeant(sessionID, callID, args.tool)
-    if (tool === "todo" && this.todoIsOurs) await this.apply(sessionID, callID, tool, args)
+    if (tool === "todo" && this.todoIsOurs) this.calls.begin(callID, this.callOf(sessionID, tool, args))
     if (tool !== "todowrite") return
     // The host runs its own `todowrite` on the very value that it was sent, so only an object can be repaired.
-    const applied = await this.apply(sessionID, callID, tool, Predicate.isObject(args) ? args : null)
+    const applied = await this.calls.apply(callID, this.callOf(sessionID, tool, Predicate.isObject(args) ? args : null))
     if (!applied) return
     await this.activity.inputSaved(sessionID, callID)
     args.todos = applied.list.items.map(forHost)
   }
 
   readonly after: Hook<"tool.execute.after"> = async ({ tool, sessionID, callID, args }, output) => {
-    if (tool === "todowrite") answer(output, this.calls.take(sessionID, callID, tool))
-    if (tool === "invalid") this.answerMeant(sessionID, callID, args.tool, output)
+    if (tool === "todowrite") answer(output, await this.calls.take(sessionID, callID, tool))
+    if (tool === "invalid") await this.answerMeant(sessionID, callID, args.tool, output)
     if (tool !== "task" || !output?.metadata?.sessionId || output.metadata.background) return
     const open = await this.edge.run((loop) => loop.afterSubagent(output.metadata.sessionId))
     if (open) output.output += `\n\n${open}`
   }
 
-  private apply(session: string, id: string, tool: ToolName, input: unknown): Promise<Applied | undefined> {
-    return this.calls.apply(id, { session, message: this.activity.reply(session)?.id ?? "", tool, input })
+  private callOf(session: string, tool: ToolName, input: unknown): Call {
+    return { session, message: this.activity.reply(session)?.id ?? "", tool, input }
+  }
+
+  /** The host lets a plugin ask only from inside a tool of its own. */
+  private askThrough(context: ToolContext): Ask {
+    return async (access) => {
+      for (const { action, resource, always } of filePermissions(access, this.input))
+        await context.ask({
+          permission: action,
+          patterns: [resource],
+          always: [always],
+          metadata: { filepath: access.path },
+        })
+    }
   }
 
   /** A call to an unknown tool becomes one to `invalid`, with its name but not its arguments. Only a read needs none. */
   private async applyMeant(session: string, id: string, name: string): Promise<void> {
     const meant = toolMeantBy(name)
-    if (meant?.input) await this.apply(session, id, meant.tool, meant.input)
+    if (meant?.input) await this.calls.apply(id, this.callOf(session, meant.tool, meant.input))
   }
 
-  private answerMeant(session: string, id: string, name: string, output: Output): void {
+  private async answerMeant(session: string, id: string, name: string, output: Output): Promise<void> {
     const meant = this.isOurs(name) ? undefined : toolMeantBy(name)
     const offered = this.edge.options.tools.filter(this.isOurs)
-    if (meant?.input) answer(output, this.calls.take(session, id, meant.tool))
+    if (meant?.input) answer(output, await this.calls.take(session, id, meant.tool))
     else if (meant && offered.length > 0) output.output = noSuchTool(name, offered)
   }
 }

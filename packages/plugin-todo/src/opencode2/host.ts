@@ -6,11 +6,17 @@ import type { Adapter } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
 import { ATTENDED_CLIENTS, ID, type Notice } from "../protocol.ts"
 import { toStored } from "./messages.ts"
+import type { Permissions } from "./permissions.ts"
 
-export function adapter({ session, app, location }: Plugin.Context, notify: (notice: Notice) => void): Adapter {
+export function adapter(
+  { session, app, location }: Plugin.Context,
+  permissions: Permissions,
+  notify: (notice: Notice) => void,
+): Adapter {
   return {
     // Each release channel keeps its sessions in a database of its own.
     owner: { installation: `opencode2 ${process.env.OPENCODE_DB ?? app.channel}`, directory: location.directory },
+    permission: (id, access) => callHost("check a permission", () => permissions.verdictOn(id, access)),
     readSession: (sessionID) =>
       callHost("read a session", async () => {
         const { parentID, fork, time } = await session.get({ sessionID })
@@ -24,7 +30,7 @@ export function adapter({ session, app, location }: Plugin.Context, notify: (not
     readTranscript: (sessionID) =>
       callHost("read a transcript", async () => (await session.context({ sessionID })).flatMap(toStored)),
     markAsOrigin: () => Effect.void,
-    publish: (session, { items }) => notify({ session, list: items }),
+    publish: (session, view) => notify({ session, ...view }),
     report: (problem, stack) => {
       console.error(`${ID}: ${stack ?? problem}`)
       notify({ problem })

@@ -11,17 +11,19 @@ import { PLAN_AGENT } from "../protocol.ts"
 import { follow } from "./events.ts"
 import { adapter, usedCache } from "./host.ts"
 import { attach, bytesAfter, toMessages } from "./messages.ts"
+import { Permissions } from "./permissions.ts"
 import { RPC } from "./rpc.ts"
 import { Tools } from "./tools.ts"
 
 export async function setup(context: Plugin.Context, decoded: Decoded): Promise<Plugin.Cleanup> {
   const { session } = context
+  const permissions = new Permissions(context)
   const edge = connect(
     decoded,
-    adapter(context, (notice) => void rpc.events.emit("notice", notice).catch(() => {})),
+    adapter(context, permissions, (notice) => void rpc.events.emit("notice", { ...notice }).catch(() => {})),
   )
   const rpc = await context.rpc.register(RPC, { ask: (question) => answer(edge, question) })
-  const tools = new Tools(context, edge)
+  const tools = new Tools(context, edge, permissions)
 
   const prepare = Effect.fnUntraced(function* (loop: Loop, request: SessionContext, purpose: Step["purpose"]) {
     const prepared = yield* loop.beforeStep({
@@ -41,13 +43,13 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
   const events = follow(context, edge)
 
   const beforeIdle = Effect.fnUntraced(function* (loop: Loop, { sessionID, background }: SessionIdle) {
-    const [messages, permissions] = yield* callHost("read a transcript", () =>
+    const [messages, requests] = yield* callHost("read a transcript", () =>
       Promise.all([session.context({ sessionID }), context.permission.list({ sessionID })]),
     )
     const reply =
       messages.findLast((message) => message.type === "assistant")?.content.findLast((part) => part.type === "text")
         ?.text ?? ""
-    const waiting = background.length + permissions.length > 0 || events.formWaits(sessionID)
+    const waiting = background.length + requests.length > 0 || events.formWaits(sessionID)
     const text = yield* loop.beforeIdle(sessionID, { reply, waiting })
     if (text)
       yield* callHost("continue a session", () =>
@@ -55,6 +57,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
       )
   })
 
+  await permissions.register()
   await tools.register()
   await session.hook("prompt", ({ sessionID }) => {
     edge.report(edge.optionsProblem)

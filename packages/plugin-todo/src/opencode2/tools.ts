@@ -8,6 +8,7 @@ import { definitions, isToolName, type Meant, ToolName, toolMeantBy } from "#cor
 import { Calls } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
 import { NAME_TAKEN } from "../protocol.ts"
+import type { Permissions } from "./permissions.ts"
 
 /**
  * The host bends input towards a tool's schema before any plugin sees it, and would turn "[]" into a cleared list. So
@@ -23,6 +24,7 @@ export class Tools {
   constructor(
     private readonly context: Plugin.Context,
     private readonly edge: Edge,
+    private readonly permissions: Permissions,
   ) {
     this.calls = new Calls(edge)
   }
@@ -54,25 +56,26 @@ export class Tools {
       const rules = edge.options.tools.map((action) => ({ action, resource: "*", effect: "allow" as const }))
       editor.get("explore")?.permissions.push(...rules)
     })
-    await context.permission.hook("evaluate", (request) => {
-      if (request.action === "todowrite" && request.effect === "ask") request.effect = "allow"
-    })
 
     await context.tool.hook("execute.before", async (call) => {
       const meant = this.meantBy(call.tool)
       if (!meant) return
       const { tool, input = call.input } = meant
-      const applied = await this.calls.apply(call.id, { session: call.sessionID, message: call.messageID, tool, input })
-      if (!applied) return
+      const made = { session: call.sessionID, message: call.messageID, tool, input }
       // The host looks the tool up by what is left here, and validates that input. It has stored the call already.
-      call.tool = tool
-      call.input = tool === "todo" ? {} : { todos: applied.list.items.map(forHost) }
+      if (tool === "todo") {
+        this.calls.begin(call.id, made)
+        Object.assign(call, { tool, input: {} })
+        return
+      }
+      const applied = await this.calls.apply(call.id, made, this.permissions.askFor(call))
+      if (applied) Object.assign(call, { tool, input: { todos: applied.list.items.map(forHost) } })
     })
 
     await context.tool.hook("execute.after", async (call) => {
       if (call.status !== "completed") return
       const { metadata, content = [] } = call.result
-      const applied = call.tool === "todowrite" && this.calls.take(call.sessionID, call.id, call.tool)
+      const applied = call.tool === "todowrite" && (await this.calls.take(call.sessionID, call.id, call.tool))
       if (applied)
         call.result = { ...call.result, content: applied.output, metadata: { ...metadata, ...applied.metadata } }
       if (call.tool !== "subagent" || metadata?.status !== "completed") return
@@ -97,7 +100,10 @@ export class Tools {
           options: { codemode: false },
           // `todowrite` gets its result in the after-execute hook, whoever provides it.
           execute: async (_, call) => {
-            const applied = name === "todo" ? this.calls.take(call.sessionID, call.id, name) : undefined
+            const applied =
+              name === "todo"
+                ? await this.calls.take(call.sessionID, call.id, name, this.permissions.askFor(call))
+                : undefined
             return { content: applied?.output ?? "", metadata: applied?.metadata }
           },
         })

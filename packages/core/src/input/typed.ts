@@ -1,0 +1,30 @@
+// What a user typed or pasted as new items.
+import type * as Result from "effect/Result"
+import type { Draft } from "../list/draft.ts"
+import { oneLine } from "../list/plain.ts"
+import { refusals } from "../text.ts"
+import { isTextList, readTextList } from "./bullets.ts"
+import { draftsOf } from "./drafts.ts"
+import { entriesOf, type Reading } from "./entries.ts"
+import { withinLimit } from "./fields.ts"
+import { type Refusal, refusable, refuse } from "./refusal.ts"
+
+export interface Typed {
+  readonly drafts: ReadonlyArray<Draft>
+  /** Bullets that are no items, because others have boxes. */
+  readonly ignored: ReadonlyArray<string>
+}
+
+/** One line is one item, as it stands. Several are a list: a checklist, bullets, or an item to a line. */
+export function readTyped(typed: string): Result.Result<Typed, Refusal> {
+  return refusable(() => {
+    const text = typed.trim()
+    if (oneLine(text) === "") refuse(refusals.emptyItem(0))
+    if (!/[\r\n]/.test(text) && !isTextList(text))
+      return { drafts: [{ content: withinLimit(text, "content"), status: "pending" }], ignored: [] }
+    const { items, skipped } = readTextList(typed)
+    if (items.length === 0) refuse(refusals.emptyItem(0))
+    const reading: Reading = { allowProse: true, ignored: [...skipped] }
+    return { drafts: draftsOf(entriesOf(items, reading), reading), ignored: reading.ignored }
+  })
+}

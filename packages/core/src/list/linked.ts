@@ -1,0 +1,163 @@
+// A list that is linked to a file. The file decides which of its items exist, what they say and which are ticked. The
+// list holds the rest, and each item remembers how its box last stood, which tells an outside edit from our own.
+import * as Result from "effect/Result"
+import { deleteItem } from "./arrange.ts"
+import { addDrafts, type Draft } from "./draft.ts"
+import { replaceItem, withAfter, withFields, withStatus } from "./fields.ts"
+import { EMPTY, type Item, type Items, type List, type Status } from "./item.ts"
+import type { Problem } from "./problem.ts"
+import { followParentRules } from "./progress.ts"
+import { itemInCycle } from "./readiness.ts"
+import { pairByText } from "./replace.ts"
+import { byNumber, inTreeOrder } from "./tree.ts"
+
+/** A box of the file. `parent` and `after` are positions among the boxes. */
+export interface FileItem {
+  readonly content: string
+  readonly ticked: boolean
+  readonly parent: number | undefined
+  readonly group: string | undefined
+  /** What an export says beside the box. It counts only when the item is first read. */
+  readonly status?: Status | undefined
+  readonly note?: string | undefined
+  readonly after?: ReadonlyArray<number> | undefined
+}
+
+export function isInFile(item: Item): boolean {
+  return item.ticked !== undefined
+}
+
+/** Whether the item's box is still to be written. */
+export function boxIsBehind(item: Item): boolean {
+  return isInFile(item) && item.ticked !== (item.status === "completed")
+}
+
+export function linkedList(file: string, boxes: ReadonlyArray<FileItem>): List {
+  return followFile({ ...EMPTY, file }, boxes)
+}
+
+export function unlinked({ items, nextNumber }: List): List {
+  return { items: items.map((item) => withFields(item, { ticked: undefined })), nextNumber }
+}
+
+/** The list with the file's present boxes. Its items that are in the file then stand in the order of the boxes. */
+export function followFile(list: List, boxes: ReadonlyArray<FileItem>): List {
+  const known = pairBoxes(list.items, boxes)
+  let { nextNumber } = list
+  const numbers = boxes.map((box) => known.get(box)?.number ?? nextNumber++)
+  const fromFile = boxes.map((box, position) => {
+    const number = numbers[position] ?? 0
+    const old = known.get(box)
+    const item = old
+      ? followBox(old, box)
+      : newItem(
+          number,
+          box,
+          box.after?.flatMap((other) => numbers[other] ?? []),
+        )
+    const parent = numbers[box.parent ?? -1]
+    return withFields(item, { content: box.content, ticked: box.ticked, parent, group: box.group })
+  })
+
+  const kept = new Set(known.values())
+  const gone = list.items.filter((item) => isInFile(item) && !kept.has(item))
+  const ownAfter = ownItemsByPredecessor(list.items, kept)
+  const arranged = [undefined, ...fromFile].flatMap((item) => [
+    ...(item ? [item] : []),
+    ...(ownAfter.get(item?.number) ?? []),
+  ])
+  const items = gone.reduce(deleteItem, [...arranged, ...gone])
+  return { ...list, nextNumber, items: withoutCycles(inTreeOrder(items)) }
+}
+
+/** Only the file can change which of its items there are, their text, their order or their nesting. */
+export function keepsFileItems(before: List, after: List): Result.Result<List, Problem> {
+  const shape = ({ items }: List): unknown =>
+    items.filter(isInFile).map(({ number, content, parent }) => [number, content, parent])
+  if (before.file === undefined || after.file === undefined || Bun.deepEquals(shape(before), shape(after)))
+    return Result.succeed(after)
+  return Result.fail({ kind: "belongsToFile", file: before.file })
+}
+
+/** A replacement that is at least half made of the file's items is about the same work, and does not end the link. */
+export function restatesFile(list: List, drafts: ReadonlyArray<Draft>): boolean {
+  const restated = pairByText(list.items.filter(isInFile), drafts).size
+  return restated > 0 && restated * 2 >= drafts.length
+}
+
+/** Such a replacement sets statuses, and replaces only the items that the session added. */
+export function restate(list: List, drafts: ReadonlyArray<Draft>, mayReopen: boolean): Result.Result<List, Problem> {
+  const earlier = pairByText(list.items, drafts)
+  const kept = new Set(earlier.values())
+  let items = list.items.filter((item) => !isInFile(item) && !kept.has(item)).reduce(deleteItem, list.items)
+  const marked = new Set<number>()
+  for (const [draft, { number, status }] of earlier) {
+    const item = byNumber(items).get(number)
+    if (!item || (draft.status === "pending" && !mayReopen)) continue
+    const restated = withStatus(item, draft.status)
+    items = replaceItem(items, withFields(restated, { note: draft.note ?? restated.note }))
+    if (draft.status !== status) marked.add(number)
+  }
+  const added = drafts.filter((draft) => !earlier.has(draft)).map(({ parent: _, after: __, ...draft }) => draft)
+  return addDrafts({ ...list, items: followParentRules(items, marked) }, added)
+}
+
+function newItem(number: number, box: FileItem, after: ReadonlyArray<number> = []): Item {
+  const item: Item = { number, content: box.content, status: box.ticked ? "completed" : (box.status ?? "pending") }
+  return withFields(withAfter(item, after), { note: box.note })
+}
+
+function followBox(item: Item, { ticked }: FileItem): Item {
+  const changedOutside = ticked !== (item.ticked ?? false)
+  if (!changedOutside || ticked === (item.status === "completed")) return item
+  return withStatus(item, ticked ? "completed" : "pending")
+}
+
+/**
+ * The item of each box that has one. The same text may stand under several headings or parents, so boxes are first
+ * paired where all three agree, and only then by less. A box that was reworded is a new item.
+ */
+function pairBoxes(items: Items, boxes: ReadonlyArray<FileItem>): ReadonlyMap<FileItem, Item> {
+  const parents = byNumber(items)
+  const pairs = new Map<FileItem, Item>()
+  const placeOfItem = (item: Item): ReadonlyArray<unknown> => [
+    item.content,
+    item.group,
+    parents.get(item.parent ?? -1)?.content,
+  ]
+  const placeOfBox = (box: FileItem): ReadonlyArray<unknown> => [
+    box.content,
+    box.group,
+    boxes[box.parent ?? -1]?.content,
+  ]
+  for (const agreeing of [3, 2, 1]) {
+    if (pairs.size === boxes.length) break
+    const paired = new Set(pairs.values())
+    const key = (place: ReadonlyArray<unknown>): string => JSON.stringify(place.slice(0, agreeing))
+    // An item of the session's becomes the file's if its text is written there.
+    const candidates = items.filter((item) => !paired.has(item) && (isInFile(item) || agreeing === 1))
+    const free = Map.groupBy(candidates, (item) => key(placeOfItem(item)))
+    for (const box of boxes) {
+      const item = pairs.has(box) ? undefined : free.get(key(placeOfBox(box)))?.shift()
+      if (item) pairs.set(box, item)
+    }
+  }
+  return pairs
+}
+
+/** The session's own items, by the number of the file's item that they follow. */
+function ownItemsByPredecessor(items: Items, kept: ReadonlySet<Item>): ReadonlyMap<number | undefined, Items> {
+  const found = new Map<number | undefined, Items>()
+  let predecessor: number | undefined
+  for (const item of items) {
+    if (kept.has(item)) predecessor = item.number
+    else if (!isInFile(item)) found.set(predecessor, [...(found.get(predecessor) ?? []), item])
+  }
+  return found
+}
+
+/** A file cannot be refused, so an item that could never start stops waiting instead. */
+function withoutCycles(items: Items): Items {
+  const stuck = itemInCycle(items)
+  return stuck ? withoutCycles(replaceItem(items, withAfter(stuck, []))) : items
+}

@@ -1,0 +1,189 @@
+// Keeps a list and its linked file in agreement. A file that is out of reach stops neither the list nor the step.
+import { resolve } from "node:path"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Result from "effect/Result"
+import { Refusal } from "../input/refusal.ts"
+import { changesBetween } from "../list/changes.ts"
+import type { List } from "../list/item.ts"
+import { boxIsBehind, followFile, isInFile, linkedList } from "../list/linked.ts"
+import { type Checklist, readChecklist, writeTicks } from "../markdown/checklist-file.ts"
+import type { FileProblem } from "../markdown/limits.ts"
+import type { Journal, NewEntry } from "../storage/entry.ts"
+import type { StoreError } from "../storage/transactions.ts"
+import { explainFile, fileOutOfReach } from "../text.ts"
+import type { Fault } from "./faults.ts"
+import { type Consent, isUnmoved, locate, mayAccess, type PermissionNeeded } from "./file-access.ts"
+import { Host, type HostError, lastReply } from "./host.ts"
+import { currentEntry } from "./journal.ts"
+import { Lists } from "./lists.ts"
+import { SessionStates } from "./state.ts"
+import type { SyncedStep } from "./timeline.ts"
+import { changesFor } from "./transition.ts"
+
+export class LinkedFiles extends Context.Service<
+  LinkedFiles,
+  {
+    /** The list of a checklist. If `current` is linked to that very file, it stays. */
+    link(
+      session: string,
+      path: string,
+      current: List,
+      consent: Consent,
+    ): Effect.Effect<List, Refusal | HostError | PermissionNeeded>
+    /** The list with its file as that now is. The same object if they agree, or if there is no file to read. */
+    follow(session: string, list: List): List
+    /** Records an outside edit of the file in the journal, and gives the journal. */
+    recordEdits(session: string, journal: Journal, anchor: NewEntry["anchor"]): Effect.Effect<Journal, StoreError>
+    /** Writes the boxes that are behind, where that is allowed. Gives the list as it then stands with the file. */
+    tick(session: string, list: List, consent: Consent): Effect.Effect<List, HostError | PermissionNeeded>
+    /** Links a new session to the starting file, picks up outside edits, and writes ticks that had to wait. */
+    beforeStep(session: string, step: SyncedStep, isChild: boolean): Effect.Effect<Journal, Fault>
+  }
+>()("opencode-plugin-todo/LinkedFiles") {
+  static readonly layer = Layer.effect(
+    LinkedFiles,
+    Effect.gen(function* () {
+      const host = yield* Host
+      const lists = yield* Lists
+      const states = yield* SessionStates
+
+      const noteProblem = (session: string, file: string, problem: FileProblem): void => {
+        const state = states.of(session)
+        const text = fileOutOfReach(file, problem)
+        if (state.fileProblem?.text !== text) state.fileProblem = { text, toldModel: false }
+        host.report(text)
+      }
+
+      const read = (session: string, file: string): Checklist | undefined => {
+        const checklist: Result.Result<Checklist, FileProblem> = isUnmoved(host.directory, file)
+          ? readChecklist(resolve(host.directory, file), states.of(session).linked?.checklist)
+          : Result.fail({ kind: "redirected" })
+        if (Result.isFailure(checklist)) noteProblem(session, file, checklist.failure)
+        return Result.getOrUndefined(checklist)
+      }
+
+      const followChecklist = (session: string, list: List, checklist: Checklist): List => {
+        const state = states.of(session)
+        if (state.linked?.checklist === checklist && state.linked.list === list) return list
+        const followed = followFile(list, checklist.items)
+        state.linked = { checklist, list: Bun.deepEquals(followed, list) ? list : followed }
+        return state.linked.list
+      }
+
+      const follow = (session: string, list: List): List => {
+        const checklist = list.file === undefined ? undefined : read(session, list.file)
+        return checklist ? followChecklist(session, list, checklist) : list
+      }
+
+      const link = Effect.fn("LinkedFiles.link")(function* (
+        session: string,
+        path: string,
+        current: List,
+        consent: Consent,
+      ) {
+        const location = locate(host.directory, path)
+        const checklist: Result.Result<Checklist, FileProblem> = (yield* mayAccess(
+          host,
+          session,
+          "read",
+          location,
+          consent,
+        ))
+          ? readChecklist(location.real)
+          : Result.fail({ kind: "mayNotRead" })
+        if (Result.isFailure(checklist)) return yield* new Refusal({ message: explainFile(path, checklist.failure) })
+        const { items } = checklist.success
+        return current.file === location.file ? followFile(current, items) : linkedList(location.file, items)
+      })
+
+      const tick = Effect.fnUntraced(function* (session: string, edited: List, consent: Consent) {
+        const { file } = edited
+        if (file === undefined || !edited.items.some(boxIsBehind)) return edited
+        const real = resolve(host.directory, file)
+        const planning = states.of(session).lastStep?.planning
+        if (planning || !(yield* mayAccess(host, session, "edit", { file, real }, consent))) {
+          noteProblem(session, file, { kind: planning ? "planning" : "mayNotEdit" })
+          return edited
+        }
+        // Nothing is awaited from here on, so the boxes are written into the file as it is at this moment.
+        const checklist = read(session, file)
+        if (!checklist) return edited
+        const list = followChecklist(session, edited, checklist)
+        const written = writeTicks(
+          real,
+          checklist,
+          list.items.filter(isInFile).map((item) => item.status === "completed"),
+        )
+        if (Result.isFailure(written)) {
+          noteProblem(session, file, written.failure)
+          return edited
+        }
+        states.of(session).fileProblem = undefined
+        // Only our own ticks: whatever else has just changed in the file is still to be noticed, and told.
+        const items = edited.items.map((item) => (boxIsBehind(item) ? { ...item, ticked: !item.ticked } : item))
+        return { ...edited, items }
+      })
+
+      const record = (
+        session: string,
+        journal: Journal,
+        anchor: NewEntry["anchor"],
+        before: List,
+        list: List,
+      ): Effect.Effect<Journal, StoreError> => {
+        if (list === before) return Effect.succeed(journal)
+        const author = changesBetween(before.items, list.items).length > 0 ? "file" : "plugin"
+        return lists.write(session, changesFor(journal, currentEntry(journal), { list }, { author, anchor }))
+      }
+
+      const recordEdits = (
+        session: string,
+        journal: Journal,
+        anchor: NewEntry["anchor"],
+      ): Effect.Effect<Journal, StoreError> =>
+        Effect.flatMap(lists.current(journal), (before) =>
+          record(session, journal, anchor, before, follow(session, before)),
+        )
+
+      const linkStartingFile = Effect.fnUntraced(
+        function* (session: string, journal: Journal, path: string) {
+          const list = yield* link(session, path, yield* lists.current(journal), "user")
+          const by = { author: "plugin", anchor: undefined } as const
+          return yield* lists.write(session, changesFor(journal, undefined, { list }, by))
+        },
+        (linking, _, journal) =>
+          Effect.catchTag(linking, ["Refusal", "PermissionNeeded"], ({ message }) =>
+            Effect.as(
+              Effect.sync(() => host.report(`The session was not linked to its starting file. ${message}`)),
+              journal,
+            ),
+          ),
+      )
+
+      const beforeStep = Effect.fnUntraced(function* (
+        session: string,
+        { journal, messages }: SyncedStep,
+        isChild: boolean,
+      ) {
+        const current = currentEntry(journal)
+        const reply = messages[lastReply(messages)]
+        if (!current)
+          return host.startingFile && !reply && !isChild
+            ? yield* linkStartingFile(session, journal, host.startingFile)
+            : journal
+        const before = yield* lists.read(current)
+        if (before.file === undefined) return journal
+        const list = yield* Effect.catchTag(
+          tick(session, follow(session, before), "no"),
+          "PermissionNeeded",
+          Effect.die,
+        )
+        return yield* record(session, journal, reply ? { message: reply.id } : current.anchor, before, list)
+      })
+
+      return LinkedFiles.of({ link, follow, recordEdits, tick, beforeStep })
+    }),
+  )
+}

@@ -1,0 +1,110 @@
+// A model's call, from its input to its result. The rules are in `commit.ts`; this reads and writes around them.
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Result from "effect/Result"
+import { Refusal } from "../input/refusal.ts"
+import { type Request, repair } from "../input/repair.ts"
+import type { List } from "../list/item.ts"
+import { boxIsBehind } from "../list/linked.ts"
+import type { Journal } from "../storage/entry.ts"
+import { type Snapshot, snapshot } from "../storage/snapshot.ts"
+import * as text from "../text.ts"
+import { ToolName } from "../tools.ts"
+import { commitCall, countRepeats } from "./commit.ts"
+import { type Fault, retryOnConflict } from "./faults.ts"
+import type { Consent, PermissionNeeded } from "./file-access.ts"
+import type { FileAccess } from "./host.ts"
+import { currentEntry, unreportedEdits } from "./journal.ts"
+import { LinkedFiles } from "./linked-files.ts"
+import { Lists, toOffer } from "./lists.ts"
+import { SessionStates } from "./state.ts"
+import { Timeline } from "./timeline.ts"
+import { changesFor } from "./transition.ts"
+
+export interface Call {
+  readonly session: string
+  /** The assistant message that made the call. Call ids are no key: some providers repeat them. */
+  readonly message: string
+  readonly tool: ToolName
+  readonly input: unknown
+  /** The user's answers so far. Without one, a call that needs it fails with `PermissionNeeded`, and can be made again. */
+  readonly consent?: Partial<Record<FileAccess["action"], Consent>>
+}
+
+export interface Applied {
+  readonly list: List
+  /** The result for the model, and the metadata to store with it. */
+  readonly output: string
+  readonly metadata: Snapshot
+}
+
+export class ModelCalls extends Context.Service<
+  ModelCalls,
+  /** A session's calls apply in the order in which they arrive here. */
+  { apply(call: Call): Effect.Effect<Applied, Refusal | PermissionNeeded | Fault> }
+>()("opencode-plugin-todo/ModelCalls") {
+  static readonly layer = Layer.effect(
+    ModelCalls,
+    Effect.gen(function* () {
+      const states = yield* SessionStates
+      const lists = yield* Lists
+      const timeline = yield* Timeline
+      const linkedFiles = yield* LinkedFiles
+
+      const load = Effect.fnUntraced(function* ({ session, consent }: Call, edit: Request, journal: Journal) {
+        if (edit.action === "resume") return (yield* lists.readResumable(journal))[0]?.list
+        if (edit.action !== "link") return undefined
+        const linking = linkedFiles.link(session, edit.file, yield* lists.current(journal), consent?.read ?? "ask")
+        return yield* Effect.catchTag(linking, "Refusal", ({ message }) =>
+          Effect.fail(new Refusal({ message: text.refused(message, "link") })),
+        )
+      })
+
+      /** Lines for the end of a result that do not follow from the call itself. */
+      const remarksOn = Effect.fnUntraced(function* (session: string, edit: Request, list: List, journal: Journal) {
+        const remarks: Array<string> = []
+        const { fileProblem } = states.of(session)
+        if (list.file && fileProblem && !fileProblem.toldModel) {
+          remarks.push(fileProblem.text)
+          fileProblem.toldModel = true
+        }
+        const [shelved] = edit.action === "list" && list.items.length === 0 ? yield* lists.readResumable(journal) : []
+        const offer = shelved && toOffer(shelved)
+        return offer ? [...remarks, text.remarks.resumable(offer.open, offer.first)] : remarks
+      })
+
+      const apply = Effect.fn("ModelCalls.apply")(function* (call: Call) {
+        const { session, message } = call
+        const state = states.of(session)
+        const repaired = yield* Effect.fromResult(repair(call.tool, call.input))
+        const anchor = { message }
+        const journal = yield* linkedFiles.recordEdits(session, yield* timeline.syncIfInDoubt(session), anchor)
+        const before = yield* lists.current(journal)
+        const loaded = yield* load(call, repaired.edit, journal)
+        const repeats = countRepeats(state.repeats, repaired.edit, message)
+        const outcome = commitCall(before, repaired, {
+          planning: state.lastStep?.planning === true,
+          tools: state.lastStep?.tools ?? ToolName.literals,
+          meanwhile: yield* lists.readEdits(unreportedEdits(journal)),
+          repeats: repeats.count,
+          loaded: loaded && linkedFiles.follow(session, loaded),
+        })
+        if (Result.isFailure(outcome)) state.repeats = repeats
+        const { setsAside, output, list: committed } = yield* Effect.fromResult(outcome)
+
+        // The user is asked about a tick when it is made, and not again at every later call.
+        const isNewTick = committed.items.filter(boxIsBehind).length > before.items.filter(boxIsBehind).length
+        const list = yield* linkedFiles.tick(session, committed, call.consent?.edit ?? (isNewTick ? "ask" : "no"))
+        const remarks = yield* remarksOn(session, repaired.edit, list, journal)
+        const by = { author: "model", anchor } as const
+        yield* lists.write(session, changesFor(journal, currentEntry(journal), { list, setsAside, loaded }, by))
+        const metadata = snapshot(list, state.lastSnapshot)
+        Object.assign(state, { repeats, lastSnapshot: list })
+        return { list, output: [output, ...remarks].join("\n"), metadata }
+      }, retryOnConflict)
+
+      return ModelCalls.of({ apply: (call) => states.of(call.session).inTurn(apply(call)) })
+    }),
+  )
+}

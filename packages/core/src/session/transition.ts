@@ -1,0 +1,29 @@
+// What the journal gains when a list is followed by another.
+import type { List } from "../list/item.ts"
+import type { Author, Journal, JournalChanges, ListEntry, NewEntry } from "../storage/entry.ts"
+import { rankAbove } from "./journal.ts"
+import { fingerprintOf } from "./shelf.ts"
+
+export interface Transition {
+  readonly list: List
+  /** The list before is kept, to be resumed. */
+  readonly setsAside?: boolean
+  /** The list, as it was stored, that this one was resumed or linked from. */
+  readonly loaded?: List | undefined
+}
+
+export function changesFor(
+  journal: Journal,
+  base: ListEntry | undefined,
+  { list, setsAside, loaded }: Transition,
+  by: { readonly author: Author; readonly anchor: NewEntry["anchor"] },
+): JournalChanges {
+  const { author, anchor } = by
+  const add: Array<NewEntry> = []
+  if (setsAside && base) add.push({ kind: "aside", anchor, rank: base.rank })
+  if (loaded) add.push({ kind: "loaded", anchor, fingerprint: fingerprintOf(loaded) })
+  add.push({ kind: "list", author, anchor, rank: rankAbove(journal, base), list })
+  // A reply's calls are undone together, so the list after its last call is the only one to keep.
+  const sameReply = author === "model" && base?.author === "model" && base.anchor?.message === anchor?.message
+  return { basis: journal, add, drop: sameReply && !setsAside ? [base] : [] }
+}
