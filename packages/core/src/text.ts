@@ -19,8 +19,8 @@ const SHORT = 160
 // In every request.
 
 export const descriptions: Record<ToolName, string> = {
-  todowrite: "Replace the whole todo list. activeForm is shown to the user while an item runs, e.g. Renaming imports.",
-  todo: "Edit the todo list. create(todos) replaces it, create(file) links a Markdown checklist, add(todos) appends, check(index, note?) completes and starts the next item, update(index, status?, content?, note?, after?) changes an item, move(index, to), list shows it, resume restores an earlier one. Indexes count from 0; item names one by its text instead.",
+  todowrite: "Replace the whole todo list. activeForm is shown while an item runs, e.g. Renaming imports.",
+  todo: "Edit the todo list. create(todos) replaces it, create(file) links a Markdown checklist, add(todos) appends, check(index) completes and starts the next item, update(index, …) changes one, move(index, to), list, resume restores an earlier list. Indexes count from 0, or name the item by its text. verify is a command that must pass first.",
 }
 
 export function guidance(surface: "interactive" | "headless", tools: ReadonlyArray<ToolName>): string {

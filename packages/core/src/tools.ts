@@ -57,6 +57,7 @@ export const definitions: Record<ToolName, Definition> = {
         after: array(integer),
         to: integer,
         file: text,
+        verify: text,
       },
       "action",
     ),

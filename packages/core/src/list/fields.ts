@@ -7,16 +7,28 @@ export function withFields(item: Item, fields: Fields): Item {
   return Object.fromEntries(Object.entries({ ...item, ...fields }).filter(([, value]) => value !== undefined)) as Item
 }
 
-/** A blocked item's note says why it is blocked, and is wrong once the work goes on. */
+/** A blocked item's note says why it is blocked, and is wrong once the work goes on. A claim ends too. */
 export function withStatus(item: Item, status: Status): Item {
   if (status === item.status) return item
   const unblocked = item.status === "blocked" && status !== "cancelled"
-  return withFields(item, { status, note: unblocked ? undefined : item.note })
+  return withFields(item, { status, note: unblocked ? undefined : item.note, awaits: undefined, verified: undefined })
 }
 
 /** The active form described the old wording, so it goes with it. */
 export function withContent(item: Item, content: string): Item {
   return content === item.content ? item : withFields(item, { content, activeForm: undefined })
+}
+
+/** A claim waits for the new check instead of the old, and ends if that leaves it nothing to wait for. */
+export function withCheck(item: Item, verify: string | undefined, verifyBy: Item["verifyBy"]): Item {
+  if (verify === item.verify) return withFields(item, { verifyBy: verify ? verifyBy : undefined })
+  const awaits = item.awaits?.flatMap((command) => (command === item.verify ? (verify ?? []) : command))
+  return withFields(item, {
+    verify,
+    verifyBy: verify ? verifyBy : undefined,
+    awaits: awaits?.length ? awaits : undefined,
+    verified: undefined,
+  })
 }
 
 export function withAfter(item: Item, after: ReadonlyArray<number>): Item {

@@ -10,6 +10,23 @@ export type Status = typeof Status.Type
 export const Priority = Schema.Literals(["high", "medium", "low"])
 export type Priority = typeof Priority.Type
 
+/** What was done while an item was the active one. The model never sees it. */
+export const WorkRecord = Schema.Struct({
+  /** When its first step began, and how long its steps took together. */
+  started: Schema.optionalKey(Schema.Finite),
+  milliseconds: Schema.optionalKey(Schema.Finite),
+  steps: Schema.optionalKey(Schema.Int),
+  /** The first files that were changed, and whether there were more. */
+  files: Schema.optionalKey(Schema.Array(Schema.String)),
+  moreFiles: Schema.optionalKey(Schema.Boolean),
+  /** The last command. It has no exit code if it timed out, was interrupted or denied, or ran in the background. */
+  command: Schema.optionalKey(Schema.Struct({ text: Schema.String, exit: Schema.NullOr(Schema.Int) })),
+  /** Each with the number of items that it left open. */
+  subagents: Schema.optionalKey(Schema.Array(Schema.Struct({ title: Schema.String, open: Schema.Int }))),
+  closedBy: Schema.optionalKey(Schema.Literals(["model", "user", "file", "check"])),
+})
+export type WorkRecord = typeof WorkRecord.Type
+
 /** Text is kept as it was written. Whatever shows it makes it harmless first: see `plain.ts`. */
 export const Item = Schema.Struct({
   /** The item's identity, which the tools call `index`. Only replacing the list gives it another. */
@@ -29,6 +46,15 @@ export const Item = Schema.Struct({
   group: Schema.optionalKey(Schema.String),
   /** Present if the item is a box of the linked file: how that box stood when we last read or wrote it. */
   ticked: Schema.optionalKey(Schema.Boolean),
+  /** The shell command that must pass before the model can complete it. */
+  verify: Schema.optionalKey(Schema.String),
+  /** Present if the check came from the user or the linked file, and so is not the model's to change. */
+  verifyBy: Schema.optionalKey(Schema.Literal("user")),
+  /** Present on an open item that the model has ticked: the commands that it closes on. */
+  awaits: Schema.optionalKey(Schema.Array(Schema.String)),
+  /** Present on a completed item whose checks had passed. */
+  verified: Schema.optionalKey(Schema.Literal(true)),
+  record: Schema.optionalKey(WorkRecord),
 })
 export type Item = typeof Item.Type
 

@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import { deleteItem, indentItem, outdentItem, shiftItem } from "./arrange.ts"
 import { addDrafts, type Draft } from "./draft.ts"
 import { checked, updateItems } from "./edit.ts"
+import { replaceItem, withCheck } from "./fields.ts"
 import { type Item, type Items, type List, Status } from "./item.ts"
 import type { Problem } from "./problem.ts"
 
@@ -16,6 +17,8 @@ export const ItemEdit = Schema.Union([
   Schema.Struct({ action: Schema.Literal("reword"), ...target, content: Schema.String }),
   /** An empty note removes the old one. */
   Schema.Struct({ action: Schema.Literal("note"), ...target, note: Schema.String }),
+  /** An empty command removes the check. */
+  Schema.Struct({ action: Schema.Literal("verify"), ...target, command: Schema.String }),
   /** `up` and `down` move it past a sibling. */
   Schema.Struct({ action: Schema.Literals(["up", "down", "indent", "outdent", "delete"]), ...target }),
 ])
@@ -42,6 +45,8 @@ function edited(items: Items, item: Item, edit: ItemEdit): Result.Result<Items, 
     case "reword":
     case "note":
       return updateItems(items, [{ ...edit, target: { number: item.number } }])
+    case "verify":
+      return Result.succeed(replaceItem(items, withCheck(item, edit.command.trim() || undefined, "user")))
     case "up":
     case "down":
       return Result.succeed(shiftItem(items, item, edit.action === "up" ? -1 : 1))

@@ -50,6 +50,7 @@ export function editInPlace(before: List, edit: typeof InPlace.Type): Result.Res
       return { list, remark: ignored.length > 0 ? remarks.ignored(ignored) : undefined }
     }
     if ("content" in edit) yield* refusable(() => withinLimit(edit.content, "content"))
+    if ("command" in edit) yield* refusable(() => withinLimit(edit.command, "check"))
     if ("note" in edit) yield* refusable(() => withinLimit(edit.note ?? "", "note"))
     return { list: yield* explained(applyItemEdit(before, edit)) }
   })

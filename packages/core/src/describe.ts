@@ -1,0 +1,68 @@
+// A list and an item's record in words, for people: on the screen, from the command, and at the end of a run.
+import { isClaimed } from "./list/checks.ts"
+import type { Item, Items, WorkRecord } from "./list/item.ts"
+import { oneLine } from "./list/plain.ts"
+import { count, isOpen } from "./list/readiness.ts"
+
+/** Such as "3 of 5 done (2 verified), 1 cancelled, 1 open (1 claimed)". */
+export function summarise(items: Items): string {
+  const some = (amount: number, word: string): ReadonlyArray<string> => (amount > 0 ? [`${amount} ${word}`] : [])
+  const within = (parts: ReadonlyArray<string>): string => (parts.length > 0 ? ` (${parts.join(", ")})` : "")
+  const verified = items.filter((item) => item.verified).length
+  const stuck = [...some(items.filter(isClaimed).length, "claimed"), ...some(count(items, "blocked"), "blocked")]
+  return [
+    `${count(items, "completed")} of ${items.length} done${within(some(verified, "verified"))}`,
+    ...some(count(items, "cancelled"), "cancelled"),
+    ...some(items.filter(isOpen).length, `open${within(stuck)}`),
+  ].join(", ")
+}
+
+const CLOSERS: Record<NonNullable<WorkRecord["closedBy"]>, string> = {
+  model: "the model",
+  user: "the user",
+  file: "a tick in the file",
+  check: "its check",
+}
+
+/** An item's check and record, as labelled lines that are safe to print. */
+export function describeItem(item: Item): ReadonlyArray<readonly [label: string, text: string]> {
+  const {
+    started,
+    milliseconds = 0,
+    steps,
+    files = [],
+    moreFiles,
+    command,
+    subagents = [],
+    closedBy,
+  } = item.record ?? {}
+  const lines: ReadonlyArray<readonly [string, string | false | undefined]> = [
+    ["Check", item.verify && `${item.verify} (${item.verifyBy ? "the user's" : "the model's"})`],
+    ["Claimed", isClaimed(item) && `waits for ${item.awaits?.join(" and ")}`],
+    [
+      "Ran",
+      started !== undefined && `${dateAndTime(started)}, ${duration(milliseconds)}, ${plural(steps ?? 0, "step")}`,
+    ],
+    ["Files", files.length > 0 && `${files.join(", ")}${moreFiles ? " and more" : ""}`],
+    ["Command", command && `${command.text} (${command.exit === null ? "no exit code" : `exit ${command.exit}`})`],
+    ...subagents.map(({ title, open }) => ["Subagent", open > 0 ? `${title} (left ${open} open)` : title] as const),
+    ["Closed", closedBy && `by ${CLOSERS[closedBy]}${item.verified ? ", verified" : ""}`],
+  ]
+  return lines.flatMap(([label, text]) => (text ? [[label, oneLine(text)]] : []))
+}
+
+export function plural(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`
+}
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.floor(milliseconds / 1000))
+  const minutes = Math.floor(seconds / 60)
+  if (minutes >= 60) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`
+  return minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`
+}
+
+/** In local time, such as "2026-03-01 14:05", which is how Swedish writes it. */
+export function dateAndTime(milliseconds: number): string {
+  return new Date(milliseconds).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" })
+}

@@ -1,0 +1,26 @@
+import type { Item, Items } from "./item.ts"
+import { activeItem, isOpen } from "./readiness.ts"
+
+/** The share of a subagent's title that must stand in an item's text. */
+const LEAST_OVERLAP = 0.6
+
+/**
+ * The item that a subagent works for, where that can be told: the one open item whose text best fits its title or, for a
+ * subagent that runs alone, the one item in progress.
+ */
+export function itemOfSubagent(items: Items, title: string, runsAlone: boolean): Item | undefined {
+  const words = wordsOf(title)
+  const scored = items
+    .filter(isOpen)
+    .map((item) => ({ item, overlap: wordsOf(item.content).intersection(words).size / words.size }))
+  const [best, second] = scored.filter(({ overlap }) => overlap >= LEAST_OVERLAP).sort((a, b) => b.overlap - a.overlap)
+  if (best && best.overlap !== second?.overlap) return best.item
+  const active = activeItem(items)
+  const isOnlyActive =
+    activeItem(items.filter((item) => item !== active && item.number !== active?.parent)) === undefined
+  return runsAlone && isOnlyActive ? active : undefined
+}
+
+function wordsOf(text: string): ReadonlySet<string> {
+  return new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu))
+}
