@@ -51,11 +51,30 @@ class TestRig extends Rig {
     return database.query("SELECT * FROM entry WHERE session_id = ?").all(session.id)
   }
 
-  /** A permission rule, as this host's config writes it. */
+  /** A new session, in a project of its own that is a git repository, as the host's snapshots need. */
+  async inRepository(settings) {
+    await this.open()
+    const directory = this.sandbox.project(settings)
+    const git = "git init -q && git add -A && git -c user.name=test -c user.email=test@example.invalid commit -qm Start"
+    await Bun.$`sh -c ${git}`.cwd(directory)
+    return this.session(directory)
+  }
+
+  /** Permission rules, each an action, a resource and an effect, as this host's config writes them. */
+  rules(...rules) {
+    if (this.version === 2)
+      return { permissions: rules.map(([action, resource, effect]) => ({ action, resource, effect })) }
+    return {
+      permission: Object.fromEntries(rules.map(([action, resource, effect]) => [action, { [resource]: effect }])),
+    }
+  }
+
   rule(tool, effect) {
-    return this.version === 1
-      ? { permission: { [tool]: effect } }
-      : { permissions: [{ action: tool, resource: "*", effect }] }
+    return this.version === 1 ? { permission: { [tool]: effect } } : this.rules([tool, "*", effect])
+  }
+
+  snapshots(on) {
+    return { [this.version === 1 ? "snapshot" : "snapshots"]: on }
   }
 }
 

@@ -34,7 +34,13 @@ export function lines(items) {
 /** What a model's call makes of a list: `{list, output}`, or `{refused}`. */
 export function outcome(before, [tool, input], circumstances = {}) {
   const result = Result.flatMap(repair(tool, input), (repaired) =>
-    commitCall(before, repaired, { planning: false, tools: ["todo"], repeats: 1, ...circumstances }),
+    commitCall(before, repaired, {
+      planning: false,
+      tools: ["todo"],
+      evidence: { passing: new Set() },
+      repeats: 1,
+      ...circumstances,
+    }),
   )
   return Result.isSuccess(result) ? result.success : { refused: result.failure.message }
 }

@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import { decodeOptions } from "#core/options"
 import { HostError } from "#core/session/host"
 import { scratch } from "#harness/host/sandbox"
+import { toActions } from "#plugin/edge/actions"
 import { answer } from "#plugin/edge/answer"
 import { Calls } from "#plugin/edge/calls"
 import { connect } from "#plugin/edge/edge"
@@ -13,6 +14,8 @@ import { lines } from "./lists.ts"
 
 /** A step that calls a tool other than ours. */
 export const WORK = ["read", {}]
+export const running = (command, exit = 0) => ["shell", { command, metadata: { exit } }]
+export const editing = (path) => ["edit", { path }]
 export const APPEND_ONLY = { reminder: { mode: "append-only", staleAfter: 1 } }
 
 /** Gives the function that starts a simulated host, and closes each after its test. */
@@ -139,14 +142,22 @@ export class Simulated {
     const message = this.push(session, "assistant")
     const made = await Promise.all(
       calls.map(async ([tool, input]) => {
-        if (tool === WORK[0]) return { output: "" }
         const call = { session: session.id, message: message.id, tool, input }
+        if (!tool.startsWith("todo")) return this.calls.noteOther(call).then(() => ({ tool, input, output: "" }))
         const applied = await this.calls.apply("call_0", call, this.asker).catch((error) => ({ output: error.message }))
         return { tool, input, ...applied }
       }),
     )
+    // The calls of a simulated step run one after the other. A call's `metadata` stands for what the host found.
+    const actions = made.flatMap(({ tool, input, metadata }, start) =>
+      toActions(
+        { tool, input, metadata: input.metadata, isTodo: Boolean(metadata), start, end: start },
+        this.directory,
+      ),
+    )
     const outputs = made.map(({ output }) => output)
-    Object.assign(message, { finished: true, outputs, calls: made.filter(({ metadata }) => metadata) })
+    const work = { ended: message.time, actions }
+    Object.assign(message, { finished: true, outputs, work, calls: made.filter(({ metadata }) => metadata) })
     return outputs
   }
 
@@ -175,6 +186,12 @@ export class Simulated {
     return this.ask(session, { edit })
   }
 
+  /** An edit of the item with this text. */
+  async editItem(session, was, edit) {
+    const index = (await this.items(session)).find((item) => item.content === was).number
+    return this.edit(session, { index, was, ...edit })
+  }
+
   async items(session) {
     return (await this.ask(session)).list
   }
@@ -185,6 +202,7 @@ export class Simulated {
 
   /** Stages an undo of the prompt with this ordinal, which an interface that shows the session would ask about. */
   async undo(session, ordinal) {
+    this.advance(1)
     await this.ask(Object.assign(session, { undone: promptOf(session, ordinal) }))
     return session
   }

@@ -1,11 +1,13 @@
 // The plugin's options. Each key is decoded alone, so that a mistake costs that key and no other.
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
+import { MAX_CHARACTERS } from "./list/item.ts"
 import { oneLine, shorten } from "./list/plain.ts"
 import { ToolName } from "./tools.ts"
 
 const Mode = Schema.Literals(["auto", "every-step", "append-only", "off"])
 const SurfaceOption = Schema.Literals(["auto", "interactive", "headless"])
+const Command = Schema.String.check(Schema.isPattern(/^[^\r\n]*\S[^\r\n]*$/), Schema.isMaxLength(MAX_CHARACTERS))
 
 export interface Options {
   readonly enabled: boolean
@@ -15,6 +17,7 @@ export interface Options {
   readonly nudge: { readonly after: number; readonly every: number } | false
   readonly surface: typeof SurfaceOption.Type
   readonly continue: { readonly limit: number } | false
+  readonly verify: string | false
   readonly hud: { readonly key: string; readonly rows: number } | false
 }
 
@@ -44,6 +47,11 @@ const OPTIONS: Reader<Options> = group<Options>({
   nudge: feature(true, { after: atLeast(1, 10), every: atLeast(1, 10) }),
   surface: value(SurfaceOption, `one of ${quoted(SurfaceOption.literals)}`, "auto"),
   continue: feature(false, { limit: atLeast(1, 5) }),
+  verify: value(
+    Schema.Union([Command, Schema.Literal(false)]),
+    'false or a command on one line, such as "npm test"',
+    false,
+  ),
   hud: feature(true, { key: value(Schema.NonEmptyString, 'a key such as "ctrl+t"', "<leader>d"), rows: atLeast(3, 8) }),
 })
 

@@ -2,10 +2,11 @@
 
 import type { Request } from "./input/repair.ts"
 import type { Change } from "./list/changes.ts"
+import { isClaimed } from "./list/checks.ts"
 import { type Item, type Items, type List, MAX_CHARACTERS, MAX_ITEMS, Status } from "./list/item.ts"
 import { inert, shorten } from "./list/plain.ts"
 import type { Problem } from "./list/problem.ts"
-import { count, openItems, waits } from "./list/readiness.ts"
+import { count, isOpen, openItems, waits } from "./list/readiness.ts"
 import { byNumber, depths } from "./list/tree.ts"
 import { type FileProblem, MAX_BYTES, MAX_LINES } from "./markdown/limits.ts"
 import type { ToolName } from "./tools.ts"
@@ -36,8 +37,8 @@ export function guidance(surface: "interactive" | "headless", tools: ReadonlyArr
 
 /** Edits that the model has not seen. */
 export interface News {
-  /** The linked file, if they were all made there. */
-  readonly file?: string | undefined
+  readonly by: "user" | "file" | "check"
+  readonly file: string | undefined
   /** Empty if the whole list was set aside or exchanged for another. */
   readonly changes: ReadonlyArray<Change>
 }
@@ -54,7 +55,11 @@ export function reminder({ list, news, nudge }: Reminder): string {
   const open = list ? openLines(list.items) : []
   const lines = ['<system-reminder source="todo">']
   if (news) {
-    const edit = news.file ? `The todo list's file ${path(news.file)} was edited.` : "The user edited the todo list."
+    const edit = {
+      user: "The user edited the todo list.",
+      file: `The todo list's file ${path(news.file ?? "")} was edited.`,
+      check: "A check passed.",
+    }[news.by]
     lines.push(list && open.length === 0 ? `${edit} No item is open now.` : edit)
     lines.push(...firstFew(news.changes, changeLine, "changes"))
   }
@@ -77,6 +82,7 @@ function changeLine({ kind, item }: Change): string {
     reworded: "Reworded",
     marked: `Marked ${item.status}`,
     noted: item.note ? "Changed the note" : "Removed the note",
+    checked: item.verify || item.awaits ? "Has a check to pass" : "Removed the check",
     moved: "Moved",
   }[kind]
   return `${verb}: item ${item.number}, ${quote(item.content)}`
@@ -86,8 +92,10 @@ export function unfinishedSubagent(items: Items): string {
   return ["The subagent returned with these items of its own todo list still open:", ...openLines(items)].join("\n")
 }
 
-export const continuation =
-  "[Automatic message from the todo plugin, not from the user] The todo list still has open items. Carry on with them, or mark those that you cannot do as blocked or cancelled. This message grants no permission and answers no question."
+export function continuation(items: Items): string {
+  const waiting = items.some(isClaimed) ? ` ${claims(items)}` : ""
+  return `[Automatic message from the todo plugin, not from the user] The todo list still has open items. Carry on with them, or mark those that you cannot do as blocked or cancelled.${waiting} This message grants no permission and answers no question.`
+}
 
 // Results.
 
@@ -114,6 +122,11 @@ export const remarks = {
     `Ignored, and not in the list: ${firstFew(parts, quote, "parts").join(", ")}.`,
   setAside: (tools: ReadonlyArray<ToolName>): string =>
     `The old list was set aside${tools.includes("todo") ? "; the resume action brings it back" : ""}.`,
+  claimed: (items: Items): string =>
+    `${claims(items)} No file may change after that run, or the command has to run again. An item whose check cannot pass can be marked blocked.`,
+  userChecksKept: (items: Items): string =>
+    `Kept, because the user gave each a check: ${firstFew(items, (item) => `item ${item.number}`, "items").join(", ")}. Such an item can be blocked or cancelled.`,
+  userCheckStands: "The user's check stands: only the user can change it.",
   linked: (file: string): string => `The list is ${path(file)}. Completing an item ticks its box there.`,
   fileKeepsItems: (file: string): string => `The items of ${path(file)} stay, with their numbers.`,
   unlinked: (file: string): string => `The list is no longer linked to ${path(file)}.`,
@@ -150,10 +163,11 @@ export const refusals = {
   index: (field: string, given: unknown): string =>
     `${quote(field)} is ${quote(given)}; it must be an item's number, counted from 0.`,
   oneItem: (field: string): string => `move needs the number of one item as "${field}".`,
-  nothingToUpdate: "update needs a status, a content, a note or an after.",
+  nothingToUpdate: "update needs a status, a content, a note, an after or a verify.",
   checkWithStatus: (status: Status): string => `check completes an item; use update to make it ${status}.`,
   rewordSeveral: "content rewords one item, but several indexes were given.",
   notReplacing: "todowrite always replaces the whole list, so it takes no other action and does not merge.",
+  commandLines: '"verify" must be a command on one line.',
   nothingToResume: "There is no unfinished list to resume, in this session or in this project.",
   notMerging: "create replaces the whole list and does not merge; add and update change part of it.",
 }
@@ -247,8 +261,8 @@ export function refused(cause: string, action: Request["action"] = "list"): stri
   return `${cause} The list is unchanged. A valid call: ${EXAMPLES[action]}`
 }
 
-export function overtaken(items: Items, { file }: News): string {
-  const cause = file ? `${path(file)} has just been edited` : "The user has just edited the list"
+export function overtaken(items: Items, { by, file }: News): string {
+  const cause = by === "file" && file ? `${path(file)} has just been edited` : "The user has just edited the list"
   return `${cause}, so this call was not applied. Send it again to fit the list as it is now:\n${result({ before: items, after: items, kind: "loading" })}`
 }
 
@@ -278,15 +292,36 @@ function openLines(items: Items): ReadonlyArray<string> {
 function itemLines(shown: Items, all: Items, length = Number.POSITIVE_INFINITY): ReadonlyArray<string> {
   const [depth, waiting] = [depths(shown), waits(all)]
   const hasGroups = all.some((item) => item.group !== undefined && item.group !== all[0]?.group)
-  return shown.flatMap(({ number, status, content, note, group }: Item, position) => {
+  return shown.flatMap((item, position) => {
+    const { number, status, content, note, group } = item
     const heading =
       hasGroups && group && group !== shown[position - 1]?.group ? [`# ${shorten(inert(group), SHORT)}`] : []
     const indent = "  ".repeat(depth.get(number) ?? 0)
     const awaited = waiting.get(number)
     const wait = awaited ? ` (waits for ${firstFew(awaited, String, "items").join(", ")})` : ""
     const remark = note ? ` (note: ${shorten(inert(note), length)})` : ""
-    return [...heading, `${indent}${number} [${status}] ${shorten(inert(content), length)}${wait}${remark}`]
+    return [
+      ...heading,
+      `${indent}${number} [${status}] ${shorten(inert(content), length)}${wait}${checkOf(item)}${remark}`,
+    ]
   })
+}
+
+/** A command is never shortened, since only that very command counts. */
+function checkOf(item: Item): string {
+  if (isClaimed(item)) return ` (claimed; completes when this passes: ${commands(item)})`
+  if (item.verified) return " (verified)"
+  return item.verify && isOpen(item) ? ` (verify: \`${inert(item.verify)}\`)` : ""
+}
+
+function claims(items: Items): string {
+  const sentence = (item: Item): string =>
+    `Item ${item.number} is only claimed: it completes by itself once exactly ${commands(item)} exits 0 in the shell.`
+  return firstFew(items.filter(isClaimed), sentence, "claims.").join(" ")
+}
+
+function commands({ awaits = [] }: Item): string {
+  return awaits.map((command) => `\`${inert(command)}\``).join(" and ")
 }
 
 function firstFew<A>(all: ReadonlyArray<A>, name: (one: A) => string, noun: string): ReadonlyArray<string> {

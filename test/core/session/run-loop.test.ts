@@ -3,7 +3,7 @@ import { expect, test } from "bun:test"
 import { writeFileSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { list, todo, writing } from "../../support/lists.ts"
-import { APPEND_ONLY, simulatedHosts, WORK } from "../../support/simulated.ts"
+import { APPEND_ONLY, editing, running, simulatedHosts, WORK } from "../../support/simulated.ts"
 
 const simulate = simulatedHosts()
 const create = (...todos) => todo("create", { todos })
@@ -90,12 +90,12 @@ test("a step that was running when the user edited may not undo the edit, but ma
     todo("check", { index: 0 }),
     create("other"),
   ]
-  const editing = async () => {
+  const meanwhile = async () => {
     await host.edit(session, { action: "mark", index: 1, was: "b", status: "cancelled" })
     await host.edit(session, { action: "add", content: "Mine" })
     return calls
   }
-  const [, { outputs }] = await host.turn(session, create("a", "b"), editing)
+  const [, { outputs }] = await host.turn(session, create("a", "b"), meanwhile)
   expect(outputs.map((output) => output.startsWith("The user has just"))).toEqual([true, false, false, false, true])
   expect(await host.list(session)).toEqual(["completed: a", "cancelled: b", "in_progress: Mine", "blocked: own"])
 })
@@ -173,6 +173,31 @@ test("continuation stops at its limit, though each one settles an item", async (
     await host.reply(session, todo("check", { index }))
   }
   expect(answers).toEqual([true, true, false])
+})
+
+test("giving up is told to the user, once", async () => {
+  const host = simulate({ options: { continue: true } })
+  const session = host.open()
+  await host.turn(session, create("a"))
+  const answers = []
+  for (const _ of "1234") answers.push(await continues(host, session))
+  expect([answers, host.faults]).toEqual([
+    [true, true, false, false],
+    ["Stopped continuing after 2 turns: 0 of 1 done, 1 open."],
+  ])
+})
+
+test.each([
+  ["only answered", [], false],
+  ["only read, and looked at the list", [WORK, todo("list"), running("ls")], false],
+  ["edited a file", [editing("a.ts")], true],
+  ["used the list", [todo("add", { todos: ["b"] })], true],
+])("continuation follows only work: a turn that %s", async (_, steps, expected) => {
+  const host = simulate({ options: { continue: true } })
+  const session = host.open()
+  await host.turn(session, create("a"))
+  await host.turn(session, ...steps)
+  expect(await continues(host, session)).toBe(expected)
 })
 
 test("an item that waits for a blocked one is not continued", async () => {

@@ -99,7 +99,7 @@ test.each([false, true])(
     await host.restart()
     expect(await host.items(session)).toEqual(before)
     await host.restart(() => rmSync(host.path))
-    expect(await host.items(session)).toEqual(before)
+    expect(await host.items(session)).toEqual(before.map(({ record: _, ...item }) => item))
   },
 )
 
@@ -181,7 +181,8 @@ test("plain steps, prompts and the interface's questions read no transcript", as
   const session = host.open()
   await host.turn(session, add("a"))
   const reads = host.transcriptReads
-  await host.turn(session, WORK, add("b"), WORK)
+  await host.prompt(session)
+  for (const _ of "123") await host.step(session).then(() => host.reply(session, WORK))
   await host.items(session)
   expect(host.transcriptReads).toBe(reads)
 })

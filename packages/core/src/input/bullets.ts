@@ -21,6 +21,7 @@ export interface Written {
   content: string
   readonly status: string | undefined
   readonly note?: string | undefined
+  readonly verify?: string | undefined
   readonly group?: string | undefined
   readonly after?: ReadonlyArray<string> | undefined
   readonly subtasks: Array<Written>
@@ -61,6 +62,7 @@ function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
       status: box.done ? "completed" : box.status,
       note: box.note,
       group: box.group,
+      verify: box.verify,
       after: box.after?.map((position) => boxes[position]?.text).filter(Predicate.isString),
       subtasks: [],
     }),

@@ -4,7 +4,7 @@ import type { Draft } from "../list/draft.ts"
 import { MAX_ITEMS, type Status } from "../list/item.ts"
 import { refusals } from "../text.ts"
 import { entriesOf, otherLists, type Reading } from "./entries.ts"
-import { type Fields, isBlank, statusFrom, text } from "./fields.ts"
+import { command, type Fields, isBlank, statusFrom, text } from "./fields.ts"
 import { refuse } from "./refusal.ts"
 import { targets } from "./targets.ts"
 import { priorityOf } from "./words.ts"
@@ -34,6 +34,7 @@ function draftOf(fields: Fields, position: number, otherwise: Status | undefined
   const activeForm = text(fields.activeForm, "activeForm")
   const note = text(fields.note ?? (named ? fields.detail : undefined), "note")
   const id = nameOf(fields.id)
+  const verify = command(fields.verify)
   const group = nameOf(fields.group)
   return {
     content,
@@ -43,6 +44,7 @@ function draftOf(fields: Fields, position: number, otherwise: Status | undefined
     ...(note && { note }),
     ...(id && { id }),
     ...(group && { group }),
+    ...(verify && { verify }),
     ...(!isBlank(fields.after) && { after: targets(fields.after, "after", id ? "id" : "number") }),
   }
 }

@@ -77,6 +77,14 @@ export function text(value: unknown, field: string): string | undefined {
   return oneLine(withoutMarkup(withinLimit(value, field))) === "" ? undefined : value
 }
 
+/** A check's command. A flag in its place is no command, and backticks around it are Markdown. */
+export function command(value: unknown): string | undefined {
+  if (flagFrom(value) !== undefined) return undefined
+  const given = text(value, "verify")?.trim()
+  if (given === undefined || /^(null|none|n\/a)$/i.test(given)) return undefined
+  return given === oneLine(given) ? given.replace(/^`([^`]+)`$/, "$1").trim() : refuse(refusals.commandLines)
+}
+
 export function withinLimit(value: string, field: string): string {
   const tooLong = value.length > MAX_CHARACTERS * 2 || [...value].length > MAX_CHARACTERS
   return tooLong ? refuse(refusals.tooLong(field)) : value

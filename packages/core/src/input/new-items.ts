@@ -6,7 +6,7 @@ import type { Status } from "../list/item.ts"
 import { refusals } from "../text.ts"
 import { draftsOf } from "./drafts.ts"
 import { entriesOf, hasText, type Reading } from "./entries.ts"
-import { type Fields, flagFrom, isBlank, statusFrom } from "./fields.ts"
+import { command, type Fields, flagFrom, isBlank, statusFrom } from "./fields.ts"
 import { unquote } from "./json.ts"
 import { refusable, refuse } from "./refusal.ts"
 import { targets } from "./targets.ts"
@@ -32,13 +32,13 @@ export function create(fields: Fields, reading: Reading, saidReplace = false): E
     return add({ ...fields, index: undefined }, reading)
   }
   if (wantsMerge(fields)) refuse(refusals.notMerging)
-  const entries = withCallFields(listIn(fields, reading), fields)
+  const entries = withCallFields(listIn(fields, reading), fields, reading)
   const namesItem = aimsAtItem(fields, entries.length) || (saidReplace && (pointsAtItem || fields.label !== undefined))
   return { action: "create", drafts: draftsOf(entries, reading, statusForAll(fields, entries)), namesItem }
 }
 
 export function add(fields: Fields, reading: Reading): Edit {
-  const entries = withCallFields(newEntries(fields, reading), fields)
+  const entries = withCallFields(newEntries(fields, reading), fields, reading)
   if (entries.length === 0) refuse(refusals.noList)
   // A negative index is an unused one, or counts from the end.
   const [before] = targets(fields.index, "index", "number").filter(({ number = 0 }) => number >= 0)
@@ -64,12 +64,21 @@ function structured(value: unknown): object | undefined {
   return Predicate.isObjectOrArray(parsed) ? parsed : undefined
 }
 
-/** What the call itself says about waiting holds for each new item, and its note and status for a single one. */
-function withCallFields(entries: ReadonlyArray<Fields>, { after, note, status, done }: Fields): ReadonlyArray<Fields> {
+/** What the call itself says about waiting holds for each new item, and its note, check and status for a single one. */
+function withCallFields(
+  entries: ReadonlyArray<Fields>,
+  { after, note, status, done, verify }: Fields,
+  { ignored }: Reading,
+): ReadonlyArray<Fields> {
+  if (entries.length > 1 && command(verify)) ignored.push("verify")
   return entries.map((entry) => ({
     ...entry,
     after: entry.after ?? after,
-    ...(entries.length === 1 && { note: note ?? entry.note, status: status ?? done ?? entry.status }),
+    ...(entries.length === 1 && {
+      note: note ?? entry.note,
+      verify: verify ?? entry.verify,
+      status: status ?? done ?? entry.status,
+    }),
   }))
 }
 

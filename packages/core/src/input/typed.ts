@@ -25,6 +25,10 @@ export function readTyped(typed: string): Result.Result<Typed, Refusal> {
     const { items, skipped } = readTextList(typed)
     if (items.length === 0) refuse(refusals.emptyItem(0))
     const reading: Reading = { allowProse: true, ignored: [...skipped] }
-    return { drafts: draftsOf(entriesOf(items, reading), reading), ignored: reading.ignored }
+    const drafts = draftsOf(entriesOf(items, reading), reading)
+    return {
+      drafts: drafts.map((draft) => (draft.verify ? { ...draft, verifyBy: "user" } : draft)),
+      ignored: reading.ignored,
+    }
   })
 }

@@ -4,7 +4,7 @@ import type { Update } from "../list/edit.ts"
 import type { Status } from "../list/item.ts"
 import { refusals } from "../text.ts"
 import { entriesOf, type Reading } from "./entries.ts"
-import { type Fields, isBlank, statusFrom, text } from "./fields.ts"
+import { command, type Fields, isBlank, statusFrom, text } from "./fields.ts"
 import { refuse } from "./refusal.ts"
 import { targets, targetsOf } from "./targets.ts"
 
@@ -23,13 +23,16 @@ export function updatesOf(fields: Fields, implied?: Status): ReadonlyArray<Updat
   const content = named.length > 0 ? text(fields.content, "content") : undefined
   const status = implied ?? statusFrom(fields)
   const note = text(fields.note ?? fields.detail, "note")
+  // Small models fill every field. Beside a tick, a made-up command would turn it into a claim that never closes.
+  const verify = status === "completed" ? undefined : command(fields.verify)
   // Beside another change, an empty `after` is only an unused field.
-  const unusedAfter = Array.isArray(fields.after) && fields.after.length === 0 && Boolean(status || content || note)
+  const unusedAfter =
+    Array.isArray(fields.after) && fields.after.length === 0 && Boolean(status || content || note || verify)
   const first = fields.id === undefined ? "number" : "id"
   const after = fields.after === undefined || unusedAfter ? undefined : targets(fields.after, "after", first)
-  if (!status && !content && !note && !after) refuse(refusals.nothingToUpdate)
+  if (!status && !content && !note && !after && !verify) refuse(refusals.nothingToUpdate)
   if (content && found.length > 1) refuse(refusals.rewordSeveral)
-  return found.map((target) => ({ target, status, content, note, after }))
+  return found.map((target) => ({ target, status, content, note, after, verify }))
 }
 
 /** The call names its items itself, or holds a list with an entry for each. */

@@ -23,6 +23,7 @@ export const FIELDS = {
   to: "to toindex newindex newposition destination",
   parent: "parent parentid parentindex under",
   after: "after dependson dependencies deps blockedby addblockedby waitsfor prerequisites",
+  verify: "verify verifycommand checkcommand",
   group: "group section",
   file: "file filepath filename path",
   merge: "merge append",

@@ -1,9 +1,10 @@
 // The difference between two states of a list, item by item.
+import { isClaimed } from "./checks.ts"
 import type { Item, Items } from "./item.ts"
 import { byNumber } from "./tree.ts"
 
 export interface Change {
-  readonly kind: "added" | "removed" | "reworded" | "marked" | "noted" | "moved"
+  readonly kind: "added" | "removed" | "reworded" | "marked" | "noted" | "checked" | "moved"
   /** As it is afterwards, or as it was when it was removed. */
   readonly item: Item
 }
@@ -20,6 +21,7 @@ export function changesBetween(before: Items, after: Items): ReadonlyArray<Chang
           item.content !== old.content && "reworded",
           item.status !== old.status && "marked",
           item.note !== old.note && "noted",
+          (item.verify !== old.verify || (isClaimed(item) && !Bun.deepEquals(item.awaits, old.awaits))) && "checked",
           (item.parent !== old.parent || moved.has(item.number)) && "moved",
         ]
       : ["added"]

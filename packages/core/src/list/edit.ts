@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import { moveItem } from "./arrange.ts"
 import { addDrafts, type Draft, findNumbers } from "./draft.ts"
-import { replaceItem, withAfter, withContent, withFields, withStatus } from "./fields.ts"
+import { replaceItem, withAfter, withCheck, withContent, withFields, withStatus } from "./fields.ts"
 import type { Item, Items, List, Status } from "./item.ts"
 import { keepsFileItems, restate, restatesFile } from "./linked.ts"
 import type { Problem } from "./problem.ts"
@@ -35,6 +35,8 @@ export interface Update {
   readonly content?: string | undefined
   readonly note?: string | undefined
   readonly after?: ReadonlyArray<Target> | undefined
+  /** The model's own check, which never replaces one of the user's. */
+  readonly verify?: string | undefined
 }
 
 export function applyEdit(list: List, edit: Edit): Result.Result<List, Problem> {
@@ -55,7 +57,7 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
     case "create":
       if (edit.namesItem && list.items.length > 0) return Result.fail({ kind: "replacementOfOneItem" })
       if (restatesFile(list, edit.drafts)) return restate(list, edit.drafts, edit.action === "write")
-      return edit.action === "write" ? rewriteList(list, edit.drafts) : createList(edit.drafts)
+      return edit.action === "write" ? rewriteList(list, edit.drafts) : createList(list, edit.drafts)
     case "add":
       return Result.gen(function* () {
         const before = yield* findPlace(list, edit.before)
@@ -85,12 +87,15 @@ export function updateItems(before: Items, updates: ReadonlyArray<Update>): Resu
   return Result.gen(function* () {
     let items = before
     const marked = new Set<number>()
-    for (const { target, status, content, note, after } of updates.map((update) => repeatedText(before, update))) {
+    for (const { target, status, content, note, after, verify } of updates.map((update) =>
+      repeatedText(before, update),
+    )) {
       let item = yield* findItem(items, target)
       if (content !== undefined) item = withContent(item, content)
       if (status) item = withStatus(item, status)
       if (status) marked.add(item.number)
       if (note !== undefined) item = withFields(item, { note: note || undefined })
+      if (verify && !item.verifyBy) item = withCheck(item, verify, undefined)
       if (after) item = withAfter(item, yield* findNumbers(items, after))
       items = replaceItem(items, item)
       const nowWaits = after && !status && item.status === "in_progress" && waits(items).has(item.number)

@@ -7,11 +7,16 @@ export function withFields(item: Item, fields: Fields): Item {
   return Object.fromEntries(Object.entries({ ...item, ...fields }).filter(([, value]) => value !== undefined)) as Item
 }
 
-/** A blocked item's note says why it is blocked, and is wrong once the work goes on. A claim ends too. */
+/** A blocked item's note says why it is blocked, and is wrong once the work goes on. Only starting keeps a claim. */
 export function withStatus(item: Item, status: Status): Item {
   if (status === item.status) return item
   const unblocked = item.status === "blocked" && status !== "cancelled"
-  return withFields(item, { status, note: unblocked ? undefined : item.note, awaits: undefined, verified: undefined })
+  return withFields(item, {
+    status,
+    note: unblocked ? undefined : item.note,
+    awaits: status === "in_progress" ? item.awaits : undefined,
+    verified: undefined,
+  })
 }
 
 /** The active form described the old wording, so it goes with it. */

@@ -48,8 +48,8 @@ export const Item = Schema.Struct({
   ticked: Schema.optionalKey(Schema.Boolean),
   /** The shell command that must pass before the model can complete it. */
   verify: Schema.optionalKey(Schema.String),
-  /** Present if the check came from the user or the linked file, and so is not the model's to change. */
-  verifyBy: Schema.optionalKey(Schema.Literal("user")),
+  /** Present if the check is not the model's, which then cannot change it. */
+  verifyBy: Schema.optionalKey(Schema.Literals(["user", "file"])),
   /** Present on an open item that the model has ticked: the commands that it closes on. */
   awaits: Schema.optionalKey(Schema.Array(Schema.String)),
   /** Present on a completed item whose checks had passed. */

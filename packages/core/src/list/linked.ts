@@ -2,8 +2,9 @@
 // list holds the rest, and each item remembers how its box last stood, which tells an outside edit from our own.
 import * as Result from "effect/Result"
 import { deleteItem } from "./arrange.ts"
+import { holdToChecks } from "./checks.ts"
 import { addDrafts, type Draft } from "./draft.ts"
-import { replaceItem, withAfter, withFields, withStatus } from "./fields.ts"
+import { replaceItem, withAfter, withCheck, withFields, withStatus } from "./fields.ts"
 import { EMPTY, type Item, type Items, type List, type Status } from "./item.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
@@ -17,8 +18,10 @@ export interface FileItem {
   readonly ticked: boolean
   readonly parent: number | undefined
   readonly group: string | undefined
+  readonly verify?: string | undefined
   /** What an export says beside the box. It counts only when the item is first read. */
   readonly status?: Status | undefined
+  readonly verified?: boolean | undefined
   readonly note?: string | undefined
   readonly after?: ReadonlyArray<number> | undefined
 }
@@ -37,7 +40,10 @@ export function linkedList(file: string, boxes: ReadonlyArray<FileItem>): List {
 }
 
 export function unlinked({ items, nextNumber }: List): List {
-  return { items: items.map((item) => withFields(item, { ticked: undefined })), nextNumber }
+  return {
+    items: items.map((item) => withFields(item, { ticked: undefined, verifyBy: item.verifyBy && "user" })),
+    nextNumber,
+  }
 }
 
 /** The list with the file's present boxes. Its items that are in the file then stand in the order of the boxes. */
@@ -56,7 +62,8 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>): List {
           box.after?.flatMap((other) => numbers[other] ?? []),
         )
     const parent = numbers[box.parent ?? -1]
-    return withFields(item, { content: box.content, ticked: box.ticked, parent, group: box.group })
+    const checked = box.verify || item.verifyBy === "file" ? withCheck(item, box.verify, "file") : item
+    return withFields(checked, { content: box.content, ticked: box.ticked, parent, group: box.group })
   })
 
   const kept = new Set(known.values())
@@ -68,6 +75,17 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>): List {
   ])
   const items = gone.reduce(deleteItem, [...arranged, ...gone])
   return { ...list, nextNumber, items: withoutCycles(inTreeOrder(items)) }
+}
+
+/** For an edit of the file by the model itself: it cannot tick past a check there either, nor remove the user's. */
+export function holdFileToChecks(before: List, followed: List): List {
+  const earlier = byNumber(before.items)
+  const guarded = followed.items.map((item) => {
+    const old = earlier.get(item.number)
+    return old?.verifyBy && !item.verify ? withCheck(item, old.verify, "user") : item
+  })
+  const evidence = { passing: new Set<string>(), finalCheck: undefined }
+  return { ...followed, items: holdToChecks(guarded, (item) => earlier.get(item.number), evidence) }
 }
 
 /** Only the file can change which of its items there are, their text, their order or their nesting. */
@@ -104,7 +122,7 @@ export function restate(list: List, drafts: ReadonlyArray<Draft>, mayReopen: boo
 
 function newItem(number: number, box: FileItem, after: ReadonlyArray<number> = []): Item {
   const item: Item = { number, content: box.content, status: box.ticked ? "completed" : (box.status ?? "pending") }
-  return withFields(withAfter(item, after), { note: box.note })
+  return withFields(withAfter(item, after), { note: box.note, verify: box.verify, verified: box.verified || undefined })
 }
 
 function followBox(item: Item, { ticked }: FileItem): Item {

@@ -84,6 +84,8 @@ function parse(bytes: Buffer): Result.Result<Checklist, FileProblem> {
     parent: positions.get(all[box.parent ?? -1]),
     group: box.group && bounded(box.group),
     status: box.status,
+    verify: box.verify && bounded(box.verify),
+    verified: box.verified,
     note: box.note && bounded(box.note),
     after: box.after?.flatMap((other) => positions.get(all[other]) ?? []),
   }))

@@ -7,9 +7,10 @@ export function toMarkdown(items: Items): string {
   const depth = depths(items)
   const positions = new Map(items.map((item, position) => [item.number, position]))
   return writeChecklist(
-    items.map(({ number, content, status, note, after, group }) => ({
+    items.map(({ number, content, status, note, after, group, verify, verified }) => ({
       text: oneLine(content),
-      status,
+      status: verified ? "verified" : status,
+      verify: verify && oneLine(verify),
       depth: depth.get(number) ?? 0,
       group: group && oneLine(group),
       note: note && oneLine(note),

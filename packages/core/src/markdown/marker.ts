@@ -1,7 +1,7 @@
 // What a box cannot say, written as a trailing HTML comment that GitHub hides: <!-- todo: blocked id=3 after=1,2 -->
 // Only the comment gives meaning to "(blocked)", "~~" or a backslash, so the same characters in a text stay text.
 
-export type MarkedStatus = "in_progress" | "blocked" | "cancelled"
+export type MarkedStatus = "in_progress" | "blocked" | "cancelled" | "verified"
 
 export interface Marked {
   readonly text: string
@@ -14,10 +14,11 @@ export interface Marked {
 const APPEARANCES: Record<MarkedStatus, { readonly opening: string; readonly closing: string }> = {
   in_progress: { opening: "", closing: "(in progress)" },
   blocked: { opening: "", closing: "(blocked)" },
+  verified: { opening: "", closing: "(verified)" },
   cancelled: { opening: "~~", closing: "~~" },
 }
 const MARKER =
-  /<!-- todo:(?! -->)(?: (in_progress|blocked|cancelled))?(?: id=(\d+))?(?: after=(\d[\d,]*))?( escaped)? -->/
+  /<!-- todo:(?! -->)(?: (in_progress|blocked|cancelled|verified))?(?: id=(\d+))?(?: after=(\d[\d,]*))?( escaped)? -->/
 const CODE_SPAN = /`[^`]*`/g
 /** HTML would be hidden, tildes could end a strikethrough, and a heading drops its last "#". */
 const MISREAD_OUTSIDE_CODE = /<|~~|[\\#]$/

@@ -16,7 +16,10 @@ export interface Box {
   /** The index in the source of the character inside the box. */
   readonly offset: number
   /** From our own marker, and only while the box is open. */
-  readonly status?: MarkedStatus
+  readonly status?: Exclude<MarkedStatus, "verified">
+  /** From our own marker, and only while the box is ticked. */
+  readonly verified?: boolean
+  readonly verify?: string
   /** Positions in the returned array, from our own marker. */
   readonly after?: ReadonlyArray<number>
 }
@@ -40,7 +43,8 @@ const BOX = /^(\[(?:\s(?=[^\s\]]))?)([^[\]]\ufe0f?|)\s?\](?:\\?\*(?=\s|$))?/u
 /** Spec-kit explains its [P] label in a bullet of every plan, and [1] is a citation. */
 const LABEL = /^[P\d]$/
 /** A line under a box that says something about it. The group is the detail's name. */
-const DETAIL = /^(note(?=:\s)|verify(?=:\s*`)):/
+const DETAIL = /^([Nn]ote(?=:\s)|[Vv]erify(?=:\s*`)):/
+const CODE_SPAN = /^(`+)(?!`)(.*?[^`])\1(?!`)/
 
 export function readBoxes(source: string): ReadonlyArray<Box> {
   const drafts: Array<Draft> = []
@@ -75,7 +79,7 @@ export function readBoxes(source: string): ReadonlyArray<Box> {
     const detail = DETAIL.exec(content)
     if (detail?.[1] && around?.draft) {
       paragraph = [content.slice(detail[0].length)]
-      around.draft.details[detail[1]] ??= paragraph
+      around.draft.details[detail[1].toLowerCase()] ??= paragraph
     } else if (isWrapped && !content.startsWith("|")) {
       paragraph?.push(around?.bullet.quotes ? line.text.replace(/^[\s>]+/, "") : line.text)
     } else {
@@ -117,6 +121,7 @@ function finishBoxes(drafts: ReadonlyArray<Draft>): ReadonlyArray<Box> {
   return marked.map(({ draft: { mark, parent, group, offset, details }, marker }) => {
     const done = mark === "x" || mark === "X"
     const note = details.note && readMarked(joinLines(details.note)).text
+    const verify = details.verify && CODE_SPAN.exec(joinLines(details.verify))?.[2]?.trim()
     const after = marker.after?.flatMap((id) => positions.get(id) ?? [])
     return {
       text: marker.text,
@@ -126,7 +131,9 @@ function finishBoxes(drafts: ReadonlyArray<Draft>): ReadonlyArray<Box> {
       group,
       offset,
       ...(note && { note }),
-      ...(marker.status && !done && { status: marker.status }),
+      ...(verify && { verify }),
+      ...(marker.status && marker.status !== "verified" && !done && { status: marker.status }),
+      ...(marker.status === "verified" && done && { verified: true }),
       ...(after?.length && { after }),
     }
   })

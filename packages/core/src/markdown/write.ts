@@ -10,6 +10,7 @@ export interface Entry {
   /** Ignored on a sub-step, which is in the group of its parent. */
   readonly group?: string
   readonly note?: string
+  readonly verify?: string
   /** Positions in the entries. */
   readonly after?: ReadonlyArray<number>
 }
@@ -30,11 +31,21 @@ export function writeChecklist(entries: ReadonlyArray<Entry>): string {
   return lines.map((line) => `${line.trimEnd()}\n`).join("")
 }
 
-function writeEntry({ text, status, depth, note, after }: Entry, id: number | undefined): ReadonlyArray<string> {
+function writeEntry(
+  { text, status, depth, note, verify, after }: Entry,
+  id: number | undefined,
+): ReadonlyArray<string> {
   const indent = "  ".repeat(depth)
-  const box = status === "completed" ? "[x]" : "[ ]"
+  const box = status === "completed" || status === "verified" ? "[x]" : "[ ]"
   const markedStatus = status === "pending" || status === "completed" ? undefined : status
   const lines = [`${indent}- ${box} ${writeMarked({ text, status: markedStatus, id, after })}`]
   if (note) lines.push(`${indent}  - note: ${writeMarked({ text: note })}`)
+  if (verify) lines.push(`${indent}  - verify: ${codeSpan(verify)}`)
   return lines
+}
+
+/** Fenced by more backticks than the code has in a row. */
+function codeSpan(code: string): string {
+  const fence = "`".repeat(Math.max(0, ...(code.match(/`+/g) ?? []).map((run) => run.length)) + 1)
+  return fence.length > 1 ? `${fence} ${code} ${fence}` : fence + code + fence
 }

@@ -2,16 +2,18 @@
 import * as Result from "effect/Result"
 import { Refusal } from "../input/refusal.ts"
 import { isLoad, type Repaired, type Request } from "../input/repair.ts"
-import { changesBetween, clashes } from "../list/changes.ts"
+import { type Evidence, holdToChecks, isClaimed } from "../list/checks.ts"
 import { applyEdit, type Edit } from "../list/edit.ts"
-import type { List } from "../list/item.ts"
+import type { Item, List } from "../list/item.ts"
 import { startNext } from "../list/progress.ts"
 import { isOpen } from "../list/readiness.ts"
-import { isMostOf, leftOut } from "../list/replace.ts"
-import type { Target } from "../list/target.ts"
+import { isMostOf, keepUserChecks, leftOut, pairByText } from "../list/replace.ts"
+import { findItem } from "../list/target.ts"
+import { byNumber } from "../list/tree.ts"
 import * as text from "../text.ts"
 import type { ToolName } from "../tools.ts"
 import type { Edits } from "./lists.ts"
+import { applyDespite } from "./meanwhile.ts"
 import type { Transition } from "./transition.ts"
 
 /** The model's last call, and how often in a row it has been made. */
@@ -29,6 +31,7 @@ export interface Circumstances {
   readonly meanwhile: Edits | undefined
   /** How often in a row this call has been made, counting this time. */
   readonly repeats: number
+  readonly evidence: Evidence
   /** The list that a resume or a link brings. */
   readonly loaded?: List | undefined
 }
@@ -46,15 +49,23 @@ export function commitCall(
   { edit, ignored }: Repaired,
   circumstances: Circumstances,
 ): Result.Result<Committed, Refusal> {
-  const { planning, tools, repeats, loaded } = circumstances
+  const { planning, tools, repeats, loaded, evidence } = circumstances
   return Result.flatMap(nextList(before, edit, circumstances), (next) => {
-    const list = STARTS_NEXT.includes(edit.action) && !planning ? startNext(next) : next
+    const { list: complete, kept } = rewritesList(edit) ? keepUserChecks(before.items, next) : { list: next, kept: [] }
+    const held = isLoad(edit) ? complete : withChecksHeld(before, complete, edit, evidence)
+    const list = STARTS_NEXT.includes(edit.action) && !planning ? startNext(held) : held
+    const claimed = held.items.some((item, position) => isClaimed(item) && item !== complete.items[position])
     const kind = edit.action === "list" ? "listing" : isLoad(edit) ? "loading" : "edit"
-    if (kind !== "listing" && repeats >= POINTLESS_REPEATS && Bun.deepEquals(list, before)) return refuse(text.repeated)
+    const isPointless = kind !== "listing" && !claimed && repeats >= POINTLESS_REPEATS && Bun.deepEquals(list, before)
+    if (isPointless) return refuse(text.repeated)
 
     const dropped = replacesList(edit) ? leftOut(before.items, list.items) : []
-    const setsAside = edit.action === "resume" ? before.items.some(isOpen) : isMostOf(before, dropped)
+    const mustBeKept = edit.action === "resume" || dropped.some((item) => item.verifyBy)
+    const setsAside = mustBeKept ? before.items.some(isOpen) : isMostOf(before, dropped)
     const remarks = [
+      claimed && text.remarks.claimed(list.items),
+      kept.length > 0 && text.remarks.userChecksKept(kept),
+      overrulesUserCheck(edit, list) && text.remarks.userCheckStands,
       dropped.length > 0 && text.remarks.leftOut(dropped),
       setsAside && text.remarks.setAside(tools),
       linkRemark(before, list, edit),
@@ -65,8 +76,25 @@ export function commitCall(
   })
 }
 
+/** An item is the same as before by its number or, where the list was rewritten, by its text. */
+function withChecksHeld(before: List, edited: List, edit: Edit, evidence: Evidence): List {
+  const [byText, numbered] = [rewritesList(edit) && pairByText(before.items, edited.items), byNumber(before.items)]
+  const earlier = (item: Item): Item | undefined => (byText ? byText.get(item) : numbered.get(item.number))
+  return { ...edited, items: holdToChecks(edited.items, earlier, evidence) }
+}
+
+function overrulesUserCheck(edit: Request, { items }: List): boolean {
+  if (edit.action !== "update") return false
+  return edit.updates.some(
+    ({ target, verify }) => verify && Result.getOrUndefined(findItem(items, target))?.verify !== verify,
+  )
+}
+
 function nextList(before: List, edit: Request, { meanwhile, loaded }: Circumstances): Result.Result<List, Refusal> {
-  if (meanwhile && edit.action !== "list") return nextListAfterEdits(before, edit, meanwhile)
+  if (meanwhile && edit.action !== "list") {
+    const next = isLoad(edit) || rewritesList(edit) ? undefined : applyDespite(meanwhile, before, edit)
+    return next ? Result.succeed(next) : refuse(text.overtaken(before.items, meanwhile.news))
+  }
   if (isLoad(edit)) return loaded ? Result.succeed(loaded) : refuse(text.refused(text.refusals.nothingToResume))
   return Result.mapError(applyEdit(before, edit), (problem) => {
     const example = problem.kind === "replacementOfOneItem" ? "update" : edit.action
@@ -74,17 +102,12 @@ function nextList(before: List, edit: Request, { meanwhile, loaded }: Circumstan
   })
 }
 
-/** The call was made for a list that is out of date. It holds only if it has nothing to do with what has changed. */
-function nextListAfterEdits(before: List, edit: Request, meanwhile: Edits): Result.Result<List, Refusal> {
-  const { exchanged, news } = meanwhile
-  const mayHold = !isLoad(edit) && !replacesList(edit) && !exchanged
-  const next = mayHold ? Result.getOrUndefined(applyEdit(before, withOwnNumbers(edit, before, meanwhile))) : undefined
-  const holds = next && !clashes(news.changes, changesBetween(before.items, next.items))
-  return holds ? Result.succeed(next) : refuse(text.overtaken(before.items, news))
+function rewritesList({ action }: Request): boolean {
+  return action === "write" || action === "create"
 }
 
-function replacesList({ action }: Request): boolean {
-  return action === "write" || action === "create" || action === "link" || action === "resume"
+function replacesList(edit: Request): boolean {
+  return rewritesList(edit) || isLoad(edit)
 }
 
 function linkRemark(before: List, { file }: List, edit: Request): string | undefined {
@@ -99,26 +122,4 @@ function refuse(message: string): Result.Result<never, Refusal> {
 
 export function countRepeats(last: Repeats | undefined, edit: Request, message: string): Repeats {
   return { edit, message, count: last && Bun.deepEquals(last.edit, edit) ? last.count + 1 : 1 }
-}
-
-/**
- * A model that adds an item and names it in the same step counts on from the list that it saw. If the user has added
- * items meanwhile, those took the numbers that the model expected.
- */
-function withOwnNumbers(edit: Edit, list: List, { seen, news: { changes } }: Edits): Edit {
-  const byUser = new Set(changes.flatMap(({ kind, item }) => (kind === "added" ? [item.number] : [])))
-  const numbers = list.items.map((item) => item.number).sort((a, b) => a - b)
-  const own = numbers.filter((number) => number >= seen.nextNumber && !byUser.has(number))
-  const meant = (target: Target): Target => ({
-    ...target,
-    number: own[(target.number ?? -1) - seen.nextNumber] ?? target.number,
-  })
-  if (edit.action === "move") return { ...edit, target: meant(edit.target), to: meant(edit.to) }
-  if (edit.action !== "check" && edit.action !== "update") return edit
-  const updates = edit.updates.map((update) => ({
-    ...update,
-    target: meant(update.target),
-    after: update.after?.map(meant),
-  }))
-  return { ...edit, updates }
 }

@@ -19,7 +19,7 @@ export const NO_STREAK: Streak = { count: 0, fruitless: 0, settled: [] }
 export interface Ending {
   /** The text of the last reply. */
   readonly reply: string
-  /** Background work is running, or a question or a permission is waiting. */
+  /** Background work is running, a question or a permission is waiting, or a loop of the host's own is in charge. */
   readonly waiting: boolean
 }
 
@@ -27,13 +27,13 @@ export function hasWork(items: Items): boolean {
   return readyItems(items).length > 0
 }
 
-/** The streak with one more continuation, or nothing if the session should rest. */
-export function extendStreak(streak: Streak, limit: number, items: Items, ending: Ending): Streak | undefined {
+/** The streak with one more continuation, or why there is none: the session may rest, or it is given up on. */
+export function extendStreak(streak: Streak, limit: number, items: Items, ending: Ending): Streak | "rest" | "give up" {
+  if (!hasWork(items) || ending.waiting || asks(ending.reply)) return "rest"
   const settled = items.flatMap((item) => (isOpen(item) ? [] : [item.content]))
   const progressed =
     settled.length > streak.settled.length || settled.some((content) => !streak.settled.includes(content))
   const fruitless = streak.count === 0 || progressed ? 0 : streak.fruitless + 1
-  if (streak.count >= limit || fruitless >= FRUITLESS_LIMIT) return undefined
-  if (!hasWork(items) || ending.waiting || asks(ending.reply)) return undefined
+  if (streak.count >= limit || fruitless >= FRUITLESS_LIMIT) return "give up"
   return { count: streak.count + 1, fruitless, settled }
 }

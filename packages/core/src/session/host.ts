@@ -6,6 +6,7 @@ import type { Options } from "../options.ts"
 import type { StoredCall } from "../storage/snapshot.ts"
 import type { ToolName } from "../tools.ts"
 import type { View } from "./lists.ts"
+import type { Work } from "./work.ts"
 
 /** A call to the host failed, or was not answered in time. */
 export class HostError extends Schema.TaggedError<HostError>()("HostError", {
@@ -65,6 +66,8 @@ export interface StoredMessage {
   readonly finished: boolean
   /** Its successful todo calls. */
   readonly calls: ReadonlyArray<StoredCall>
+  /** Present on the model's replies. */
+  readonly work?: Work | undefined
 }
 
 /** Oldest first, messages under a staged undo included. */
@@ -102,6 +105,8 @@ export class Host extends Context.Service<
     markAsOrigin(id: string): Effect.Effect<void, HostError>
     /** Tells the user's interfaces of a changed list. */
     publish(id: string, view: View): void
+    /** Tells the user something, as often as it is called. */
+    notify(message: string): void
     /** Tells the user of a fault, once. */
     report(message: string): void
   }

@@ -25,7 +25,7 @@ export function rankAbove(journal: Journal, base: ListEntry | undefined): number
   return undone.length > 0 ? (least + Math.min(...undone)) / 2 : Math.floor(least) + 1
 }
 
-/** Edits by the user, or in the file, that followed one another, as the lists before and after them. */
+/** Edits by the user, in the file or by a check, that followed one another, as the lists before and after them. */
 export interface EditSpan {
   /** One of them set the list aside, or exchanged it for another. */
   readonly exchanged: boolean
@@ -52,6 +52,14 @@ export function beforeLastReply(journal: Journal, messages: ReadonlyArray<Messag
   return journal.filter((entry) => entry.anchor?.message !== reply && !(isOutsideEdit(entry) && entry.id > told))
 }
 
+/** The list that was current when a reply made its first call. */
+export function listBeforeReply(journal: Journal, reply: string): ListEntry | undefined {
+  const first = journal.findIndex(
+    (entry) => entry.kind === "list" && entry.author === "model" && entry.anchor?.message === reply,
+  )
+  return currentEntry(journal.slice(0, Math.max(first, 0)))
+}
+
 /** The newest edit, if it is the user's. */
 export function lastUserEdit(journal: Journal): EditSpan | undefined {
   const last = successions(journal).findLast(({ to }) => to.author !== "plugin")
@@ -59,7 +67,7 @@ export function lastUserEdit(journal: Journal): EditSpan | undefined {
 }
 
 function isOutsideEdit(entry: Entry): boolean {
-  return entry.kind === "list" && (entry.author === "user" || entry.author === "file")
+  return entry.kind === "list" && entry.author !== "model" && entry.author !== "plugin"
 }
 
 function editsAfter(journal: Journal, entryID: number): ReadonlyArray<EditSpan> {

@@ -12,13 +12,16 @@ import { Subagents } from "./subagents.ts"
 import { Surfaces } from "./surfaces.ts"
 import { Timeline } from "./timeline.ts"
 import { TodoReminders } from "./todo-reminders.ts"
+import { Upkeep } from "./upkeep.ts"
 import { UserActions } from "./user-actions.ts"
+import { WorkLog } from "./work-log.ts"
 
 export type Core = SessionRunLoop | UserActions | Surfaces
 
 export const layer: Layer.Layer<Core, never, Host | Store> = Layer.merge(SessionRunLoop.layer, UserActions.layer).pipe(
-  Layer.provide([SessionReminders.layer, TodoReminders.layer, Subagents.layer, ModelCalls.layer]),
+  Layer.provide([SessionReminders.layer, TodoReminders.layer, Subagents.layer, ModelCalls.layer, Upkeep.layer]),
   Layer.provideMerge(Surfaces.layer),
   Layer.provide([Timeline.layer, LinkedFiles.layer]),
+  Layer.provide(WorkLog.layer),
   Layer.provide([Lists.layer, SessionStates.layer]),
 )

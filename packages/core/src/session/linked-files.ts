@@ -1,5 +1,5 @@
 // Keeps a list and its linked file in agreement. A file that is out of reach stops neither the list nor the step.
-import { resolve } from "node:path"
+import { basename, resolve } from "node:path"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -7,20 +7,19 @@ import * as Result from "effect/Result"
 import { Refusal } from "../input/refusal.ts"
 import { changesBetween } from "../list/changes.ts"
 import type { List } from "../list/item.ts"
-import { boxIsBehind, followFile, isInFile, linkedList } from "../list/linked.ts"
+import { boxIsBehind, followFile, holdFileToChecks, isInFile, linkedList } from "../list/linked.ts"
 import { type Checklist, readChecklist, writeTicks } from "../markdown/checklist-file.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import type { Journal, NewEntry } from "../storage/entry.ts"
-import type { StoreError } from "../storage/transactions.ts"
 import { explainFile, fileOutOfReach } from "../text.ts"
 import type { Fault } from "./faults.ts"
 import { type Consent, isUnmoved, locate, mayAccess, type PermissionNeeded } from "./file-access.ts"
-import { Host, type HostError, lastReply } from "./host.ts"
+import { Host, type HostError } from "./host.ts"
 import { currentEntry } from "./journal.ts"
 import { Lists } from "./lists.ts"
 import { SessionStates } from "./state.ts"
-import type { SyncedStep } from "./timeline.ts"
 import { changesFor } from "./transition.ts"
+import { WorkLog } from "./work-log.ts"
 
 export class LinkedFiles extends Context.Service<
   LinkedFiles,
@@ -35,11 +34,13 @@ export class LinkedFiles extends Context.Service<
     /** The list with its file as that now is. The same object if they agree, or if there is no file to read. */
     follow(session: string, list: List): List
     /** Records an outside edit of the file in the journal, and gives the journal. */
-    recordEdits(session: string, journal: Journal, anchor: NewEntry["anchor"]): Effect.Effect<Journal, StoreError>
+    recordEdits(session: string, journal: Journal, anchor: NewEntry["anchor"]): Effect.Effect<Journal, Fault>
     /** Writes the boxes that are behind, where that is allowed. Gives the list as it then stands with the file. */
     tick(session: string, list: List, consent: Consent): Effect.Effect<List, HostError | PermissionNeeded>
-    /** Links a new session to the starting file, picks up outside edits, and writes ticks that had to wait. */
-    beforeStep(session: string, step: SyncedStep, isChild: boolean): Effect.Effect<Journal, Fault>
+    /** Gives a new session the list of this file, and gives the journal. A refusal is reported. */
+    linkStartingFile(session: string, journal: Journal, path: string): Effect.Effect<Journal, Fault>
+    /** Records an outside edit, and writes the ticks that had to wait. */
+    beforeStep(session: string, journal: Journal, anchor: NewEntry["anchor"]): Effect.Effect<Journal, Fault>
   }
 >()("opencode-plugin-todo/LinkedFiles") {
   static readonly layer = Layer.effect(
@@ -48,6 +49,7 @@ export class LinkedFiles extends Context.Service<
       const host = yield* Host
       const lists = yield* Lists
       const states = yield* SessionStates
+      const workLog = yield* WorkLog
 
       const noteProblem = (session: string, file: string, problem: FileProblem): void => {
         const state = states.of(session)
@@ -126,32 +128,39 @@ export class LinkedFiles extends Context.Service<
         return { ...edited, items }
       })
 
-      const record = (
-        session: string,
-        journal: Journal,
-        anchor: NewEntry["anchor"],
-        before: List,
-        list: List,
-      ): Effect.Effect<Journal, StoreError> => {
-        if (list === before) return Effect.succeed(journal)
-        const author = changesBetween(before.items, list.items).length > 0 ? "file" : "plugin"
-        return lists.write(session, changesFor(journal, currentEntry(journal), { list }, { author, anchor }))
+      /** The list after an outside edit. It is the model's own edit if a call of its last step names the file. */
+      const followEdit = (session: string, before: List): List => {
+        const followed = follow(session, before)
+        if (followed === before) return before
+        const name = basename(before.file ?? "")
+        const byModel = states.of(session).actions.some(({ input }) => JSON.stringify(input)?.includes(name))
+        return byModel ? holdFileToChecks(before, followed) : followed
       }
 
-      const recordEdits = (
+      const record = Effect.fnUntraced(function* (
         session: string,
-        journal: Journal,
+        known: Journal,
         anchor: NewEntry["anchor"],
-      ): Effect.Effect<Journal, StoreError> =>
-        Effect.flatMap(lists.current(journal), (before) =>
-          record(session, journal, anchor, before, follow(session, before)),
-        )
+        then: (list: List) => Effect.Effect<List, HostError>,
+      ) {
+        const stored = yield* lists.current(known)
+        if (stored.file === undefined) return known
+        const edited = follow(session, stored) !== stored
+        if (!edited && !stored.items.some(boxIsBehind)) return known
+        const journal = edited ? yield* workLog.catchUp(session, known) : known
+        const before = yield* lists.current(journal)
+        const list = yield* then(followEdit(session, before))
+        if (list === before) return journal
+        const author = changesBetween(before.items, list.items).length > 0 ? "file" : "plugin"
+        const base = { entry: currentEntry(journal), list: before }
+        return yield* lists.write(session, changesFor(journal, base, { list }, { author, anchor }))
+      })
 
       const linkStartingFile = Effect.fnUntraced(
         function* (session: string, journal: Journal, path: string) {
           const list = yield* link(session, path, yield* lists.current(journal), "user")
           const by = { author: "plugin", anchor: undefined } as const
-          return yield* lists.write(session, changesFor(journal, undefined, { list }, by))
+          return yield* lists.write(session, changesFor(journal, { entry: undefined, list }, { list }, by))
         },
         (linking, _, journal) =>
           Effect.catchTag(linking, ["Refusal", "PermissionNeeded"], ({ message }) =>
@@ -162,28 +171,23 @@ export class LinkedFiles extends Context.Service<
           ),
       )
 
-      const beforeStep = Effect.fnUntraced(function* (
+      const beforeStep = (
         session: string,
-        { journal, messages }: SyncedStep,
-        isChild: boolean,
-      ) {
-        const current = currentEntry(journal)
-        const reply = messages[lastReply(messages)]
-        if (!current)
-          return host.startingFile && !reply && !isChild
-            ? yield* linkStartingFile(session, journal, host.startingFile)
-            : journal
-        const before = yield* lists.read(current)
-        if (before.file === undefined) return journal
-        const list = yield* Effect.catchTag(
-          tick(session, follow(session, before), "no"),
-          "PermissionNeeded",
-          Effect.die,
+        journal: Journal,
+        anchor: NewEntry["anchor"],
+      ): Effect.Effect<Journal, Fault> =>
+        record(session, journal, anchor, (list) =>
+          Effect.catchTag(tick(session, list, "no"), "PermissionNeeded", Effect.die),
         )
-        return yield* record(session, journal, reply ? { message: reply.id } : current.anchor, before, list)
-      })
 
-      return LinkedFiles.of({ link, follow, recordEdits, tick, beforeStep })
+      return LinkedFiles.of({
+        link,
+        linkStartingFile,
+        follow,
+        recordEdits: (session, journal, anchor) => record(session, journal, anchor, Effect.succeed),
+        tick,
+        beforeStep,
+      })
     }),
   )
 }

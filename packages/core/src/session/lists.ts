@@ -79,8 +79,9 @@ export class Lists extends Context.Service<
         for (const { from, to } of exchanged ? [] : spans)
           changes.push(...changesBetween((yield* read(from)).items, (yield* read(to)).items))
         const seen = yield* read(spans[0].from)
-        const file = spans.every(({ to }) => to.author === "file") ? seen.file : undefined
-        return { seen, exchanged, news: { file, changes } }
+        const by = (["user", "check"] as const).find((author) => spans.some(({ to }) => to.author === author)) ?? "file"
+        const news: News = { by, file: seen.file, changes }
+        return { seen, exchanged, news }
       })
 
       const readResumable = Effect.fnUntraced(function* (journal: Journal) {

@@ -21,6 +21,7 @@ import { Lists, toOffer } from "./lists.ts"
 import { SessionStates } from "./state.ts"
 import { Timeline } from "./timeline.ts"
 import { changesFor } from "./transition.ts"
+import { WorkLog } from "./work-log.ts"
 
 export interface Call {
   readonly session: string
@@ -28,6 +29,8 @@ export interface Call {
   readonly message: string
   readonly tool: ToolName
   readonly input: unknown
+  /** An earlier call of the same step may have changed files, so no check stands as passed until the step has ended. */
+  readonly followsAction?: boolean
   /** The user's answers so far. Without one, a call that needs it fails with `PermissionNeeded`, and can be made again. */
   readonly consent?: Partial<Record<FileAccess["action"], Consent>>
 }
@@ -51,6 +54,7 @@ export class ModelCalls extends Context.Service<
       const lists = yield* Lists
       const timeline = yield* Timeline
       const linkedFiles = yield* LinkedFiles
+      const workLog = yield* WorkLog
 
       const load = Effect.fnUntraced(function* ({ session, consent }: Call, edit: Request, journal: Journal) {
         if (edit.action === "resume") return (yield* lists.readResumable(journal))[0]?.list
@@ -79,7 +83,8 @@ export class ModelCalls extends Context.Service<
         const state = states.of(session)
         const repaired = yield* Effect.fromResult(repair(call.tool, call.input))
         const anchor = { message }
-        const journal = yield* linkedFiles.recordEdits(session, yield* timeline.syncIfInDoubt(session), anchor)
+        const [recorded, evidence] = yield* workLog.beforeCall(session, yield* timeline.syncIfInDoubt(session), message)
+        const journal = yield* linkedFiles.recordEdits(session, recorded, anchor)
         const before = yield* lists.current(journal)
         const loaded = yield* load(call, repaired.edit, journal)
         const repeats = countRepeats(state.repeats, repaired.edit, message)
@@ -88,6 +93,7 @@ export class ModelCalls extends Context.Service<
           tools: state.lastStep?.tools ?? ToolName.literals,
           meanwhile: yield* lists.readEdits(unreportedEdits(journal)),
           repeats: repeats.count,
+          evidence: call.followsAction ? { ...evidence, passing: new Set() } : evidence,
           loaded: loaded && linkedFiles.follow(session, loaded),
         })
         if (Result.isFailure(outcome)) state.repeats = repeats
@@ -98,9 +104,12 @@ export class ModelCalls extends Context.Service<
         const list = yield* linkedFiles.tick(session, committed, call.consent?.edit ?? (isNewTick ? "ask" : "no"))
         const remarks = yield* remarksOn(session, repaired.edit, list, journal)
         const by = { author: "model", anchor } as const
-        yield* lists.write(session, changesFor(journal, currentEntry(journal), { list, setsAside, loaded }, by))
+        yield* lists.write(
+          session,
+          changesFor(journal, { entry: currentEntry(journal), list: before }, { list, setsAside, loaded }, by),
+        )
         const metadata = snapshot(list, state.lastSnapshot)
-        Object.assign(state, { repeats, lastSnapshot: list })
+        Object.assign(state, { repeats, lastSnapshot: list, didWork: state.didWork || repaired.edit.action !== "list" })
         return { list, output: [output, ...remarks].join("\n"), metadata }
       }, retryOnConflict)
 

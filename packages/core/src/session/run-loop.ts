@@ -3,7 +3,9 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { plural, summarise } from "../describe.ts"
 import type { Refusal } from "../input/refusal.ts"
+import { isOpen } from "../list/readiness.ts"
 import { Store } from "../storage/store.ts"
 import * as text from "../text.ts"
 import { ToolName } from "../tools.ts"
@@ -11,15 +13,17 @@ import { type Ending, extendStreak, hasWork, NO_STREAK } from "./continuation.ts
 import { type Fault, orReport } from "./faults.ts"
 import type { PermissionNeeded } from "./file-access.ts"
 import { type Additions, Host, lastReply, type Part, type Step } from "./host.ts"
-import { LinkedFiles } from "./linked-files.ts"
 import { Lists } from "./lists.ts"
 import { type Applied, type Call, ModelCalls } from "./model-calls.ts"
 import { SessionReminders } from "./session-reminders.ts"
 import { type SessionState, SessionStates } from "./state.ts"
 import { Subagents } from "./subagents.ts"
-import { type Audience, Surfaces } from "./surfaces.ts"
+import { type Surface, Surfaces } from "./surfaces.ts"
 import { Timeline } from "./timeline.ts"
 import { TodoReminders } from "./todo-reminders.ts"
+import { Upkeep } from "./upkeep.ts"
+import type { ActionKind } from "./work.ts"
+import { WorkLog } from "./work-log.ts"
 
 /** What to change in a request. */
 export interface Prepared {
@@ -39,11 +43,14 @@ export class SessionRunLoop extends Context.Service<
     beforeStep(step: Step): Effect.Effect<Prepared>
     /** The model called a todo tool. Gives nothing if the step was not offered that tool, which the host will say. */
     onCall(call: Call): Effect.Effect<Applied | undefined, Refusal | PermissionNeeded | Fault>
+    /** The model called another tool, which may change files. */
+    onAction(session: string, kind: ActionKind, input: unknown): Effect.Effect<void>
     /** A subagent returned. Gives the text to put at the end of its result, if any. */
     afterSubagent(child: string): Effect.Effect<string | undefined, Fault>
     /** The session is about to go idle. Gives the message to continue it with, if any. */
     beforeIdle(session: string, ending: Ending): Effect.Effect<string | undefined, Fault>
-    onIdle(session: string): Effect.Effect<void>
+    /** The session went idle. Gives a line that sums up its list, if that is unfinished. */
+    onIdle(session: string): Effect.Effect<string | undefined, Fault>
     /** The session was interrupted, or failed. */
     onHalt(session: string): Effect.Effect<void>
     onFork(session: string): Effect.Effect<void, Fault>
@@ -60,7 +67,8 @@ export class SessionRunLoop extends Context.Service<
       const states = yield* SessionStates
       const lists = yield* Lists
       const modelCalls = yield* ModelCalls
-      const linkedFiles = yield* LinkedFiles
+      const upkeep = yield* Upkeep
+      const workLog = yield* WorkLog
       const surfaces = yield* Surfaces
       const timeline = yield* Timeline
       const subagents = yield* Subagents
@@ -72,33 +80,31 @@ export class SessionRunLoop extends Context.Service<
         const state = states.of(session)
         state.busy = true
         state.promptsSinceStep++
+        state.didWork = false
         if (options.continue) state.streak = NO_STREAK
         // In this order: a fork carries its origin's mark until it has been adopted.
         yield* timeline.adopt(session)
         yield* host.markAsOrigin(session)
       })
 
-      /** Brings the list in line with the transcript and with its file, and then restores what was sent earlier. */
-      const restore = Effect.fnUntraced(function* (step: Step, { surface, isChild }: Audience) {
+      /** Brings the list up to date, and then restores what was sent earlier. */
+      const restore = Effect.fnUntraced(function* (step: Step, surface: Surface) {
         const synced = yield* timeline.syncForStep(step)
-        const followsFile = step.purpose === "step" && synced.listIsCertain
-        const journal = followsFile
-          ? yield* linkedFiles.beforeStep(step.session, synced, isChild).pipe(orReport(host, synced.journal))
-          : synced.journal
+        const journal = yield* upkeep.beforeStep(step, synced)
         return yield* sessionReminders.restore(step, { ...synced, journal }, surface)
       })
 
       const beforeStep = Effect.fnUntraced(function* (request: Step): Effect.fn.Return<Prepared> {
         const { session, purpose, planning, messages } = request
         const state = states.of(session)
-        const audience = yield* surfaces.audienceOf(session)
-        const { surface, isChild } = audience
+        const { surface, isChild } = yield* surfaces.audienceOf(session)
         const offered = isChild && !options.subagents ? [] : options.tools
         const tools = request.tools.filter((tool) => offered.includes(tool))
         if (purpose === "step") Object.assign(state, { busy: true, lastStep: { tools, planning } })
         if (messages[lastReply(messages)]?.id !== state.repeats?.message) state.repeats = undefined
 
-        const restored = yield* restore({ ...request, tools }, audience).pipe(orReport(host, undefined))
+        const restored = yield* restore({ ...request, tools }, surface).pipe(orReport(host, undefined))
+        if (purpose === "step") state.actions = []
         const situation = purpose === "step" ? restored?.situation : undefined
         const handoffs = situation ? yield* subagents.addHandoffs(session, situation).pipe(orReport(host, [])) : []
         const reminders = situation ? yield* todoReminders.add(session, situation).pipe(orReport(host, [])) : []
@@ -106,18 +112,37 @@ export class SessionRunLoop extends Context.Service<
           hidden: ToolName.literals.filter((tool) => !offered.includes(tool)),
           guidance: tools.length > 0 ? text.guidance(surface, tools) : undefined,
           additions: byMessage([...(restored?.parts ?? []), ...handoffs, ...reminders]),
-          mayContinue: situation !== undefined && isContinuable(state) && hasWork(situation.list.items),
+          mayContinue:
+            situation !== undefined && isContinuable(state) && state.didWork && hasWork(situation.list.items),
         }
       })
 
       const beforeIdle = Effect.fn("SessionRunLoop.beforeIdle")(function* (session: string, ending: Ending) {
         const state = states.of(session)
-        if (!options.continue || !state.streak || !isContinuable(state)) return undefined
+        if (!options.continue || !state.streak || !state.didWork || !isContinuable(state)) return undefined
         const { items } = yield* Effect.flatMap(timeline.syncIfInDoubt(session), lists.current)
         const streak = extendStreak(state.streak, options.continue.limit, items, ending)
-        if (!streak) return undefined
+        if (streak === "give up") {
+          host.notify(`Stopped continuing after ${plural(state.streak.count, "turn")}: ${summarise(items)}.`)
+          state.streak = undefined
+        }
+        if (typeof streak === "string") return undefined
         state.streak = streak
-        return text.continuation
+        return text.continuation(items)
+      })
+
+      const onAction = (session: string, kind: ActionKind, input: unknown): Effect.Effect<void> =>
+        Effect.sync(() => void states.of(session).actions.push({ kind, input }))
+
+      const onIdle = Effect.fn("SessionRunLoop.onIdle")(function* (session: string, state: SessionState) {
+        Object.assign(state, { busy: false, actions: [] })
+        const journal = yield* Effect.flatMap(timeline.syncIfInDoubt(session), (synced) =>
+          workLog.catchUp(session, synced),
+        )
+        const { items } = yield* lists.current(journal)
+        return items.some(isOpen) && !state.audience?.isChild
+          ? `The todo list is unfinished: ${summarise(items)}.`
+          : undefined
       })
 
       const update = (session: string, fields: Partial<SessionState>): Effect.Effect<void> =>
@@ -132,7 +157,13 @@ export class SessionRunLoop extends Context.Service<
             : modelCalls.apply(call),
         afterSubagent: subagents.describeOpenItems,
         beforeIdle,
-        onIdle: (session) => update(session, { busy: false }),
+        onAction,
+        onIdle: (session) => {
+          const state = states.find(session)
+          return state?.lastStep
+            ? state.inTurn(onIdle(session, state))
+            : Effect.as(update(session, { busy: false }), undefined)
+        },
         // A call that we had applied may have been cut off before the host stored it.
         onHalt: (session) => update(session, { busy: false, streak: undefined, synced: false }),
         onFork: timeline.adopt,

@@ -2,6 +2,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type { Evidence } from "../list/checks.ts"
 import type { List } from "../list/item.ts"
 import type { Checklist } from "../markdown/checklist-file.ts"
 import type { ToolName } from "../tools.ts"
@@ -9,6 +10,7 @@ import type { Checkpoint } from "./checkpoint.ts"
 import type { Repeats } from "./commit.ts"
 import type { Streak } from "./continuation.ts"
 import type { Audience } from "./surfaces.ts"
+import type { ActionKind } from "./work.ts"
 
 const IDLE_SESSIONS_KEPT = 256
 
@@ -30,6 +32,12 @@ export class SessionState {
   repeats: Repeats | undefined
   /** The list in the transcript's last snapshot, while the next may be a patch on it. */
   lastSnapshot: List | undefined
+  /** The calls since the last step that may have changed files. */
+  actions: Array<{ readonly kind: ActionKind; readonly input: unknown }> = []
+  /** The checks that stood as passed when this reply began. */
+  evidence: (Evidence & { readonly reply: string }) | undefined
+  /** The turn has used the list or changed a file. */
+  didWork = false
   /** The linked file as it was last read, and the list that is known to agree with it. */
   linked: { readonly checklist: Checklist; readonly list: List } | undefined
   /** What was last said about a linked file that is out of reach, so that it is said once. */

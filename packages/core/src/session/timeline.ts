@@ -41,6 +41,8 @@ export class Timeline extends Context.Service<
     syncIfInDoubt(session: string): Effect.Effect<Journal, Fault>
     /** The journal for a step, after a sync if the step's own messages leave a doubt. */
     syncForStep(step: Step): Effect.Effect<SyncedStep, StoreError>
+    /** Notes that a summary is about to hide the messages of every entry so far. */
+    markCompaction(session: string, lastMessage: string): Effect.Effect<void, StoreError>
   }
 >()("opencode-plugin-todo/Timeline") {
   static readonly layer = Layer.effect(
@@ -140,18 +142,17 @@ export class Timeline extends Context.Service<
           journal = synced.journal
         }
 
-        const last = messages.at(-1)
-        if (purpose === "compaction" && last) {
-          const anchor = { message: last.id }
-          yield* store.write(session, { add: [{ kind: "compacting", anchor }] }).pipe(orReport(host, undefined))
-          state.synced = false
-        }
         if (purpose === "step")
           Object.assign(state, { checkpoint: checkpointAt(journal, messages), promptsSinceStep: 0 })
         return { journal, messages, listIsCertain: true }
       })
 
-      return Timeline.of({ adopt, sync, syncIfInDoubt, syncForStep })
+      const markCompaction = Effect.fnUntraced(function* (session: string, message: string) {
+        states.of(session).synced = false
+        yield* store.write(session, { add: [{ kind: "compacting", anchor: { message } }] })
+      })
+
+      return Timeline.of({ adopt, sync, syncIfInDoubt, syncForStep, markCompaction })
     }),
   )
 }

@@ -2,6 +2,7 @@
 import type { List } from "../list/item.ts"
 import type { Author, Journal, JournalChanges, ListEntry, NewEntry } from "../storage/entry.ts"
 import { rankAbove } from "./journal.ts"
+import { withClosers } from "./record.ts"
 import { fingerprintOf } from "./shelf.ts"
 
 export interface Transition {
@@ -12,13 +13,21 @@ export interface Transition {
   readonly loaded?: List | undefined
 }
 
+/** The list that is followed, and its entry if it has one. */
+export interface Base {
+  readonly entry: ListEntry | undefined
+  readonly list: List
+}
+
 export function changesFor(
   journal: Journal,
-  base: ListEntry | undefined,
-  { list, setsAside, loaded }: Transition,
+  { entry: base, list: before }: Base,
+  { list: edited, setsAside, loaded }: Transition,
   by: { readonly author: Author; readonly anchor: NewEntry["anchor"] },
 ): JournalChanges {
   const { author, anchor } = by
+  const closer = author === "plugin" || loaded ? undefined : author
+  const list = { ...edited, items: withClosers(before.items, edited.items, closer) }
   const add: Array<NewEntry> = []
   if (setsAside && base) add.push({ kind: "aside", anchor, rank: base.rank })
   if (loaded) add.push({ kind: "loaded", anchor, fingerprint: fingerprintOf(loaded) })

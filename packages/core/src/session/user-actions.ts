@@ -24,6 +24,7 @@ import { Timeline } from "./timeline.ts"
 import { changesFor } from "./transition.ts"
 import { type StagedUndo, visibleDuring } from "./undo.ts"
 import { editInPlace, exchange, revert, type UserEdit, type UserTransition } from "./user-edit.ts"
+import { WorkLog } from "./work-log.ts"
 
 /** A session as the user sees it. */
 export interface Shown {
@@ -53,9 +54,11 @@ export class UserActions extends Context.Service<
       const lists = yield* Lists
       const timeline = yield* Timeline
       const linkedFiles = yield* LinkedFiles
+      const workLog = yield* WorkLog
 
       const sync = Effect.fnUntraced(function* ({ session, undo }: Shown) {
-        const { journal, transcript } = yield* timeline.sync(session)
+        const { transcript, ...synced } = yield* timeline.sync(session)
+        const journal = undo ? synced.journal : yield* workLog.catchUp(session, synced.journal, transcript)
         // Whatever follows a staged undo changes the transcript, and may do so without a step.
         if (undo) states.of(session).synced = false
         return { whole: journal, ...visibleDuring(undo, journal, transcript) }
@@ -121,7 +124,7 @@ export class UserActions extends Context.Service<
         const list = yield* linkedFiles.tick(session, transition.list, "user")
         const written = yield* store.write(
           session,
-          changesFor(whole, current, { ...transition, list }, { author: "user", anchor }),
+          changesFor(whole, { entry: current, list: before }, { ...transition, list }, { author: "user", anchor }),
         )
         const view = yield* viewOf(session, [...journal, ...written.slice(whole.length)])
         host.publish(session, view)

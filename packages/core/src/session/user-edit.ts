@@ -1,7 +1,7 @@
 // Everything that the user can do to a session's list, and what follows from each, as a pure function.
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { withinLimit } from "../input/fields.ts"
+import { command, withinLimit } from "../input/fields.ts"
 import { Refusal, refusable } from "../input/refusal.ts"
 import { readTyped } from "../input/typed.ts"
 import { withFields } from "../list/fields.ts"
@@ -50,7 +50,7 @@ export function editInPlace(before: List, edit: typeof InPlace.Type): Result.Res
       return { list, remark: ignored.length > 0 ? remarks.ignored(ignored) : undefined }
     }
     if ("content" in edit) yield* refusable(() => withinLimit(edit.content, "content"))
-    if ("command" in edit) yield* refusable(() => withinLimit(edit.command, "check"))
+    if ("command" in edit) yield* refusable(() => command(edit.command))
     if ("note" in edit) yield* refusable(() => withinLimit(edit.note ?? "", "note"))
     return { list: yield* explained(applyItemEdit(before, edit)) }
   })
@@ -66,7 +66,10 @@ export function exchange(before: List, list: List, loaded?: List): Transition {
 export function revert(now: List, earlier: List): Transition {
   const present = byNumber(now.file === earlier.file ? now.items : [])
   const items = earlier.items.map((item) =>
-    withFields(item, { ticked: present.get(item.number)?.ticked ?? item.ticked }),
+    withFields(item, {
+      ticked: present.get(item.number)?.ticked ?? item.ticked,
+      record: present.get(item.number)?.record ?? item.record,
+    }),
   )
   return { list: { ...earlier, items, nextNumber: Math.max(now.nextNumber, earlier.nextNumber) } }
 }

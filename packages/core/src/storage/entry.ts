@@ -10,8 +10,8 @@ export interface Anchor {
   readonly time: number
 }
 
-/** `file` is an outside edit of the linked file. `plugin` is our own bookkeeping, which is no news to the model. */
-export const AUTHORS = ["model", "user", "file", "plugin"] as const
+/** `file` is an outside edit of the linked file, and `check` a claim that closed. `plugin` is our own bookkeeping, which is no news to the model. */
+export const AUTHORS = ["model", "user", "file", "check", "plugin"] as const
 export type Author = (typeof AUTHORS)[number]
 
 type Content =

@@ -3,6 +3,7 @@
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
 import { isLoad, repair } from "../input/repair.ts"
 import { applyEdit } from "../list/edit.ts"
 import { EMPTY, type List } from "../list/item.ts"
@@ -24,7 +25,12 @@ export interface StoredCall {
 
 /** `previous` is the list of the call before, if the transcript is known to hold it. */
 export function snapshot(list: List, previous?: List): Snapshot {
-  return { todo: { version: 1, ...encodeList(list, previous) } }
+  return { todo: { version: 1, ...encodeList(withoutRecords(list), previous && withoutRecords(previous)) } }
+}
+
+/** Records would only repeat what the transcript says. */
+function withoutRecords(list: List): List {
+  return { ...list, items: list.items.map((item) => (item.record ? Struct.omit(item, ["record"]) : item)) }
 }
 
 /** Tells our calls from those of another plugin's tool with the same name. */

@@ -67,6 +67,10 @@ export class Rig {
     return { name: "write", input: this.version === 1 ? { filePath: path, content } : { path, content } }
   }
 
+  shell(command: string, fields: object = {}): Call {
+    return { name: this.version === 1 ? "bash" : "shell", input: { command, ...fields } }
+  }
+
   subagent(agent: string, fields: object = {}): Call {
     const input = { description: "Scripted subtask", prompt: "Do the subtask.", ...fields }
     return this.version === 1

@@ -112,6 +112,17 @@ export class Session {
     return this.send("POST", this.first ? "/abort" : "/interrupt", {})
   }
 
+  /** What the host is waiting to ask the user. */
+  async permissionRequests(): Promise<ReadonlyArray<{ readonly id: string }>> {
+    if (this.first) return this.server().request(this.directory, "GET", "/permission")
+    return (await this.send<{ data: ReadonlyArray<{ readonly id: string }> }>("GET", "/permission")).data
+  }
+
+  permit(request: string): Promise<void> {
+    if (!this.first) return this.send("POST", `/permission/${request}/reply`, { decision: "once" })
+    return this.server().request(this.directory, "POST", `/permission/${request}/reply`, { reply: "once" })
+  }
+
   remove(): Promise<void> {
     return this.send("DELETE", "")
   }

@@ -2,12 +2,14 @@
 // Its result waits here until the tool runs and takes it.
 import * as Result from "effect/Result"
 import { Refusal } from "#core/input/refusal"
+import { Recent } from "#core/recent"
 import { PermissionNeeded } from "#core/session/file-access"
 import type { FileAccess } from "#core/session/host"
 import type { Applied, Call } from "#core/session/model-calls"
 import { SessionRunLoop } from "#core/session/run-loop"
 import { notSaved } from "#core/text"
 import type { ToolName } from "#core/tools"
+import { actionKindOf } from "./actions.ts"
 import type { Edge } from "./edge.ts"
 
 /** Has the host ask the user. Rejects, with the host's own error, if the answer is no. */
@@ -15,6 +17,8 @@ export type Ask = (access: FileAccess) => Promise<void>
 
 /** Nothing for a tool that we did not offer to the step. Rejects with the text that the model is to read. */
 export type Outcome = Promise<Applied | undefined>
+
+export type AnyCall = Omit<Call, "tool"> & { readonly tool: string }
 
 interface Waiting extends Pick<Call, "message" | "tool"> {
   readonly id: string
@@ -31,7 +35,18 @@ export class Calls {
   /** Each session's last call. The next waits for it, also while the user is being asked about it. */
   private readonly last = new Map<string, Promise<unknown>>()
 
+  /** Each session's last reply that called a tool which may change files. */
+  private readonly acting = new Recent<string>()
+
   constructor(private readonly edge: Edge) {}
+
+  /** For a call to any other tool. */
+  async noteOther({ session, message, tool, input }: AnyCall): Promise<void> {
+    const kind = actionKindOf(tool)
+    if (!kind) return
+    this.acting.set(session, message)
+    await this.edge.hook((loop) => loop.onAction(session, kind, input))
+  }
 
   /** For our own tool, which can have the user asked once it runs. Its outcome is for `take` alone. */
   begin(id: string, call: Call): void {
@@ -62,7 +77,10 @@ export class Calls {
   private enqueue(id: string, call: Call): Waiting {
     const { session, message, tool } = call
     const asker = Promise.withResolvers<Ask | undefined>()
-    const outcome = Promise.resolve(this.last.get(session)).then(() => this.run(call, asker.promise))
+    const followsAction = this.acting.get(session) === message
+    const outcome = Promise.resolve(this.last.get(session)).then(() =>
+      this.run({ ...call, followsAction }, asker.promise),
+    )
     const settled: Promise<unknown> = outcome
       .catch(() => {})
       .then(() => this.last.get(session) === settled && this.last.delete(session))

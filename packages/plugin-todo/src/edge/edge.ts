@@ -22,7 +22,7 @@ const PATIENCE = 15_000
 
 export type Loop = SessionRunLoop["Service"]
 
-export interface Adapter extends Omit<Host["Service"], "options" | "report" | "directory" | "startingFile"> {
+export interface Adapter extends Omit<Host["Service"], "options" | "report" | "notify" | "directory" | "startingFile"> {
   readonly owner: Owner
   /** Tells the user of a fault. The stack of a fault in our own code is for the log alone. */
   report(message: string, stack?: string): void
@@ -58,7 +58,14 @@ export function connect(
   const startingFile = process.env.OPENCODE_TODO_FILE?.trim() || undefined
   const runtime = ManagedRuntime.make(
     Layer.provide(layer, [
-      Layer.succeed(Host, { ...adapter, options, report, directory: adapter.owner.directory, startingFile }),
+      Layer.succeed(Host, {
+        ...adapter,
+        options,
+        report,
+        notify: adapter.report,
+        directory: adapter.owner.directory,
+        startingFile,
+      }),
       Store.layer(path, adapter.owner),
     ]),
   )

@@ -1,4 +1,5 @@
 // Core's view of OpenCode 1, over the client that the host gives its plugins.
+import { parseArgs } from "node:util"
 import type { PluginInput } from "@opencode-ai/plugin"
 import type { Agent, Session } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"
@@ -61,7 +62,7 @@ export function adapter(input: PluginInput): Adapter {
         ask<ReadonlyArray<HostMessage>>("read a transcript", () =>
           client.session.messages({ path: { id }, throwOnError: true }),
         ),
-        (messages) => messages.map(toStored),
+        (messages) => messages.map((message) => toStored(message, directory)),
       ),
     markAsOrigin: Effect.fnUntraced(function* (id) {
       const session = yield* getSession(client, id)
@@ -73,7 +74,7 @@ export function adapter(input: PluginInput): Adapter {
     report: (message, stack) => {
       quietly(client.app.log({ body: { service: ID, level: "warn", message: `${ID}: ${stack ?? message}` } }))
       quietly(client.tui.showToast({ body: { title: ID, message, variant: "warning", duration: TOAST.warning } }))
-      if (process.argv[2] === "run") console.error(`${ID}: ${message}`)
+      if (subcommand() === "run") console.error(`${ID}: ${message}`)
     },
   }
 }
@@ -81,8 +82,13 @@ export function adapter(input: PluginInput): Adapter {
 /** `opencode run` denies its sessions the question tool. Under the terminal interface, the server is a worker. */
 function attended(session: Session): boolean | undefined {
   if (denies(session.permission ?? [], "question")) return false
-  const app = process.argv[2] === "web" || ATTENDED_CLIENTS.includes(process.env.OPENCODE_CLIENT ?? "")
+  const app = subcommand() === "web" || ATTENDED_CLIENTS.includes(process.env.OPENCODE_CLIENT ?? "")
   return app || !Bun.isMainThread || undefined
+}
+
+/** Flags may come before it, and `--log-level` takes a value. */
+export function subcommand(args: ReadonlyArray<string> = process.argv.slice(2)): string | undefined {
+  return parseArgs({ args, strict: false, options: { "log-level": { type: "string" } } }).positionals[0]
 }
 
 /** There is nowhere left to report a failure to report. */

@@ -1,7 +1,16 @@
 // OpenCode 1's messages, to core's shapes and back.
-import type { Part as HostPart, Message as Info, ToolPart, ToolStateCompleted } from "@opencode-ai/sdk/v2"
+
+import type {
+  AssistantMessage,
+  Part as HostPart,
+  Message as Info,
+  ToolPart,
+  ToolStateCompleted,
+} from "@opencode-ai/sdk/v2"
 import type { Additions, Message, StoredMessage } from "#core/session/host"
+import type { Work } from "#core/session/work"
 import { hasSnapshot } from "#core/storage/snapshot"
+import { toActions } from "../edge/actions.ts"
 
 export interface HostMessage {
   readonly info: Info
@@ -31,12 +40,27 @@ export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<
     )
 }
 
-export function toStored({ info, parts }: HostMessage): StoredMessage {
+export function toStored({ info, parts }: HostMessage, directory: string): StoredMessage {
   const calls = parts
     .filter(isTodoCall)
     .map(({ tool, state }) => ({ tool, input: state.input, metadata: state.metadata }))
   const finished = info.role === "user" || info.time.completed !== undefined
-  return { id: info.id, time: info.time.created, role: info.role, finished, calls }
+  const work = info.role === "assistant" && !info.summary ? workOf(info, parts, directory) : undefined
+  return { id: info.id, time: info.time.created, role: info.role, finished, calls, work }
+}
+
+function workOf({ time }: AssistantMessage, parts: ReadonlyArray<HostPart>, directory: string): Work {
+  const actions = parts.flatMap((part) => {
+    if (part.type !== "tool" || part.state.status === "pending") return []
+    const { tool, state } = part
+    const end = "end" in state.time ? state.time.end : undefined
+    const facts = { tool, input: state.input, metadata: state.metadata, start: state.time.start, end }
+    return toActions({ ...facts, isTodo: isTodoCall(part), failed: state.status === "error" }, directory)
+  })
+  const start = parts.find((part) => part.type === "step-start")?.snapshot
+  const end = parts.findLast((part) => part.type === "step-finish")?.snapshot
+  const files = parts.flatMap((part) => (part.type === "patch" ? part.files : []))
+  return { ended: time.completed, actions, snapshot: start ? { start, end, files } : undefined }
 }
 
 export function usedCache({ info }: HostMessage): boolean {

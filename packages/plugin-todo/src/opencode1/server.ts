@@ -5,9 +5,10 @@ import * as Effect from "effect/Effect"
 import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
+import { ID } from "../protocol.ts"
 import { Activity } from "./activity.ts"
 import { unseal } from "./channel.ts"
-import { adapter, markedOrigin, send } from "./host.ts"
+import { adapter, markedOrigin, send, subcommand } from "./host.ts"
 import type { HostMessage } from "./messages.ts"
 import { grant } from "./permissions.ts"
 import { Requests } from "./request.ts"
@@ -25,9 +26,16 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   const endOfStep = Effect.fnUntraced(function* (loop: Loop, session: string, message: string) {
     const reply = activity.reply(session)
     if (reply?.id !== message || reply.calledTool || !standby.holds(session)) return
-    if (yield* loop.beforeIdle(session, { reply: reply.text, waiting: activity.hasBackground(session) }))
-      standby.release(session, message)
+    const text = yield* loop.beforeIdle(session, { reply: reply.text, waiting: activity.hasBackground(session) })
+    if (text) standby.release(session, message, text)
   })
+
+  /** How the last session to go idle left its list, if unfinished. */
+  let unfinished: string | undefined
+  const dispose = async (): Promise<void> => {
+    await edge.close()
+    if (unfinished && subcommand() === "run") console.error(`${ID}: ${unfinished}`)
+  }
 
   const answerInterface = async (command: string): Promise<void> => {
     const envelope = unseal(command)
@@ -42,7 +50,11 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
       case "session.idle":
         standby.abandon(properties.sessionID)
         requests.endTurn(properties.sessionID)
-        return edge.hook((loop) => loop.onIdle(properties.sessionID))
+        return edge.hook((loop) =>
+          Effect.map(loop.onIdle(properties.sessionID), (line) => {
+            unfinished = line
+          }),
+        )
       case "session.created":
         return markedOrigin(properties.info) ? edge.hook((loop) => loop.onFork(properties.info.id)) : undefined
       case "session.deleted":
@@ -68,7 +80,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
 
   return {
     tool: tools.registered,
-    dispose: edge.close,
+    dispose,
     event: async ({ event }) => onEvent(event as Event),
     config: (config) => edge.hook(() => Effect.sync(() => grant(config as Config, decoded.options.tools))),
 

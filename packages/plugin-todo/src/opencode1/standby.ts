@@ -9,12 +9,14 @@ import type { Part, UserMessage } from "@opencode-ai/sdk/v2"
 import { continuation } from "#core/text"
 import type { Client } from "./host.ts"
 
+const HELD_TEXT = continuation([])
+
 interface Held {
   readonly tools: UserMessage["tools"]
   readonly abort: AbortController
   readonly parked: PromiseWithResolvers<void>
-  /** Resolves with the reply that the prompt is to follow. */
-  readonly released: PromiseWithResolvers<string>
+  /** Resolves with the reply that the prompt is to follow, and with its text, which is known only then. */
+  readonly released: PromiseWithResolvers<{ readonly reply: string; readonly text: string }>
 }
 
 export class Standby {
@@ -40,7 +42,7 @@ export class Standby {
       variant: model.variant,
       system,
       format,
-      parts: [{ type: "text" as const, text: continuation }],
+      parts: [{ type: "text" as const, text: HELD_TEXT }],
     }
     this.client.session
       .prompt({ path: { id: sessionID }, body, signal: held.abort.signal, throwOnError: true })
@@ -51,12 +53,15 @@ export class Standby {
   /** For the `chat.message` hook: what it must wait for if the message is ours. This wait holds up no turn. */
   park(message: UserMessage, parts: ReadonlyArray<Part>): Promise<void> | undefined {
     const held = this.held.get(message.sessionID)
-    if (!held || !parts.some((part) => part.type === "text" && part.text === continuation)) return undefined
+    if (!held || !parts.some((part) => part.type === "text" && part.text === HELD_TEXT)) return undefined
     held.parked.resolve()
-    return held.released.promise.then((reply) => {
+    return held.released.promise.then(({ reply, text }) => {
       // The host orders messages by time and by id, and both were taken when the prompt began.
       Object.assign(message, { id: `${reply}0`, time: { created: Date.now() }, tools: held.tools })
-      for (const part of parts) part.messageID = message.id
+      for (const part of parts) {
+        part.messageID = message.id
+        if (part.type === "text" && part.text === HELD_TEXT) part.text = text
+      }
     })
   }
 
@@ -64,8 +69,8 @@ export class Standby {
     return this.held.has(session)
   }
 
-  release(session: string, reply: string): void {
-    this.held.get(session)?.released.resolve(reply)
+  release(session: string, reply: string, text: string): void {
+    this.held.get(session)?.released.resolve({ reply, text })
     this.held.delete(session)
   }
 

@@ -3,10 +3,10 @@ import type { Hooks, PluginInput, ToolContext, ToolDefinition } from "@opencode-
 import * as Predicate from "effect/Predicate"
 import type { Item } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
-import type { Applied, Call } from "#core/session/model-calls"
+import type { Applied } from "#core/session/model-calls"
 import { noSuchTool } from "#core/text"
 import { definitions, type ToolName, toolMeantBy } from "#core/tools"
-import { type Ask, Calls } from "../edge/calls.ts"
+import { type AnyCall, type Ask, Calls } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
 import { NAME_TAKEN } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
@@ -60,7 +60,7 @@ export class Tools {
   readonly before: Hook<"tool.execute.before"> = async ({ tool, sessionID, callID }, { args }) => {
     if (tool === "invalid") return this.applyMeant(sessionID, callID, args.tool)
     if (tool === "todo" && this.todoIsOurs) this.calls.begin(callID, this.callOf(sessionID, tool, args))
-    if (tool !== "todowrite") return
+    if (tool !== "todowrite") return this.calls.noteOther(this.callOf(sessionID, tool, args))
     // The host runs its own `todowrite` on the very value that it was sent, so only an object can be repaired.
     const applied = await this.calls.apply(callID, this.callOf(sessionID, tool, Predicate.isObject(args) ? args : null))
     if (!applied) return
@@ -76,7 +76,7 @@ export class Tools {
     if (open) output.output += `\n\n${open}`
   }
 
-  private callOf(session: string, tool: ToolName, input: unknown): Call {
+  private callOf<Tool extends string>(session: string, tool: Tool, input: unknown): AnyCall & { tool: Tool } {
     return { session, message: this.activity.reply(session)?.id ?? "", tool, input }
   }
 

@@ -33,9 +33,10 @@ export function follow(context: Plugin.Context, edge: Edge): Events {
     for await (const { type, data } of context.event.subscribe({ types: EVENTS, signal: stopped.signal })) {
       if (type === "session.forked") await edge.run((loop) => loop.onFork(data.sessionID))
       if (type === "session.deleted") await edge.run((loop) => loop.onDelete(data.sessionID))
-      if (type === "session.execution.succeeded") await edge.run((loop) => loop.onIdle(data.sessionID))
       if (type === "session.execution.interrupted" || type === "session.execution.failed")
         await edge.run((loop) => loop.onHalt(data.sessionID))
+      if (type.startsWith("session.execution.") && "sessionID" in data)
+        void edge.run((loop) => loop.onIdle(data.sessionID))
       if (type === "form.created") forms.set(data.form.id, data.form.sessionID)
       if (type === "form.replied" || type === "form.cancelled") forms.delete(data.id)
     }

@@ -13,6 +13,7 @@ export function adapter(
   permissions: Permissions,
   notify: (notice: Notice) => void,
 ): Adapter {
+  const project = { directory: location.directory, root: location.project.directory }
   return {
     // Each release channel keeps its sessions in a database of its own.
     owner: { installation: `opencode2 ${process.env.OPENCODE_DB ?? app.channel}`, directory: location.directory },
@@ -28,7 +29,9 @@ export function adapter(
         }
       }),
     readTranscript: (sessionID) =>
-      callHost("read a transcript", async () => (await session.context({ sessionID })).flatMap(toStored)),
+      callHost("read a transcript", async () =>
+        (await session.context({ sessionID })).flatMap((message) => toStored(message, project)),
+      ),
     markAsOrigin: () => Effect.void,
     publish: (session, view) => notify({ session, ...view }),
     report: (problem, stack) => {

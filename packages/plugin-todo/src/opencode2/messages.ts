@@ -1,14 +1,19 @@
 // OpenCode 2's messages, to core's shapes and back.
+import { resolve } from "node:path"
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
 import * as Predicate from "effect/Predicate"
 import type { Additions, Message, StoredMessage } from "#core/session/host"
+import type { Work } from "#core/session/work"
 import { hasSnapshot } from "#core/storage/snapshot"
+import { toActions } from "../edge/actions.ts"
+import type { Project } from "../edge/file-permissions.ts"
 
 type HostMessage = SessionContext["messages"][number]
 type Content = HostMessage["content"][number]
 type ToolResult = Extract<Content, { type: "tool-result" }>
 type Stored = Awaited<ReturnType<Plugin.Context["session"]["context"]>>[number]
+type Reply = Extract<Stored, { type: "assistant" }>
 
 /** Tool results have no id, and count as part of the reply before them. What else has none is not stored, and is left out. */
 export function toMessages(
@@ -32,19 +37,45 @@ export function toMessages(
   return neutral
 }
 
-export function toStored(message: Stored): ReadonlyArray<StoredMessage> {
+export function toStored(message: Stored, project: Project): ReadonlyArray<StoredMessage> {
   const stored = { id: message.id, time: message.time.created, finished: true, calls: [] }
   if (message.type === "idle" || message.type === "system") return []
   if (message.type === "compaction") return message.status === "completed" ? [{ ...stored, role: "summary" }] : []
   if (message.type !== "assistant") return [{ ...stored, role: "user" }]
   const calls = message.content.flatMap((part) =>
-    part.type === "tool" &&
-    part.state.status === "completed" &&
-    (part.name === "todowrite" || hasSnapshot(part.state.metadata))
+    part.type === "tool" && part.state.status === "completed" && isTodoCall(part)
       ? [{ tool: part.name, input: part.state.input, metadata: part.state.metadata }]
       : [],
   )
-  return [{ ...stored, role: "assistant", finished: message.time.completed !== undefined, calls }]
+  return [
+    {
+      ...stored,
+      role: "assistant",
+      finished: message.time.completed !== undefined,
+      calls,
+      work: workOf(message, project),
+    },
+  ]
+}
+
+function workOf({ time, content, snapshot }: Reply, { directory, root }: Project): Work {
+  const actions = content.flatMap((part) => {
+    if (part.type !== "tool" || part.state.status === "streaming") return []
+    const { name: tool, state } = part
+    const facts = { tool, input: state.input, metadata: state.metadata, end: part.time.completed }
+    const start = part.time.ran ?? part.time.created
+    return toActions({ ...facts, start, isTodo: isTodoCall(part), failed: state.status === "error" }, directory)
+  })
+  const files = snapshot?.files?.map((file) => resolve(root, file)) ?? []
+  return {
+    ended: time.completed,
+    actions,
+    snapshot: snapshot?.start ? { start: snapshot.start, end: snapshot.end, files } : undefined,
+  }
+}
+
+function isTodoCall({ name, state }: Extract<Reply["content"][number], { type: "tool" }>): boolean {
+  return state.status === "completed" && (name === "todowrite" || hasSnapshot(state.metadata))
 }
 
 export function bytesAfter(messages: ReadonlyArray<HostMessage>, id: string): number {

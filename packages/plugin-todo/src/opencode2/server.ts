@@ -9,6 +9,7 @@ import { connect, type Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
 import { PLAN_AGENT } from "../protocol.ts"
 import { follow } from "./events.ts"
+import { goalIsInCharge } from "./goal.ts"
 import { adapter, usedCache } from "./host.ts"
 import { attach, bytesAfter, toMessages } from "./messages.ts"
 import { Permissions } from "./permissions.ts"
@@ -49,7 +50,9 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
     const reply =
       messages.findLast((message) => message.type === "assistant")?.content.findLast((part) => part.type === "text")
         ?.text ?? ""
-    const waiting = background.length + requests.length > 0 || events.formWaits(sessionID)
+    const turnBegan = messages.findLast((message) => message.type === "user")?.time.created ?? 0
+    const hasGoal = yield* callHost("read a goal", () => goalIsInCharge(context, sessionID, turnBegan))
+    const waiting = hasGoal || background.length + requests.length > 0 || events.formWaits(sessionID)
     const text = yield* loop.beforeIdle(sessionID, { reply, waiting })
     if (text)
       yield* callHost("continue a session", () =>

@@ -59,7 +59,7 @@ export class Tools {
 
     await context.tool.hook("execute.before", async (call) => {
       const meant = this.meantBy(call.tool)
-      if (!meant) return
+      if (!meant) return this.calls.noteOther({ ...call, session: call.sessionID, message: call.messageID })
       const { tool, input = call.input } = meant
       const made = { session: call.sessionID, message: call.messageID, tool, input }
       // The host looks the tool up by what is left here, and validates that input. It has stored the call already.

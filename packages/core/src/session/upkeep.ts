@@ -1,0 +1,64 @@
+// What happens to a list between the model's calls: its file is followed, claims close, and work is recorded.
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { Journal } from "../storage/entry.ts"
+import { orReport } from "./faults.ts"
+import { Host, lastReply, type Step } from "./host.ts"
+import { currentEntry } from "./journal.ts"
+import { LinkedFiles } from "./linked-files.ts"
+import { SessionStates } from "./state.ts"
+import { type SyncedStep, Timeline } from "./timeline.ts"
+import { WorkLog } from "./work-log.ts"
+
+export class Upkeep extends Context.Service<
+  Upkeep,
+  /** Gives the journal as it then is. Each part may fail alone. */
+  { beforeStep(step: Step, synced: SyncedStep): Effect.Effect<Journal> }
+>()("opencode-plugin-todo/Upkeep") {
+  static readonly layer = Layer.effect(
+    Upkeep,
+    Effect.gen(function* () {
+      const host = yield* Host
+      const states = yield* SessionStates
+      const linkedFiles = yield* LinkedFiles
+      const timeline = yield* Timeline
+      const workLog = yield* WorkLog
+
+      /** The summary may hide replies that have not been recorded yet. */
+      const beforeCompaction = Effect.fnUntraced(function* (session: string, synced: SyncedStep) {
+        const journal = synced.listIsCertain ? yield* workLog.catchUp(session, synced.journal) : synced.journal
+        const last = synced.messages.at(-1)
+        if (last) yield* timeline.markCompaction(session, last.id).pipe(orReport(host, undefined))
+        return journal
+      })
+
+      const beforeStep = Effect.fnUntraced(function* ({ session, purpose }: Step, synced: SyncedStep) {
+        let { journal } = synced
+        if (purpose === "compaction") return yield* beforeCompaction(session, synced)
+        if (purpose !== "step" || !synced.listIsCertain) return journal
+
+        const state = states.of(session)
+        const current = currentEntry(journal)
+        const reply = synced.messages[lastReply(synced.messages)]
+        if (!current) {
+          const file = reply || state.audience?.isChild ? undefined : host.startingFile
+          return file
+            ? yield* linkedFiles.linkStartingFile(session, journal, file).pipe(orReport(host, journal))
+            : journal
+        }
+
+        if (state.streak && !state.didWork && state.actions.length > 0)
+          state.didWork = yield* workLog.lastReplyChangedFiles(session).pipe(orReport(host, false))
+        if (state.actions.some(({ kind }) => kind === "subagent")) journal = yield* workLog.catchUp(session, journal)
+        const anchor = reply ? { message: reply.id } : current.anchor
+        journal = yield* linkedFiles.beforeStep(session, journal, anchor).pipe(orReport(host, journal))
+        const closed = yield* workLog.closeClaims(session, journal, anchor).pipe(orReport(host, journal))
+        if (closed === journal) return journal
+        return yield* linkedFiles.beforeStep(session, closed, anchor).pipe(orReport(host, closed))
+      })
+
+      return Upkeep.of({ beforeStep })
+    }),
+  )
+}

@@ -1,0 +1,90 @@
+// The hosts' own tools, as the work that a call stands for. The two hosts name most things alike, so one table serves.
+import { resolve } from "node:path"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import type { Action, ActionKind } from "#core/session/work"
+
+const KINDS = new Map<string, ActionKind | undefined>([
+  ...["bash", "shell"].map((tool) => [tool, "command"] as const),
+  ...["edit", "write", "patch", "apply_patch", "multiedit"].map((tool) => [tool, "edit"] as const),
+  ...["task", "subagent"].map((tool) => [tool, "subagent"] as const),
+  ...[
+    "read",
+    "grep",
+    "glob",
+    "list",
+    "lsp",
+    "skill",
+    "question",
+    "webfetch",
+    "websearch",
+    "invalid",
+    "todo",
+    "todowrite",
+  ].map((tool) => [tool, undefined] as const),
+])
+
+/** Gives nothing for a tool that changes no file. */
+export function actionKindOf(tool: string): ActionKind | undefined {
+  return KINDS.has(tool) ? KINDS.get(tool) : "other"
+}
+
+export interface ToolCall extends Pick<Action, "start" | "end"> {
+  readonly tool: string
+  /** It is a successful call of ours. */
+  readonly isTodo: boolean
+  readonly failed: boolean
+  readonly input: unknown
+  readonly metadata: unknown
+}
+
+const text = Schema.optional(Schema.String)
+const decodeInput = Schema.decodeUnknownOption(
+  Schema.Struct({
+    command: text,
+    workdir: Schema.optional(Schema.NullOr(Schema.String)),
+    description: text,
+    path: text,
+    filePath: text,
+  }),
+)
+const decodeMetadata = Schema.decodeUnknownOption(
+  Schema.Struct({
+    exit: Schema.optional(Schema.NullOr(Schema.Int)),
+    files: Schema.optional(Schema.Array(Schema.Struct({ file: text, filePath: text }))),
+    sessionId: text,
+    sessionID: text,
+    status: text,
+    background: Schema.optional(Schema.Boolean),
+  }),
+)
+
+export function toActions(
+  { tool, isTodo, failed, start, end, ...call }: ToolCall,
+  directory: string,
+): ReadonlyArray<Action> {
+  const kind = isTodo ? "todo" : actionKindOf(tool)
+  if (!kind) return []
+  if (kind === "todo" || kind === "other") return [{ kind, start, end }]
+  const input = Option.getOrUndefined(decodeInput(call.input))
+  const metadata = Option.getOrUndefined(decodeMetadata(call.metadata ?? {}))
+  switch (kind) {
+    case "command": {
+      // The same words are another command in another folder.
+      const elsewhere = input?.workdir && resolve(directory, input.workdir) !== directory
+      const command = `${elsewhere ? `cd ${input.workdir} && ` : ""}${input?.command?.trim() ?? ""}`
+      return [{ kind, start, end, command, exit: failed ? null : (metadata?.exit ?? null) }]
+    }
+    case "edit": {
+      const named = [input?.filePath, input?.path, ...(metadata?.files ?? []).map((file) => file.filePath ?? file.file)]
+      const files = named.flatMap((path) => (path ? [resolve(directory, path)] : []))
+      if (failed) return []
+      return files.length > 0 ? [{ kind, start, end, files }] : [{ kind: "other", start, end }]
+    }
+    case "subagent": {
+      const isRunning = metadata?.background || metadata?.status === "running"
+      const child = isRunning ? undefined : (metadata?.sessionId ?? metadata?.sessionID)
+      return [{ kind, start, end, title: input?.description ?? "Subagent", child }]
+    }
+  }
+}
