@@ -54,7 +54,7 @@ export class LinkedFiles extends Context.Service<
       const noteProblem = (session: string, file: string, problem: FileProblem): void => {
         const state = states.of(session)
         const text = fileOutOfReach(file, problem)
-        if (state.fileProblem?.text !== text) state.fileProblem = { text, toldModel: false }
+        if (state.fileProblem?.text !== text) state.fileProblem = { file, text, toldModel: false }
         host.report(text)
       }
 

@@ -69,7 +69,7 @@ export class ModelCalls extends Context.Service<
       const remarksOn = Effect.fnUntraced(function* (session: string, edit: Request, list: List, journal: Journal) {
         const remarks: Array<string> = []
         const { fileProblem } = states.of(session)
-        if (list.file && fileProblem && !fileProblem.toldModel) {
+        if (fileProblem && fileProblem.file === list.file && !fileProblem.toldModel) {
           remarks.push(fileProblem.text)
           fileProblem.toldModel = true
         }

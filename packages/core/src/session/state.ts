@@ -41,7 +41,7 @@ export class SessionState {
   /** The linked file as it was last read, and the list that is known to agree with it. */
   linked: { readonly checklist: Checklist; readonly list: List } | undefined
   /** What was last said about a linked file that is out of reach, so that it is said once. */
-  fileProblem: { readonly text: string; toldModel: boolean } | undefined
+  fileProblem: { readonly file: string; readonly text: string; toldModel: boolean } | undefined
   /** From the user's message until an interrupt or an error. With none, as after a restart, nothing is continued. */
   streak: Streak | undefined
 
