@@ -43,11 +43,11 @@ export function connect(path: string): Connection {
   }
 }
 
-/** For a process that only reads, and so may wait. */
+/** For a process that only reads, and so may wait: with the store's retries, about five seconds in all. */
 export function connectReadOnly(path: string): Connection {
   const client = new Database(path, { readonly: true })
   try {
-    client.run("PRAGMA busy_timeout = 2000")
+    client.run("PRAGMA busy_timeout = 100")
     knownVersionOf(client)
     return drizzle(client)
   } catch (error) {

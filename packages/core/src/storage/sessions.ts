@@ -10,6 +10,12 @@ export interface Owner {
   readonly directory: string
 }
 
+/** A session of any host and project. */
+export interface StoredSession {
+  readonly key: string
+  readonly directory: string
+}
+
 export type SessionRow = typeof sessions.$inferSelect
 export type Settings = Pick<SessionRow, "surface" | "appendOnly">
 
@@ -66,6 +72,11 @@ export class Sessions {
     return rows.map((row) => sessionOf(row.id))
   }
 
+  all(): ReadonlyArray<StoredSession> {
+    const rows = this.db.select().from(sessions).all()
+    return rows.map((row) => ({ key: row.id, directory: directoryOf(row.owner) }))
+  }
+
   /** A query for the keys of the project's sessions, of every host. */
   ofProject(): SQLWrapper {
     const ending = ` ${this.owner.directory}`
@@ -82,4 +93,9 @@ export class Sessions {
 
 export function sessionOf(key: string): string {
   return key.split(" ", 1)[0] ?? key
+}
+
+/** An installation's name may hold spaces and a path of its own, so the directory is the last absolute path. */
+function directoryOf(owner: string): string {
+  return owner.replace(/^.* (?=\/|[a-z]:[\\/])/is, "")
 }

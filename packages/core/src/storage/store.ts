@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer"
 import type { List } from "../list/item.ts"
 import { connect, reclaim } from "./database.ts"
 import type { Entry, Journal, JournalChanges } from "./entry.ts"
-import type { Owner, Settings } from "./sessions.ts"
+import type { Owner, Settings, StoredSession } from "./sessions.ts"
 import { StoreError, type Tables, Transactions } from "./transactions.ts"
 
 /** What a fork starts with: its origin's settings, and its origin's journal up to and including an entry. */
@@ -27,6 +27,9 @@ export class Store extends Context.Service<
     readProjectJournals(limit: number): Effect.Effect<ReadonlyArray<Journal>, StoreError>
     /** The sessions of this host and project. */
     readonly ownSessions: Effect.Effect<ReadonlyArray<string>, StoreError>
+    /** The sessions of every host and project, for a reader that is no host. */
+    readonly allSessions: Effect.Effect<ReadonlyArray<StoredSession>, StoreError>
+    readJournalOf(session: StoredSession): Effect.Effect<Journal, StoreError>
     /** Does nothing if it is there. A session that another host knows starts with a copy of that host's data. */
     createSession(session: string, inheritance?: Inheritance): Effect.Effect<void, StoreError>
     /** Gives the journal as it is afterwards. */
@@ -79,6 +82,8 @@ export class Store extends Context.Service<
               journals.byLastEdit(sessions.ofProject(), limit).map((key) => journals.read(key)),
             ),
           ownSessions: file.read(({ sessions }) => sessions.owned()),
+          allSessions: file.read(({ sessions }) => sessions.all()),
+          readJournalOf: ({ key }) => file.read(({ journals }) => journals.read(key)),
           createSession: (session, inheritance) => file.write((tables) => createSession(tables, session, inheritance)),
           write,
           deleteSession,

@@ -1,0 +1,62 @@
+// `show --json`, a released format that docs/command.md describes. Keys may be added, but never changed or removed.
+// Each is named here, so that a change to the stored item cannot reach a script. Every key is always present.
+import { isClaimed } from "#core/list/checks"
+import type { Item, WorkRecord } from "#core/list/item"
+import { isOpen, waits } from "#core/list/readiness"
+import type { FoundList, Latest } from "./read.ts"
+
+/** The controls, separators and reordering marks that `JSON.stringify` leaves as they are. */
+const UNPRINTABLE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g
+
+export function toJSON({ found, unfinished }: Latest): string {
+  const { session, directory, entry, list, isSetAside } = found
+  const waiting = waits(list.items)
+  const document = {
+    session,
+    directory,
+    file: list.file ?? null,
+    updated: new Date(entry.written).toISOString(),
+    setAside: isSetAside,
+    open: countOpen([found]),
+    openSetAside: countOpen(unfinished),
+    items: list.items.map((item) => itemFields(item, waiting.has(item.number))),
+  }
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
+  return JSON.stringify(document, null, 2).replace(UNPRINTABLE, escaped)
+}
+
+function countOpen(lists: ReadonlyArray<FoundList>): number {
+  return lists.flatMap(({ list }) => list.items.filter(isOpen)).length
+}
+
+function itemFields(item: Item, waiting: boolean): object {
+  return {
+    index: item.number,
+    content: item.content,
+    status: item.status,
+    parent: item.parent ?? null,
+    group: item.group ?? null,
+    after: item.after ?? [],
+    waiting,
+    note: item.note ?? null,
+    verify: item.verify ?? null,
+    claimed: isClaimed(item),
+    awaits: isClaimed(item) ? item.awaits : [],
+    verified: item.verified === true,
+    record: item.record ? recordFields(item.record) : null,
+  }
+}
+
+function recordFields(record: WorkRecord): object {
+  const { started, command, subagents = [] } = record
+  return {
+    started: started === undefined ? null : new Date(started).toISOString(),
+    milliseconds: record.milliseconds ?? 0,
+    steps: record.steps ?? 0,
+    files: record.files ?? [],
+    moreFiles: record.moreFiles ?? false,
+    command: command ? { text: command.text, exit: command.exit } : null,
+    subagents: subagents.map(({ title, open }) => ({ title, open })),
+    closedBy: record.closedBy ?? null,
+  }
+}

@@ -1,0 +1,33 @@
+// Which project a folder belongs to. A project is a folder that OpenCode was started in, as it is for `resume`.
+import { existsSync, realpathSync } from "node:fs"
+import { homedir } from "node:os"
+import { dirname, join } from "node:path"
+import * as Result from "effect/Result"
+import type { StoredSession } from "#core/storage/sessions"
+
+export interface Project {
+  readonly directory: string
+  readonly sessions: ReadonlyArray<StoredSession>
+}
+
+/** The nearest project at or above a folder. Either side may have been reached through a symbolic link. */
+export function findProject(folder: string, all: ReadonlyArray<StoredSession>): Project {
+  const byRealPath = Map.groupBy(all, (session) => realPath(session.directory))
+  const directory = foldersToSearch(realPath(folder)).find((candidate) => byRealPath.has(candidate)) ?? folder
+  return { directory, sessions: byRealPath.get(directory) ?? [] }
+}
+
+/** What lies above a repository is another project. So are the home and root folders, which lie above nearly all. */
+function foldersToSearch(folder: string): ReadonlyArray<string> {
+  const parent = dirname(folder)
+  const isLast = existsSync(join(folder, ".git")) || parent === realPath(homedir()) || parent === dirname(parent)
+  return isLast ? [folder] : [folder, ...foldersToSearch(parent)]
+}
+
+/** The folder of a stored session may be gone. */
+function realPath(path: string): string {
+  return Result.getOrElse(
+    Result.try(() => realpathSync(path)),
+    () => path,
+  )
+}

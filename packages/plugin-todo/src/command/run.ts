@@ -1,0 +1,56 @@
+// From the arguments to what is printed. The database is opened read-only, and only if it is there.
+import { existsSync } from "node:fs"
+import * as Effect from "effect/Effect"
+import { isOpen } from "#core/list/readiness"
+import { toMarkdown } from "#core/markdown/export"
+import { connectReadOnly, defaultPath } from "#core/storage/database"
+import { Store } from "#core/storage/store"
+import type { StoreError } from "#core/storage/transactions"
+import { HELP, type Request, readArguments } from "./arguments.ts"
+import { CommandError } from "./error.ts"
+import { toJSON } from "./json.ts"
+import { listTable, showItems, statusLine } from "./plain.ts"
+import { type FoundList, type Latest, readAll, readLatest } from "./read.ts"
+
+export interface Answer {
+  readonly output: string
+  readonly warnings: ReadonlyArray<string>
+  readonly exitCode: 0 | 1
+}
+
+const FORMATS: Record<Request["format"], (latest: Latest) => string> = {
+  plain: showItems,
+  json: toJSON,
+  markdown: ({ found }) => toMarkdown(found.list.items).trimEnd(),
+}
+
+export const run = Effect.fn("Command.run")(function* (
+  args: ReadonlyArray<string>,
+): Effect.fn.Return<Answer, CommandError | StoreError> {
+  const request = yield* readArguments(args)
+  if (request === "help") return { output: HELP, warnings: [], exitCode: 0 }
+  const path = defaultPath()
+  if (!existsSync(path))
+    return yield* new CommandError({ message: `There is no todo list: the database ${path} does not exist.` })
+  const owner = { installation: "command", directory: process.cwd() }
+  return yield* Effect.provide(answer(request, owner.directory), Store.layer(path, owner, connectReadOnly))
+})
+
+const answer = Effect.fnUntraced(function* (
+  { command, session, format }: Request,
+  folder: string,
+): Effect.fn.Return<Answer, CommandError | StoreError, Store> {
+  if (command === "list") {
+    const lists = yield* readAll(folder, session)
+    return { output: listTable(lists), warnings: warningsOf(lists), exitCode: 0 }
+  }
+  const latest = yield* readLatest(folder, session)
+  const lists = [latest.found, ...latest.unfinished]
+  const warnings = warningsOf(lists)
+  if (command === "show") return { output: FORMATS[format](latest), warnings, exitCode: 0 }
+  return { output: statusLine(latest), warnings, exitCode: lists.some(({ list }) => list.items.some(isOpen)) ? 1 : 0 }
+})
+
+function warningsOf(lists: ReadonlyArray<FoundList>): ReadonlyArray<string> {
+  return lists.flatMap(({ warning }) => warning ?? [])
+}
