@@ -1,11 +1,13 @@
 import { expect, test } from "bun:test"
-import { continuation } from "#core/text"
+import { continuation as continuationFor } from "#core/text"
 import { until } from "#harness/host/server"
 import { textOf } from "#harness/model/request"
-import { check, create, gate, onBothHosts, write } from "../support/hosts.ts"
+import { check, create, gate, onBothHosts, together, write } from "../support/hosts.ts"
 import { pending } from "../support/lists.ts"
 
+const continuation = continuationFor([])
 const ON = { options: { continue: true } }
+const BLOCKED = { verdict: "blocked", reason: "No key." }
 const STOP = { text: "That is all for now." }
 const resumed = async (session) =>
   (await session.transcript()).filter((message) => message.text === continuation).length
@@ -67,9 +69,47 @@ onBothHosts("continuation", (rig) => {
     const session = await rig.open(ON)
     await rig.turn(session, [create("a", "b"), STOP, STOP, check(0), STOP])
     expect(await resumed(session)).toBe(4)
-    await rig.turn(session, [])
+    await rig.turn(session, [{ calls: [rig.write("more.txt", "Work.")] }])
+    expect(await resumed(session)).toBe(6)
+    expect(rig.server.log).toContain("Stopped continuing after 2 turns: 1 of 2 done, 1 open.")
+    await rig.turn(session, [rig.work, STOP], "Stop that, and just tell me what the notes say.")
     expect(await resumed(session)).toBe(6)
   })
+
+  test("with a claim waiting, it names the command", async () => {
+    const session = await rig.open(ON)
+    const script = [
+      together(create({ content: "a", verify: "exit 0" }), check(0)),
+      STOP,
+      { calls: [rig.shell("exit 0")] },
+    ]
+    const requests = await rig.turn(session, script)
+    expect([requests.length, textOf(requests[2], "user").join()]).toEqual([
+      4,
+      expect.stringMatching(/Automatic.*exactly `exit 0`/),
+    ])
+  })
+
+  if (rig.version === 1)
+    test("under `opencode run`, the last line sums up an unfinished list, and the last steps are recorded", async () => {
+      const directory = rig.sandbox.project()
+      const output = await rig.run(directory, [create("a"), { calls: [rig.write("a.txt", "a")] }, STOP], "Go.")
+      expect(output.trim()).toEndWith("opencode-plugin-todo: The todo list is unfinished: 0 of 1 done, 1 open.")
+      expect(rig.stored({ id: rig.model.requests.at(-1).session }).at(-1).items).toContain('"files":["a.txt"]')
+    })
+  else
+    test("it stands down while the host's own goal is in charge, also once its reviewer has paused it", async () => {
+      const session = await rig.open(ON)
+      rig.model.script(session.id, [create("a"), STOP, { text: JSON.stringify(BLOCKED) }])
+      await session.send("POST", "/command", { name: "goal", text: "Do a." })
+      await session.wait()
+      const goal = await rig.server.request(session.directory, "POST", "/rpc/opencode.goal/get", {
+        input: { sessionID: session.id },
+      })
+      expect([goal.output.status, await resumed(session)]).toEqual(["paused", 0])
+      await rig.turn(session, [{ calls: [rig.write("more.txt", "Work.")] }, STOP, check(0)])
+      expect(await resumed(session)).toBe(1)
+    })
 
   test("a compaction in the middle of the turn is no ending", async () => {
     const session = await rig.open({ options: { continue: { limit: 1 } } })

@@ -158,6 +158,26 @@ export const REPAIRED = [
     todo("add", { todos: ["Close <note> and </parameter> tags"] }),
     [...BEFORE, "pending: Close <note> and </parameter> tags"],
   ],
+  [
+    "every field filled, around an item's text and a wrong number",
+    todo("update", {
+      todos: ["Test"],
+      index: 7,
+      status: "completed",
+      content: "Test",
+      note: "",
+      file: "a.md",
+      verify: "ls",
+    }),
+    LAST_DONE,
+  ],
+  ["a source file beside a new list", todo("create", { todos: ["Tag", "Push"], file: "notes.txt" }), TAG_PUSH],
+  [
+    "a sentence for a check",
+    todo("add", { todos: [{ content: "Tag", status: "done", subtasks: [], after: [], to: 1, verify: "Add a tag" }] }),
+    [...BEFORE, "completed: Tag"],
+  ],
+  ["the read tool's name as the action", todo("read", { todos: ["notes.txt"] }), BEFORE],
   ["an edit that changes nothing", todo("update", { index: 2, status: "todo" }), BEFORE],
 ]
 
@@ -192,6 +212,12 @@ export const REFUSED = [
   ["a replacement of the first item", todo("replace", { index: 0, items: ["Draw", "Ink"] }), "names one item"],
   ["a new list of one item at an index", ["todowrite", { index: 0, todos: ["Draw"] }], "names one item"],
   ["a merge asked of create", todo("create", { merge: "Yes", items: ["Tag"] }), "does not merge"],
+  [
+    "every field filled, around one item",
+    todo("create", { todos: ["Test"], index: 1, content: "Test" }),
+    "names one item",
+  ],
+  ["the write tool's arguments", todo("write", { path: "notes.txt", content: "2.0" }), "writes no files"],
   ["a move with nowhere to go", todo("move", { index: 1 }), 'as "to"'],
   [
     "a template's tags in a value",

@@ -6,7 +6,7 @@ import { isClaimed } from "./list/checks.ts"
 import { type Item, type Items, type List, MAX_CHARACTERS, MAX_ITEMS, Status } from "./list/item.ts"
 import { inert, shorten } from "./list/plain.ts"
 import type { Problem } from "./list/problem.ts"
-import { count, isOpen, openItems, waits } from "./list/readiness.ts"
+import { activeItem, count, isOpen, nextItem, openItems, waits } from "./list/readiness.ts"
 import { byNumber, depths } from "./list/tree.ts"
 import { type FileProblem, MAX_BYTES, MAX_LINES } from "./markdown/limits.ts"
 import type { ToolName } from "./tools.ts"
@@ -20,7 +20,8 @@ const SHORT = 160
 // In every request.
 
 export const descriptions: Record<ToolName, string> = {
-  todowrite: "Replace the whole todo list, each todo as {content, status}. activeForm is shown while an item runs, e.g. Renaming imports.",
+  todowrite:
+    "Replace the whole todo list, each todo as {content, status}. activeForm is shown while an item runs, e.g. Renaming imports.",
   todo: "Edit the todo list. create(todos) replaces it, create(file) links a Markdown checklist, add(todos) appends, check(index) completes and starts the next item, update(index, …) changes one, move(index, to), list, resume restores an earlier list. Indexes count from 0, or name the item by its text. verify is a command that must pass first.",
 }
 
@@ -47,11 +48,13 @@ export interface Reminder {
   /** The list to restate, if it is to be restated. */
   readonly list: Pick<List, "items" | "file"> | undefined
   readonly news: News | undefined
+  /** A compaction has taken the list out of the conversation. */
+  readonly forgotten?: boolean
   /** The agent's tools, if it is to be nudged. */
   readonly nudge: ReadonlyArray<ToolName> | undefined
 }
 
-export function reminder({ list, news, nudge }: Reminder): string {
+export function reminder({ list, news, nudge, forgotten }: Reminder): string {
   const open = list ? openLines(list.items) : []
   const lines = ['<system-reminder source="todo">']
   if (news) {
@@ -72,7 +75,19 @@ export function reminder({ list, news, nudge }: Reminder): string {
       list?.file ? `Open todos, from ${path(list.file)}, whose boxes follow the list:` : "Open todos:",
       ...open,
     )
+  if (list && forgotten) lines.push(...whereWorkStands(list.items))
   return [...lines, "</system-reminder>"].join("\n")
+}
+
+/** Without this, a small model that has only a summary starts again from the first thing that it names. */
+function whereWorkStands(items: Items): ReadonlyArray<string> {
+  const next = activeItem(items) ?? nextItem(items)
+  if (!next) return []
+  const earlier = items.slice(0, items.indexOf(next))
+  const done = earlier.length > 0 && earlier.every((item) => item.status === "completed")
+  return [
+    `${done ? "The earlier items are done. " : ""}The next thing to do is: ${shorten(inert(next.content), SHORT)}`,
+  ]
 }
 
 function changeLine({ kind, item }: Change): string {
@@ -167,6 +182,7 @@ export const refusals = {
   checkWithStatus: (status: Status): string => `check completes an item; use update to make it ${status}.`,
   rewordSeveral: "content rewords one item, but several indexes were given.",
   notReplacing: "todowrite always replaces the whole list, so it takes no other action and does not merge.",
+  notTheWriteTool: "This tool keeps the todo list, and writes no files.",
   commandLines: '"verify" must be a command on one line.',
   nothingToResume: "There is no unfinished list to resume, in this session or in this project.",
   notMerging: "create replaces the whole list and does not merge; add and update change part of it.",

@@ -42,6 +42,17 @@ test.each([
   expect((await host.step(session, signs)).texts).toEqual(texts.slice(0, kept))
 })
 
+test.each([
+  ["auto", "b\nThe earlier items are done. The next thing to do is: b\n</system-reminder>"],
+  ["every-step", "b\n</system-reminder>"],
+])("after a compaction, the reminder of %s ends as it should", async (mode, ending) => {
+  const host = simulate({ options: { reminder: { mode } } })
+  const session = host.open()
+  await host.turn(session, create("a", "b"), todo("check", { index: 0 }))
+  await host.compact(session)
+  expect((await host.turn(session))[0].texts[0]).toEndWith(`[in_progress] ${ending}`)
+})
+
 test("the calls of one step apply in order, also while the first waits for the host", async () => {
   const host = simulate()
   const session = host.open()

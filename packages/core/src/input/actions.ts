@@ -25,6 +25,7 @@ export function actionFrom(fields: Fields): Action {
   const word = Predicate.isString(given) ? squash(given.slice(0, 100)) : ""
   const verb = word.replace(NOUN, "")
   const action = actionOf(word) ?? actionOf(verb)
+  if (verb === "write" && fields.file !== undefined && isBlank(fields.items)) refuse(refusals.notTheWriteTool)
   if (action) return { action, saidReplace: verb === "replace" }
   const status = statusOf(verb.replace(/^(mark|set)(as)?/, ""))
   if (!status || verb === "new" || verb === "next") refuse(refusals.action(given))

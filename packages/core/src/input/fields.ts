@@ -77,11 +77,14 @@ export function text(value: unknown, field: string): string | undefined {
   return oneLine(withoutMarkup(withinLimit(value, field))) === "" ? undefined : value
 }
 
+/** What small models put into a field that they do not need: a word for nothing, or a sentence. */
+const NO_COMMAND = /^(null|[Nn]one|n\/a|N\/A)$|^[A-Z][a-z]+ [a-z]+( |$)/
+
 /** A check's command. A flag in its place is no command, and backticks around it are Markdown. */
 export function command(value: unknown): string | undefined {
   if (flagFrom(value) !== undefined) return undefined
   const given = text(value, "verify")?.trim()
-  if (given === undefined || /^(null|none|n\/a)$/i.test(given)) return undefined
+  if (given === undefined || NO_COMMAND.test(given)) return undefined
   return given === oneLine(given) ? given.replace(/^`([^`]+)`$/, "$1").trim() : refuse(refusals.commandLines)
 }
 

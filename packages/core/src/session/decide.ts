@@ -28,7 +28,10 @@ export function decide(situation: Situation): Part | undefined {
   const nudged = shouldNudge(situation)
   if (!news && !nudged && !shouldRestate(situation)) return undefined
   const restated = options.reminder.mode === "off" ? undefined : list
-  return { message: place.id, text: reminder({ list: restated, news, nudge: nudged ? tools : undefined }) }
+  return {
+    message: place.id,
+    text: reminder({ list: restated, news, nudge: nudged ? tools : undefined, forgotten: isForgotten(situation) }),
+  }
 }
 
 /** The last user message or, where nothing that was sent may change, the end of the request. */
@@ -49,6 +52,12 @@ function shouldRestate({ options, messages, journal, list, appendOnly }: Situati
   if (options.reminder.mode === "off" || justShown || !list.items.some(isOpen)) return false
   if (!appendOnly || messages.at(-1)?.role === "user") return true
   return stepsSinceListWasShown(messages, journal) >= options.reminder.staleAfter
+}
+
+/** The model has had the list, and nothing in the request shows it any longer. `every-step` keeps its one wording. */
+function isForgotten({ options, messages, journal }: Situation): boolean {
+  if (options.reminder.mode === "every-step" || Number.isFinite(stepsSinceListWasShown(messages, journal))) return false
+  return journal.some((entry) => entry.kind === "list" && entry.author === "model")
 }
 
 function stepsSinceListWasShown(messages: ReadonlyArray<Message>, journal: Journal): number {
