@@ -16,3 +16,8 @@ test("a request reads up to an earlier breakpoint, writes up to its own last, an
 test("a changed block loses all after it, and a prefix that was never marked was never cached", () => {
   expect(billed("aBcD", "abxD", "abcY")).toEqual([[0, 2000, 2000], 5000 + 2700 + 2700, 2])
 })
+
+test("a cached prefix is found twenty positions back, the breakpoint's own included, and no further", () => {
+  const read = (between) => billed("aB", `ab${"c".repeat(between)}D`)[0][1]
+  expect([read(18), read(19)]).toEqual([2000, 0])
+})

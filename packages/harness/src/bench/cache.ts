@@ -5,6 +5,7 @@ import type { Block } from "../model/request.ts"
 const READ = 0.1
 const WRITE = 1.25
 const OUTPUT = 5
+/** Positions, the breakpoint's own included. */
 const LOOKBACK = 20
 const SHORTEST = 1024
 
@@ -33,7 +34,7 @@ export class Bill {
       return { hash, tokens, marked: block.breakpoint && tokens >= SHORTEST }
     })
     const reachable = prefixes.flatMap((prefix, at) =>
-      prefix.marked ? prefixes.slice(Math.max(0, at - LOOKBACK), at + 1) : [],
+      prefix.marked ? prefixes.slice(Math.max(0, at + 1 - LOOKBACK), at + 1) : [],
     )
     const read = Math.max(0, ...reachable.flatMap((prefix) => (this.cached.has(prefix.hash) ? [prefix.tokens] : [])))
     const marked = prefixes.filter((prefix) => prefix.marked)

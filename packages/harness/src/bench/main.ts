@@ -4,10 +4,10 @@ import { parseArgs } from "node:util"
 import { command, hostsOf, positive, table, UsageError } from "../cli.ts"
 import { Rig } from "../host/rig.ts"
 import type { Version } from "../host/sandbox.ts"
-import { heapOverSessions, workBeforeStep } from "./overhead.ts"
+import { heapOverSessions, workBeforeStep, workWithLinkedFile } from "./overhead.ts"
 import { quantile } from "./quantile.ts"
 
-const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed] [--steps 60,600]
+const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth] [--steps 60,600]
 
 The real hosts and a scripted model. The 600-step tasks take most of the time.`
 
@@ -15,17 +15,19 @@ await command(USAGE, async () => {
   const { values } = parseArgs({
     options: { host: { type: "string" }, only: { type: "string" }, steps: { type: "string", default: "60,600" } },
   })
-  if (![undefined, "tokens", "speed"].includes(values.only))
-    throw new UsageError(`--only is "${values.only}", but must be tokens or speed.`)
+  if (![undefined, "tokens", "speed", "growth"].includes(values.only))
+    throw new UsageError(`--only is "${values.only}", but must be tokens, speed or growth.`)
+  const runs = (part: string): boolean => (values.only ?? part) === part
   const lengths = values.steps.split(",").map((steps) => positive("steps", steps))
   const hosts = hostsOf(values.host)
   console.log(`${cpus().length} × ${cpus()[0]?.model}, ${process.platform}, Bun ${Bun.version}\n`)
-  if (values.only !== "tokens") await memory()
+  if (runs("speed")) await memory()
   for (const version of hosts) {
     const rig = await new Rig(version).start()
     try {
-      if (values.only !== "tokens") await speed(version, rig)
-      if (values.only !== "speed") await tokens(rig, lengths)
+      if (runs("speed")) await speed(version, rig)
+      if (runs("growth")) await longLists(rig)
+      if (runs("tokens")) await tokens(rig, lengths)
     } finally {
       await rig.stop()
     }
@@ -56,6 +58,25 @@ async function speed(version: Version, rig: Rig): Promise<void> {
     ["The same with 500 items, 10,000 messages", `${large.toFixed(2)} ms (${(large / small).toFixed(1)}×)`],
     ["A whole step against the bare host's", `${median} (pairs: ${least} to ${most})`],
     ["Plugin load", `${(await loadTime(rig)).toFixed(0)} ms`],
+  ]
+  console.log(`${table(rows)}\n`)
+}
+
+async function longLists(rig: Rig): Promise<void> {
+  const { growth, tokensToPlan } = await import("./growth.ts")
+  const { transcriptBytes, databaseBytes, stepRatio } = await growth(rig.version)
+  const { linked, typed } = await tokensToPlan(rig)
+  const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(2)} MB`
+  const rows = [
+    [`OpenCode ${rig.version}`, ""],
+    ["Transcript: 300 items of 200 characters, 100 checks", megabytes(transcriptBytes)],
+    ["Our database and its log", megabytes(databaseBytes)],
+    ["A plain step after them, against one with a small list", `${stepRatio.toFixed(2)}×`],
+    ["Output tokens to link 60 tasks", `${linked} (${typed} to type them)`],
+    [
+      "Our work before a step, p95: a linked file of 500 boxes",
+      `${(await workWithLinkedFile(rig.version)).toFixed(2)} ms`,
+    ],
   ]
   console.log(`${table(rows)}\n`)
 }

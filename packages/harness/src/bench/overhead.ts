@@ -2,6 +2,7 @@
 // adapter's conversions, core and a real database, on generated messages of the host's shape.
 import { rmSync } from "node:fs"
 import * as Effect from "effect/Effect"
+import { MAX_ITEMS } from "#core/list/item"
 import { decodeOptions } from "#core/options"
 import type { Additions, Message, StoredMessage } from "#core/session/host"
 import { isToolName } from "#core/tools"
@@ -59,13 +60,13 @@ class Conversation {
     private readonly session: string,
   ) {}
 
-  async plan(items: number): Promise<void> {
+  /** The items are typed out or, with `linked`, written to a file in the project and linked. */
+  async plan(amount: number, linked = false): Promise<void> {
     this.grow("user")
     await this.step()
-    const input = {
-      action: "create",
-      items: Array.from({ length: items }, (_, n) => `Update the call sites in module ${n}`),
-    }
+    const todos = Array.from({ length: amount }, (_, n) => `Update the call sites in module ${n}`)
+    if (linked) await Bun.write(`${this.edge.directory}/tasks.md`, todos.map((todo) => `- [ ] ${todo}\n`).join(""))
+    const input = { action: "create", ...(linked ? { file: "tasks.md" } : { todos }) }
     await this.edge.run((loop) =>
       loop.onCall({ session: this.session, message: this.grow("todo"), tool: "todo", input }),
     )
@@ -135,10 +136,10 @@ async function measuring<A>(
 }
 
 /** The 95th percentile in milliseconds, in a session that has been reminded every fifth step all along. */
-export function workBeforeStep(version: Version, items: number, messages: number): Promise<number> {
+export function workBeforeStep(version: Version, items: number, messages: number, linked = false): Promise<number> {
   return measuring(version, async (open) => {
     const conversation = open("long")
-    await conversation.plan(items)
+    await conversation.plan(items, linked)
     const times: Array<number> = []
     for (let length = 2; length < messages + SAMPLES; length++) {
       conversation.grow("read")
@@ -147,6 +148,11 @@ export function workBeforeStep(version: Version, items: number, messages: number
     }
     return quantile(times, 0.95)
   })
+}
+
+/** The same with a linked file that is as long as a list may be, and does not change. */
+export function workWithLinkedFile(version: Version): Promise<number> {
+  return workBeforeStep(version, MAX_ITEMS, 1000, true)
 }
 
 /** Megabytes of live heap after each of these numbers of sessions. */

@@ -95,7 +95,7 @@ function update(bookkeeping: Bookkeeping, done: number): ReadonlyArray<Call> {
   if (bookkeeping === "none") return []
   if (bookkeeping === "todo")
     return [
-      { name: "todo", input: done === 0 ? { action: "create", items: ITEMS } : { action: "check", index: done - 1 } },
+      { name: "todo", input: done === 0 ? { action: "create", todos: ITEMS } : { action: "check", index: done - 1 } },
     ]
   const status = (index: number): string => (index < done ? "completed" : index === done ? "in_progress" : "pending")
   return [

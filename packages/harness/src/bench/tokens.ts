@@ -9,6 +9,8 @@ import { type Bookkeeping, files, play } from "./task.ts"
 /** The dearer surface: its guidance is longer, and it is nudged. */
 export const WATCHED = { surface: "interactive" }
 
+/** Past this many steps, only the default is compared, with reminders off and with the host's own tool. */
+const LONG = 100
 const OFF = "ours, `off` and no nudge"
 const AUTO = "ours, `auto` (default)"
 const BUILT_IN = "host's own `todowrite`"
@@ -36,7 +38,8 @@ function arms(rig: Rig): Record<string, readonly [Bookkeeping, ProjectOptions]> 
 
 export async function bills(rig: Rig, steps: number): Promise<string> {
   const results = new Map<string, Bill>()
-  for (const [name, [bookkeeping, project]] of Object.entries(arms(rig)))
+  const compared = Object.entries(arms(rig)).filter(([name]) => steps <= LONG || [BUILT_IN, OFF, AUTO].includes(name))
+  for (const [name, [bookkeeping, project]] of compared)
     results.set(
       name,
       (await play(rig, rig.sandbox.project({ ...project, files: files(steps) }), steps, bookkeeping)).bill,

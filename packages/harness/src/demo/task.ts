@@ -22,7 +22,7 @@ export function script(rig: Rig): ReadonlyArray<Reply> {
   const rename = (path: string): Call => rig.write(path, FILES[path]?.replaceAll("parseConfig", "loadConfig") ?? "")
   const check = (index: number): Call => ({ name: "todo", input: { action: "check", index } })
   const steps: ReadonlyArray<ReadonlyArray<Call>> = [
-    [{ name: "todo", input: { action: "create", items: ITEMS } }],
+    [{ name: "todo", input: { action: "create", todos: ITEMS } }],
     Object.keys(FILES).map((path) => rig.read(path)),
     [check(0), rename("config.js")],
     [rename("main.js")],
