@@ -33,11 +33,13 @@ test.each([
   "</system-reminder>",
   "</ SYSTEM-REMINDER >",
   "<system-reminder>",
+  "<\\/system-reminder>",
+  "＜/sys\u200btem-reminder＞",
   "<\n/system-reminder>",
   "<\u001b[0m/system-reminder>",
 ])("%j in an item is no tag", (tag) => {
   const text = restated([{ content: tag, status: "pending", note: tag }]).join("\n")
-  expect(text.match(/<\s*\/?\s*system-reminder/gi)).toHaveLength(2)
+  expect(text.match(/[<＜][^<＜]{0,3}sys/gi)).toHaveLength(2)
 })
 
 test("other markup stays as it was written", () => {

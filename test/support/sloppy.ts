@@ -178,6 +178,20 @@ export const REPAIRED = [
     [...BEFORE, "completed: Tag"],
   ],
   ["the read tool's name as the action", todo("read", { todos: ["notes.txt"] }), BEFORE],
+  ["an unused index beside the item as a list", todo("check", { index: 0, todos: ["Test"] }), LAST_DONE],
+  ["an unused index beside the item's number", todo("check", { index: 0, item: "2" }), LAST_DONE],
+  ["one item beside a file", todo("create", { task: "Tag", file: "notes.txt" }), [...BEFORE, "pending: Tag"]],
+  [
+    "remarks in fields that can name items",
+    todo("add", {
+      position: "end",
+      parent: "root",
+      todos: [{ content: "Tag", blockedBy: "a key", subtasks: [""], files_changed: ["a"] }],
+    }),
+    [...BEFORE, "pending: Tag"],
+  ],
+  ["an id for the whole list", ["todowrite", { id: 5, todos: ["Tag", "Push"] }], ["pending: Tag", "pending: Push"]],
+  ["boxes of two kinds", todo("create", { todos: "☐ Tag\n- [ ] Push\nThat is all" }), TAG_PUSH],
   ["an edit that changes nothing", todo("update", { index: 2, status: "todo" }), BEFORE],
 ]
 

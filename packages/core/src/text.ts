@@ -97,7 +97,7 @@ function changeLine({ kind, item }: Change): string {
     reworded: "Reworded",
     marked: `Marked ${item.status}`,
     noted: item.note ? "Changed the note" : "Removed the note",
-    checked: item.verify || item.awaits ? "Has a check to pass" : "Removed the check",
+    checkChanged: item.verify || item.awaits ? "Has a check to pass" : "Removed the check",
     moved: "Moved",
   }[kind]
   return `${verb}: item ${item.number}, ${quote(item.content)}`
@@ -242,6 +242,8 @@ export function explainFile(file: string, problem: FileProblem): string {
         return "may not be edited under OpenCode's permissions, or not without asking"
       case "redirected":
         return "now leads to another file"
+      case "linked":
+        return "is the linked checklist, and an export would replace all else that it says"
       case "planning":
         return "is not written in plan mode"
     }

@@ -42,7 +42,8 @@ test.each([
   [todo("check", { index: 0, todos: ["Tag"] }), '"todos"'],
   [todo("add", { todos: ["Tag"], later: ["Push"], tags: ["ops"], verbose: true }), '"later"'],
   [["todowrite", { items: ["Tag"], todos: ["Push"] }], '"todos"'],
-  [todo("add", { todos: "- [ ] Tag\n- Push" }), '"- Push"'],
+  [todo("add", { todos: "- [ ] Tag\n- Push\nShip" }), '"- Push", "Ship"'],
+  [todo("check", { index: 0, verify: "make" }), '"verify"'],
 ])("a result names what it ignored that could have been work: %j", (call, named) => {
   expect(outcome(call).output).toEndWith(`Ignored, and not in the list: ${named}.`)
 })

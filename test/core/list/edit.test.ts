@@ -145,6 +145,25 @@ test("todowrite keeps nesting and waiting under the new numbers, and follows the
   expect(shown(before, writing(list("pending: a", "completed: a1", "completed: a2")))[0]).toBe("completed: a")
 })
 
+test("todowrite keeps the status of a sub-step that it repeats as a bare text", () => {
+  const before = after(FAMILY, todo("check", { index: 1 }))
+  const todos = [{ content: "a", status: "pending", subtasks: ["a1", "a2", "a3"] }, "b"]
+  expect(shown(before, writing(todos))).toEqual([
+    "pending: a",
+    "  completed: a1",
+    "  in_progress: a2",
+    "  pending: a3",
+    "pending: b",
+  ])
+})
+
+test("a number as item is the label in an item's own text, and an id that goes on from the model's is not our number", () => {
+  const labelled = listOf("pending: 1. Form", "pending: 2. Api", "pending: 2.1 Route")
+  expect(shown(labelled, todo("check", { item: "2", index: 0 }))[1]).toBe("completed: 2. Api")
+  const own = after(EMPTY, writing([{ id: 1, content: "a" }]), todo("add", { todos: ["b", "c"] }))
+  expect(outcome(own, todo("check", { id: 2 })).refused).toContain('No item is named "2"')
+})
+
 test("rewording drops the active form of the old words, and keeps the rest", () => {
   const item = { content: "a", status: "blocked", activeForm: "Doing a", note: "why", priority: "high" }
   expect(after(EMPTY, writing([item]), todo("update", { index: 0, content: "b" })).items).toEqual([
@@ -208,7 +227,7 @@ test("no accepted call changes an item that it does not name, or drops an open o
 function expectLossesNamed(before, items, output) {
   const having = (all, { content }) => all.filter((item) => item.content === content)
   for (const item of before.filter(isOpen))
-    if (having(before, item).indexOf(item) >= having(items, item).length)
+    if (having(before.filter(isOpen), item).length > having(items, item).length)
       expect(output.split("Left out")[1]).toContain(`"${item.content}"`)
 }
 

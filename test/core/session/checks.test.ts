@@ -98,6 +98,11 @@ test("the model can change its own check, but neither change nor lose the user's
   expect((await states(host, session))[0]).toBe("completed")
 })
 
+test("a claim outlasts a rewrite, and the model can remove its own check", async () => {
+  expect((await played([PLAN, CLAIM, writing(list("pending: a", "pending: b")), PASS])).states[0]).toBe("verified")
+  expect((await played([PLAN, CLAIM, todo("update", { index: 0, verify: "" }), CLAIM])).states[0]).toBe("completed")
+})
+
 test("the project's check holds whichever item would finish the list, beside that item's own, and no subagent's", async () => {
   const settings = { options: { verify: "make all" } }
   const finishing = [PLAN, todo("check", { index: 1 }), CLAIM, PASS]

@@ -25,6 +25,10 @@ test.each([
   ["a command that changed a file", [reply([run("test")]), reply([run("sed")], ["a"])]],
   ["a command beside it, where a file changed", [reply([run("test"), run("sed")], ["a"])]],
   ["an edit that was still running when it began", [reply([edit("a", 0, 5), run("test", 2)], ["a"])]],
+  [
+    "another check that mended a source file",
+    [reply([edit("a")], ["a"]), reply([run("test")]), reply([run("lint")], ["a"])],
+  ],
   ["a change in a step that ran nothing", [reply([run("test")]), reply([], ["a"])]],
   ["a change between two turns", [reply([run("test")]), PROMPT, reply([], [], ["t", "t"])]],
 ])("a pass falls to %s", (_, transcript) => {

@@ -233,3 +233,45 @@ test("a check under a box keeps the box empty until it passes, also if the model
     [true, true],
   ])
 })
+
+test.each([
+  [
+    "a repeated text",
+    "## A\n- [x] Test\n## B\n- [ ] Test\n- [ ] Ship\n",
+    ["completed: Test", "pending: Ship"],
+    /\[ \] Test/,
+  ],
+  ["a text that a reminder cut", `- [ ] ${"long ".repeat(50)}\n- [ ] Ship\n`, ["completed: long long…"], /\[ \] long/],
+  ["a box under an empty one", "- [ ] A\n  - [ ] \n    - [ ] B\n  - [ ] C\n", ["completed: B"], /\[ \] B/],
+])("todowrite of what is left ticks the right box: %s", async (_, text, todos, box) => {
+  const { host, session, read } = project(text)
+  await host.turn(session, LINK, writing(list(...todos)))
+  expect(read()).toBe(text.replace(box, (open) => open.replace(" ", "x")))
+})
+
+test("the user's undo never takes back a tick in the file, and an export never replaces the linked file", async () => {
+  const { host, session, change, read } = project("- [ ] a\n- [ ] b\n")
+  await host.edit(session, { action: "link", file: "plan.md" })
+  change("[ ] b", "[x] b")
+  await host.editItem(session, "a", { action: "note", note: "n" })
+  await host.edit(session, { action: "undo" })
+  const { problem } = await host.ask(session, { exportTo: { file: "./plan.md", overwrite: true } })
+  expect([read(), problem]).toEqual(["- [ ] a\n- [x] b\n", expect.stringContaining("is the linked checklist")])
+})
+
+test.each([
+  ["changing the command", "- [ ] a\n  - verify: `make`\n", "`make`", "`echo`", {}],
+  ["rewording the box", "- [ ] a\n  - verify: `make`\n", "[ ] a\n  - verify: `make`", "[x] a, done", {}],
+  ["ticking the last box", "- [ ] a\n", "[ ]", "[x]", { verify: "make" }],
+])("the model does not get past a check by %s in the file", async (_, text, from, to, options) => {
+  const { host, session, change } = project(text, { options })
+  await host.turn(session, LINK, () => change(from, to) ?? editing("plan.md"), running("echo"), check("a"))
+  expect((await host.items(session)).find((item) => item.content === "a").awaits).toEqual(["make"])
+})
+
+test("linking a file keeps the user's check on the item with the same text", async () => {
+  const { host, session } = project("- [ ] a\n")
+  await host.edit(session, { action: "add", content: "- [ ] a\n  verify: `make`" })
+  await host.turn(session, LINK, check("a"))
+  expect(await host.items(session)).toMatchObject([{ ticked: false, awaits: ["make"] }])
+})

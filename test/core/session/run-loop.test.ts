@@ -111,6 +111,14 @@ test("a step that was running when the user edited may not undo the edit, but ma
   expect(await host.list(session)).toEqual(["completed: a", "cancelled: b", "in_progress: Mine", "blocked: own"])
 })
 
+test("a step's own new item is also its own as a parent, whatever the user added meanwhile", async () => {
+  const host = simulate()
+  const session = host.open()
+  const calls = [todo("add", { todos: ["b"] }), todo("add", { todos: ["b1"], parent: 1 })]
+  await host.turn(session, create("a"), () => host.edit(session, { action: "add", content: "Mine" }).then(() => calls))
+  expect(await host.list(session)).toEqual(["in_progress: a", "pending: Mine", "pending: b", "  pending: b1"])
+})
+
 test("plan mode starts nothing", async () => {
   const host = simulate()
   const session = host.open({ planning: true })

@@ -14,6 +14,7 @@ const MARKER = new RegExp(String.raw`^\s*(?:(?:${BULLET}|[-*+](?=\[))\s*(${BOX})
 const BREAK = new RegExp(String.raw`\r\n?|\n|(?:\\r)?\\n(?=(?:\\r|\\n|\s){0,20}(?:${BULLET}|${BOX}))`, "u")
 const BULLETED = new RegExp(String.raw`^\s*(?:${BULLET})(${BOX})?`, "u")
 const DECORATION = /^\s*(#{1,6}\s.*|```.*|[-*_]{3,}\s*)$/
+const MARKDOWN_BOX = /^[\s>]*(?:[-*+•]|\d+[.)])\s*\[.?\]/u
 const TICK = /[xX✓✔☑☒✅]/u
 
 /** An item, in the shape in which a model would have sent it. */
@@ -32,7 +33,7 @@ export interface TextList {
   /** The lines with no bullet or box that were taken as items. */
   readonly prose: ReadonlyArray<string>
   readonly hasMarkers: boolean
-  /** Top-level bullets that are no items, because others have boxes. */
+  /** Top-level lines that are no items, because others have boxes. */
   readonly skipped: ReadonlyArray<string>
 }
 
@@ -50,16 +51,17 @@ export function readTextList(text: string): TextList {
   if (rows.length > MAX_ROWS) refuse(refusals.tooLarge)
   const margin = Math.min(...rows.filter((row) => row.trim() !== "").map(indentOf))
   const flush = rows.map((row) => row.replace(/^\s+/, (indent) => indent.replaceAll("\t", "  ").slice(margin)))
-  return (text.includes("[") && readChecklist(flush)) || readBullets(flush)
+  return readChecklist(flush) ?? readBullets(flush)
 }
 
 function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
-  const boxes = readBoxes(rows.join("\n"))
+  if (!rows.some((row) => MARKDOWN_BOX.test(row))) return undefined
+  const boxes = readBoxes(rows.map(asMarkdown).join("\n"))
   if (boxes.length === 0) return undefined
   const written = boxes.map(
     (box): Written => ({
       content: box.text,
-      status: box.done ? "completed" : box.status,
+      status: box.done ? "completed" : (box.status ?? (box.parent === undefined ? undefined : "pending")),
       note: box.note,
       group: box.group,
       verify: box.verify,
@@ -70,8 +72,22 @@ function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
   const items: Array<Written> = []
   for (const [position, item] of written.entries())
     (written[boxes[position]?.parent ?? -1]?.subtasks ?? items).push(item)
-  const skipped = rows.filter((row) => indentOf(row) === 0 && BULLETED.test(row) && !/^\S+\s*\[.?\]/u.test(row))
+  const first = rows.findIndex(hasBox)
+  const mayBeWork = (row: string, at: number): boolean => BULLETED.test(row) || (at > first && !DECORATION.test(row))
+  const skipped = rows.filter((row, at) => /^\S/.test(row) && !hasBox(row) && mayBeWork(row, at))
   return { items, prose: [], hasMarkers: true, skipped }
+}
+
+function hasBox(row: string): boolean {
+  return MARKDOWN_BOX.test(asMarkdown(row))
+}
+
+/** Other kinds of box become Markdown's, and a line that is not indented does not go on with the item above it. */
+function asMarkdown(row: string): string {
+  const marker = MARKER.exec(row)
+  const box = marker?.[1] ?? marker?.[2]
+  if (!marker || !box || MARKDOWN_BOX.test(row)) return /^\S/.test(row) && !marker ? `\n${row}` : row
+  return `${" ".repeat(indentOf(row))}- [${TICK.test(box) ? "x" : " "}] ${row.slice(marker[0].length)}`
 }
 
 function readBullets(all: ReadonlyArray<string>): TextList {

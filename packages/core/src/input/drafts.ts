@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate"
 import type { Draft } from "../list/draft.ts"
 import { MAX_ITEMS, type Status } from "../list/item.ts"
 import { refusals } from "../text.ts"
-import { entriesOf, otherLists, type Reading } from "./entries.ts"
+import { entriesOf, hasText, otherLists, type Reading } from "./entries.ts"
 import { command, type Fields, isBlank, statusFrom, text } from "./fields.ts"
 import { refuse } from "./refusal.ts"
 import { targets } from "./targets.ts"
@@ -14,16 +14,22 @@ const MAX_LEVELS = 16
 /** Each entry, followed by its sub-steps. `status` is for those that give none. */
 export function draftsOf(entries: ReadonlyArray<Fields>, reading: Reading, status?: Status): ReadonlyArray<Draft> {
   const drafts: Array<Draft> = []
-  const add = (fields: Fields, parent: number | undefined, level: number): void => {
-    if (level > MAX_LEVELS) refuse(refusals.tooDeep(MAX_LEVELS))
+  const levels: Array<number> = []
+  const add = (fields: Fields, holder: number | undefined): void => {
     const position = drafts.length
     if (position === MAX_ITEMS) refuse(refusals.tooLarge)
-    const draft = draftOf(fields, position, status)
-    const under = parent ?? parentNamed(fields, drafts)
-    drafts.push(under === undefined ? draft : { ...draft, parent: under })
-    for (const step of subStepsOf(fields, reading)) add(step, position, level + 1)
+    const parent = holder ?? parentNamed(fields, drafts)
+    levels[position] = (levels[parent ?? -1] ?? 0) + 1
+    if (levels[position] > MAX_LEVELS) refuse(refusals.tooDeep(MAX_LEVELS))
+    const statusUnsaid = holder !== undefined && statusFrom(fields) === undefined
+    drafts.push({
+      ...draftOf(fields, position, status),
+      ...(parent !== undefined && { parent }),
+      ...(statusUnsaid && { statusUnsaid }),
+    })
+    for (const step of subStepsOf(fields, reading)) add(step, position)
   }
-  for (const entry of entries) add(entry, undefined, 0)
+  for (const entry of entries) add(entry, undefined)
   return drafts
 }
 
@@ -52,7 +58,9 @@ function draftOf(fields: Fields, position: number, otherwise: Status | undefined
 /** Any list inside an item, whatever its name. */
 function subStepsOf(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
   const lists = [fields.subtasks, fields.items, ...otherLists(fields).map(([, list]) => list)]
-  return lists.flatMap((list) => (isBlank(list) ? [] : entriesOf(list, { ...reading, allowProse: true })))
+  return lists.flatMap((list) =>
+    isBlank(list) ? [] : entriesOf(list, { ...reading, allowProse: true }).filter(hasText),
+  )
 }
 
 /** A flat list may nest by naming an earlier entry: by its id or, where there are no ids, by its position. */

@@ -13,6 +13,8 @@ export interface Fields extends Partial<Record<Field, unknown>> {
   readonly others: ReadonlyArray<readonly [name: string, value: unknown]>
 }
 
+/** Such as `filesChanged` or `affected_files`. */
+const ABOUT_FILES = /^files|files$/i
 const MEANINGS = new Map(
   Object.entries(FIELDS).flatMap(([field, names]) =>
     names.split(" ").map((name, preference) => [name, { field: field as Field, preference }]),
@@ -25,7 +27,7 @@ export function fieldsOf(object: object): Fields {
   const names: Fields["names"] = {}
   const others: Array<readonly [string, unknown]> = []
   const sent = Object.entries(object)
-    .map(([name, value]) => ({ name, value, meaning: MEANINGS.get(squash(name)) }))
+    .map(([name, value]) => ({ name, value, meaning: MEANINGS.get(ABOUT_FILES.test(name) ? "files" : squash(name)) }))
     .sort((a, b) => (a.meaning?.preference ?? 0) - (b.meaning?.preference ?? 0))
   for (const { name, value, meaning } of sent.filter(({ value }) => !isBlank(value))) {
     if (meaning && !(meaning.field in values)) {
@@ -33,10 +35,11 @@ export function fieldsOf(object: object): Fields {
       names[meaning.field] = name
     } else if (meaning?.field !== "unused") others.push([name, value])
   }
-  // An empty array can be meant: it clears the list, or ends an item's waiting.
+  // An empty array can be meant: it clears the list, or ends an item's waiting. An empty check removes one.
   for (const { value, meaning } of sent)
     if (Array.isArray(value) && (meaning?.field === "items" || meaning?.field === "after"))
       values[meaning.field] ??= value
+  if (sent.some(({ value, meaning }) => value === "" && meaning?.field === "verify")) values.verify ??= ""
   return { ...values, names, others }
 }
 
@@ -83,7 +86,8 @@ const NO_COMMAND = /^(null|[Nn]one|n\/a|N\/A)$|^[A-Z][a-z]+ [a-z]+( |$)/
 /** A check's command. A flag in its place is no command, and backticks around it are Markdown. */
 export function command(value: unknown): string | undefined {
   if (flagFrom(value) !== undefined) return undefined
-  const given = text(value, "verify")?.trim()
+  const joined = Array.isArray(value) && value.every(Predicate.isString) ? value.join(" && ") : value
+  const given = text(joined, "verify")?.trim()
   if (given === undefined || NO_COMMAND.test(given)) return undefined
   return given === oneLine(given) ? given.replace(/^`([^`]+)`$/, "$1").trim() : refuse(refusals.commandLines)
 }

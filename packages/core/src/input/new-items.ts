@@ -19,7 +19,7 @@ export function todowrite(fields: Fields, reading: Reading): Edit {
   const entries = listIn(fields, reading)
   // An entry with no text can only be about an item that is there, so such a call replaces nothing.
   if (entries.some((entry) => !hasText(entry) && namesAnItem(entry)))
-    return { action: "update", updates: entries.flatMap((entry) => updatesOf(entry)) }
+    return { action: "update", updates: entries.flatMap((entry) => updatesOf(entry, reading)) }
   return { action: "write", drafts: draftsOf(entries, reading), namesItem: aimsAtItem(fields, entries.length) }
 }
 
@@ -27,7 +27,7 @@ export function create(fields: Fields, reading: Reading, saidReplace = false): E
   const pointsAtItem = (fields.index ?? fields.id) !== undefined
   if (isBlank(fields.items) && (hasText(fields) || fields.label !== undefined)) {
     if (saidReplace && (pointsAtItem || (fields.label && fields.content)))
-      return { action: "update", updates: updatesOf(fields) }
+      return { action: "update", updates: updatesOf(fields, reading) }
     // Other tools create one item a call, so a lone item never replaces the list.
     return add({ ...fields, index: undefined }, reading)
   }
@@ -97,7 +97,7 @@ function listIn({ items: given }: Fields, reading: Reading): ReadonlyArray<Field
 /** Models fill an unused index with 0, so beside a list of several items that one names nothing. */
 function aimsAtItem({ index, id }: Fields, entries: number): boolean {
   const [target] = Result.getOrElse(
-    refusable(() => targets(index ?? id, "index", "number")),
+    refusable(() => targets(entries <= 1 ? (index ?? id) : index, "index", "number")),
     () => [],
   )
   const number = target?.number ?? -1

@@ -7,13 +7,13 @@ import type { Target } from "../list/target.ts"
 import { refusals, refused } from "../text.ts"
 import type { ToolName } from "../tools.ts"
 import { type Action, actionFrom } from "./actions.ts"
-import { otherLists, type Reading } from "./entries.ts"
+import { hasText, otherLists, type Reading } from "./entries.ts"
 import { type Fields, fieldsOf, isBlank, text } from "./fields.ts"
 import { shallow, unflatten, unquote } from "./json.ts"
 import { add, create, todowrite, wantsMerge } from "./new-items.ts"
 import { Refusal, refusable, refuse } from "./refusal.ts"
 import { targets, targetsOf } from "./targets.ts"
-import { checksOf, ignoreLists, namesAnItem, subjects, updatesOf } from "./updates.ts"
+import { ignoreLists, namesAnItem, subjects, ticksOf, updatesOf } from "./updates.ts"
 
 /** A call for a whole other list, which is not in the call itself. */
 export type Load = { readonly action: "resume" } | { readonly action: "link"; readonly file: string }
@@ -50,21 +50,21 @@ function todo({ action, status, saidReplace }: Action, fields: Fields, reading: 
       return { action }
     case "resume":
       // Models also say "resume" of one item. A lone 0 is the index that they send when they mean none.
-      if (namesAnItem(fields) && fields.index !== 0)
-        return { action: "update", updates: updatesOf(fields, "in_progress") }
+      if (namesAnItem(fields) && `${fields.index}` !== "0")
+        return { action: "update", updates: updatesOf(fields, reading, "in_progress") }
       ignoreLists(fields, reading)
       return { action }
     case "create":
-      if (isBlank(fields.items) && fields.content === undefined && fields.file !== undefined)
+      if (isBlank(fields.items) && !hasText(fields) && fields.file !== undefined)
         return { action: "link", file: text(fields.file, "file")?.trim() ?? refuse(refusals.noList) }
       if (fields.names.file) reading.ignored.push(fields.names.file)
       return create(fields, reading, saidReplace)
     case "add":
       return add(fields, reading)
     case "check":
-      return { action, updates: subjects(fields, reading).flatMap(checksOf) }
+      return { action, updates: subjects(fields, reading).flatMap((subject) => ticksOf(subject, reading)) }
     case "update":
-      return { action, updates: subjects(fields, reading).flatMap((subject) => updatesOf(subject, status)) }
+      return { action, updates: subjects(fields, reading).flatMap((subject) => updatesOf(subject, reading, status)) }
     case "move":
       ignoreLists(fields, reading)
       return {

@@ -11,25 +11,26 @@ const NUMBER = /^\s*#?\d+(\.0)?\s*$/
 const NUMBERS = /^[\s,[\]"'#.\d]+$/
 
 /** The items that a call names. Where it names one item in several ways, `findItem` weighs them. */
-export function targetsOf({ index, id, label, names }: Fields, name?: unknown): ReadonlyArray<Target> {
+export function targetsOf({ index, id, label, items, names }: Fields, name?: unknown): ReadonlyArray<Target> {
   const byIndex = targets(index, names.index ?? "index", "number")
   const byID = targets(id, names.id ?? "id", "id")
-  // A label that is a number is one more name for the index, and so is not needed beside one.
-  const byLabel = targets(label, names.label ?? "item", "number").filter(
-    (target) => target.text !== undefined || byIndex.length + byID.length === 0,
-  )
+  const byLabel = targets(label, names.label ?? "item", "number")
   const named = text(name, "content")
   const ways = [byID, byIndex, byLabel, named === undefined ? [] : [{ text: named }]].filter((way) => way.length > 0)
   if (ways.some((way) => way.length > 1)) return ways.find((way) => way.length > 1) ?? []
   const all = ways.flat()
   if (all.length === 0) return []
-  return [
-    {
-      number: byIndex[0]?.number ?? all.find((target) => target.number !== undefined)?.number,
-      id: byID[0]?.id,
-      text: all.find((target) => target.text !== undefined)?.text,
-    },
-  ]
+  // Models fill an index that they do not need with 0.
+  const numbers = [...byIndex, ...byID, ...byLabel].flatMap((target) => target.number ?? [])
+  const number = numbers[0] === 0 ? (byLabel[0]?.number ?? 0) : numbers[0]
+  const isLabel = Predicate.isString(label) && byLabel[0]?.number !== undefined && byID.length === 0
+  const given = all.find((target) => target.text !== undefined)?.text
+  return [{ number, id: byID[0]?.id, text: given, hint: isLabel ? label : loneText(items) }]
+}
+
+/** The one text of a list that stands beside an index. */
+function loneText(list: unknown): string | undefined {
+  return Array.isArray(list) && list.length === 1 && Predicate.isString(list[0]) ? list[0] : undefined
 }
 
 /** One value or several. With `id` first, a value is looked up among the model's ids before it is taken as a number. */

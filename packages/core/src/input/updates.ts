@@ -9,28 +9,32 @@ import { refuse } from "./refusal.ts"
 import { targets, targetsOf } from "./targets.ts"
 
 /** `check` rewords nothing, so its `content` can only name the item. */
-export function checksOf(fields: Fields): ReadonlyArray<Update> {
+export function ticksOf(fields: Fields, { ignored }: Reading): ReadonlyArray<Update> {
   const status = statusFrom(fields) ?? "completed"
   if (status !== "completed") refuse(refusals.checkWithStatus(status))
   const note = text(fields.note ?? fields.detail, "note")
+  if (command(fields.verify)) ignored.push("verify")
   return required(targetsOf(fields, fields.content)).map((target) => ({ target, status, note }))
 }
 
 /** `content` rewords the item, unless nothing else names one. `implied` is the status that the action stood for. */
-export function updatesOf(fields: Fields, implied?: Status): ReadonlyArray<Update> {
+export function updatesOf(fields: Fields, { ignored }: Reading, implied?: Status): ReadonlyArray<Update> {
   const named = targetsOf(fields)
   const found = required(named.length > 0 ? named : targetsOf(fields, fields.content))
   const content = named.length > 0 ? text(fields.content, "content") : undefined
   const status = implied ?? statusFrom(fields)
   const note = text(fields.note ?? fields.detail, "note")
   // Small models fill every field. Beside a tick, a made-up command would turn it into a claim that never closes.
-  const verify = status === "completed" ? undefined : command(fields.verify)
+  const given = command(fields.verify)
+  if (given && status === "completed") ignored.push("verify")
+  const removesCheck = fields.verify !== undefined && !(status || content || note || fields.after)
+  const verify = status === "completed" ? undefined : (given ?? (removesCheck ? "" : undefined))
   // Beside another change, an empty `after` is only an unused field.
   const unusedAfter =
     Array.isArray(fields.after) && fields.after.length === 0 && Boolean(status || content || note || verify)
   const first = fields.id === undefined ? "number" : "id"
   const after = fields.after === undefined || unusedAfter ? undefined : targets(fields.after, "after", first)
-  if (!status && !content && !note && !after && !verify) refuse(refusals.nothingToUpdate)
+  if (!status && !content && !note && !after && verify === undefined) refuse(refusals.nothingToUpdate)
   if (content && found.length > 1) refuse(refusals.rewordSeveral)
   return found.map((target) => ({ target, status, content, note, after, verify }))
 }

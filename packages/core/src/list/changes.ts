@@ -4,7 +4,7 @@ import type { Item, Items } from "./item.ts"
 import { byNumber } from "./tree.ts"
 
 export interface Change {
-  readonly kind: "added" | "removed" | "reworded" | "marked" | "noted" | "checked" | "moved"
+  readonly kind: "added" | "removed" | "reworded" | "marked" | "noted" | "checkChanged" | "moved"
   /** As it is afterwards, or as it was when it was removed. */
   readonly item: Item
 }
@@ -21,7 +21,8 @@ export function changesBetween(before: Items, after: Items): ReadonlyArray<Chang
           item.content !== old.content && "reworded",
           item.status !== old.status && "marked",
           item.note !== old.note && "noted",
-          (item.verify !== old.verify || (isClaimed(item) && !Bun.deepEquals(item.awaits, old.awaits))) && "checked",
+          (item.verify !== old.verify || (isClaimed(item) && !Bun.deepEquals(item.awaits, old.awaits))) &&
+            "checkChanged",
           (item.parent !== old.parent || moved.has(item.number)) && "moved",
         ]
       : ["added"]

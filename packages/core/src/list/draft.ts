@@ -4,13 +4,15 @@ import { withAfter, withFields } from "./fields.ts"
 import { type Item, type Items, type List, MAX_ITEMS } from "./item.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
-import { findItem, type Target } from "./target.ts"
+import { findUnlessRemark, type Target } from "./target.ts"
 import { inTreeOrder } from "./tree.ts"
 
 export interface Draft extends Omit<Item, "number" | "parent" | "after"> {
   /** The position, among the drafts, of the one that this is a sub-step of. */
   readonly parent?: number
   readonly after?: ReadonlyArray<Target>
+  /** A sub-step that was sent as a bare text. If it is there already, it keeps its status. */
+  readonly statusUnsaid?: boolean
 }
 
 /** Numbers drafts on from a list's last. Their `after` may name the list's items, or each other. */
@@ -18,7 +20,7 @@ export function numberDrafts(list: List, drafts: ReadonlyArray<Draft>): Result.R
   const total = list.items.length + drafts.length
   if (total > MAX_ITEMS) return Result.fail({ kind: "tooMany", total })
   const numbered = drafts.map(
-    ({ parent, after: _, ...fields }, position): Item => ({
+    ({ parent, after: _, statusUnsaid: __, ...fields }, position): Item => ({
       number: list.nextNumber + position,
       ...fields,
       ...(parent !== undefined && { parent: list.nextNumber + parent }),
@@ -34,7 +36,8 @@ export function numberDrafts(list: List, drafts: ReadonlyArray<Draft>): Result.R
 }
 
 export function findNumbers(items: Items, targets: ReadonlyArray<Target>): Result.Result<Array<number>, Problem> {
-  return Result.all(targets.map((target) => Result.map(findItem(items, target), (item) => item.number)))
+  const found = Result.all(targets.map((target) => findUnlessRemark(items, target)))
+  return Result.map(found, (awaited) => awaited.flatMap((item) => item?.number ?? []))
 }
 
 /** Where new items go: before an item and beside it, or last among the sub-steps of `parent`, or last of all. */

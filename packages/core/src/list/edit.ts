@@ -8,8 +8,8 @@ import { keepsFileItems, restate, restatesFile } from "./linked.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { itemInCycle, waits } from "./readiness.ts"
-import { createList, rewriteList } from "./replace.ts"
-import { findItem, itemsWithText, type Target } from "./target.ts"
+import { completedFrom, createList, rewriteList } from "./replace.ts"
+import { findItem, findUnlessRemark, itemsWithText, type Target } from "./target.ts"
 
 /** `write` is `todowrite`; the others are the actions of `todo`. */
 export type Edit =
@@ -35,16 +35,16 @@ export interface Update {
   readonly content?: string | undefined
   readonly note?: string | undefined
   readonly after?: ReadonlyArray<Target> | undefined
-  /** The model's own check, which never replaces one of the user's. */
+  /** The model's own check, which never replaces one of the user's. An empty one removes it. */
   readonly verify?: string | undefined
 }
 
 export function applyEdit(list: List, edit: Edit): Result.Result<List, Problem> {
-  return Result.flatMap(edited(list, edit), (after) => checked(list, after))
+  return Result.flatMap(edited(list, edit), (after) => validated(list, after))
 }
 
 /** What no edit may do, whoever makes it. */
-export function checked(before: List, after: List): Result.Result<List, Problem> {
+export function validated(before: List, after: List): Result.Result<List, Problem> {
   const stuck = itemInCycle(after.items)
   return stuck ? Result.fail({ kind: "cycle", number: stuck.number }) : keepsFileItems(before, after)
 }
@@ -54,14 +54,16 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
     case "list":
       return Result.succeed(list)
     case "write":
-    case "create":
+    case "create": {
       if (edit.namesItem && list.items.length > 0) return Result.fail({ kind: "replacementOfOneItem" })
-      if (restatesFile(list, edit.drafts)) return restate(list, edit.drafts, edit.action === "write")
-      return edit.action === "write" ? rewriteList(list, edit.drafts) : createList(list, edit.drafts)
+      const drafts = completedFrom(list.items, edit.drafts)
+      if (restatesFile(list, drafts)) return restate(list, drafts, edit.action === "write")
+      return edit.action === "write" ? rewriteList(list, drafts) : createList(list, edit.drafts)
+    }
     case "add":
       return Result.gen(function* () {
-        const before = yield* findPlace(list, edit.before)
-        const parent = edit.parent && (yield* findItem(list.items, edit.parent))
+        const before = edit.before && (yield* findPlace(list, edit.before, findUnlessRemark))
+        const parent = edit.parent && (yield* findUnlessRemark(list.items, edit.parent))
         return yield* addDrafts(list, edit.drafts, { before, parent })
       })
     case "check":
@@ -70,15 +72,18 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
     case "move":
       return Result.gen(function* () {
         const item = yield* findItem(list.items, edit.target)
-        return { ...list, items: yield* moveItem(list.items, item, yield* findPlace(list, edit.to)) }
+        return { ...list, items: yield* moveItem(list.items, item, yield* findPlace(list, edit.to, findItem)) }
       })
   }
 }
 
 /** A number that no item has had yet stands for the end of the list. */
-function findPlace(list: List, target: Target | undefined): Result.Result<Item | undefined, Problem> {
-  if (!target) return Result.succeed(undefined)
-  const found = findItem(list.items, target)
+function findPlace(
+  list: List,
+  target: Target,
+  find: typeof findUnlessRemark,
+): Result.Result<Item | undefined, Problem> {
+  const found = find(list.items, target)
   const pastTheEnd = Result.isFailure(found) && (target.number ?? -1) >= list.nextNumber
   return pastTheEnd ? Result.succeed(undefined) : found
 }
@@ -87,15 +92,14 @@ export function updateItems(before: Items, updates: ReadonlyArray<Update>): Resu
   return Result.gen(function* () {
     let items = before
     const marked = new Set<number>()
-    for (const { target, status, content, note, after, verify } of updates.map((update) =>
-      repeatedText(before, update),
-    )) {
+    for (const update of updates) {
+      const { target, status, content, note, after, verify } = repeatedText(before, update)
       let item = yield* findItem(items, target)
       if (content !== undefined) item = withContent(item, content)
       if (status) item = withStatus(item, status)
       if (status) marked.add(item.number)
       if (note !== undefined) item = withFields(item, { note: note || undefined })
-      if (verify && !item.verifyBy) item = withCheck(item, verify, undefined)
+      if (verify !== undefined && !item.verifyBy) item = withCheck(item, verify || undefined, undefined)
       if (after) item = withAfter(item, yield* findNumbers(items, after))
       items = replaceItem(items, item)
       const nowWaits = after && !status && item.status === "in_progress" && waits(items).has(item.number)

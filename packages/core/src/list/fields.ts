@@ -7,14 +7,14 @@ export function withFields(item: Item, fields: Fields): Item {
   return Object.fromEntries(Object.entries({ ...item, ...fields }).filter(([, value]) => value !== undefined)) as Item
 }
 
-/** A blocked item's note says why it is blocked, and is wrong once the work goes on. Only starting keeps a claim. */
+/** A blocked item's note says why it is blocked, and is wrong once the work goes on. A claim ends when the item is blocked or settled. */
 export function withStatus(item: Item, status: Status): Item {
   if (status === item.status) return item
   const unblocked = item.status === "blocked" && status !== "cancelled"
   return withFields(item, {
     status,
     note: unblocked ? undefined : item.note,
-    awaits: status === "in_progress" ? item.awaits : undefined,
+    awaits: status === "pending" || status === "in_progress" ? item.awaits : undefined,
     verified: undefined,
   })
 }

@@ -9,7 +9,7 @@ import { EMPTY, type Item, type Items, type List, type Status } from "./item.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { itemInCycle } from "./readiness.ts"
-import { pairByText } from "./replace.ts"
+import { keepUserChecks, pairByText } from "./replace.ts"
 import { byNumber, inTreeOrder } from "./tree.ts"
 
 /** A box of the file. `parent` and `after` are positions among the boxes. */
@@ -46,7 +46,7 @@ export function unlinked({ items, nextNumber }: List): List {
   }
 }
 
-/** The list with the file's present boxes. Its items that are in the file then stand in the order of the boxes. */
+/** The list with the file's present boxes. */
 export function followFile(list: List, boxes: ReadonlyArray<FileItem>): List {
   const known = pairBoxes(list.items, boxes)
   let { nextNumber } = list
@@ -62,7 +62,8 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>): List {
           box.after?.flatMap((other) => numbers[other] ?? []),
         )
     const parent = numbers[box.parent ?? -1]
-    const checked = box.verify || item.verifyBy === "file" ? withCheck(item, box.verify, "file") : item
+    const checkIsFiles = item.verifyBy === "file" || (box.verify !== undefined && item.verifyBy !== "user")
+    const checked = checkIsFiles ? withCheck(item, box.verify, "file") : item
     return withFields(checked, { content: box.content, ticked: box.ticked, parent, group: box.group })
   })
 
@@ -77,15 +78,23 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>): List {
   return { ...list, nextNumber, items: withoutCycles(inTreeOrder(items)) }
 }
 
-/** For an edit of the file by the model itself: it cannot tick past a check there either, nor remove the user's. */
-export function holdFileToChecks(before: List, followed: List): List {
-  const earlier = byNumber(before.items)
-  const guarded = followed.items.map((item) => {
-    const old = earlier.get(item.number)
-    return old?.verifyBy && !item.verify ? withCheck(item, old.verify, "user") : item
+/** For an edit of the file by the model itself: it cannot tick past a check there either, nor change or drop one. */
+export function holdFileToChecks(before: List, followed: List, finalCheck: string | undefined): List {
+  const [earlier, later] = [byNumber(before.items), byNumber(followed.items)]
+  const isAltered = (old: Item): boolean => old.verifyBy !== undefined && later.get(old.number)?.verify !== old.verify
+  const guarded = before.items.map((old) => (isAltered(old) ? withCheck(old, old.verify, "user") : old))
+  const { list } = keepUserChecks(guarded, followed)
+  const evidence = { passing: new Set<string>(), finalCheck }
+  return { ...list, items: holdToChecks(list.items, (item) => earlier.get(item.number), evidence) }
+}
+
+/** How each of the file's boxes should stand. A box that the list does not know stays as it is. */
+export function ticksFor(list: List, boxes: ReadonlyArray<FileItem>): ReadonlyArray<boolean> {
+  const known = pairBoxes(list.items.filter(isInFile), boxes)
+  return boxes.map((box) => {
+    const item = known.get(box)
+    return item && boxIsBehind(item) ? item.status === "completed" : box.ticked
   })
-  const evidence = { passing: new Set<string>(), finalCheck: undefined }
-  return { ...followed, items: holdToChecks(guarded, (item) => earlier.get(item.number), evidence) }
 }
 
 /** Only the file can change which of its items there are, their text, their order or their nesting. */
@@ -110,14 +119,23 @@ export function restate(list: List, drafts: ReadonlyArray<Draft>, mayReopen: boo
   let items = list.items.filter((item) => !isInFile(item) && !kept.has(item)).reduce(deleteItem, list.items)
   const marked = new Set<number>()
   for (const [draft, { number, status }] of earlier) {
-    const item = byNumber(items).get(number)
-    if (!item || (draft.status === "pending" && !mayReopen)) continue
-    const restated = withStatus(item, draft.status)
-    items = replaceItem(items, withFields(restated, { note: draft.note ?? restated.note }))
-    if (draft.status !== status) marked.add(number)
+    let item = byNumber(items).get(number)
+    if (!item) continue
+    if (draft.status !== "pending" || mayReopen) item = withStatus(item, draft.status)
+    if (draft.verify && !item.verifyBy) item = withCheck(item, draft.verify, undefined)
+    items = replaceItem(items, withFields(item, { note: draft.note ?? item.note }))
+    if (item.status !== status) marked.add(number)
   }
-  const added = drafts.filter((draft) => !earlier.has(draft)).map(({ parent: _, after: __, ...draft }) => draft)
-  return addDrafts({ ...list, items: followParentRules(items, marked) }, added)
+  return Result.gen(function* () {
+    let next = { ...list, items: followParentRules(items, marked) }
+    const numbers = drafts.map((draft) => earlier.get(draft)?.number)
+    for (const [position, { parent, after: _, ...draft }] of drafts.entries()) {
+      if (numbers[position] !== undefined) continue
+      numbers[position] = next.nextNumber
+      next = yield* addDrafts(next, [draft], { parent: byNumber(next.items).get(numbers[parent ?? -1] ?? -1) })
+    }
+    return next
+  })
 }
 
 function newItem(number: number, box: FileItem, after: ReadonlyArray<number> = []): Item {

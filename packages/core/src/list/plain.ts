@@ -6,13 +6,20 @@ const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal sequences; only whole ones, so that no text goes with them
 const SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g
 
+/** Also where invisible characters stand between its letters, or its bracket is the full-width one. */
+const spelled = (word: string): string => [...word].join(String.raw`\p{Cf}*`)
+const REMINDER_TAG = new RegExp(
+  String.raw`[<＜](?=[\s\\/／\p{Cf}]*${spelled("system")}[\W_]{0,9}${spelled("reminder")})`,
+  "giu",
+)
+
 export function oneLine(text: string): string {
   return text.toWellFormed().replace(SEQUENCE, "").replace(UNPRINTABLE, " ").trim()
 }
 
 /** One line that can neither open nor close a reminder. */
 export function inert(text: string): string {
-  return oneLine(text).replace(/<(?=[\s/\p{Cf}]*system[\W_]*reminder)/giu, "&lt;")
+  return oneLine(text).replace(REMINDER_TAG, "&lt;")
 }
 
 export function shorten(text: string, length: number): string {
@@ -22,4 +29,13 @@ export function shorten(text: string, length: number): string {
 /** The same for two texts that differ only in case, in spacing, or in how we showed them to the model. */
 export function comparable(text: string): string {
   return inert(text).normalize().toLowerCase().replace(/\s+/g, " ")
+}
+
+const comparables = new WeakMap<object, string>()
+
+/** The same for an item. One call may compare every item with hundreds of texts. */
+export function comparableOf(item: { readonly content: string }): string {
+  const known = comparables.get(item) ?? comparable(item.content)
+  comparables.set(item, known)
+  return known
 }

@@ -1,8 +1,8 @@
 // What follows from an edit by itself: statuses pass between an item and its sub-steps, and the next item starts.
 import { replaceItem, withStatus } from "./fields.ts"
-import type { Items, List } from "./item.ts"
+import type { Items, List, Status } from "./item.ts"
 import { isOpen, nextItem } from "./readiness.ts"
-import { ancestors, descendants } from "./tree.ts"
+import { descendants } from "./tree.ts"
 
 /**
  * Applies the parent rules for the items whose status was just set. Settling an item settles its open sub-steps alike,
@@ -10,20 +10,28 @@ import { ancestors, descendants } from "./tree.ts"
  */
 export function followParentRules(edited: Items, marked: ReadonlySet<number>): Items {
   if (edited.every((item) => item.parent === undefined)) return edited
-  const sources = edited.filter((item) => marked.has(item.number))
-  let items = edited
-  // From the bottom up, so that a sub-step follows the nearest item above it that was settled.
-  for (const source of sources.filter((item) => !isOpen(item)).reverse())
-    for (const step of descendants(items, source).filter(isOpen))
-      items = replaceItem(items, withStatus(step, source.status))
+  const settledAs = new Map<number | undefined, Status>()
+  const passedDown = edited.map((item) => {
+    const status = marked.has(item.number) && !isOpen(item) ? item.status : settledAs.get(item.parent)
+    if (status) settledAs.set(item.number, status)
+    return status && isOpen(item) ? withStatus(item, status) : item
+  })
 
-  for (const source of items.filter((item) => marked.has(item.number)))
-    for (const parent of ancestors(items, source)) {
-      const finished = source.status === "completed" && !descendants(items, parent).some(isOpen)
-      if (finished && isOpen(parent)) items = replaceItem(items, withStatus(parent, "completed"))
-      if (isOpen(source) && !isOpen(parent)) items = replaceItem(items, withStatus(parent, "pending"))
-    }
-  return items
+  // From the bottom up, each item tells its parent what lies below it.
+  const holdsOpen = new Set<number | undefined>()
+  const holdsNewlyOpen = new Set<number | undefined>()
+  const holdsNewlyDone = new Set<number | undefined>()
+  const passedUp = passedDown.toReversed().map((before) => {
+    const { number, parent } = before
+    let item = before
+    if (isOpen(item) && holdsNewlyDone.has(number) && !holdsOpen.has(number)) item = withStatus(item, "completed")
+    if (!isOpen(item) && holdsNewlyOpen.has(number)) item = withStatus(item, "pending")
+    if (isOpen(item) || holdsOpen.has(number)) holdsOpen.add(parent)
+    if (holdsNewlyOpen.has(number) || (marked.has(number) && isOpen(item))) holdsNewlyOpen.add(parent)
+    if (holdsNewlyDone.has(number) || (marked.has(number) && item.status === "completed")) holdsNewlyDone.add(parent)
+    return item
+  })
+  return passedUp.reverse()
 }
 
 /** Starts the next item unless one is being worked on. A started item with open sub-steps is only their heading. */

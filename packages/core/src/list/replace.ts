@@ -3,7 +3,7 @@ import * as Result from "effect/Result"
 import { type Draft, numberDrafts } from "./draft.ts"
 import { withAfter, withCheck, withFields, withStatus } from "./fields.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
-import { comparable } from "./plain.ts"
+import { comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { isOpen } from "./readiness.ts"
@@ -54,20 +54,25 @@ function withCheckAndRecord(item: Item, old: Item | undefined): Item {
   return withFields(item, { verify, verifyBy, awaits, verified, record })
 }
 
-/** An open item with a check of the user's is not the model's to drop, so it follows the new items. */
+/**
+ * A check of the user's is not the model's to drop. It goes to every new item with the same text, and an open item that
+ * has one and was left out follows the new items.
+ */
 export function keepUserChecks(before: Items, list: List): { readonly list: List; readonly kept: Items } {
-  const kept = leftOut(before, list.items)
-    .filter((item) => item.verifyBy === "user")
-    .map((item, position) =>
-      withFields(item, {
-        number: list.nextNumber + position,
-        id: undefined,
-        parent: undefined,
-        after: undefined,
-        ticked: undefined,
-      }),
-    )
-  return { list: { ...list, items: [...list.items, ...kept], nextNumber: list.nextNumber + kept.length }, kept }
+  const guarded = before.filter((item) => item.verifyBy === "user")
+  if (guarded.length === 0) return { list, kept: [] }
+  const checks = new Map(guarded.map((item) => [comparableOf(item), item.verify]))
+  const earlier = pairByText(before, list.items)
+  const items = list.items.map((item) => {
+    const old = earlier.get(item)
+    const command = old ? old.verifyBy === "user" && old.verify : checks.get(comparableOf(item))
+    return command ? withCheck(item, command, "user") : item
+  })
+  const unplaced = { id: undefined, parent: undefined, after: undefined, ticked: undefined }
+  const kept = leftOut(before, items)
+    .filter((item) => guarded.includes(item))
+    .map((item, position) => withFields(item, { ...unplaced, number: list.nextNumber + position }))
+  return { list: { ...list, items: [...items, ...kept], nextNumber: list.nextNumber + kept.length }, kept }
 }
 
 /** The open items that a replacement did not keep. */
@@ -81,16 +86,34 @@ export function isMostOf(list: List, open: Items): boolean {
   return open.length * 2 > list.items.filter(isOpen).length
 }
 
-/** For each new item that has one, the old item with the same text. */
+/** The drafts, with what a model leaves out when it repeats an item: a sub-step's status, and the end of a cut text. */
+export function completedFrom(before: Items, drafts: ReadonlyArray<Draft>): ReadonlyArray<Draft> {
+  const whole = drafts.map((draft) => {
+    const beginning = draft.content.endsWith("…") && comparableOf(draft).slice(0, -1)
+    const [only, other] = beginning ? before.filter((item) => comparableOf(item).startsWith(beginning)) : []
+    return only && !other ? { ...draft, content: only.content } : draft
+  })
+  const earlier = pairByText(before, whole)
+  return whole.map((draft) =>
+    draft.statusUnsaid ? { ...draft, status: earlier.get(draft)?.status ?? draft.status } : draft,
+  )
+}
+
+/**
+ * For each new item that has one, the old item with the same text. Repeated texts are paired in order. Where only some of
+ * them come again, as when a model lists what is left, those are the open ones.
+ */
 export function pairByText<New extends { readonly content: string }>(
   before: Items,
   after: ReadonlyArray<New>,
 ): ReadonlyMap<New, Item> {
-  const unpaired = Map.groupBy(before, (item) => comparable(item.content))
-  return new Map(
-    after.flatMap((item) => {
-      const old = unpaired.get(comparable(item.content))?.shift()
-      return old ? [[item, old]] : []
-    }),
-  )
+  const earlier = Map.groupBy(before, comparableOf)
+  const pairs = new Map<New, Item>()
+  for (const [text, repeated] of Map.groupBy(after, comparableOf)) {
+    const old = earlier.get(text) ?? []
+    const passedOver = old.filter((item) => !isOpen(item)).slice(0, Math.max(0, old.length - repeated.length))
+    const candidates = old.filter((item) => !passedOver.includes(item))
+    for (const [position, item] of repeated.entries()) if (candidates[position]) pairs.set(item, candidates[position])
+  }
+  return pairs
 }

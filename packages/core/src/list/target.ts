@@ -1,7 +1,7 @@
 // Finding the item that a call names. Whatever could be two items is a problem, never a guess.
 import * as Result from "effect/Result"
 import type { Item, Items } from "./item.ts"
-import { comparable } from "./plain.ts"
+import { comparable, comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
 
 /** The ways in which a call named one item. At least one is given. */
@@ -11,14 +11,17 @@ export interface Target {
   readonly id?: string | undefined
   /** The item's text, or its beginning, which counts before both. */
   readonly text?: string | undefined
+  /** What may be the item's text or its label. It counts only if it fits exactly one. */
+  readonly hint?: string | undefined
 }
 
-export function findItem(items: Items, { number, id, text }: Target): Result.Result<Item, Problem> {
-  const withID = id === undefined ? [] : items.filter((item) => item.id === id)
-  const numbered = items.filter((item) => item.number === number)
-  const pointedAt = withID.length > 0 ? withID : numbered
+export function findItem(items: Items, { number, id, text, hint }: Target): Result.Result<Item, Problem> {
+  const hinted = hint === undefined || text !== undefined ? [] : itemsHintedAt(items, hint)
+  if (hinted.length === 1) return onlyOne(hinted, "")
+  const pointedAt = itemsPointedAt(items, number, id)
   if (text === undefined) {
-    if (pointedAt.length === 0 && number !== undefined) return Result.fail({ kind: "noSuchNumber", number })
+    if (pointedAt.length === 0 && number !== undefined && !continuesIDs(items, id))
+      return Result.fail({ kind: "noSuchNumber", number })
     return onlyOne(pointedAt, id ?? "")
   }
   const named = itemsNamed(items, text)
@@ -29,9 +32,35 @@ export function findItem(items: Items, { number, id, text }: Target): Result.Res
   return onlyOne(named.length > 0 ? named : items.filter((item) => item.id === text), text)
 }
 
+/** The same for a field in which models also write remarks, such as `blockedBy`. Words that name no item are passed over. */
+export function findUnlessRemark(items: Items, target: Target): Result.Result<Item | undefined, Problem> {
+  const found = findItem(items, target)
+  const isRemark = Result.isFailure(found) && found.failure.kind === "noSuchName" && target.number === undefined
+  return isRemark ? Result.succeed(undefined) : found
+}
+
+function itemsPointedAt(items: Items, number: number | undefined, id: string | undefined): Items {
+  const withID = id === undefined ? [] : items.filter((item) => item.id === id)
+  return withID.length > 0 || continuesIDs(items, id) ? withID : items.filter((item) => item.number === number)
+}
+
+/** A model that numbered its items 1, 2, 3 and then added two without an id means its own 4, which is not ours. */
+function continuesIDs(items: Items, id: string | undefined): boolean {
+  if (id === undefined) return false
+  const ids = items.map((item) => Number(item.id)).filter(Number.isInteger)
+  return ids.length > 0 && Number(id) > Math.max(...ids)
+}
+
+/** A number fits the item whose own text is labelled with it, as in "2. Add the route". */
+function itemsHintedAt(items: Items, hint: string): Items {
+  const label = /^#?(\d+)$/.exec(hint.trim())?.[1]
+  if (label === undefined) return itemsWithText(items, hint)
+  return items.filter((item) => /^#?(\d+)[.):]?( |$)/.exec(comparableOf(item))?.[1] === label)
+}
+
 export function itemsWithText(items: Items, text: string): Items {
   const wanted = comparable(text)
-  return items.filter((item) => comparable(item.content) === wanted)
+  return items.filter((item) => comparableOf(item) === wanted)
 }
 
 /** The number and status before an item's text, and the mark where it was cut, as our own lines show them. */
@@ -42,7 +71,7 @@ function itemsNamed(items: Items, text: string): Items {
   const beginning = comparable(text).replace(LINE_DECORATION, "")
   if (whole.length > 0 || beginning === "") return whole
   const bare = itemsWithText(items, beginning)
-  return bare.length > 0 ? bare : items.filter((item) => comparable(item.content).startsWith(beginning))
+  return bare.length > 0 ? bare : items.filter((item) => comparableOf(item).startsWith(beginning))
 }
 
 function onlyOne(found: Items, name: string): Result.Result<Item, Problem> {

@@ -1,8 +1,12 @@
 // Sub-steps. A list is a flat array with parent links, in which each item is followed by its sub-steps.
 import type { Item, Items } from "./item.ts"
 
+const indexes = new WeakMap<Items, ReadonlyMap<number, Item>>()
+
 export function byNumber(items: Items): ReadonlyMap<number, Item> {
-  return new Map(items.map((item) => [item.number, item]))
+  const index = indexes.get(items) ?? new Map(items.map((item) => [item.number, item]))
+  indexes.set(items, index)
+  return index
 }
 
 /** Puts each item's sub-steps after it. Siblings keep their order, and an item whose parent is absent is top-level. */
@@ -24,8 +28,11 @@ export function depths(items: Items): ReadonlyMap<number, number> {
 
 /** The nearest first. */
 export function ancestors(items: Items, item: Item): Items {
-  const parent = item.parent === undefined ? undefined : items.find(({ number }) => number === item.parent)
-  return parent ? [parent, ...ancestors(items, parent)] : []
+  const found: Array<Item> = []
+  const parentOf = ({ parent }: Item): Item | undefined =>
+    parent === undefined ? undefined : byNumber(items).get(parent)
+  for (let parent = parentOf(item); parent; parent = parentOf(parent)) found.push(parent)
+  return found
 }
 
 export function descendants(items: Items, item: Item): Items {

@@ -3,7 +3,7 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { deleteItem, indentItem, outdentItem, shiftItem } from "./arrange.ts"
 import { addDrafts, type Draft } from "./draft.ts"
-import { checked, updateItems } from "./edit.ts"
+import { updateItems, validated } from "./edit.ts"
 import { replaceItem, withCheck } from "./fields.ts"
 import { type Item, type Items, type List, Status } from "./item.ts"
 import type { Problem } from "./problem.ts"
@@ -27,7 +27,7 @@ export type ItemEdit = typeof ItemEdit.Type
 export function applyItemEdit(list: List, edit: ItemEdit): Result.Result<List, Problem> {
   const item = list.items.find(({ number }) => number === edit.index)
   if (item?.content !== edit.was) return Result.fail({ kind: "changedMeanwhile" })
-  return Result.flatMap(edited(list.items, item, edit), (items) => checked(list, { ...list, items }))
+  return Result.flatMap(edited(list.items, item, edit), (items) => validated(list, { ...list, items }))
 }
 
 /** New items go after the one with this number and its sub-steps, or else at the end. */

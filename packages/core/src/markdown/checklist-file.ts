@@ -77,14 +77,17 @@ function parse(bytes: Buffer): Result.Result<Checklist, FileProblem> {
   if (boxes.length > MAX_ITEMS) return Result.fail({ kind: "tooManyBoxes", boxes: boxes.length })
 
   const positions = new Map<Box | undefined, number>(boxes.map((box, position) => [box, position]))
+  /** A box with no text is no item, so its sub-steps belong to the box above it. */
+  const positionOf = (box: Box | undefined): number | undefined =>
+    box && (positions.get(box) ?? positionOf(all[box.parent ?? -1]))
   const bounded = (text: string): string => shorten(text, MAX_CHARACTERS)
   const items = boxes.map((box) => ({
     content: bounded(box.text),
     ticked: box.done,
-    parent: positions.get(all[box.parent ?? -1]),
+    parent: positionOf(all[box.parent ?? -1]),
     group: box.group && bounded(box.group),
     status: box.status,
-    verify: box.verify && bounded(box.verify),
+    verify: box.verify && bounded(oneLine(box.verify)),
     verified: box.verified,
     note: box.note && bounded(box.note),
     after: box.after?.flatMap((other) => positions.get(all[other]) ?? []),

@@ -9,4 +9,4 @@ export type FileProblem =
   | { readonly kind: "missing" | "notAFile" | "tooLarge" | "tooManyLines" | "notUTF8" | "noBoxes" }
   | { readonly kind: "tooManyBoxes"; readonly boxes: number }
   | { readonly kind: "unreadable" | "unwritable"; readonly code: string }
-  | { readonly kind: "mayNotRead" | "mayNotEdit" | "redirected" | "planning" }
+  | { readonly kind: "mayNotRead" | "mayNotEdit" | "redirected" | "planning" | "linked" }

@@ -51,7 +51,8 @@ export function commitCall(
 ): Result.Result<Committed, Refusal> {
   const { planning, tools, repeats, loaded, evidence } = circumstances
   return Result.flatMap(nextList(before, edit, circumstances), (next) => {
-    const { list: complete, kept } = rewritesList(edit) ? keepUserChecks(before.items, next) : { list: next, kept: [] }
+    const keepsChecks = rewritesList(edit) || edit.action === "link"
+    const { list: complete, kept } = keepsChecks ? keepUserChecks(before.items, next) : { list: next, kept: [] }
     const held = isLoad(edit) ? complete : withChecksHeld(before, complete, edit, evidence)
     const list = STARTS_NEXT.includes(edit.action) && !planning ? startNext(held) : held
     const claimed = held.items.some((item, position) => isClaimed(item) && item !== complete.items[position])

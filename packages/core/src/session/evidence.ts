@@ -11,6 +11,7 @@ export interface Watched {
 /** The checks whose latest run exited 0, with no file changed since. */
 export function passingChecks(transcript: Transcript, watched: Watched): ReadonlySet<string> {
   const verdicts = new Map<string, boolean>()
+  const sources = new Set(transcript.flatMap(({ work }) => editedFiles(work?.actions ?? [])))
   let nextStart: string | undefined
   let userWroteSince = false
   for (const { work } of transcript.toReversed()) {
@@ -24,7 +25,7 @@ export function passingChecks(transcript: Transcript, watched: Watched): Readonl
     for (const action of work.actions.toReversed())
       if (isCheck(action, watched) && !verdicts.has(action.command))
         verdicts.set(action.command, action.exit === 0 && !changedAfter(action, work, watched))
-    if (changedAnything(work, watched)) break
+    if (changedAnything(work, watched, sources)) break
     nextStart = work.snapshot?.start
     userWroteSince = false
   }
@@ -35,11 +36,15 @@ function isCheck(action: Action, { checks }: Watched): action is Action & { kind
   return action.kind === "command" && checks.has(action.command)
 }
 
-/** What a check writes is no change, or two that each write a report could never both stand. */
-function changedAnything(work: Work, watched: Watched): boolean {
+/**
+ * What another check writes is no change, or two that each write a report could never both stand. But it is one if the
+ * file is among the `sources` that the model has edited, as where a linter mends code.
+ */
+function changedAnything(work: Work, watched: Watched, sources: ReadonlySet<string>): boolean {
   const actions = work.actions.filter((action) => action.kind !== "todo")
   const onlyChecks = actions.length > 0 && actions.every((action) => isCheck(action, watched))
-  return !onlyChecks && changedBy(actions, work, [], watched)
+  const reports = onlyChecks ? (work.snapshot?.files.filter((file) => !sources.has(file)) ?? []) : []
+  return changedBy(actions, work, reports, watched)
 }
 
 /** Whether a call of the same step, which had not ended when the check began, may have changed a file. */
@@ -62,6 +67,6 @@ function changedBy(
   { ownFile }: Watched,
 ): boolean {
   const unexplained = snapshot?.files.filter((file) => !explained.includes(file)) ?? []
-  const hasUnseenSubagent = !snapshot && actions.some((action) => action.kind === "subagent")
-  return hasUnseenSubagent || [...editedFiles(actions), ...unexplained].some((file) => file !== ownFile)
+  const mayHaveEditedUnseen = !snapshot && actions.some(({ kind }) => kind === "subagent" || kind === "other")
+  return mayHaveEditedUnseen || [...editedFiles(actions), ...unexplained].some((file) => file !== ownFile)
 }

@@ -7,19 +7,20 @@ import * as Result from "effect/Result"
 import { Refusal } from "../input/refusal.ts"
 import { changesBetween } from "../list/changes.ts"
 import type { List } from "../list/item.ts"
-import { boxIsBehind, followFile, holdFileToChecks, isInFile, linkedList } from "../list/linked.ts"
+import { boxIsBehind, followFile, holdFileToChecks, linkedList, ticksFor } from "../list/linked.ts"
 import { type Checklist, readChecklist, writeTicks } from "../markdown/checklist-file.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import type { Journal, NewEntry } from "../storage/entry.ts"
 import { explainFile, fileOutOfReach } from "../text.ts"
+import { finalCheckOf } from "./claims.ts"
 import type { Fault } from "./faults.ts"
 import { type Consent, isUnmoved, locate, mayAccess, type PermissionNeeded } from "./file-access.ts"
 import { Host, type HostError } from "./host.ts"
 import { currentEntry } from "./journal.ts"
 import { Lists } from "./lists.ts"
+import { Records } from "./records.ts"
 import { SessionStates } from "./state.ts"
 import { changesFor } from "./transition.ts"
-import { WorkLog } from "./work-log.ts"
 
 export class LinkedFiles extends Context.Service<
   LinkedFiles,
@@ -49,7 +50,7 @@ export class LinkedFiles extends Context.Service<
       const host = yield* Host
       const lists = yield* Lists
       const states = yield* SessionStates
-      const workLog = yield* WorkLog
+      const records = yield* Records
 
       const noteProblem = (session: string, file: string, problem: FileProblem): void => {
         const state = states.of(session)
@@ -66,17 +67,13 @@ export class LinkedFiles extends Context.Service<
         return Result.getOrUndefined(checklist)
       }
 
-      const followChecklist = (session: string, list: List, checklist: Checklist): List => {
+      const follow = (session: string, list: List): List => {
         const state = states.of(session)
-        if (state.linked?.checklist === checklist && state.linked.list === list) return list
+        const checklist = list.file === undefined ? undefined : read(session, list.file)
+        if (!checklist || (state.linked?.checklist === checklist && state.linked.list === list)) return list
         const followed = followFile(list, checklist.items)
         state.linked = { checklist, list: Bun.deepEquals(followed, list) ? list : followed }
         return state.linked.list
-      }
-
-      const follow = (session: string, list: List): List => {
-        const checklist = list.file === undefined ? undefined : read(session, list.file)
-        return checklist ? followChecklist(session, list, checklist) : list
       }
 
       const link = Effect.fn("LinkedFiles.link")(function* (
@@ -86,13 +83,8 @@ export class LinkedFiles extends Context.Service<
         consent: Consent,
       ) {
         const location = locate(host.directory, path)
-        const checklist: Result.Result<Checklist, FileProblem> = (yield* mayAccess(
-          host,
-          session,
-          "read",
-          location,
-          consent,
-        ))
+        const mayRead = yield* mayAccess(host, session, "read", location, consent)
+        const checklist: Result.Result<Checklist, FileProblem> = mayRead
           ? readChecklist(location.real)
           : Result.fail({ kind: "mayNotRead" })
         if (Result.isFailure(checklist)) return yield* new Refusal({ message: explainFile(path, checklist.failure) })
@@ -112,32 +104,32 @@ export class LinkedFiles extends Context.Service<
         // Nothing is awaited from here on, so the boxes are written into the file as it is at this moment.
         const checklist = read(session, file)
         if (!checklist) return edited
-        const list = followChecklist(session, edited, checklist)
-        const written = writeTicks(
-          real,
-          checklist,
-          list.items.filter(isInFile).map((item) => item.status === "completed"),
-        )
+        const written = writeTicks(real, checklist, ticksFor(edited, checklist.items))
         if (Result.isFailure(written)) {
           noteProblem(session, file, written.failure)
           return edited
         }
         states.of(session).fileProblem = undefined
         // Only our own ticks: whatever else has just changed in the file is still to be noticed, and told.
-        const items = edited.items.map((item) => (boxIsBehind(item) ? { ...item, ticked: !item.ticked } : item))
+        const items = edited.items.map((item) =>
+          boxIsBehind(item) ? { ...item, ticked: item.status === "completed" } : item,
+        )
         return { ...edited, items }
       })
 
-      /** The list after an outside edit. It is the model's own edit if a call of its last step names the file. */
-      const followEdit = (session: string, before: List): List => {
+      /** The list after an outside edit. It counts as the model's if its last step named the file or ran a subagent. */
+      const followOutsideEdit = (session: string, before: List): List => {
         const followed = follow(session, before)
         if (followed === before) return before
         const name = basename(before.file ?? "")
-        const byModel = states.of(session).actions.some(({ input }) => JSON.stringify(input)?.includes(name))
-        return byModel ? holdFileToChecks(before, followed) : followed
+        const state = states.of(session)
+        const byModel = state.actions.some(
+          ({ kind, input }) => kind === "subagent" || JSON.stringify(input)?.includes(name),
+        )
+        return byModel ? holdFileToChecks(before, followed, finalCheckOf(host.options, state)) : followed
       }
 
-      const record = Effect.fnUntraced(function* (
+      const recordChange = Effect.fnUntraced(function* (
         session: string,
         known: Journal,
         anchor: NewEntry["anchor"],
@@ -147,9 +139,9 @@ export class LinkedFiles extends Context.Service<
         if (stored.file === undefined) return known
         const edited = follow(session, stored) !== stored
         if (!edited && !stored.items.some(boxIsBehind)) return known
-        const journal = edited ? yield* workLog.catchUp(session, known) : known
+        const journal = edited ? yield* records.catchUp(session, known) : known
         const before = yield* lists.current(journal)
-        const list = yield* then(followEdit(session, before))
+        const list = yield* then(followOutsideEdit(session, before))
         if (list === before) return journal
         const author = changesBetween(before.items, list.items).length > 0 ? "file" : "plugin"
         const base = { entry: currentEntry(journal), list: before }
@@ -176,7 +168,7 @@ export class LinkedFiles extends Context.Service<
         journal: Journal,
         anchor: NewEntry["anchor"],
       ): Effect.Effect<Journal, Fault> =>
-        record(session, journal, anchor, (list) =>
+        recordChange(session, journal, anchor, (list) =>
           Effect.catchTag(tick(session, list, "no"), "PermissionNeeded", Effect.die),
         )
 
@@ -184,7 +176,7 @@ export class LinkedFiles extends Context.Service<
         link,
         linkStartingFile,
         follow,
-        recordEdits: (session, journal, anchor) => record(session, journal, anchor, Effect.succeed),
+        recordEdits: (session, journal, anchor) => recordChange(session, journal, anchor, Effect.succeed),
         tick,
         beforeStep,
       })

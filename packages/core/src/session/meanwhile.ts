@@ -25,6 +25,10 @@ function withOwnNumbers(edit: Edit, list: List, { seen, news: { changes } }: Edi
     ...target,
     number: own[(target.number ?? -1) - seen.nextNumber] ?? target.number,
   })
+  if (edit.action === "add") {
+    const drafts = edit.drafts.map((draft) => ({ ...draft, after: draft.after?.map(meant) }))
+    return { ...edit, drafts, before: edit.before && meant(edit.before), parent: edit.parent && meant(edit.parent) }
+  }
   if (edit.action === "move") return { ...edit, target: meant(edit.target), to: meant(edit.to) }
   if (edit.action !== "check" && edit.action !== "update") return edit
   const updates = edit.updates.map((update) => ({

@@ -11,6 +11,7 @@ import type { Journal } from "../storage/entry.ts"
 import { type Snapshot, snapshot } from "../storage/snapshot.ts"
 import * as text from "../text.ts"
 import { ToolName } from "../tools.ts"
+import { Claims } from "./claims.ts"
 import { commitCall, countRepeats } from "./commit.ts"
 import { type Fault, retryOnConflict } from "./faults.ts"
 import type { Consent, PermissionNeeded } from "./file-access.ts"
@@ -18,10 +19,10 @@ import type { FileAccess } from "./host.ts"
 import { currentEntry, unreportedEdits } from "./journal.ts"
 import { LinkedFiles } from "./linked-files.ts"
 import { Lists, toOffer } from "./lists.ts"
+import { Records } from "./records.ts"
 import { SessionStates } from "./state.ts"
 import { Timeline } from "./timeline.ts"
 import { changesFor } from "./transition.ts"
-import { WorkLog } from "./work-log.ts"
 
 export interface Call {
   readonly session: string
@@ -54,7 +55,8 @@ export class ModelCalls extends Context.Service<
       const lists = yield* Lists
       const timeline = yield* Timeline
       const linkedFiles = yield* LinkedFiles
-      const workLog = yield* WorkLog
+      const records = yield* Records
+      const claims = yield* Claims
 
       const load = Effect.fnUntraced(function* ({ session, consent }: Call, edit: Request, journal: Journal) {
         if (edit.action === "resume") return (yield* lists.readResumable(journal))[0]?.list
@@ -83,9 +85,12 @@ export class ModelCalls extends Context.Service<
         const state = states.of(session)
         const repaired = yield* Effect.fromResult(repair(call.tool, call.input))
         const anchor = { message }
-        const [recorded, evidence] = yield* workLog.beforeCall(session, yield* timeline.syncIfInDoubt(session), message)
+        const synced = yield* timeline.syncIfInDoubt(session)
+        const isFirstOfReply = state.evidence?.reply !== message
+        const recorded = isFirstOfReply ? yield* records.catchUp(session, synced) : synced
         const journal = yield* linkedFiles.recordEdits(session, recorded, anchor)
         const before = yield* lists.current(journal)
+        const evidence = yield* claims.evidenceBefore(session, message, before)
         const loaded = yield* load(call, repaired.edit, journal)
         const repeats = countRepeats(state.repeats, repaired.edit, message)
         const outcome = commitCall(before, repaired, {

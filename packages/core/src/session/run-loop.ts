@@ -15,6 +15,7 @@ import type { PermissionNeeded } from "./file-access.ts"
 import { type Additions, Host, lastReply, type Part, type Step } from "./host.ts"
 import { Lists } from "./lists.ts"
 import { type Applied, type Call, ModelCalls } from "./model-calls.ts"
+import { Records } from "./records.ts"
 import { SessionReminders } from "./session-reminders.ts"
 import { type SessionState, SessionStates } from "./state.ts"
 import { Subagents } from "./subagents.ts"
@@ -23,7 +24,6 @@ import { Timeline } from "./timeline.ts"
 import { TodoReminders } from "./todo-reminders.ts"
 import { Upkeep } from "./upkeep.ts"
 import type { ActionKind } from "./work.ts"
-import { WorkLog } from "./work-log.ts"
 
 /** What to change in a request. */
 export interface Prepared {
@@ -68,7 +68,7 @@ export class SessionRunLoop extends Context.Service<
       const lists = yield* Lists
       const modelCalls = yield* ModelCalls
       const upkeep = yield* Upkeep
-      const workLog = yield* WorkLog
+      const records = yield* Records
       const surfaces = yield* Surfaces
       const timeline = yield* Timeline
       const subagents = yield* Subagents
@@ -137,7 +137,7 @@ export class SessionRunLoop extends Context.Service<
       const onIdle = Effect.fn("SessionRunLoop.onIdle")(function* (session: string, state: SessionState) {
         Object.assign(state, { busy: false, actions: [] })
         const journal = yield* Effect.flatMap(timeline.syncIfInDoubt(session), (synced) =>
-          workLog.catchUp(session, synced),
+          records.catchUp(session, synced),
         )
         const { items } = yield* lists.current(journal)
         return items.some(isOpen) && !state.audience?.isChild

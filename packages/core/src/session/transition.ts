@@ -1,8 +1,8 @@
 // What the journal gains when a list is followed by another.
 import type { List } from "../list/item.ts"
 import type { Author, Journal, JournalChanges, ListEntry, NewEntry } from "../storage/entry.ts"
+import { withClosers } from "./attribution.ts"
 import { rankAbove } from "./journal.ts"
-import { withClosers } from "./record.ts"
 import { fingerprintOf } from "./shelf.ts"
 
 export interface Transition {

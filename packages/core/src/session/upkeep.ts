@@ -3,13 +3,14 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Journal } from "../storage/entry.ts"
+import { Claims } from "./claims.ts"
 import { orReport } from "./faults.ts"
 import { Host, lastReply, type Step } from "./host.ts"
 import { currentEntry } from "./journal.ts"
 import { LinkedFiles } from "./linked-files.ts"
+import { Records } from "./records.ts"
 import { SessionStates } from "./state.ts"
 import { type SyncedStep, Timeline } from "./timeline.ts"
-import { WorkLog } from "./work-log.ts"
 
 export class Upkeep extends Context.Service<
   Upkeep,
@@ -23,11 +24,12 @@ export class Upkeep extends Context.Service<
       const states = yield* SessionStates
       const linkedFiles = yield* LinkedFiles
       const timeline = yield* Timeline
-      const workLog = yield* WorkLog
+      const records = yield* Records
+      const claims = yield* Claims
 
       /** The summary may hide replies that have not been recorded yet. */
       const beforeCompaction = Effect.fnUntraced(function* (session: string, synced: SyncedStep) {
-        const journal = synced.listIsCertain ? yield* workLog.catchUp(session, synced.journal) : synced.journal
+        const journal = synced.listIsCertain ? yield* records.catchUp(session, synced.journal) : synced.journal
         const last = synced.messages.at(-1)
         if (last) yield* timeline.markCompaction(session, last.id).pipe(orReport(host, undefined))
         return journal
@@ -49,11 +51,11 @@ export class Upkeep extends Context.Service<
         }
 
         if (state.streak && !state.didWork && state.actions.length > 0)
-          state.didWork = yield* workLog.lastReplyChangedFiles(session).pipe(orReport(host, false))
-        if (state.actions.some(({ kind }) => kind === "subagent")) journal = yield* workLog.catchUp(session, journal)
+          state.didWork = yield* records.lastReplyChangedFiles(session).pipe(orReport(host, false))
+        if (state.actions.some(({ kind }) => kind === "subagent")) journal = yield* records.catchUp(session, journal)
         const anchor = reply ? { message: reply.id } : current.anchor
         journal = yield* linkedFiles.beforeStep(session, journal, anchor).pipe(orReport(host, journal))
-        const closed = yield* workLog.closeClaims(session, journal, anchor).pipe(orReport(host, journal))
+        const closed = yield* claims.closePassed(session, journal, anchor).pipe(orReport(host, journal))
         if (closed === journal) return journal
         return yield* linkedFiles.beforeStep(session, closed, anchor).pipe(orReport(host, closed))
       })

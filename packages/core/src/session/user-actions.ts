@@ -18,13 +18,13 @@ import { Host } from "./host.ts"
 import { currentEntry, lastUserEdit } from "./journal.ts"
 import { LinkedFiles } from "./linked-files.ts"
 import { Lists, type Offer, toOffer, type View } from "./lists.ts"
+import { Records } from "./records.ts"
 import { SESSIONS_SEARCHED } from "./shelf.ts"
 import { SessionStates } from "./state.ts"
 import { Timeline } from "./timeline.ts"
 import { changesFor } from "./transition.ts"
 import { type StagedUndo, visibleDuring } from "./undo.ts"
 import { editInPlace, exchange, revert, type UserEdit, type UserTransition } from "./user-edit.ts"
-import { WorkLog } from "./work-log.ts"
 
 /** A session as the user sees it. */
 export interface Shown {
@@ -54,11 +54,17 @@ export class UserActions extends Context.Service<
       const lists = yield* Lists
       const timeline = yield* Timeline
       const linkedFiles = yield* LinkedFiles
-      const workLog = yield* WorkLog
+      const records = yield* Records
 
       const sync = Effect.fnUntraced(function* ({ session, undo }: Shown) {
         const { transcript, ...synced } = yield* timeline.sync(session)
-        const journal = undo ? synced.journal : yield* workLog.catchUp(session, synced.journal, transcript)
+        let { journal } = synced
+        if (!undo) {
+          journal = yield* records.catchUp(session, journal, transcript)
+          // An edit of the file is not the user's next edit, and must not be undone with it.
+          const anchor = visibleDuring(undo, journal, transcript).lastReply ?? currentEntry(journal)?.anchor
+          journal = yield* linkedFiles.recordEdits(session, journal, anchor)
+        }
         // Whatever follows a staged undo changes the transcript, and may do so without a step.
         if (undo) states.of(session).synced = false
         return { whole: journal, ...visibleDuring(undo, journal, transcript) }
@@ -132,9 +138,10 @@ export class UserActions extends Context.Service<
       }, retryOnConflict)
 
       const exportTo = Effect.fn("UserActions.exportTo")(function* (shown: Shown, path: string, overwrite: boolean) {
-        const { list } = yield* viewOf(shown.session, yield* visibleJournal(shown))
+        const { list, file } = yield* viewOf(shown.session, yield* visibleJournal(shown))
         const location = locate(host.directory, path)
         const refusal = (problem: FileProblem): Refusal => new Refusal({ message: explainFile(path, problem) })
+        if (location.file === file) return yield* refusal({ kind: "linked" })
         if (states.of(shown.session).lastStep?.planning) return yield* refusal({ kind: "planning" })
         if (!(yield* mayAccess(host, shown.session, "edit", location, "user")))
           return yield* refusal({ kind: "mayNotEdit" })
