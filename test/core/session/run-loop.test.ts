@@ -53,14 +53,15 @@ test.each([
   expect((await host.turn(session))[0].texts[0]).toEndWith(`[in_progress] ${ending}`)
 })
 
-test("the calls of one step apply in order, also while the first waits for the host", async () => {
+test("the calls of one step apply in order, also while the first waits for the database", async () => {
   const host = simulate()
   const session = host.open()
   await host.prompt(session)
   using other = new Database(host.path)
   other.run("BEGIN IMMEDIATE")
   setTimeout(() => other.run("ROLLBACK"), 30)
-  await host.reply(session, ...[..."abcdefgh"].map((name) => todo("add", { todos: [name] })))
+  const call = (name) => ({ session: session.id, message: "m", tool: "todo", input: { action: "add", todos: [name] } })
+  await Promise.all([..."abcdefgh"].map((name) => host.edge.run((loop) => loop.onCall(call(name)))))
   expect((await host.items(session)).map((item) => item.content).join("")).toBe("abcdefgh")
 })
 
