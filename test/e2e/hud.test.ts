@@ -1,22 +1,21 @@
 import { expect, test } from "bun:test"
 import { Screen } from "#harness/host/screen"
 import { until } from "#harness/host/server"
-import { reminders, textOf } from "#harness/model/request"
+import { textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
-import { check, create, gate, onBothHosts, prompts, write } from "../support/hosts.ts"
+import { check, create, gate, onBothHosts, prompts, together, write } from "../support/hosts.ts"
 
 const ENTER = "\r"
-const ESCAPE = "\x1b"
 const TOGGLE = ["\x18", "d"]
 const PLAN = create("Find the uses", { content: "Rename them", activeForm: "Renaming call sites" }, "Update the tests")
 
-/** The rows from the checklist's header to its last. */
+/** The rows from the checklist's header to its last, without the sidebar beside them. */
 function hud(screen) {
-  const top = screen.lines.findIndex((line) => /^\s*(✳ |[▾▸] \d+ task)/.test(line))
-  const rows = top < 0 ? [] : [...screen.lines.slice(top), ""].map((line) => line.trim())
+  const top = screen.lines.findIndex((line) => /^\s*(✳ |[▾▸] \d+ todo)/.test(line))
+  const rows = top < 0 ? [] : [...screen.lines.slice(top), ""].map((line) => line.trim().replace(/ {20}.*/, ""))
   return rows.slice(
     0,
-    rows.findIndex((line, position) => position > 0 && !/^(└ {2})?([✔◼◻⊘✘…↳] |Next: )/.test(line)),
+    rows.findIndex((line, position) => position > 0 && !/^(└ {2})?( *\d+ +[✔◼◻◌◈⊘✘] |[…↳] |Next: )/.test(line)),
   )
 }
 
@@ -35,12 +34,12 @@ onBothHosts("the checklist", (rig) => {
     {
       await using screen = new Screen(rig, directory, { prompt: "Rename it" })
       const request = await held.reached
-      await screen.shows("6.1k tokens", "ctrl+x d hide tasks")
+      await screen.shows("6.1k tokens", "ctrl+x d hide todos")
       expect(hud(screen)).toEqual([
         expect.stringMatching(/^✳ Renaming call sites… \(\d+s · ↓ 6\.1k tokens\)$/),
-        "└  ✔ Find the uses",
-        "◼ Rename them",
-        "◻ Update the tests",
+        "└  0 ✔ Find the uses",
+        "1 ◼ Rename them",
+        "2 ◻ Update the tests",
       ])
       const [done, active, open] = ["Find the uses", "Rename them", "Update the tests"].map((text) => screen.cell(text))
       expect([done.isStrikethrough(), active.isBold(), open.isStrikethrough() || open.isBold()].map(Boolean)).toEqual([
@@ -52,46 +51,46 @@ onBothHosts("the checklist", (rig) => {
       expect(textOf(request, "system").join()).toContain("The user is watching")
 
       await screen.type("my draft", ...TOGGLE)
-      await screen.shows("ctrl+x d show tasks", "my draft")
+      await screen.shows("ctrl+x d show todos", "my draft")
       expect(hud(screen).slice(1)).toEqual(["└  Next: Update the tests"])
 
       held.open()
-      await screen.shows("▸ 3 tasks (1 done, 1 in progress, 1 open)", "my draft")
-      expect([hud(screen).length, screen.text.includes("show tasks")]).toEqual([1, false])
-      await screen.click("3 tasks")
-      await screen.shows("▾ 3 tasks", "◼ Rename them")
+      await screen.shows("▸ 3 todos (1 done, 1 in progress, 1 pending)", "my draft")
+      expect([hud(screen).length, screen.text.includes("show todos")]).toEqual([1, false])
+      await screen.click("3 todos")
+      await screen.shows("▾ 3 todos", "◼ Rename them")
       await screen.type("\x10")
       await pick(screen, "Show or hide tasks")
-      await screen.shows("▸ 3 tasks", "my draft")
+      await screen.shows("▸ 3 todos", "my draft")
       await Bun.sleep(500)
     }
     await using resumed = new Screen(rig, directory, { session: (await held.reached).session })
-    await resumed.shows("▸ 3 tasks (1 done, 1 in progress, 1 open)")
+    await resumed.shows("▸ 3 todos (1 done, 1 in progress, 1 pending)")
     await resumed.type(...TOGGLE)
     await resumed.shows("◼ Rename them")
     await Bun.sleep(500)
   })
 
-  test("attached: right after undo, redo, compaction and a switch to a fork, far from the last call, and gone once finished", async () => {
+  test("attached: right after undo, redo, compaction and a switch to a fork, far from the last call, and summed up once finished", async () => {
     const session = await rig.open()
     await rig.turn(session, [PLAN])
     await rig.turn(session, [check(0)])
     for (let turn = 0; turn < 51; turn++) await rig.turn(session, [])
     const second = (await prompts(session))[1].id
     await using screen = attach(session)
-    await screen.shows("3 tasks (1 done")
+    await screen.shows("3 todos (1 done")
     await session.undo(second)
-    await screen.shows("3 tasks (1 in progress, 2 open)")
+    await screen.shows("3 todos (1 in progress, 2 pending)")
     await session.redo()
-    await screen.shows("3 tasks (1 done")
+    await screen.shows("3 todos (1 done")
     await session.compact()
-    await screen.shows("scripted task", "3 tasks (1 done")
+    await screen.shows("scripted task", "3 todos (1 done")
 
     const fork = await session.fork(second)
     await fork.send("PATCH", "", { title: "Sidetrack" })
     await screen.type("\x18", "l")
     await pick(screen, "Sidetrack")
-    await screen.shows("3 tasks (1 in progress, 2 open)")
+    await screen.shows("3 todos (1 in progress, 2 pending)")
 
     for (const [script, shown] of [
       [[check([0, 1, 2])], 4],
@@ -101,73 +100,55 @@ onBothHosts("the checklist", (rig) => {
       const turn = rig.turn(fork, [...script, held.step])
       await held.reached
       await screen.shows("interrupt", ...(shown ? ["✔ Update the tests"] : []))
-      expect(hud(screen)).toHaveLength(shown)
+      expect([hud(screen).length, screen.text.includes("Todos: ")]).toEqual([shown, false])
       held.open()
       await turn
       await screen.loses("interrupt")
       await until("the list to leave", () => hud(screen).length === 0)
+      if (shown) await screen.shows("✔ Todos: 3 of 3 done")
     }
   })
 
-  test("a running subagent is a nested line in its parent, and its own view shows its own list", async () => {
+  test("subagents stand under their items and leave a mark, a claim names its command, and no second list is in the sidebar", async () => {
     const session = await rig.open()
-    const held = gate()
-    rig.model.scriptNext([create("Dig", { content: "Sift", activeForm: "Sifting" }), check(0), held.step])
-    await using screen = attach(session)
-    const turn = rig.turn(session, [PLAN, { calls: [rig.subagent("general")] }])
-    const child = session.other((await held.reached).session)
-    await screen.shows("1/2 · Sifting")
-    expect(hud(screen).slice(1, 3)).toEqual(["└  ◼ Find the uses", "↳ Scripted subtask 1/2 · Sifting"])
-    await using inside = attach(child)
-    await inside.shows("✳ Sifting…")
-    expect(hud(inside).slice(1)).toEqual(["└  ✔ Dig", "◼ Sift"])
-    held.open()
-    await turn
-    await screen.loses("1/2 · Sifting")
-  })
-
-  test("/todos edits the list with no model call, the model is told, and the host's sidebar shows no second list", async () => {
-    const session = await rig.open()
-    await rig.turn(session, [
-      write("completed: Alpha", "in_progress: Beta", "pending: Gamma", "pending: Delta"),
-      call("todo", { action: "update", index: 3, status: "blocked", note: "needs a key" }),
-    ])
+    const [held, other, parent] = [gate(), gate(), gate()]
     await using screen = attach(session, 150, 44)
-    await screen.shows("⊘ Delta — needs a key", "Context")
+    const plan = write("in_progress: Find the uses", "pending: Rename them", "pending: Update the tests")
+    const start = (description) => ({ calls: [rig.subagent("general", { description, prompt: description })] })
+    const turn = rig.turn(session, [plan, together(start("Update tests"), start("Look around")), parent.step])
+    const digging = create("Dig", { content: "Sift", activeForm: "Sifting" })
+    const first = (request) => (textOf(request, "user").join().includes("Update tests") ? digging : other.step(request))
+    const child = [first, check(0), held.step]
+    rig.model.scriptNext(child)
+    rig.model.scriptNext(child)
+    await screen.shows("1/2 · Sifting", "↳ Look around", "Context")
     await screen.loses("▼ Todo")
-    await screen.type("/todos", ENTER)
-    await screen.shows("Add an item", "⊘ Delta needs a key")
-    for (const [item, action, after] of [
-      ["Alpha", "Reopen", "◻ Alpha"],
-      ["Beta", "Check", "✔ Beta"],
-      ["Gamma", "Cancel", "✘ Gamma"],
-    ]) {
-      await pick(screen, item)
-      await pick(screen, action)
-      await screen.shows(after, "Add an item")
-    }
-    await pick(screen, "Alpha")
-    await pick(screen, "Reword")
-    await screen.type(" again", ENTER)
-    await pick(screen, "Add an item")
-    await screen.type("Epsilon", ENTER)
-    await pick(screen, "Copy as Markdown")
-    await until("the clipboard", () => screen.clipboard)
-    expect(screen.clipboard).toBe(
-      "- [ ] Alpha again\n- [x] Beta\n- [ ] ~~Gamma~~\n- [ ] Delta (blocked) — needs a key\n- [ ] Epsilon",
-    )
-    expect(rig.model.steps(session.id)).toHaveLength(3)
-    expect(reminders((await rig.turn(session, []))[0])[0]).toMatch(
-      /The user edited.*0 \[pending\] Alpha again.*4 \[pending\] Epsilon/s,
-    )
+    expect(hud(screen).slice(1)).toEqual([
+      "└  0 ◼ Find the uses",
+      "1 ◻ Rename them",
+      "2 ◻ Update the tests",
+      "↳ Update tests 1/2 · Sifting",
+      "↳ Look around",
+    ])
+    await using inside = attach(session.other((await held.reached).session))
+    await inside.shows("✳ Sifting…")
+    expect(hud(inside).slice(1)).toEqual(["└  0 ✔ Dig", "1 ◼ Sift"])
+    for (const one of [held, other, parent]) one.open()
+    await turn
+    await screen.shows("▾ 3 todos", /2 ◻ Update the tests(.*\n\s+↳ Update tests returned,| ↳) 1 left open/)
+    await screen.loses("↳ Look around")
 
-    await screen.type("/todos", ENTER)
-    await pick(screen, "Clear the list")
-    await pick(screen, "Remove every item")
-    await screen.shows("Add an item")
-    await screen.type(ESCAPE)
-    await screen.loses("Add an item")
-    expect([hud(screen), await rig.list(session)]).toEqual([[], []])
+    await rig.turn(session, [create({ content: "A side task", verify: "test -d ." }, "Another")])
+    await screen.shows("0 ◼ A side task", "Set aside: Find the uses (3 of 3 open) · /todos to resume")
+    await rig.turn(session, [check(0)])
+    await screen.shows("0 ◈ A side task — claimed, needs test -d .")
+    await screen.loses("Set aside: ")
+    await rig.turn(session, [{ calls: [rig.shell("test -d .")] }])
+    await screen.shows("0 ✔ A side task · verified")
+    await screen.type("/todos", `${ENTER}1x0`)
+    await screen.shows(/Command +test -d \. \(exit 0\)/, /Closed +by its check, verified/)
+    await screen.type("q")
+    await screen.shows("▪ Todos: 1 of 2 done (1 verified), 1 cancelled")
   })
 
   test.each([{ enabled: false }, { hud: false }])(
@@ -211,23 +192,23 @@ onBothHosts("the checklist", (rig) => {
     )
     await rig.turn(session, [create(...items), check(Array.from({ length: 25 }, (_, n) => n))])
     await using screen = attach(session, 80, 24)
-    await screen.shows("40 tasks", "surfce")
+    await screen.shows("40 todos", "surfce")
     const rows = hud(screen)
     expect(rows.map((row) => row.replace(/ 設定.*…$/, ""))).toEqual([
-      "▾ 40 tasks (25 done, 1 in progress, 14 open)",
-      "└  ✔ 第24項",
-      "◼ 第25項",
-      "◻ 第26項",
-      "◻ 第27項",
+      "▾ 40 todos (25 done, 1 in progress, 14 pending)",
+      "└  24 ✔ 第24項",
+      "25 ◼ 第25項",
+      "26 ◻ 第26項",
+      "27 ◻ 第27項",
       "… +12 pending, 24 done",
     ])
     screen.resize(100, 50)
     await screen.shows("+11 pending")
     expect(hud(screen)).toHaveLength(7)
     await screen.type("\x14")
-    await screen.shows("▸ 40 tasks")
+    await screen.shows("▸ 40 todos")
     await screen.type("\x14")
-    await screen.shows("▾ 40 tasks")
+    await screen.shows("▾ 40 todos")
     await Bun.sleep(500)
   })
 })

@@ -70,7 +70,7 @@ onBothHosts("installed by the host, outside the checkout", ({ version }) => {
     const other = await rig.open({ spec: specs[source], files, protocol: "anthropic" })
     expect(counts(await rig.turn(other, [create("Installed"), rig.work]))).toEqual([0, 0, 1])
     await using screen = new Screen(rig, session.directory, { session: session.id, attach: true })
-    expect(await screen.shows("1 task")).toContain("◼ Installed")
+    expect(await screen.shows("1 todo")).toContain("◼ Installed")
 
     await rig.turn(other, [check(0), call("todo", { action: "create", file: "TODO.md" }), check(0)])
     await rig.server.stop()

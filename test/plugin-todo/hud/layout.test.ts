@@ -5,7 +5,7 @@ import { layout } from "#plugin/hud/layout"
 import { advance } from "#plugin/hud/turn"
 import { list, listOf, numbered, pending } from "../../support/lists.ts"
 
-const TURN = { elapsed: 102_000, tokens: 6100, touchedList: false }
+const TURN = { elapsed: 102_000, tokens: 6100 }
 const PLAN = [
   ...list("completed: Find"),
   { content: "Rename", activeForm: "Renaming", status: "in_progress" },
@@ -20,9 +20,9 @@ const drawn = (scene, room) =>
 test("busy, the list hangs from the active form, the time and the tokens, with a count of the rest", () => {
   expect(drawn({ turn: TURN }, { rows: 5 })).toEqual([
     "✳ Renaming… (1m 42s · ↓ 6.1k tokens)",
-    "  └  ✔ Find",
-    "     ◼ Rename",
-    "     ◻ Step 0",
+    "  └  0 ✔ Find",
+    "     1 ◼ Rename",
+    "     2 ◻ Step 0",
     "     … +4 pending",
   ])
 })
@@ -30,36 +30,79 @@ test("busy, the list hangs from the active form, the time and the tokens, with a
 test("sub-steps are indented, an item that waits says for what, and neither hides the next one", () => {
   const { items } = listOf("pending: Ship", "pending: Build", "  pending: Link")
   const list = items.with(0, { ...items[0], after: [1] })
-  expect(drawn({ list }).slice(1)).toEqual(["  └  ◌ Ship — waits for 1", "     ◻ Build", "       ◻ Link"])
+  expect(drawn({ list }).slice(1)).toEqual(["  └  0 ◌ Ship — waits for 1", "     1 ◻ Build", "     2   ◻ Link"])
   expect(drawn({ list, turn: TURN, open: false })[1]).toBe("  └  Next: Link")
 })
 
 test("hidden, a busy session shows the next item and an idle one only its header", () => {
   expect(drawn({ turn: TURN, open: false }).slice(1)).toEqual(["  └  Next: Step 0"])
-  expect(drawn({ open: false })).toEqual(["▸ 7 tasks (1 done, 1 in progress, 5 open)"])
+  expect(drawn({ open: false })).toEqual(["▸ 7 todos (1 done, 1 in progress, 5 pending)"])
 })
 
 test("every status has its own mark, and only a blocked item shows its note", () => {
   const items = Status.literals.map((status) => ({ content: "a", status, note: "why" }))
   expect(drawn({ list: items }).map((row) => row.slice(5))).toEqual([
     expect.stringContaining("1 blocked, 1 cancelled"),
-    "◻ a",
-    "◼ a",
-    "⊘ a — why",
-    "✔ a",
-    "✘ a",
+    "0 ◻ a",
+    "1 ◼ a",
+    "2 ⊘ a — why",
+    "3 ✔ a",
+    "4 ✘ a",
   ])
 })
 
-test("no list takes no room, and a finished one stays only in the turn that finished it", () => {
+test("a finished list stays whole in the turn that finished it, and as one line until the next prompt", () => {
   const finished = list("completed: a", "cancelled: b")
   const heights = [
-    { list: [], turn: TURN },
+    { list: [], turn: TURN, changedSincePrompt: true },
     { list: finished },
     { list: finished, turn: TURN },
-    { list: finished, turn: { ...TURN, touchedList: true } },
+    { list: finished, turn: TURN, changedSincePrompt: true },
   ]
   expect(heights.map((scene) => drawn(scene).length)).toEqual([0, 0, 0, 3])
+  expect(drawn({ list: finished, changedSincePrompt: true })).toEqual(["▪ Todos: 1 of 2 done, 1 cancelled"])
+  expect(drawn({ list: [{ ...finished[0], verified: true }], changedSincePrompt: true, file: "TODO.md" })).toEqual([
+    "✔ Todos: 1 of 1 done (1 verified) · TODO.md",
+  ])
+})
+
+test("a claim has its own mark and names its command, and verified is told from ticked", () => {
+  const [ticked, claimed] = list("completed: a", "in_progress: b")
+  expect(drawn({ list: [ticked, { ...ticked, verified: true }, { ...claimed, awaits: ["bun test"] }] })).toEqual([
+    "▾ 3 todos (2 done, 1 claimed)",
+    "  └  0 ✔ a",
+    "     1 ✔ a · verified",
+    "     2 ◈ b — claimed, needs bun test",
+  ])
+})
+
+test("a long text leaves room for the reason that it is blocked", () => {
+  const blocked = { content: "long ".repeat(40), status: "blocked", note: "needs a key" }
+  expect(drawn({ list: [blocked] })[1]).toEndWith("… — needs a key")
+})
+
+test("the row for what was just finished goes to the item settled last, or else to the one above the active item", () => {
+  const items = [...list("completed: a", "completed: b", "in_progress: c"), ...pending(5), ...list("cancelled: z")]
+  const settledRow = (settledLast) => drawn({ list: items, settledLast }, { rows: 5 }).find((row) => /[✔✘]/.test(row))
+  expect([0, 8, undefined].map((number) => settledRow(number).slice(5))).toEqual(["0 ✔ a", "8 ✘ z", "1 ✔ b"])
+})
+
+test("a sub-step whose parent is left out is not indented under another item", () => {
+  const { items } = listOf("blocked: a", "pending: b", "  in_progress: c", "pending: d", "pending: e")
+  expect(drawn({ list: items }, { rows: 4 }).slice(1, 3)).toEqual(["  └  0 ⊘ a", "     2 ◼ c"])
+})
+
+test("the header names the linked file, without its folders if room is short", () => {
+  const scene = { list: pending(1), file: "specs/001-login/tasks.md" }
+  expect(drawn(scene)[0]).toBe("▾ 1 todo (1 pending) · specs/001-login/tasks.md")
+  expect(drawn({ ...scene, turn: TURN }, { width: 60 })[0]).toBe("✳ Working… (1m 42s · ↓ 6.1k tokens) · tasks.md")
+})
+
+test("a list to resume takes one line, within the checklist's rows", () => {
+  const offer = { isSetAside: true, first: "Old plan", open: 2, total: 3 }
+  const line = "Set aside: Old plan (2 of 3 open) · /todos to resume"
+  expect(drawn({ list: [], offer })).toEqual([line])
+  expect(drawn({ offer }, { rows: 5 }).slice(3)).toEqual(["     … +4 pending, 1 done", line])
 })
 
 test.each([
@@ -71,19 +114,39 @@ test.each([
   expect(drawn({ list: [...PLAN, ...PLAN] }, { height })).toHaveLength(rows)
 })
 
-test("subagents nest under the active item, and those left out are counted", () => {
-  const subagents = ["One", "Two", "Three"].map((title) => ({ title, list: numbered(PLAN) }))
-  expect(drawn({ subagents }, { rows: 4 }).slice(1)).toEqual([
-    "  └  ◼ Rename",
-    "       ↳ One 1/7 · Renaming",
-    "     … +5 pending, 1 done, 2 subagents",
+test("a subagent stands under its item or apart, and those left out are counted", () => {
+  const subagents = [
+    { title: "One", worksFor: "Step 3", list: numbered(PLAN) },
+    { title: "Two", list: [] },
+    { title: "Three", list: [] },
+  ]
+  expect(drawn({ subagents }, { rows: 6 }).slice(1)).toEqual([
+    "  └  1 ◼ Rename",
+    "     5 ◻ Step 3",
+    "         ↳ One 1/7 · Renaming",
+    "     ↳ Two",
+    "     … +4 pending, 1 done, 1 subagent",
+  ])
+})
+
+test("a subagent that returned with work open leaves one mark, from its list or from the item's record", () => {
+  const [item] = list("in_progress: a")
+  const subagents = [
+    { title: "One", worksFor: "a", returnedAt: 1, list: numbered(pending(2)) },
+    { title: "Two", worksFor: "a", returnedAt: 1, list: numbered(list("completed: b")) },
+  ]
+  const recorded = { ...item, record: { subagents: [{ title: "One", open: 2 }] } }
+  expect(drawn({ list: [item], subagents }).slice(2)).toEqual(["         ↳ One returned, 2 left open"])
+  expect(drawn({ list: [recorded], subagents }).slice(1)).toEqual(["  └  0 ◼ a ↳ 2 left open"])
+  expect(drawn({ list: [{ ...recorded, status: "completed" }], subagents, changedSincePrompt: true })).toEqual([
+    "▪ Todos: 1 of 1 done ↳ subagents left 2 open",
   ])
 })
 
 test("lines are cut by cells and between graphemes, and the figures outlast the title", () => {
   const items = list(`in_progress: ${"設定".repeat(20)}`, `pending: ${"👩‍👩‍👧".repeat(20)}`)
   expect(drawn({ list: items, turn: TURN }, { width: 42 })[0]).toBe("✳ 設定設定設定設… (1m 42s · ↓ 6.1k tokens)")
-  expect(drawn({ list: items }, { width: 13 }).slice(1)).toEqual(["  └  ◼ 設定…", "     ◻ 👩‍👩‍👧👩‍👩‍👧…"])
+  expect(drawn({ list: items }, { width: 15 }).slice(1)).toEqual(["  └  0 ◼ 設定…", "     1 ◻ 👩‍👩‍👧👩‍👩‍👧…"])
 })
 
 test("at any size it fits, emits no control code, keeps the active item and accounts for every other", () => {
@@ -108,7 +171,7 @@ test("at any size it fits, emits no control code, keeps the active item and acco
         .slice(1)
         .map((row) => row.slice(5))
       const counted = wide.at(-1).startsWith("… +") ? wide.pop().match(/\d+/g) : []
-      expect(wide.some((row) => row.startsWith("◼"))).toBe(true)
+      expect(wide.some((row) => /^ *\d+ ◼/.test(row))).toBe(true)
       expect(counted.reduce((sum, amount) => sum + Number(amount), wide.length)).toBe(
         scene.list.length + subagents.length,
       )

@@ -1,4 +1,4 @@
-import { openEditor } from "./editor.ts"
+import { openEditor } from "./editor/open.ts"
 import type { Hud } from "./hud.ts"
 
 export const TOGGLE = "todo.toggle"
@@ -11,12 +11,12 @@ export interface Command {
   run(): void
 }
 
-/** The palette's commands, of which there are none while the checklist is off. */
+/** The palette's commands, of which there are none while the checklist is off. A search for either word finds them. */
 export function commands(hud: Hud): ReadonlyArray<Command> {
   const options = hud.options()
   if (!options) return []
   return [
-    { id: TOGGLE, title: "Show or hide tasks", key: options.key, run: hud.toggle },
-    { id: "todo.edit", title: "View and edit todos", slash: "todos", run: () => void openEditor(hud) },
+    { id: TOGGLE, title: "Show or hide todos (tasks)", key: options.key, run: hud.toggle },
+    { id: "todo.edit", title: "View and edit todos (tasks)", slash: "todos", run: () => openEditor(hud) },
   ]
 }

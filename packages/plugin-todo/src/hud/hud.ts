@@ -1,25 +1,31 @@
 // The checklist's state. The server owns the lists: we ask when a session is shown, undone, redone or goes idle, and
 // are told of every edit in between.
 
-import type { Items } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
 import type { Options } from "#core/options"
 import { Recent } from "#core/recent"
-import type { UserEdit } from "#core/session/user-edit"
-import type { Answer } from "../protocol.ts"
+import type { View } from "#core/session/lists"
+import type { Answer, Question } from "../protocol.ts"
 import type { Scene } from "./layout.ts"
 import { createEffect, createMemo, createSignal, indexArray, onCleanup, untrack } from "./runtime.ts"
+import { offerToMention, remember, type Seen, withNumbers } from "./seen.ts"
+import { type Followed, followSubagents } from "./subagents.ts"
 import type { Terminal } from "./terminal.ts"
-import { advance, type Turn } from "./turn.ts"
+import { advance, isSinceLastPrompt, type Turn, timeOfNewest } from "./turn.ts"
+
+/** Stands for the session of the home screen, which has none yet. */
+const HOME = ""
+const NO_LIST: View = { list: [] }
 
 export interface Hud {
   readonly terminal: Terminal
   /** False until the server has answered, which it never does with the plugin off. */
   options(): Options["hud"]
-  /** The session on screen. */
+  /** The session on screen, or the home screen. */
   scene(): Scene | undefined
-  list(session: string): Items
-  edit(session: string, edit: UserEdit): Promise<void>
+  view(session: string | undefined): View
+  /** The caller tells the user of a problem in the answer. */
+  ask(question: Question): Promise<Answer>
   toggle(): void
 }
 
@@ -27,9 +33,7 @@ export interface Hud {
 export function createHud(terminal: Terminal): Hud {
   const [answered, setAnswered] = createSignal<Options["hud"]>(false)
   const options = createMemo(answered, false, { equals: Bun.deepEquals })
-  const [lists, setLists] = createSignal(new Recent<{ readonly list: Items; readonly touched: boolean }>(), {
-    equals: false,
-  })
+  const [seen, setSeen] = createSignal(new Recent<Seen>(), { equals: false })
   /** Counts questions and notices, so that an answer which either has overtaken is dropped. */
   const versions = new Recent<number>()
   const bump = (session: string): number => {
@@ -37,35 +41,41 @@ export function createHud(terminal: Terminal): Hud {
     versions.set(session, version)
     return version
   }
-  const list = (session: string): Items => lists().get(session)?.list ?? []
-  const warn = (problem: string): void => terminal.toast(oneLine(problem), "warning")
-
-  const accept = (answer: Answer): void => {
-    setAnswered(answer.hud)
-    if (answer.problem) warn(answer.problem)
+  const view = (session: string | undefined): View => seen().get(session ?? HOME)?.view ?? NO_LIST
+  const warn = (problem: string | undefined): void => {
+    if (problem) terminal.toast(oneLine(problem), "warning")
   }
 
-  const ask = async (session: string, edit?: UserEdit): Promise<void> => {
-    const version = bump(session)
-    const undone = terminal.undone(session)
-    const undoneAt = undone && (await terminal.timeOf(session, undone))
-    const answer = await terminal.ask({
-      session,
-      ...(undoneAt && { undoneAt, undoneFrom: undone }),
-      ...(edit && { edit }),
+  const accept = (session: string, next: View, isNotice: boolean): void =>
+    untrack(() => {
+      const time = timeOfNewest(session === HOME ? [] : terminal.messages(session))
+      setSeen(seen().set(session, remember(seen().get(session), next, time, isNotice)))
     })
-    accept(answer)
-    if (answer.list && versions.get(session) === version)
-      setLists(lists().set(session, { list: answer.list, touched: false }))
+
+  const ask = async (question: Question): Promise<Answer> => {
+    const { session = HOME } = question
+    const version = bump(session)
+    const undone = question.session && terminal.undone(session)
+    const undoneAt = undone && (await terminal.timeOf(session, undone))
+    const answer = await terminal.ask({ ...question, ...(undoneAt && { undoneAt, undoneFrom: undone }) })
+    setAnswered(answer.hud)
+    if (!answer.list) return answer
+    const numbered = { ...answer, list: withNumbers(answer.list) }
+    if (versions.get(session) === version) accept(session, numbered, false)
+    return numbered
   }
 
   // A server without the plugin does not answer, and the checklist stays away.
-  const refresh = (session: string): void => void untrack(() => ask(session)).catch(() => {})
-  terminal.ask({}).then(accept, () => {})
+  const refresh = (question: Question, report = warn): void =>
+    void untrack(() => ask(question)).then(
+      (answer) => report(answer.problem),
+      () => {},
+    )
+  refresh({})
   terminal.listen((notice) => {
     if ("problem" in notice) return warn(notice.problem)
     bump(notice.session)
-    setLists(lists().set(notice.session, { list: notice.list, touched: terminal.busy(notice.session) }))
+    accept(notice.session, { ...notice, list: withNumbers(notice.list) }, true)
   })
 
   const current = createMemo(terminal.current)
@@ -80,16 +90,25 @@ export function createHud(terminal: Terminal): Hud {
     )
   const busy = within(terminal.busy, false)
   const undone = within(terminal.undone, undefined)
-  const subagents = within(terminal.subagents, [])
+  const running = within(terminal.subagents, [])
 
   let asked: string | undefined
   createEffect(() => {
     const session = current()
     const subject = `${session} ${undone()}`
-    if (session && (!busy() || subject !== asked)) refresh(session)
+    if (session && (!busy() || subject !== asked)) refresh({ session })
+    // Back on the home screen. The answer repeats any mistake in the options, which the user has been told of.
+    if (!session && asked !== undefined) refresh({}, () => {})
     asked = subject
   })
-  createEffect(indexArray(subagents, (subagent) => createEffect(() => refresh(subagent().id))))
+  createEffect(indexArray(running, (subagent) => createEffect(() => refresh({ session: subagent().id }))))
+
+  const followed = new Recent<ReadonlyArray<Followed>>()
+  const subagents = within((session) => {
+    const next = followSubagents(followed.get(session) ?? [], running(), view(session).list, terminal.messages(session))
+    followed.set(session, next)
+    return next
+  }, [])
 
   const [now, setNow] = createSignal(Date.now())
   createEffect(() => {
@@ -104,20 +123,22 @@ export function createHud(terminal: Terminal): Hud {
   })
 
   const scene = createMemo((): Scene | undefined => {
+    if (!options()) return undefined
     const session = current()
-    const running = turn()
-    if (!session || !options()) return undefined
+    const known = seen().get(session ?? HOME)
+    const messages = session ? terminal.messages(session) : []
+    const underWay = turn()
     return {
-      list: list(session),
-      turn: running && {
-        elapsed: now() - running.start,
-        tokens: running.tokens,
-        touchedList: lists().get(session)?.touched === true,
-      },
-      subagents: subagents().map(({ id, title }) => ({ title, list: list(id) })),
+      list: view(session).list,
+      file: view(session).file,
+      turn: underWay && { elapsed: now() - underWay.start, tokens: underWay.tokens },
+      changedSincePrompt: isSinceLastPrompt(known?.changedAt, messages),
+      settledLast: known?.settledLast,
+      offer: known && offerToMention(known, messages),
+      subagents: subagents().map((subagent) => ({ ...subagent, list: view(subagent.id).list })),
       open: terminal.open(),
     }
   })
 
-  return { terminal, options, scene, list, edit: ask, toggle: () => terminal.setOpen(!terminal.open()) }
+  return { terminal, options, scene, view, ask, toggle: () => terminal.setOpen(!terminal.open()) }
 }

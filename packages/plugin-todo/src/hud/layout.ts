@@ -1,19 +1,27 @@
 // The checklist as styled rows: a pure function of the list, the session's state and the room there is.
-import type { Item, Items, Status } from "#core/list/item"
+import { duration, plural, summarise } from "#core/describe"
+import { isClaimed } from "#core/list/checks"
+import type { Item, Items } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
-import { activeItem, count, isOpen, nextItem, waits } from "#core/list/readiness"
-import { depths } from "#core/list/tree"
-import { fit, type Row, type Span } from "./row.ts"
+import { activeItem, count, isOpen, nextItem } from "#core/list/readiness"
+import type { Offer } from "#core/session/lists"
+import { itemRows, leftOpenUnder } from "./item-row.ts"
+import { cells, fit, fitBoth, muted, plain, type Row, type Span, warning } from "./row.ts"
+import type { Followed } from "./subagents.ts"
 
-export interface Subagent {
-  readonly title: string
+export interface Subagent extends Pick<Followed, "title" | "worksFor" | "returnedAt"> {
   readonly list: Items
 }
 
 export interface Scene {
   readonly list: Items
+  readonly file: string | undefined
   /** The running turn, if there is one. */
-  readonly turn: { readonly elapsed: number; readonly tokens: number; readonly touchedList: boolean } | undefined
+  readonly turn: { readonly elapsed: number; readonly tokens: number } | undefined
+  readonly changedSincePrompt: boolean
+  readonly settledLast: number | undefined
+  /** A list to resume that is worth a line now. */
+  readonly offer: Offer | undefined
   readonly subagents: ReadonlyArray<Subagent>
   readonly open: boolean
 }
@@ -24,66 +32,79 @@ export interface Room {
   readonly rows: number
 }
 
-export const MARKS: Record<Status, string> = {
-  completed: "✔",
-  in_progress: "◼",
-  pending: "◻",
-  blocked: "⊘",
-  cancelled: "✘",
-}
-
-const WAITING = "◌"
-
-const LOOKS: Record<Status, { readonly mark: Omit<Span, "text">; readonly text: Omit<Span, "text"> }> = {
-  completed: { mark: { tone: "success" }, text: { tone: "muted", strike: true } },
-  in_progress: { mark: { tone: "accent" }, text: { tone: "accent", bold: true } },
-  pending: { mark: { tone: "text" }, text: { tone: "text" } },
-  blocked: { mark: { tone: "warning" }, text: { tone: "text" } },
-  cancelled: { mark: { tone: "muted" }, text: { tone: "muted", strike: true } },
-}
-
 /** The header, the active item and the count of the rest. */
 const LEAST_ROWS = 3
+const HANG = "  └  "
 
-/** A finished list stays only for the rest of the turn that finished it. */
-export function hasTasks({ list, turn, subagents }: Scene): boolean {
-  return (
-    list.some(isOpen) ||
-    (list.length > 0 && turn?.touchedList === true) ||
-    subagents.some((subagent) => subagent.list.length > 0)
-  )
+const hasReturned = (subagent: Subagent): boolean => subagent.returnedAt !== undefined
+const openIn = ({ list }: Subagent): number => list.filter(isOpen).length
+/** One that has returned is of interest only if it left work open. */
+const isWorthARow = (subagent: Subagent): boolean => !hasReturned(subagent) || openIn(subagent) > 0
+
+/** A finished list stays whole only for the rest of the turn that finished it. */
+export function hasChecklist({ list, turn, changedSincePrompt, subagents }: Scene): boolean {
+  if (list.some(isOpen)) return true
+  const withLists = subagents.filter((subagent) => isWorthARow(subagent) && subagent.list.length > 0)
+  const hasJustEnded = list.length > 0 && changedSincePrompt
+  return hasJustEnded ? turn !== undefined || !withLists.every(hasReturned) : withLists.length > 0
 }
 
 export function layout(scene: Scene, room: Room): ReadonlyArray<Row> {
-  if (!hasTasks(scene)) return []
   const rows = Math.max(LEAST_ROWS, Math.min(room.rows, Math.floor(room.height / 4)))
-  const body = scene.open ? checklist(scene, rows - 1) : next(scene)
-  const hung = body.map((row, position): Row => [muted(position === 0 ? "  └  " : "     "), ...row])
-  return [header(scene, room.width), ...hung].map((row) => fit(row, room.width))
+  const offer = scene.offer ? [offerRow(scene.offer, room.width)] : []
+  if (!hasChecklist(scene)) return [...summary(scene, room.width), ...offer].map((row) => fit(row, room.width))
+  const below = rows > LEAST_ROWS ? offer : []
+  const body = scene.open ? checklist(scene, rows - 1 - below.length, room.width - HANG.length) : next(scene)
+  const hung = body.map((row, position): Row => [muted(position === 0 ? HANG : " ".repeat(HANG.length)), ...row])
+  return [header(scene, room.width), ...hung, ...below].map((row) => fit(row, room.width))
 }
 
-function header({ list, turn, open }: Scene, width: number): Row {
+/** The linked file, after the rest of a row. Its folders are the first thing to go. */
+export function withFile(row: Row, file: string | undefined, width: number): Row {
+  if (file === undefined) return row
+  const path = muted(` · ${oneLine(file)}`)
+  return fitBoth(
+    row,
+    [cells([...row, path]) <= width ? path : muted(` · ${oneLine(file).split(/[\\/]/).at(-1)}`)],
+    width,
+  )
+}
+
+function summary({ list, file, changedSincePrompt, subagents }: Scene, width: number): ReadonlyArray<Row> {
+  if (list.length === 0 || !changedSincePrompt) return []
+  const recorded = list.reduce((sum, item) => sum + leftOpenUnder(item), 0)
+  const leftOpen = Math.max(
+    recorded,
+    subagents.reduce((sum, subagent) => sum + openIn(subagent), 0),
+  )
+  const isSuccess = count(list, "cancelled") === 0 && leftOpen === 0
+  const row: Row = [
+    isSuccess ? { text: "✔ ", tone: "success" } : warning("▪ "),
+    plain(`Todos: ${summarise(list)}`),
+    warning(leftOpen > 0 ? ` ↳ subagents left ${leftOpen} open` : ""),
+  ]
+  return [withFile(row, file, width)]
+}
+
+function offerRow({ isSetAside, first, open, total, file }: Offer, width: number): Row {
+  const what = `${isSetAside ? "Set aside" : "Unfinished"}: ${oneLine(file ?? first)}`
+  return fitBoth([muted(what)], [muted(` (${open} of ${total} open) · /todos to resume`)], width)
+}
+
+function header({ list, file, turn, open }: Scene, width: number): Row {
   if (!turn) {
-    const parts = tally(list, {
-      completed: "done",
-      in_progress: "in progress",
-      pending: "open",
-      blocked: "blocked",
-      cancelled: "cancelled",
-    })
-    const title = list.length === 0 ? "Subagent tasks" : plural(list.length, "task")
-    return [
-      muted(open ? "▾ " : "▸ "),
-      { text: title, tone: "text", bold: true },
-      muted(parts.length > 0 ? ` (${parts.join(", ")})` : ""),
-    ]
+    const parts = tally(list, ["done", "in progress", "claimed", "pending", "blocked", "cancelled"])
+    const title = list.length === 0 ? "Subagent todos" : plural(list.length, "todo")
+    const counts = muted(parts.length > 0 ? ` (${parts.join(", ")})` : "")
+    return withFile([muted(open ? "▾ " : "▸ "), { text: title, tone: "text", bold: true }, counts], file, width)
   }
   const active = activeItem(list)
   const stats = muted(` (${duration(turn.elapsed)} · ↓ ${thousands(turn.tokens)} tokens)`)
   const title: Span = { text: `✳ ${active ? doing(active).replace(/[.…]+$/, "") : "Working"}…`, tone: "accent" }
   // The figures stay whole, unless they would crowd the title out.
-  const left = width - Bun.stringWidth(stats.text)
-  return left >= 16 ? [...fit([title], left), stats] : [title]
+  const figures = withFile([stats], file, Math.max(width - cells([title]), Math.floor((width * 2) / 3)))
+  const left = width - cells(figures)
+  return left >= 16 ? [...fit([title], left), ...figures] : [title]
 }
 
 function next({ list, turn }: Scene): ReadonlyArray<Row> {
@@ -91,83 +112,87 @@ function next({ list, turn }: Scene): ReadonlyArray<Row> {
   return item ? [[muted(`Next: ${oneLine(item.content)}`)]] : []
 }
 
-function checklist({ list, subagents }: Scene, rows: number): ReadonlyArray<Row> {
+function checklist(scene: Scene, rows: number, width: number): ReadonlyArray<Row> {
+  const { list } = scene
+  const itemOf = ({ worksFor }: Subagent): Item | undefined => list.find((item) => item.content === worksFor)
+  const isInRecord = (subagent: Subagent): boolean =>
+    hasReturned(subagent) &&
+    list.some((item) => item.record?.subagents?.some(({ title, open }) => title === subagent.title && open > 0))
+  const subagents = scene.subagents.filter((subagent) => isWorthARow(subagent) && !isInRecord(subagent))
   const crowded = list.length + subagents.length > rows
   const room = crowded ? rows - 1 : rows
-  const nested = subagents.slice(0, room - Math.min(list.length, 1))
-  const ranked = byImportance(list, room - nested.length)
-  const chosen = new Set(ranked.slice(0, room - nested.length))
+
+  // A subagent comes with its item, so that it never seems to work for another.
+  const atWork = subagents.flatMap((subagent) => [itemOf(subagent), subagent])
+  const ranked = byImportance(scene, room - subagents.length)
+  const wanted = [...new Set([ranked[0], ...atWork, ...ranked])].filter((entry) => entry !== undefined)
+  const chosen = new Set(wanted.slice(0, room))
+
   const shown = list.filter((item) => chosen.has(item))
-  const [depth, waiting] = [depths(list), waits(list)]
-  const under = shown.indexOf(activeItem(list) as Item) + 1 || shown.length
-  const lines = shown
-    .map((item) => itemRow(item, depth.get(item.number) ?? 0, waiting.get(item.number)))
-    .toSpliced(under, 0, ...nested.map(subagentRow))
+  const { row, indentUnder } = itemRows(list, shown)
+  const rowsUnder = (item: Item | undefined): ReadonlyArray<Row> =>
+    subagents
+      .filter((subagent) => chosen.has(subagent) && itemOf(subagent) === item)
+      .map((subagent) => subagentRow(subagent, item ? indentUnder(item) : ""))
+  const lines = [...shown.flatMap((item) => [row(item, width), ...rowsUnder(item)]), ...rowsUnder(undefined)]
   if (!crowded) return lines
-  const left = ranked.slice(shown.length)
-  const parts = tally(left, {
-    in_progress: "in progress",
-    pending: "pending",
-    blocked: "blocked",
-    completed: "done",
-    cancelled: "cancelled",
-  })
-  const others = subagents.length - nested.length
+  const left = list.filter((item) => !chosen.has(item))
+  const parts = tally(left, ["in progress", "claimed", "pending", "blocked", "done", "cancelled"])
+  const others = subagents.filter((subagent) => !chosen.has(subagent)).length
   return [...lines, [muted(`… +${[...parts, ...(others > 0 ? [plural(others, "subagent")] : [])].join(", ")}`)]]
 }
 
 /** What is being done, the item just finished if there is room for it, what is stuck, what comes next, then the past. */
-function byImportance(list: Items, room: number): Items {
-  const having = (status: Status): Items => list.filter((item) => item.status === status)
+function byImportance({ list, settledLast }: Scene, room: number): Items {
+  const having = (standing: Standing): Items => list.filter((item) => standingOf(item) === standing)
   const [active, upNext] = [activeItem(list), nextItem(list)]
-  const settled = list.filter((item) => !isOpen(item)).reverse()
-  const recent = room >= 3 ? 1 : 0
+  const settled = list.filter((item) => !isOpen(item))
+  // If we saw nothing being settled, the work has most likely come down the list to where it is now.
+  const above = list.slice(0, list.indexOf((active ?? upNext) as Item) + 1)
+  const latest =
+    settled.find((item) => item.number === settledLast) ??
+    above.findLast((item) => !isOpen(item)) ??
+    having("done").at(-1)
   const ranked = [
     active,
-    ...having("in_progress"),
-    ...settled.slice(0, recent),
+    ...having("in progress"),
+    ...having("claimed"),
+    room >= 3 ? latest : undefined,
     ...having("blocked"),
     upNext,
     ...having("pending"),
-    ...settled.slice(recent),
+    latest,
+    ...settled.toReversed(),
   ]
   return [...new Set(ranked)].filter((item) => item !== undefined)
 }
 
-function itemRow({ status, content, note }: Item, depth: number, awaited: ReadonlyArray<number> | undefined): Row {
-  const waiting = status === "pending" && awaited
-  return [
-    { ...LOOKS[status].mark, text: `${"  ".repeat(depth)}${waiting ? WAITING : MARKS[status]} ` },
-    { ...LOOKS[status].text, text: oneLine(content) },
-    ...(status === "blocked" && note ? [{ text: ` — ${oneLine(note)}`, tone: "warning" as const }] : []),
-    ...(waiting ? [muted(` — waits for ${awaited.join(", ")}`)] : []),
-  ]
-}
-
-function subagentRow({ title, list }: Subagent): Row {
+function subagentRow(subagent: Subagent, indent: string): Row {
+  const { title, list } = subagent
   const active = activeItem(list)
-  const progress = list.length > 0 ? ` ${list.filter((item) => !isOpen(item)).length}/${list.length}` : ""
+  const progress = list.length > 0 ? ` ${list.length - openIn(subagent)}/${list.length}` : ""
   return [
-    muted("  ↳ "),
-    ...fit([{ text: oneLine(title), tone: "text" }], 32),
-    muted(progress + (active ? ` · ${doing(active)}` : "")),
+    muted(`${indent}↳ `),
+    ...fit([plain(oneLine(title))], 32),
+    hasReturned(subagent)
+      ? warning(` returned, ${openIn(subagent)} left open`)
+      : muted(progress + (active ? ` · ${doing(active)}` : "")),
   ]
 }
 
-function tally(list: Items, words: Record<Status, string>): ReadonlyArray<string> {
-  return Object.entries(words).flatMap(([status, word]) =>
-    count(list, status as Status) > 0 ? [`${count(list, status as Status)} ${word}`] : [],
-  )
+/** Each item is counted under one of these. "Open" is none of them: it means all that is neither done nor cancelled. */
+type Standing = "done" | "in progress" | "claimed" | "pending" | "blocked" | "cancelled"
+
+function standingOf(item: Item): Standing {
+  if (isClaimed(item)) return "claimed"
+  if (item.status === "completed") return "done"
+  return item.status === "in_progress" ? "in progress" : item.status
+}
+
+function tally(list: Items, order: ReadonlyArray<Standing>): ReadonlyArray<string> {
+  const groups = Map.groupBy(list, standingOf)
+  return order.flatMap((standing) => (groups.has(standing) ? `${groups.get(standing)?.length} ${standing}` : []))
 }
 
 const doing = (item: Item): string => oneLine(item.activeForm ?? item.content)
-const muted = (text: string): Span => ({ text, tone: "muted" })
-const plural = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`
 const thousands = (amount: number): string => (amount < 1000 ? `${amount}` : `${(amount / 1000).toFixed(1)}k`)
-
-function duration(milliseconds: number): string {
-  const seconds = Math.max(0, Math.floor(milliseconds / 1000))
-  const minutes = Math.floor(seconds / 60)
-  if (minutes >= 60) return `${Math.floor(minutes / 60)}h ${minutes % 60}m`
-  return minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`
-}

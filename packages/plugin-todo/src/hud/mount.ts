@@ -1,10 +1,12 @@
 // Rows on the screen.
 import type { Hud } from "./hud.ts"
-import { hasTasks, layout } from "./layout.ts"
+import { hasChecklist, layout } from "./layout.ts"
 import type { Row, Span } from "./row.ts"
 import { createMemo, createSignal, element, indexArray, type Node, useTerminalDimensions } from "./runtime.ts"
 
 const INDENT = 3
+/** The width of both hosts' prompt on their home screen. */
+const HOME_WIDTH = 75
 
 export function checklist(hud: Hud): Node {
   const terminal = useTerminalDimensions()
@@ -34,14 +36,19 @@ export function checklist(hud: Hud): Node {
   )
 }
 
+/** Before the first prompt there is no list, and at most the line that offers one to resume. */
+export function homeLine(hud: Hud): Node {
+  return element("box", { width: "100%", maxWidth: HOME_WIDTH, alignSelf: "center", flexShrink: 0 }, checklist(hud))
+}
+
 export function hint(hud: Hud): Node {
   const row = createMemo((): Row => {
     const scene = hud.scene()
     const key = hud.terminal.key()
-    if (!scene?.turn || !key || !hasTasks(scene)) return []
+    if (!scene?.turn || !key || !hasChecklist(scene)) return []
     return [
       { text: key, tone: "text" },
-      { text: scene.open ? " hide tasks" : " show tasks", tone: "muted" },
+      { text: scene.open ? " hide todos" : " show todos", tone: "muted" },
     ]
   })
   return line(hud, row, {
@@ -52,10 +59,13 @@ export function hint(hud: Hud): Node {
 }
 
 /** A line is redrawn only when it has changed. */
-function line(hud: Hud, row: () => Row, properties: object): Node {
+export function line(hud: Hud, row: () => Row, properties: object): Node {
   const spans = createMemo(row, [], { equals: Bun.deepEquals })
-  const span = ({ text, tone, bold, strike }: Span): Node =>
-    element("span", { style: { fg: hud.terminal.color(tone), bold, strikethrough: strike } }, text)
+  const { color } = hud.terminal
+  const span = ({ text, tone, bold, strike, selected }: Span): Node => {
+    const colors = selected ? { fg: color("selectedText"), bg: color("selection") } : { fg: color(tone) }
+    return element("span", { style: { ...colors, bold, strikethrough: strike } }, text)
+  }
   return element(
     "text",
     Object.assign(properties, { height: 1, flexShrink: 0, wrapMode: "none", selectable: false }),

@@ -1,13 +1,9 @@
 // What the checklist needs from a host's terminal interface. Whatever reads state here is reactive.
 import type { Answer, Notice, Question } from "../protocol.ts"
+import type { Keyboard } from "./keyboard.ts"
 import type { Tone } from "./row.ts"
 
-export interface Choice<Value> {
-  readonly title: string
-  readonly value: Value
-  readonly description?: string
-  readonly category?: string
-}
+export type Color = Tone | "dialog" | "selection" | "selectedText"
 
 export interface Said {
   readonly id: string
@@ -28,17 +24,23 @@ export interface Terminal {
   timeOf(session: string, message: string): Promise<number>
   /** The newest messages, oldest first. */
   messages(session: string): ReadonlyArray<Said>
+  /** Those that are running. */
   subagents(session: string): ReadonlyArray<{ readonly id: string; readonly title: string }>
+  /** An untitled session in this project. Gives its id. */
+  createSession(): Promise<string>
+  goTo(session: string): void
 
   /** Whether the list is shown. The host remembers it. */
   open(): boolean
   setOpen(open: boolean): void
   /** The toggle's key, as the host writes it. */
   key(): string | undefined
-  color(tone: Tone): unknown
+  color(name: Color): unknown
 
-  select<Value>(title: string, choices: ReadonlyArray<Choice<Value>>): Promise<Value | undefined>
-  prompt(title: string, value: string): Promise<string | undefined>
+  readonly keyboard: Keyboard
+  /** Shows the host's large dialog. `onClose` is called however it goes away. */
+  showDialog(render: () => unknown, onClose: () => void): void
+  closeDialog(): void
   alert(title: string, message: string): void
   toast(message: string, variant: "success" | "warning"): void
   /** False if the terminal takes no clipboard writes. */

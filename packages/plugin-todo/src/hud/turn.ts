@@ -16,3 +16,15 @@ export function advance(previous: Turn | undefined, session: string, messages: R
   for (const message of messages) if (message.time >= start) replies.set(message.id, message.outputTokens)
   return { session, start, replies, tokens: replies.values().reduce((sum, tokens) => sum + tokens, 0) }
 }
+
+/** The present as the server's clock last showed it, since the server may be on another machine. */
+export function timeOfNewest(messages: ReadonlyArray<Said>): number {
+  return messages.at(-1)?.time ?? Date.now()
+}
+
+/** Whether no prompt has followed this time. One may have if the host no longer holds the messages of that time. */
+export function isSinceLastPrompt(time: number | undefined, messages: ReadonlyArray<Said>): boolean {
+  return (
+    time !== undefined && !messages.some((message, position) => (message.user || position === 0) && message.time > time)
+  )
+}

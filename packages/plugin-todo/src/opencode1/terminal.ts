@@ -1,6 +1,7 @@
 // OpenCode 1's terminal interface, as the checklist sees it.
 import type { TuiPluginApi } from "@opencode-ai/plugin/tui"
 import { TOGGLE } from "../hud/commands.ts"
+import { keyboardOf } from "../hud/keyboard.ts"
 import { createComponent } from "../hud/runtime.ts"
 import type { Terminal } from "../hud/terminal.ts"
 import { type Answer, ID, type Question, TOAST } from "../protocol.ts"
@@ -28,20 +29,10 @@ export function terminal(api: TuiPluginApi): Terminal {
     return promise.finally(stop)
   }
 
-  /** Shows a dialog until `done` is called or the user closes it. */
-  const dialog = <A>(render: (done: (value: A) => void) => unknown): Promise<A | undefined> =>
-    new Promise((resolve) => {
-      const done = (value: A): void => {
-        resolve(value)
-        api.ui.dialog.clear()
-      }
-      // The host tidies up after calling this, and would take a dialog opened meanwhile with it.
-      api.ui.dialog.replace(
-        () => render(done),
-        () => queueMicrotask(() => resolve(undefined)),
-      )
-      api.ui.dialog.setSize("large")
-    })
+  const showDialog = (render: () => unknown, onClose?: () => void): void => {
+    api.ui.dialog.replace(render, onClose)
+    api.ui.dialog.setSize("large")
+  }
 
   return {
     ask,
@@ -71,6 +62,8 @@ export function terminal(api: TuiPluginApi): Terminal {
       })
       return [...new Map(children.map((child) => [child.id, child])).values()]
     },
+    createSession: async () => (await api.client.session.create({}, { throwOnError: true })).data.id,
+    goTo: (sessionID) => api.route.navigate("session", { sessionID }),
 
     open: () => api.kv.get<boolean>(OPEN, true),
     setOpen: (open) => api.kv.set(OPEN, open),
@@ -78,21 +71,24 @@ export function terminal(api: TuiPluginApi): Terminal {
       api.keys.formatBindings(
         api.keymap.getCommandBindings({ visibility: "registered", commands: [TOGGLE] }).get(TOGGLE),
       ),
-    color: (tone) => {
-      const { text, textMuted, primary, success, warning } = api.theme.current
-      return { text, muted: textMuted, accent: primary, success, warning }[tone]
+    color: (name) => {
+      const theme = api.theme.current
+      return {
+        text: theme.text,
+        muted: theme.textMuted,
+        accent: theme.primary,
+        success: theme.success,
+        warning: theme.warning,
+        dialog: theme.backgroundPanel,
+        selection: theme.primary,
+        selectedText: theme.selectedListItemText,
+      }[name]
     },
 
-    select: (title, choices) =>
-      dialog((done) =>
-        createComponent(api.ui.DialogSelect<(typeof choices)[number]["value"]>, {
-          title,
-          options: [...choices],
-          onSelect: ({ value }) => done(value),
-        }),
-      ),
-    prompt: (title, value) => dialog((done) => createComponent(api.ui.DialogPrompt, { title, value, onConfirm: done })),
-    alert: (title, message) => void dialog(() => createComponent(api.ui.DialogAlert, { title, message })),
+    keyboard: keyboardOf(api.renderer),
+    showDialog,
+    closeDialog: () => api.ui.dialog.clear(),
+    alert: (title, message) => showDialog(() => createComponent(api.ui.DialogAlert, { title, message })),
     toast: (message, variant) => api.ui.toast({ title: ID, message, variant, duration: TOAST[variant] }),
     copy: (text) => api.renderer.copyToClipboardOSC52(text),
   }

@@ -2,7 +2,7 @@
 import type { TuiHostSlotMap, TuiPluginApi } from "@opencode-ai/plugin/tui"
 import { commands, TOGGLE } from "../hud/commands.ts"
 import { createHud, type Hud } from "../hud/hud.ts"
-import { checklist, hint } from "../hud/mount.ts"
+import { checklist, hint, homeLine } from "../hud/mount.ts"
 import {
   createComponent,
   createEffect,
@@ -13,6 +13,7 @@ import {
   onCleanup,
   untrack,
 } from "../hud/runtime.ts"
+import { watchPrompt } from "../hud/slash.ts"
 import { terminal } from "./terminal.ts"
 
 export function mount(api: TuiPluginApi): void {
@@ -27,10 +28,12 @@ export function mount(api: TuiPluginApi): void {
         session_prompt: (_: unknown, props: TuiHostSlotMap["session_prompt"]) =>
           element("box", {}, checklist(hud), prompt(api, props)),
         session_prompt_right: () => hint(hud),
+        home_bottom: () => homeLine(hud),
         // A subagent's view has no prompt.
         app_bottom: () => element("box", {}, () => inChild() && checklist(hud)),
       },
     })
+    watchPrompt(hud)
     createEffect(() => bind(api, hud))
     createEffect(() => hud.options() && untrack(() => borrowSidebar(api)))
   })

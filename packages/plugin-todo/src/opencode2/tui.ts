@@ -2,17 +2,20 @@
 import type { Plugin } from "@opencode/plugin/tui"
 import { commands } from "../hud/commands.ts"
 import { createHud, type Hud } from "../hud/hud.ts"
-import { checklist, hint } from "../hud/mount.ts"
+import { checklist, hint, homeLine } from "../hud/mount.ts"
 import { createRoot, element, type Node, onCleanup } from "../hud/runtime.ts"
+import { watchPrompt } from "../hud/slash.ts"
 import { terminal } from "./terminal.ts"
 
 export function mount(context: Plugin.Context): () => void {
   return createRoot((dispose) => {
     const hud = createHud(terminal(context))
     context.ui.slot({ append: "session.composer.top", render: () => checklist(hud) })
+    context.ui.slot({ prepend: "home.footer", render: () => homeLine(hud) })
     context.ui.slot({ append: "prompt.footer.status", render: () => hint(hud) })
     context.ui.slot({ append: "sidebar.content", render: () => coverSidebar(context, hud) })
     context.ui.slot({ append: "app", render: () => bind(context, hud) })
+    watchPrompt(hud)
     return dispose
   })
 }

@@ -1,0 +1,79 @@
+// What the user picks from: the actions on the whole list, the lists to resume and the files to link.
+import { dateAndTime } from "#core/describe"
+import { isOpen } from "#core/list/readiness"
+import type { FoundChecklist } from "#core/markdown/find"
+import type { Offer, View } from "#core/session/lists"
+import type { UserEdit } from "#core/session/user-edit"
+import { fieldOf, textOf } from "./field.ts"
+import type { Choice, Picking, Request } from "./state.ts"
+
+const editing = (edit: UserEdit): Request => ({ kind: "edit", edit })
+
+function picking(title: string, choices: ReadonlyArray<Choice>): Picking {
+  return { kind: "picking", title, choices, filter: fieldOf(), position: 0 }
+}
+
+export function listActions({ list, file, entry }: View): Picking {
+  const hasItems = list.length > 0
+  const clear = list.some(isOpen)
+    ? { title: "Set the list aside", detail: "clears it, and keeps it to resume" }
+    : { title: "Clear the list" }
+  const all: ReadonlyArray<Choice | false> = [
+    { title: "Resume a list", detail: "set aside, or of another session", request: { kind: "find", find: "offers" } },
+    hasItems && entry !== undefined && { title: "Continue in a new session", request: { kind: "continue" } },
+    hasItems && { ...clear, request: editing({ action: "clear" }) },
+    { title: "Link a file", detail: "a Markdown checklist", request: { kind: "find", find: "checklists" } },
+    file !== undefined && {
+      title: "Unlink the file",
+      detail: "keeps the items",
+      request: editing({ action: "unlink" }),
+    },
+    hasItems && { title: "Export to a file", mode: { kind: "typing", purpose: "export", field: fieldOf("TODO.md") } },
+    hasItems && { title: "Copy as Markdown", detail: "to the clipboard", request: { kind: "copy" } },
+  ]
+  return picking(
+    "The whole list",
+    all.filter((choice) => choice !== false),
+  )
+}
+
+export function listsToResume(offers: ReadonlyArray<Offer>): Picking {
+  return picking(
+    "Resume a list",
+    offers.map(({ entry, first, file, open, total, isSetAside, time }) => ({
+      title: file ?? first,
+      detail: `${open} of ${total} open · ${isSetAside ? "set aside · " : ""}${dateAndTime(time)}`,
+      request: editing({ action: "resume", entry }),
+    })),
+  )
+}
+
+export function filesToLink(checklists: ReadonlyArray<FoundChecklist>): Picking {
+  const choices = checklists.map(({ file, open, total }) => ({
+    title: file,
+    detail: `${open} of ${total} open`,
+    request: editing({ action: "link", file }),
+  }))
+  return { ...picking("Link a file", choices), takesPath: true }
+}
+
+export function confirmOverwrite(file: string): Picking {
+  return picking(`${file} exists`, [
+    { title: "Keep it", mode: { kind: "typing", purpose: "export", field: fieldOf(file) } },
+    { title: "Overwrite it", request: { kind: "export", file, overwrite: true } },
+  ])
+}
+
+/** The choices that hold what was typed, those that begin with it first. */
+export function matching({ choices, filter, takesPath }: Picking): ReadonlyArray<Choice> {
+  const typed = textOf(filter).trim()
+  const wanted = typed.toLowerCase()
+  const found = [
+    ...choices.filter(({ title }) => title.toLowerCase() === wanted),
+    ...choices.filter(({ title }) => title.toLowerCase().startsWith(wanted)),
+    ...choices.filter(({ title, detail = "" }) => `${title} ${detail}`.toLowerCase().includes(wanted)),
+  ]
+  const isOtherPath = takesPath && typed !== "" && !choices.some(({ title }) => title === typed)
+  const path = { title: typed, detail: "the path as typed", request: editing({ action: "link", file: typed }) }
+  return [...new Set(found), ...(isOtherPath ? [path] : [])]
+}

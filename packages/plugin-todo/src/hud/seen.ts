@@ -1,0 +1,54 @@
+// What successive views of one session tell, and no single view does: what was settled last, and what has just happened.
+import type { Items } from "#core/list/item"
+import { isOpen } from "#core/list/readiness"
+import { byNumber } from "#core/list/tree"
+import type { Offer, View } from "#core/session/lists"
+import type { Said } from "./terminal.ts"
+import { isSinceLastPrompt } from "./turn.ts"
+
+export interface Seen {
+  readonly view: View
+  /** The number of the item that we last saw being completed or cancelled. */
+  readonly settledLast: number | undefined
+  /** When we last saw the items change, and when we last saw a list being set aside. */
+  readonly changedAt: number | undefined
+  readonly setAsideAt: number | undefined
+}
+
+/** A server of the first release sends no numbers: its items go by their position. */
+export function withNumbers(list: Items): Items {
+  return list.map((item, position) => (item.number === undefined ? { ...item, number: position } : item))
+}
+
+/** A session's first view is news only if it comes as a notice. An answer may describe what happened long ago. */
+export function remember(before: Seen | undefined, view: View, time: number, isNotice: boolean): Seen {
+  const isNews = before !== undefined || isNotice
+  const outline = (list: Items = []): unknown => list.map(({ content, status }) => [content, status])
+  const changed = !Bun.deepEquals(outline(before?.view.list), outline(view.list))
+  const offer = view.resumable
+  const setAside = changed && offer?.isSetAside === true && offer.entry !== before?.view.resumable?.entry
+  return {
+    view,
+    settledLast: before && settledLast(before, view.list),
+    changedAt: isNews && changed ? time : before?.changedAt,
+    setAsideAt: isNews && setAside ? time : before?.setAsideAt,
+  }
+}
+
+/** A list that was set aside is mentioned until the next prompt, and any other only before the first. */
+export function offerToMention({ view, setAsideAt }: Seen, messages: ReadonlyArray<Said>): Offer | undefined {
+  const isYetToBegin = view.list.length === 0 && messages.length === 0
+  return isYetToBegin || isSinceLastPrompt(setAsideAt, messages) ? view.resumable : undefined
+}
+
+function settledLast(before: Seen, list: Items): number | undefined {
+  // `todowrite` numbers the list anew, so an item is known by its text here.
+  const wereOpen = new Set(before.view.list.filter(isOpen).map((item) => item.content))
+  const wereSettled = new Set(before.view.list.filter((item) => !isOpen(item)).map((item) => item.content))
+  const settled = list.filter((item) => !isOpen(item))
+  const earlier = byNumber(before.view.list).get(before.settledLast ?? Number.NaN)
+  const latest =
+    settled.findLast((item) => wereOpen.has(item.content) && !wereSettled.has(item.content)) ??
+    settled.findLast((item) => item.content === earlier?.content)
+  return latest?.number
+}
