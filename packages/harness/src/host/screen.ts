@@ -10,6 +10,8 @@ export interface Launch {
   /** Attach to the rig's running server, instead of starting one. */
   readonly attach?: boolean
   readonly prompt?: string
+  /** The terminal reports black text on white, from which a host picks its light theme. */
+  readonly light?: boolean
 }
 
 export function interfaceCommand(
@@ -35,6 +37,17 @@ export function interfaceCommand(
   }
 }
 
+/** The codes by which a program asks for the terminal's foreground and background, and the answers. */
+const LIGHT_COLORS = [
+  [10, "0000/0000/0000"],
+  [11, "ffff/ffff/ffff"],
+] as const
+
+/** The text as a terminal sends it when it is pasted. */
+export function pasted(text: string): string {
+  return `\x1b[200~${text.replaceAll("\n", "\r")}\x1b[201~`
+}
+
 export class Screen {
   readonly emulator: Emulator
   /** What the host last put on the clipboard. */
@@ -52,6 +65,11 @@ export class Screen {
       this.clipboard = Buffer.from(data.split(";")[1] ?? "", "base64").toString()
       return true
     })
+    for (const [code, color] of launch.light ? LIGHT_COLORS : [])
+      this.emulator.parser.registerOscHandler(code, (data) => {
+        if (data === "?") this.child.terminal?.write(`\x1b]${code};rgb:${color}\x07`)
+        return true
+      })
   }
 
   get lines(): ReadonlyArray<string> {
@@ -102,6 +120,13 @@ export class Screen {
     return this.emulator.buffer.active.getLine(row)?.getCell(column)
   }
 
+  /** WCAG's contrast ratio for a text's first cell, from 1 to 21, and whether its background is the lighter colour. */
+  contrast(text: string): { readonly ratio: number; readonly isOnLight: boolean } {
+    const cell = this.cell(text)
+    const [front, back] = [luminance(cell?.getFgColor() ?? 0), luminance(cell?.getBgColor() ?? 0)]
+    return { ratio: (Math.max(front, back) + 0.05) / (Math.min(front, back) + 0.05), isOnLight: back > front }
+  }
+
   resize(cols: number, rows: number): void {
     this.emulator.resize(cols, rows)
     this.child.terminal?.resize(cols, rows)
@@ -125,4 +150,12 @@ export class Screen {
     if (line === undefined) throw new Error(`${text} is not in\n${this.text}`)
     return { row, column: Bun.stringWidth(line.slice(0, line.indexOf(text))) }
   }
+}
+
+function luminance(rgb: number): number {
+  const linear = (shift: number): number => {
+    const channel = ((rgb >> shift) & 255) / 255
+    return channel <= 0.04045 ? channel / 12.92 : ((channel + 0.055) / 1.055) ** 2.4
+  }
+  return 0.2126 * linear(16) + 0.7152 * linear(8) + 0.0722 * linear(0)
 }
