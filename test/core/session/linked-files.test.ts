@@ -188,6 +188,17 @@ test("OPENCODE_TODO_FILE links new root sessions, and no subagent's", async () =
   expect([root.texts, child.texts]).toEqual([[expect.stringContaining("1 [pending] Build")], []])
 })
 
+test("an unlinked list keeps its items, and leaves the file alone", async () => {
+  const { host, session, read } = project()
+  await host.turn(session, LINK)
+  await host.edit(session, { action: "unlink" })
+  await host.turn(session, check("Build"))
+  expect([read(), await host.list(session)]).toEqual([
+    PLAN,
+    ["completed: Lint", "completed: Build", "in_progress: Ship"],
+  ])
+})
+
 test("the project's checklists are offered, those with open boxes first", async () => {
   const { host, session } = project()
   writeFiles(host.directory, { ".kiro/x/tasks.md": "- [x] a", "README.md": "- a", "node_modules/y/TODO.md": "- [ ] a" })

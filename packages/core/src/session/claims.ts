@@ -8,7 +8,7 @@ import { checksOf, closeClaims, type Evidence, isClaimed } from "../list/checks.
 import type { List } from "../list/item.ts"
 import { startNext } from "../list/progress.ts"
 import type { Options } from "../options.ts"
-import type { Journal, NewEntry } from "../storage/entry.ts"
+import type { Journal, NewAnchor } from "../storage/entry.ts"
 import { passingChecks } from "./evidence.ts"
 import { type Fault, orReport } from "./faults.ts"
 import { Host, type StoredMessage, type Transcript } from "./host.ts"
@@ -24,7 +24,7 @@ export class Claims extends Context.Service<
     /** The checks that stood as passed when a reply began. None does if the transcript cannot be read. */
     evidenceBefore(session: string, reply: string, list: List): Effect.Effect<Evidence>
     /** Completes the claims whose commands have passed, and gives the journal. */
-    closePassed(session: string, journal: Journal, anchor: NewEntry["anchor"]): Effect.Effect<Journal, Fault>
+    closePassed(session: string, journal: Journal, anchor: NewAnchor): Effect.Effect<Journal, Fault>
   }
 >()("opencode-plugin-todo/Claims") {
   static readonly layer = Layer.effect(
@@ -52,7 +52,7 @@ export class Claims extends Context.Service<
         return state.evidence
       })
 
-      const closePassed = Effect.fnUntraced(function* (session: string, known: Journal, anchor: NewEntry["anchor"]) {
+      const closePassed = Effect.fnUntraced(function* (session: string, known: Journal, anchor: NewAnchor) {
         const claimed = yield* lists.current(known)
         if (!claimed.items.some(isClaimed)) return known
         const state = states.of(session)

@@ -4,7 +4,7 @@ import { Refusal } from "../input/refusal.ts"
 import { isLoad, type Repaired, type Request } from "../input/repair.ts"
 import { type Evidence, holdToChecks, isClaimed } from "../list/checks.ts"
 import { applyEdit, type Edit } from "../list/edit.ts"
-import type { Item, List } from "../list/item.ts"
+import type { Item, Items, List } from "../list/item.ts"
 import { startNext } from "../list/progress.ts"
 import { isOpen } from "../list/readiness.ts"
 import { isMostOf, keepUserChecks, leftOut, pairByText } from "../list/replace.ts"
@@ -50,31 +50,46 @@ export function commitCall(
   circumstances: Circumstances,
 ): Result.Result<Committed, Refusal> {
   const { planning, tools, repeats, loaded, evidence } = circumstances
-  return Result.flatMap(nextList(before, edit, circumstances), (next) => {
-    const keepsChecks = rewritesList(edit) || edit.action === "link"
-    const { list: complete, kept } = keepsChecks ? keepUserChecks(before.items, next) : { list: next, kept: [] }
-    const held = isLoad(edit) ? complete : withChecksHeld(before, complete, edit, evidence)
+  return Result.flatMap(nextList(before, edit, circumstances), (asked) => {
+    const guarded = keepsUserChecks(edit) ? keepUserChecks(before.items, asked) : { list: asked, kept: [] }
+    const held = isLoad(edit) ? guarded.list : withChecksHeld(before, guarded.list, edit, evidence)
     const list = STARTS_NEXT.includes(edit.action) && !planning ? startNext(held) : held
-    const claimed = held.items.some((item, position) => isClaimed(item) && item !== complete.items[position])
-    const kind = edit.action === "list" ? "listing" : isLoad(edit) ? "loading" : "edit"
-    const isPointless = kind !== "listing" && !claimed && repeats >= POINTLESS_REPEATS && Bun.deepEquals(list, before)
-    if (isPointless) return refuse(text.repeated)
+    const madeClaim = held.items.some((item, position) => isClaimed(item) && item !== guarded.list.items[position])
+
+    const kind = kindOfResult(edit)
+    const changedNothing = kind !== "listing" && !madeClaim && Bun.deepEquals(list, before)
+    if (changedNothing && repeats >= POINTLESS_REPEATS) return refuse(text.repeated)
 
     const dropped = replacesList(edit) ? leftOut(before.items, list.items) : []
-    const mustBeKept = edit.action === "resume" || dropped.some((item) => item.verifyBy)
-    const setsAside = mustBeKept ? before.items.some(isOpen) : isMostOf(before, dropped)
-    const remarks = [
-      claimed && text.remarks.claimed(list.items),
-      kept.length > 0 && text.remarks.userChecksKept(kept),
+    const setsAside = deservesSettingAside(before, edit, dropped)
+    const lines = [
+      text.result({ before: before.items, after: list.items, kind }),
+      madeClaim && text.remarks.claimed(list.items),
+      guarded.kept.length > 0 && text.remarks.userChecksKept(guarded.kept),
       overrulesUserCheck(edit, list) && text.remarks.userCheckStands,
       dropped.length > 0 && text.remarks.leftOut(dropped),
       setsAside && text.remarks.setAside(tools),
       linkRemark(before, list, edit),
       ignored.length > 0 && text.remarks.ignored(ignored),
     ]
-    const output = [text.result({ before: before.items, after: list.items, kind }), ...remarks.filter(Boolean)]
-    return Result.succeed({ list, setsAside, loaded, output: output.join("\n") })
+    return Result.succeed({ list, setsAside, loaded, output: lines.filter(Boolean).join("\n") })
   })
+}
+
+function kindOfResult(edit: Request): text.Outcome["kind"] {
+  if (edit.action === "list") return "listing"
+  return isLoad(edit) ? "loading" : "edit"
+}
+
+/** A resumed list brings its own checks, and the one that it replaces is set aside with its. */
+function keepsUserChecks(edit: Request): boolean {
+  return rewritesList(edit) || edit.action === "link"
+}
+
+/** Losing most of the open items does, or one with a check of the user's. So does any open item, at a resume. */
+function deservesSettingAside(before: List, edit: Request, dropped: Items): boolean {
+  if (edit.action === "resume") return before.items.some(isOpen)
+  return isMostOf(before, dropped) || dropped.some((item) => item.verifyBy)
 }
 
 /** An item is the same as before by its number or, where the list was rewritten, by its text. */

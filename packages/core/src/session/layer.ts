@@ -2,6 +2,7 @@
 import * as Layer from "effect/Layer"
 import type { Store } from "../storage/store.ts"
 import { Claims } from "./claims.ts"
+import { FileJournal } from "./file-journal.ts"
 import type { Host } from "./host.ts"
 import { LinkedFiles } from "./linked-files.ts"
 import { Lists } from "./lists.ts"
@@ -22,6 +23,7 @@ export type Core = SessionRunLoop | UserActions | Surfaces
 export const layer: Layer.Layer<Core, never, Host | Store> = Layer.merge(SessionRunLoop.layer, UserActions.layer).pipe(
   Layer.provide([SessionReminders.layer, TodoReminders.layer, Subagents.layer, ModelCalls.layer, Upkeep.layer]),
   Layer.provideMerge(Surfaces.layer),
+  Layer.provide(FileJournal.layer),
   Layer.provide([Timeline.layer, LinkedFiles.layer, Claims.layer]),
   Layer.provide(Records.layer),
   Layer.provide([Lists.layer, SessionStates.layer]),

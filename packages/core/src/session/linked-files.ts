@@ -1,26 +1,19 @@
-// Keeps a list and its linked file in agreement. A file that is out of reach stops neither the list nor the step.
-import { basename, resolve } from "node:path"
+// Reads and ticks a list's linked file, under the host's permissions. A file that is out of reach stops neither the
+// list nor the step.
+import { resolve } from "node:path"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
 import { Refusal } from "../input/refusal.ts"
-import { changesBetween } from "../list/changes.ts"
 import type { List } from "../list/item.ts"
-import { boxIsBehind, followFile, holdFileToChecks, linkedList, ticksFor } from "../list/linked.ts"
+import { boxIsBehind, followFile, linkedList, ticksFor } from "../list/linked.ts"
 import { type Checklist, readChecklist, writeTicks } from "../markdown/checklist-file.ts"
 import type { FileProblem } from "../markdown/limits.ts"
-import type { Journal, NewEntry } from "../storage/entry.ts"
 import { explainFile, fileOutOfReach } from "../text.ts"
-import { finalCheckOf } from "./claims.ts"
-import type { Fault } from "./faults.ts"
 import { type Consent, isUnmoved, locate, mayAccess, type PermissionNeeded } from "./file-access.ts"
 import { Host, type HostError } from "./host.ts"
-import { currentEntry } from "./journal.ts"
-import { Lists } from "./lists.ts"
-import { Records } from "./records.ts"
 import { SessionStates } from "./state.ts"
-import { changesFor } from "./transition.ts"
 
 export class LinkedFiles extends Context.Service<
   LinkedFiles,
@@ -34,23 +27,15 @@ export class LinkedFiles extends Context.Service<
     ): Effect.Effect<List, Refusal | HostError | PermissionNeeded>
     /** The list with its file as that now is. The same object if they agree, or if there is no file to read. */
     follow(session: string, list: List): List
-    /** Records an outside edit of the file in the journal, and gives the journal. */
-    recordEdits(session: string, journal: Journal, anchor: NewEntry["anchor"]): Effect.Effect<Journal, Fault>
     /** Writes the boxes that are behind, where that is allowed. Gives the list as it then stands with the file. */
     tick(session: string, list: List, consent: Consent): Effect.Effect<List, HostError | PermissionNeeded>
-    /** Gives a new session the list of this file, and gives the journal. A refusal is reported. */
-    linkStartingFile(session: string, journal: Journal, path: string): Effect.Effect<Journal, Fault>
-    /** Records an outside edit, and writes the ticks that had to wait. */
-    beforeStep(session: string, journal: Journal, anchor: NewEntry["anchor"]): Effect.Effect<Journal, Fault>
   }
 >()("opencode-plugin-todo/LinkedFiles") {
   static readonly layer = Layer.effect(
     LinkedFiles,
     Effect.gen(function* () {
       const host = yield* Host
-      const lists = yield* Lists
       const states = yield* SessionStates
-      const records = yield* Records
 
       const noteProblem = (session: string, file: string, problem: FileProblem): void => {
         const state = states.of(session)
@@ -117,69 +102,7 @@ export class LinkedFiles extends Context.Service<
         return { ...edited, items }
       })
 
-      /** The list after an outside edit. It counts as the model's if its last step named the file or ran a subagent. */
-      const followOutsideEdit = (session: string, before: List): List => {
-        const followed = follow(session, before)
-        if (followed === before) return before
-        const name = basename(before.file ?? "")
-        const state = states.of(session)
-        const byModel = state.actions.some(
-          ({ kind, input }) => kind === "subagent" || JSON.stringify(input)?.includes(name),
-        )
-        return byModel ? holdFileToChecks(before, followed, finalCheckOf(host.options, state)) : followed
-      }
-
-      const recordChange = Effect.fnUntraced(function* (
-        session: string,
-        known: Journal,
-        anchor: NewEntry["anchor"],
-        then: (list: List) => Effect.Effect<List, HostError>,
-      ) {
-        const stored = yield* lists.current(known)
-        if (stored.file === undefined) return known
-        const edited = follow(session, stored) !== stored
-        if (!edited && !stored.items.some(boxIsBehind)) return known
-        const journal = edited ? yield* records.catchUp(session, known) : known
-        const before = yield* lists.current(journal)
-        const list = yield* then(followOutsideEdit(session, before))
-        if (list === before) return journal
-        const author = changesBetween(before.items, list.items).length > 0 ? "file" : "plugin"
-        const base = { entry: currentEntry(journal), list: before }
-        return yield* lists.write(session, changesFor(journal, base, { list }, { author, anchor }))
-      })
-
-      const linkStartingFile = Effect.fnUntraced(
-        function* (session: string, journal: Journal, path: string) {
-          const list = yield* link(session, path, yield* lists.current(journal), "user")
-          const by = { author: "plugin", anchor: undefined } as const
-          return yield* lists.write(session, changesFor(journal, { entry: undefined, list }, { list }, by))
-        },
-        (linking, _, journal) =>
-          Effect.catchTag(linking, ["Refusal", "PermissionNeeded"], ({ message }) =>
-            Effect.as(
-              Effect.sync(() => host.report(`The session was not linked to its starting file. ${message}`)),
-              journal,
-            ),
-          ),
-      )
-
-      const beforeStep = (
-        session: string,
-        journal: Journal,
-        anchor: NewEntry["anchor"],
-      ): Effect.Effect<Journal, Fault> =>
-        recordChange(session, journal, anchor, (list) =>
-          Effect.catchTag(tick(session, list, "no"), "PermissionNeeded", Effect.die),
-        )
-
-      return LinkedFiles.of({
-        link,
-        linkStartingFile,
-        follow,
-        recordEdits: (session, journal, anchor) => recordChange(session, journal, anchor, Effect.succeed),
-        tick,
-        beforeStep,
-      })
+      return LinkedFiles.of({ link, follow, tick })
     }),
   )
 }

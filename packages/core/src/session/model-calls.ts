@@ -15,6 +15,7 @@ import { Claims } from "./claims.ts"
 import { commitCall, countRepeats } from "./commit.ts"
 import { type Fault, retryOnConflict } from "./faults.ts"
 import type { Consent, PermissionNeeded } from "./file-access.ts"
+import { FileJournal } from "./file-journal.ts"
 import type { FileAccess } from "./host.ts"
 import { currentEntry, unreportedEdits } from "./journal.ts"
 import { LinkedFiles } from "./linked-files.ts"
@@ -55,6 +56,7 @@ export class ModelCalls extends Context.Service<
       const lists = yield* Lists
       const timeline = yield* Timeline
       const linkedFiles = yield* LinkedFiles
+      const fileJournal = yield* FileJournal
       const records = yield* Records
       const claims = yield* Claims
 
@@ -88,7 +90,7 @@ export class ModelCalls extends Context.Service<
         const synced = yield* timeline.syncIfInDoubt(session)
         const isFirstOfReply = state.evidence?.reply !== message
         const recorded = isFirstOfReply ? yield* records.catchUp(session, synced) : synced
-        const journal = yield* linkedFiles.recordEdits(session, recorded, anchor)
+        const journal = yield* fileJournal.recordOutsideEdit(session, recorded, anchor)
         const before = yield* lists.current(journal)
         const evidence = yield* claims.evidenceBefore(session, message, before)
         const loaded = yield* load(call, repaired.edit, journal)

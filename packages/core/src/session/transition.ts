@@ -1,6 +1,6 @@
 // What the journal gains when a list is followed by another.
 import type { List } from "../list/item.ts"
-import type { Author, Journal, JournalChanges, ListEntry, NewEntry } from "../storage/entry.ts"
+import type { Author, Journal, JournalChanges, ListEntry, NewAnchor, NewEntry } from "../storage/entry.ts"
 import { withClosers } from "./attribution.ts"
 import { rankAbove } from "./journal.ts"
 import { fingerprintOf } from "./shelf.ts"
@@ -23,7 +23,7 @@ export function changesFor(
   journal: Journal,
   { entry: base, list: before }: Base,
   { list: edited, setsAside, loaded }: Transition,
-  by: { readonly author: Author; readonly anchor: NewEntry["anchor"] },
+  by: { readonly author: Author; readonly anchor: NewAnchor },
 ): JournalChanges {
   const { author, anchor } = by
   const closer = author === "plugin" || loaded ? undefined : author

@@ -5,9 +5,9 @@ import * as Layer from "effect/Layer"
 import type { Journal } from "../storage/entry.ts"
 import { Claims } from "./claims.ts"
 import { orReport } from "./faults.ts"
+import { FileJournal } from "./file-journal.ts"
 import { Host, lastReply, type Step } from "./host.ts"
 import { currentEntry } from "./journal.ts"
-import { LinkedFiles } from "./linked-files.ts"
 import { Records } from "./records.ts"
 import { SessionStates } from "./state.ts"
 import { type SyncedStep, Timeline } from "./timeline.ts"
@@ -22,7 +22,7 @@ export class Upkeep extends Context.Service<
     Effect.gen(function* () {
       const host = yield* Host
       const states = yield* SessionStates
-      const linkedFiles = yield* LinkedFiles
+      const fileJournal = yield* FileJournal
       const timeline = yield* Timeline
       const records = yield* Records
       const claims = yield* Claims
@@ -46,7 +46,7 @@ export class Upkeep extends Context.Service<
         if (!current) {
           const file = reply || state.audience?.isChild ? undefined : host.startingFile
           return file
-            ? yield* linkedFiles.linkStartingFile(session, journal, file).pipe(orReport(host, journal))
+            ? yield* fileJournal.linkStartingFile(session, journal, file).pipe(orReport(host, journal))
             : journal
         }
 
@@ -54,10 +54,9 @@ export class Upkeep extends Context.Service<
           state.didWork = yield* records.lastReplyChangedFiles(session).pipe(orReport(host, false))
         if (state.actions.some(({ kind }) => kind === "subagent")) journal = yield* records.catchUp(session, journal)
         const anchor = reply ? { message: reply.id } : current.anchor
-        journal = yield* linkedFiles.beforeStep(session, journal, anchor).pipe(orReport(host, journal))
-        const closed = yield* claims.closePassed(session, journal, anchor).pipe(orReport(host, journal))
-        if (closed === journal) return journal
-        return yield* linkedFiles.beforeStep(session, closed, anchor).pipe(orReport(host, closed))
+        for (const part of [fileJournal.recordOutsideEdit, claims.closePassed, fileJournal.writeWaitingTicks])
+          journal = yield* part(session, journal, anchor).pipe(orReport(host, journal))
+        return journal
       })
 
       return Upkeep.of({ beforeStep })

@@ -1,19 +1,16 @@
 // What the user's interface can ask of a session. None of it calls the model, which is told at its next step.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs"
-import { dirname } from "node:path"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Refusal } from "../input/refusal.ts"
 import type { List } from "../list/item.ts"
-import { codeOf } from "../markdown/checklist-file.ts"
-import { toMarkdown } from "../markdown/export.ts"
-import type { FileProblem } from "../markdown/limits.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
-import { explainFile, refusals } from "../text.ts"
+import { refusals } from "../text.ts"
+import { exportList } from "./export.ts"
 import { type Fault, retryOnConflict } from "./faults.ts"
-import { locate, mayAccess, type PermissionNeeded } from "./file-access.ts"
+import type { PermissionNeeded } from "./file-access.ts"
+import { FileJournal } from "./file-journal.ts"
 import { Host } from "./host.ts"
 import { currentEntry, lastUserEdit } from "./journal.ts"
 import { LinkedFiles } from "./linked-files.ts"
@@ -54,6 +51,7 @@ export class UserActions extends Context.Service<
       const lists = yield* Lists
       const timeline = yield* Timeline
       const linkedFiles = yield* LinkedFiles
+      const fileJournal = yield* FileJournal
       const records = yield* Records
 
       const sync = Effect.fnUntraced(function* ({ session, undo }: Shown) {
@@ -63,7 +61,7 @@ export class UserActions extends Context.Service<
           journal = yield* records.catchUp(session, journal, transcript)
           // An edit of the file is not the user's next edit, and must not be undone with it.
           const anchor = visibleDuring(undo, journal, transcript).lastReply ?? currentEntry(journal)?.anchor
-          journal = yield* linkedFiles.recordEdits(session, journal, anchor)
+          journal = yield* fileJournal.recordOutsideEdit(session, journal, anchor)
         }
         // Whatever follows a staged undo changes the transcript, and may do so without a step.
         if (undo) states.of(session).synced = false
@@ -138,22 +136,9 @@ export class UserActions extends Context.Service<
       }, retryOnConflict)
 
       const exportTo = Effect.fn("UserActions.exportTo")(function* (shown: Shown, path: string, overwrite: boolean) {
-        const { list, file } = yield* viewOf(shown.session, yield* visibleJournal(shown))
-        const location = locate(host.directory, path)
-        const refusal = (problem: FileProblem): Refusal => new Refusal({ message: explainFile(path, problem) })
-        if (location.file === file) return yield* refusal({ kind: "linked" })
-        if (states.of(shown.session).lastStep?.planning) return yield* refusal({ kind: "planning" })
-        if (!(yield* mayAccess(host, shown.session, "edit", location, "user")))
-          return yield* refusal({ kind: "mayNotEdit" })
-        if (!overwrite && existsSync(location.real)) return false
-        yield* Effect.try({
-          try: () => {
-            mkdirSync(dirname(location.real), { recursive: true })
-            writeFileSync(location.real, toMarkdown(list), { flag: overwrite ? "w" : "wx" })
-          },
-          catch: (error) => refusal({ kind: "unwritable", code: codeOf(error) }),
-        })
-        return true
+        const view = yield* viewOf(shown.session, yield* visibleJournal(shown))
+        const planning = states.of(shown.session).lastStep?.planning === true
+        return yield* exportList(host, view, { session: shown.session, planning, path, overwrite })
       })
 
       return UserActions.of({

@@ -48,10 +48,13 @@ export type ListEntry = Extract<Entry, { kind: "list" }>
 /** In the order of writing. */
 export type Journal = ReadonlyArray<Entry>
 
+/** Its time may be left to be looked up later. */
+export type NewAnchor = { readonly message: string; readonly time?: number } | undefined
+
 export type NewEntry = (
   | Exclude<Content, { kind: "list" }>
   | (Extract<Content, { kind: "list" }> & { readonly list: List })
-) & { readonly anchor: { readonly message: string; readonly time?: number } | undefined }
+) & { readonly anchor: NewAnchor }
 
 /** Written together, or not at all. */
 export interface JournalChanges {

@@ -2,7 +2,7 @@
 // not know and read no `text` on a list, so new kinds and a list's details go there without a migration.
 import * as Schema from "effect/Schema"
 import type { List } from "../list/item.ts"
-import { AUTHORS, type Author, type Entry, type NewEntry } from "./entry.ts"
+import { AUTHORS, type Author, type Entry, type NewAnchor, type NewEntry } from "./entry.ts"
 import { applyPatch, Changes, Details, decodeWhole, encodeList, StoredItems } from "./format.ts"
 import type { entries } from "./sql.ts"
 
@@ -57,7 +57,7 @@ export function toRow(entry: NewEntry, now: number, previous: List | undefined):
   return { ...common, kind: entry.kind, text: "text" in entry ? entry.text : null }
 }
 
-export function anchorColumns(anchor: NewEntry["anchor"], now: number): Pick<Row, "message" | "time"> {
+export function anchorColumns(anchor: NewAnchor, now: number): Pick<Row, "message" | "time"> {
   return anchor ? { message: anchor.message, time: anchor.time ?? now } : { message: NO_MESSAGE, time: 0 }
 }
 
