@@ -48,9 +48,14 @@ export class Journals {
     return this.cached(session).journal
   }
 
+  /** Unlike the other methods, this needs no transaction. */
+  cachedList(entry: number): List | undefined {
+    return this.lists.get(`${entry}`)
+  }
+
   /** Gives nothing if the entry is gone, or if it or an entry that it builds on cannot be decoded. */
   readList(session: string, entry: number): List | undefined {
-    const known = this.lists.get(`${entry}`)
+    const known = this.cachedList(entry)
     if (known) return known
     const chain = this.chainTo(session, entry)
     if (chain.at(-1)?.id !== entry || chain.every(holdsPatch)) return undefined

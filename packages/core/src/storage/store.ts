@@ -76,7 +76,13 @@ export class Store extends Context.Service<
         return Store.of({
           readSettings: (session) => file.read(({ sessions }) => sessions.find(session)),
           readJournal: (session) => file.read((tables) => tables.journals.read(keyOf(tables, session))),
-          readList: (entry) => file.read(({ journals }) => journals.readList(entry.sessionKey, entry.id)),
+          readList: (entry) =>
+            Effect.suspend(() => {
+              const cached = file.tables?.journals.cachedList(entry.id)
+              return cached
+                ? Effect.succeed(cached)
+                : file.read(({ journals }) => journals.readList(entry.sessionKey, entry.id))
+            }),
           readProjectJournals: (limit) =>
             file.read(({ sessions, journals }) =>
               journals.byLastEdit(sessions.ofProject(), limit).map((key) => journals.read(key)),

@@ -27,7 +27,8 @@ const WHILE_LOCKED = {
 
 /** The file is opened at first use, and again after a failure, so that a mended one needs no restart. */
 export class Transactions {
-  private tables: Tables | undefined
+  /** Present while the file is open. */
+  tables: Tables | undefined
   private dataVersion: unknown
 
   constructor(
