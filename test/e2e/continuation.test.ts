@@ -170,7 +170,7 @@ onBothHosts("continuation", (rig) => {
     await turn
     await wake(session)
     expect([rig.model.steps(session.id).length, await resumed(session)]).toEqual([3, 0])
-    await rig.turn(session, [])
+    await rig.turn(session, [{ calls: [rig.write("more.txt", "Work.")] }])
     expect(await resumed(session)).toBe(2)
   })
 

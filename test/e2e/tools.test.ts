@@ -35,7 +35,11 @@ onBothHosts("the tools", (rig) => {
 
     test(`sloppy input passes the host's validation, or is refused with the list unchanged${suffix}`, async () => {
       const session = await rig.open(settings)
-      const cases = [...REPAIRED, ...REFUSED].filter(([, [tool]]) => !settings.config || tool === "todowrite")
+      // The host validates `todowrite` itself, and passes `todo` on as it is, so a few of the latter show the wiring.
+      const cases = [...REPAIRED, ...REFUSED].filter(
+        ([, [tool, input]], position) =>
+          tool === "todowrite" || (!settings.config && (typeof input === "string" || position % 6 === 0)),
+      )
       const listing = call("todo", { action: "list" })
       await rig.turn(
         session,

@@ -7,13 +7,18 @@ import type { Version } from "../host/sandbox.ts"
 import { heapOverSessions, workBeforeStep, workWithLinkedFile } from "./overhead.ts"
 import { quantile } from "./quantile.ts"
 
-const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth] [--steps 60,600]
+const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth] [--steps 60,600] [--pairs 9]
 
-The real hosts and a scripted model. The 600-step tasks take most of the time.`
+The real hosts and a scripted model. The 600-step tasks, and the pairs of hosts that are timed, take most of the time.`
 
 await command(USAGE, async () => {
   const { values } = parseArgs({
-    options: { host: { type: "string" }, only: { type: "string" }, steps: { type: "string", default: "60,600" } },
+    options: {
+      host: { type: "string" },
+      only: { type: "string" },
+      steps: { type: "string", default: "60,600" },
+      pairs: { type: "string", default: "9" },
+    },
   })
   if (![undefined, "tokens", "speed", "growth"].includes(values.only))
     throw new UsageError(`--only is "${values.only}", but must be tokens, speed or growth.`)
@@ -25,7 +30,7 @@ await command(USAGE, async () => {
   for (const version of hosts) {
     const rig = await new Rig(version).start()
     try {
-      if (runs("speed")) await speed(version, rig)
+      if (runs("speed")) await speed(version, rig, positive("pairs", values.pairs))
       if (runs("growth")) await longLists(rig)
       if (runs("tokens")) await tokens(rig, lengths)
     } finally {
@@ -47,10 +52,10 @@ async function memory(): Promise<void> {
 }
 
 // The tokenizer's tables are loaded only after the heap has been measured.
-async function speed(version: Version, rig: Rig): Promise<void> {
+async function speed(version: Version, rig: Rig, pairs: number): Promise<void> {
   const [small, large] = [await workBeforeStep(version, 100, 1000), await workBeforeStep(version, 500, 10_000)]
   const { loadTime, stepRatios } = await import("./speed.ts")
-  const ratios = await stepRatios(version)
+  const ratios = await stepRatios(version, pairs)
   const [least, median, most] = [0, 0.5, 1].map((share) => `${quantile(ratios, share).toFixed(3)}×`)
   const rows = [
     [`OpenCode ${version}`, ""],

@@ -8,13 +8,12 @@ import { builtIn, WATCHED } from "./tokens.ts"
 
 const STEPS = 60
 const ROUNDS = 4
-const PAIRS = 9
 const STARTS = 7
 
 /** Two processes of one host differ by a few percent, so the comparison is made in many pairs of them. */
-export async function stepRatios(version: Version): Promise<ReadonlyArray<number>> {
+export async function stepRatios(version: Version, pairs: number): Promise<ReadonlyArray<number>> {
   const ratios: Array<number> = []
-  for (let pair = 0; pair < PAIRS; pair++) ratios.push(await stepRatio(version))
+  for (let pair = 0; pair < pairs; pair++) ratios.push(await stepRatio(version))
   return ratios
 }
 

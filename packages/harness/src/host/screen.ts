@@ -1,4 +1,6 @@
 // A real host's terminal interface on a pseudo-terminal, read back through a terminal emulator.
+import { rmSync } from "node:fs"
+import { join } from "node:path"
 import { Terminal as Emulator, type IBufferCell } from "@xterm/headless"
 import type { Subprocess } from "bun"
 import type { Rig } from "./rig.ts"
@@ -54,7 +56,13 @@ export class Screen {
   clipboard = ""
   private readonly child: Subprocess
 
-  constructor(rig: Rig, directory: string, launch: Launch = {}, cols = 110, rows = 40) {
+  constructor(
+    private readonly rig: Rig,
+    directory: string,
+    launch: Launch = {},
+    cols = 110,
+    rows = 40,
+  ) {
     this.emulator = new Emulator({ cols, rows, allowProposedApi: true })
     this.child = Bun.spawn({
       ...interfaceCommand(rig, directory, launch),
@@ -137,6 +145,8 @@ export class Screen {
     this.child.kill("SIGKILL")
     await this.child.exited
     this.child.terminal?.close()
+    // If it was killed while saving its settings, the next interface would wait a minute for its lock.
+    rmSync(join(this.rig.sandbox.home, ".local/state/opencode/locks"), { recursive: true, force: true })
   }
 
   /** False while a frame is half drawn. */
