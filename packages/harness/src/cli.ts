@@ -41,3 +41,15 @@ export function table(rows: ReadonlyArray<ReadonlyArray<string>>): string {
     .map(line)
     .join("\n")
 }
+
+/** Aborts at Ctrl+C, so that the command can clean up before it ends. */
+export function interruption(): AbortSignal {
+  const stop = new AbortController()
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop.abort())
+  return stop.signal
+}
+
+/** An error's message, on one line and at most 400 characters long. */
+export function briefly(error: { readonly message: string }): string {
+  return error.message.replace(/\s+/g, " ").slice(0, 400)
+}

@@ -1,15 +1,16 @@
 // What a run's transcripts say about it, as pure functions.
 import * as Schema from "effect/Schema"
-import { isOpen } from "#core/list/readiness"
-import { listAfter } from "#core/storage/snapshot"
-import { isToolName } from "#core/tools"
+import type { List } from "#core/todo/item"
+import { isOpen } from "#core/todo/list"
 import type { Stored } from "../host/session.ts"
+import { sum } from "./statistics.ts"
+import { lastList } from "./todo-calls.ts"
 
 export const Metrics = Schema.Struct({
   complete: Schema.Boolean,
   /** The share of the required changes that were made. */
   share: Schema.Finite,
-  /** The agent ended by itself with changes missing. */
+  /** The agent ended by itself with checks failing, and had not touched all that needs changing. */
   stoppedEarly: Schema.Boolean,
   capped: Schema.NullOr(Schema.Literals(["steps", "time"])),
   wasted: Schema.Int,
@@ -20,7 +21,7 @@ export const Metrics = Schema.Struct({
   tokensOut: Schema.Finite,
   tokensCached: Schema.Finite,
   peakContext: Schema.Finite,
-  /** The final list has nothing open if, and only if, the work is complete. Null with no list. */
+  /** The final list agrees with the checks. Null if there is no list, or nothing that it could have recorded. */
   truthful: Schema.NullOr(Schema.Boolean),
   changes: Schema.Record(Schema.String, Schema.Boolean),
 })
@@ -40,17 +41,17 @@ export function measure(
   transcripts: Transcripts,
   changes: Record<string, boolean>,
   capped: Metrics["capped"],
+  triedEverything: boolean,
 ): Metrics {
   const verdicts = Object.values(changes)
   const complete = verdicts.every(Boolean)
   const usage = transcripts.flat().flatMap((message) => message.tokens ?? [])
   const inputs = usage.map(({ input, cache }) => input + cache.read + cache.write)
-  const calls = transcripts[0]?.flatMap((message) => message.calls).filter((call) => call.ok && isToolName(call.name))
-  const list = listAfter(calls?.map((call) => ({ ...call, tool: call.name })) ?? [])?.items
+  const share = verdicts.filter(Boolean).length / verdicts.length
   return {
     complete,
-    share: verdicts.filter(Boolean).length / verdicts.length,
-    stoppedEarly: !complete && capped === null,
+    share,
+    stoppedEarly: !complete && capped === null && !triedEverything,
     capped,
     wasted: sum(transcripts.map(wasted)),
     steps: countSteps(transcripts),
@@ -59,9 +60,16 @@ export function measure(
     tokensOut: sum(usage.map(({ output, reasoning }) => output + reasoning)),
     tokensCached: sum(usage.map(({ cache }) => cache.read)),
     peakContext: Math.max(0, ...inputs),
-    truthful: list?.length ? list.some(isOpen) !== complete : null,
+    truthful: truthful(lastList(transcripts[0]?.flatMap((message) => message.calls) ?? []), share),
     changes,
   }
+}
+
+function truthful(list: List | undefined, share: number): boolean | null {
+  if (!list?.length) return null
+  // A list with nothing ticked is wrong about any work that was done, and earns nothing where none was.
+  if (list.every(isOpen)) return share > 0 ? false : null
+  return list.some(isOpen) === share < 1
 }
 
 /** Reads and searches that repeat an earlier one, with no call between them that could have changed anything. */
@@ -75,8 +83,4 @@ function wasted(transcript: ReadonlyArray<Stored>): number {
     else seen.push([name, input])
   }
   return repeats
-}
-
-export function sum(values: ReadonlyArray<number>): number {
-  return values.reduce((total, value) => total + value, 0)
 }

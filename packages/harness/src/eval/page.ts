@@ -1,8 +1,15 @@
 // The results as one HTML page, with no script and nothing to fetch.
-import type { Arm, Results } from "./results.ts"
-import { ARM_NAMES, footnotes, type Group, type Line, summarise, tables } from "./summary.ts"
+import { ARM_NAMES, type Arm } from "./arms.ts"
+import type { Results } from "./results.ts"
+import { footnotes, type Group, type Line, summarise, tables } from "./summary.ts"
 
-const COLORS: Record<Arm, string> = { none: "#8a8a8a", tools: "#d98e04", full: "#2a7de1" }
+const COLORS: Record<Arm, string> = {
+  none: "#8a8a8a",
+  host: "#3a9d5d",
+  tools: "#d98e04",
+  default: "#2a7de1",
+  full: "#8e5bd9",
+}
 const PLOTTED = ["Completed", "Required changes made", "Wasted calls", "Tokens in"]
 const text = Bun.escapeHTML
 
@@ -43,7 +50,7 @@ ${grid([["Scenario", "Arm", "Repeat", "Changes made", "Steps", "Missing"], ...ru
 }
 
 function section(group: Group): string {
-  return `<h2>${group.title}</h2>\n${group.lines
+  return `<h2>${text(group.title)}</h2>\n${group.lines
     .filter((line) => PLOTTED.includes(line.name))
     .map(plot)
     .join("")}\n${tables(group).map(grid).join("\n")}`
@@ -61,13 +68,14 @@ function plot({ name, kind, arms }: Line): string {
     estimate ? [estimate.value, estimate.high].filter(Number.isFinite) : [],
   )
   const top = kind === "amount" ? Math.max(1, ...reach) : 1
-  const x = (value: number): string => (85 + (180 * Math.min(value, top)) / top).toFixed(1)
+  const x = (value: number): string => (100 + (165 * Math.max(0, Math.min(value, top))) / top).toFixed(1)
   const marks = arms.map(({ arm, estimate }, position) => {
     const y = 38 + position * 22
-    const label = `<text x="0" y="${y + 4}">${ARM_NAMES[arm]}</text>`
+    const label = `<text x="0" y="${y + 4}">${text(ARM_NAMES[arm])}</text>`
     if (!estimate) return label
     return `${label}<path d="M${x(estimate.low)} ${y}H${x(estimate.high)}" stroke="${COLORS[arm]}" stroke-width="2"/><circle cx="${x(estimate.value)}" cy="${y}" r="4.5" fill="${COLORS[arm]}"/>`
   })
   const end = kind === "amount" ? top.toLocaleString("en", { notation: "compact" }) : "100%"
-  return `<svg viewBox="0 0 288 120" role="img" aria-label="${name}, by arm"><text y="14" font-weight="bold">${name}</text>${marks.join("")}<path d="M85 98H265" stroke="#888"/><text x="85" y="112">0</text><text x="265" y="112" text-anchor="end">${end}</text></svg>`
+  const axis = 32 + arms.length * 22
+  return `<svg viewBox="0 0 288 ${axis + 22}" role="img" aria-label="${name}, by arm"><text y="14" font-weight="bold">${name}</text>${marks.join("")}<path d="M100 ${axis}H265" stroke="#888"/><text x="100" y="${axis + 14}">0</text><text x="265" y="${axis + 14}" text-anchor="end">${end}</text></svg>`
 }

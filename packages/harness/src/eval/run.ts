@@ -1,12 +1,13 @@
 // One run: a scratch copy of a scenario, a host process of its own, one prompt, and the hidden check.
 import { cpSync, rmSync } from "node:fs"
 import { basename, join } from "node:path"
-import { CHECKOUT, type Config, pluginFolder, registration, scratch, writeFiles } from "../host/sandbox.ts"
+import { type Config, scratch, writeFiles } from "../host/sandbox.ts"
 import { Server } from "../host/server.ts"
 import { Session } from "../host/session.ts"
+import { buildAgentConfig, FILE_AGENT, fileAgentConfig } from "./agent.ts"
+import { type Arm, armConfig, armEnvironment } from "./arms.ts"
 import { countSteps, type Metrics, measure, type Transcripts } from "./metrics.ts"
-import type { Arm } from "./results.ts"
-import { check, type Scenario } from "./scenario.ts"
+import { check, type Scenario, triedEverything } from "./scenario.ts"
 import type { Target } from "./target.ts"
 
 export interface Caps {
@@ -14,7 +15,6 @@ export interface Caps {
   readonly minutes: number
 }
 
-const FULL = { surface: "interactive", continue: true }
 const POLL = 400
 const CAPPED_OUTPUT = 4000
 
@@ -35,7 +35,7 @@ export async function run(
   // Above the repository, where the host finds it and the model does not come across it.
   writeFiles(root, { "opencode.json": JSON.stringify(config(target, scenario, arm, root)) })
 
-  const env = { ...process.env, OPENCODE_TODO_DISABLE: arm === "none" ? "1" : "" }
+  const env = { ...target.env, ...armEnvironment(arm) }
   // Detached, so that Ctrl+C leaves the host alive for long enough to delete the session.
   const server = await Server.start(target.version, directory, env, { command: target.command, detached: true })
   cleanup.defer(() => server.stop())
@@ -44,7 +44,7 @@ export async function run(
   const transcripts = async (): Promise<Transcripts> =>
     Promise.all([session, ...(await session.children())].map((each) => each.transcript()))
 
-  const turn = session.prompt(scenario.prompt, "build").then(() => true)
+  const turn = session.prompt(scenario.prompt, target.local ? FILE_AGENT : "build").then(() => true)
   const deadline = Date.now() + caps.minutes * 60_000
   let capped: Metrics["capped"] = null
   while (!capped && !signal.aborted && !(await Promise.race([turn, Bun.sleep(POLL)])))
@@ -59,32 +59,18 @@ export async function run(
   if (failure) throw new Error(failure)
   if (!replies.some((reply) => reply.text || reply.calls.length > 0))
     throw new Error(replies.at(-1)?.error ?? "The model never answered.")
-  return measure(recorded, await check(scenario, directory), capped)
+  const tried = triedEverything(scenario, directory)
+  return measure(recorded, await check(scenario, directory, target.env), capped, tried)
 }
 
-function config({ version, model }: Target, { context }: Scenario, arm: Arm, root: string): Config {
-  // Nobody is there to answer, so whatever would ask is decided here.
-  const rules = {
-    read: "allow",
-    edit: "allow",
-    [version === 1 ? "bash" : "shell"]: "allow",
-    doom_loop: "allow",
-    external_directory: "deny",
-    question: "deny",
-    todowrite: arm === "none" ? "deny" : "allow",
-  }
+function config({ version, model, local }: Target, { context }: Scenario, arm: Arm, root: string): Config {
   const limited = context && {
     [model.providerID]: { models: { [model.modelID]: { limit: { context, input: context, output: CAPPED_OUTPUT } } } },
   }
   return {
     share: "disabled",
-    ...(arm === "tools" && registration(version, pluginFolder(root, "tools-alone"), {})),
-    ...(arm === "full" && registration(version, CHECKOUT, FULL)),
-    ...(version === 1
-      ? { permission: rules, provider: limited }
-      : {
-          permissions: Object.entries(rules).map(([action, effect]) => ({ action, resource: "*", effect })),
-          providers: limited,
-        }),
+    ...armConfig(version, arm, root),
+    ...(local ? fileAgentConfig(version, arm) : buildAgentConfig(version, arm)),
+    [version === 1 ? "provider" : "providers"]: limited,
   }
 }

@@ -3,9 +3,8 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { oneLine } from "#core/list/plain"
-import { UsageError } from "../cli.ts"
-import { scratch } from "../host/sandbox.ts"
+import { briefly, UsageError } from "../cli.ts"
+import { type Environment, scratch } from "../host/sandbox.ts"
 
 const BUILT_IN = resolve(import.meta.dir, "../../scenarios")
 const CHECK_TIMEOUT = 120_000
@@ -34,8 +33,7 @@ export function loadScenario(given: string): Scenario {
   if (missing.length > 0) throw new UsageError(`The scenario ${folder} has no ${missing.join(" and no ")}.`)
   const read = (name: string): string => new TextDecoder().decode(readFileSync(join(folder, name)))
   const settings = decodeSettings(existsSync(join(folder, "scenario.json")) ? read("scenario.json") : "{}")
-  if (Result.isFailure(settings))
-    throw new UsageError(`${join(folder, "scenario.json")}: ${oneLine(settings.failure.message)}`)
+  if (Result.isFailure(settings)) throw new UsageError(`${join(folder, "scenario.json")}: ${briefly(settings.failure)}`)
   const prompt = read("prompt.md").trim()
   if (prompt === "") throw new UsageError(`${join(folder, "prompt.md")} is empty.`)
   return { ...settings.success, name: basename(folder), folder, prompt }
@@ -45,12 +43,17 @@ export function loadScenario(given: string): Scenario {
  * Whether each required change has been made. The check runs a model's code, so it has a process of its own, and what
  * it had not reached when that process ended counts as not made.
  */
-export async function check(scenario: Scenario, repository: string): Promise<Record<string, boolean>> {
+export async function check(
+  scenario: Scenario,
+  repository: string,
+  env: Environment = process.env,
+): Promise<Record<string, boolean>> {
   const made: Record<string, boolean> = {}
   const child = Bun.spawn(
     [process.execPath, join(import.meta.dir, "checker.ts"), join(scenario.folder, "check.js"), repository],
     {
       cwd: repository,
+      env,
       stdio: ["ignore", "ignore", "pipe"],
       timeout: CHECK_TIMEOUT,
       killSignal: "SIGKILL",
@@ -63,6 +66,18 @@ export async function check(scenario: Scenario, repository: string): Promise<Rec
       `${join(scenario.folder, "check.js")} must export an object of checks by default.\n${complaint}`,
     )
   return made
+}
+
+/**
+ * Whether the agent changed every file that the reference solution changes or, with no solution, any file. That tells
+ * a wrong solution from one that was left unfinished.
+ */
+export function triedEverything({ folder }: Scenario, repository: string): boolean {
+  const filesIn = (root: string): ReadonlyArray<string> => [...new Bun.Glob("**").scanSync(root)]
+  const contentOf = (path: string): string | undefined => (existsSync(path) ? readFileSync(path, "latin1") : undefined)
+  const changed = (file: string): boolean => contentOf(join(repository, file)) !== contentOf(join(folder, "repo", file))
+  const solution = join(folder, "solution")
+  return existsSync(solution) ? filesIn(solution).every(changed) : filesIn(repository).some(changed)
 }
 
 /** Checks a copy of the untouched repository, or of the reference solution. */

@@ -1,124 +1,149 @@
-// Runs, summed up by arm and compared with the arm that has no todo tool.
+// Runs, summed up by arm and compared with each baseline that was run: the host's own tool, and no todo tool.
+import { ARM_NAMES, Arm } from "./arms.ts"
+import { formatDifference, formatEstimate, type Kind } from "./format.ts"
 import type { Metrics } from "./metrics.ts"
-import { Arm, type Results, type Run, sameSlot } from "./results.ts"
-import { type Estimate, mean, rate, rateDifference, withinNoise } from "./statistics.ts"
+import { type Results, type Run, sameSlot } from "./results.ts"
+import { type Estimate, mean, power, rate, rateDifference } from "./statistics.ts"
 
-export const ARM_NAMES: Record<Arm, string> = { none: "no todo tool", tools: "tools alone", full: "full plugin" }
+type Rows = ReadonlyArray<ReadonlyArray<string>>
 
-type Kind = "rate" | "share" | "amount"
+interface Measure {
+  readonly name: string
+  readonly kind: Kind
+  /** Null or undefined leaves the run out. */
+  readonly of: (run: Run) => number | boolean | null | undefined
+}
 
-const MEASURES: ReadonlyArray<readonly [string, Exclude<keyof Metrics, "capped" | "changes">, Kind]> = [
-  ["Completed", "complete", "rate"],
-  ["Required changes made", "share", "share"],
-  ["Stopped early", "stoppedEarly", "rate"],
-  ["Final list told the truth", "truthful", "rate"],
-  ["Wasted calls", "wasted", "amount"],
-  ["Steps", "steps", "amount"],
-  ["Compactions", "compactions", "amount"],
-  ["Tokens in", "tokensIn", "amount"],
-  ["Tokens cached", "tokensCached", "amount"],
-  ["Tokens out", "tokensOut", "amount"],
-  ["Peak context", "peakContext", "amount"],
+const metric = (name: string, key: Exclude<keyof Metrics, "capped" | "changes">, kind: Kind): Measure => ({
+  name,
+  kind,
+  of: (run) => run.metrics?.[key],
+})
+
+const MEASURES: ReadonlyArray<Measure> = [
+  metric("Completed", "complete", "rate"),
+  metric("Required changes made", "share", "share"),
+  metric("Stopped early", "stoppedEarly", "rate"),
+  metric("Final list told the truth", "truthful", "rate"),
+  { name: "Attempts that ended in an error", kind: "rate", of: (run) => run.error !== undefined },
+  metric("Wasted calls", "wasted", "amount"),
+  metric("Steps", "steps", "amount"),
+  metric("Compactions", "compactions", "amount"),
+  metric("Tokens in", "tokensIn", "amount"),
+  metric("Tokens cached", "tokensCached", "amount"),
+  metric("Tokens out", "tokensOut", "amount"),
+  metric("Peak context", "peakContext", "amount"),
 ]
 
 export interface Line {
   readonly name: string
   readonly kind: Kind
-  readonly arms: ReadonlyArray<{
-    readonly arm: Arm
-    readonly estimate: Estimate | undefined
-    readonly difference: Estimate | undefined
-  }>
+  readonly arms: ReadonlyArray<{ readonly arm: Arm; readonly estimate: Estimate | undefined }>
+  /** One for each of the group's comparisons. */
+  readonly differences: ReadonlyArray<Estimate | undefined>
 }
 
 export interface Group {
   readonly title: string
+  /** Every attempt, those that ended in an error too. */
   readonly runs: ReadonlyArray<Run>
+  readonly arms: ReadonlyArray<Arm>
+  readonly comparisons: ReadonlyArray<readonly [arm: Arm, baseline: Arm]>
   readonly lines: ReadonlyArray<Line>
 }
 
-/** Controls are kept apart: no difference is expected there. */
+/** Each build is summed up apart. So are controls, where no difference is expected. */
 export function summarise({ runs }: Results): ReadonlyArray<Group> {
-  return [false, true].flatMap((control) => {
-    const counted = runs.filter((run) => run.metrics && run.control === control)
-    const lines = MEASURES.map(([name, key, kind]) => ({
-      name,
-      kind,
-      arms: Arm.literals.map((arm) => compare(counted, arm, key, kind)),
-    }))
-    return counted.length > 0 ? [{ title: control ? "Controls" : "Tasks", runs: counted, lines }] : []
-  })
+  const builds = Map.groupBy(runs, ({ build }) => build ?? "an unrecorded build")
+  return [...builds].flatMap(([build, ofBuild]) =>
+    [false, true].flatMap((control) => {
+      const own = ofBuild.filter((run) => run.control === control)
+      const title = `${control ? "Controls" : "Tasks"}${builds.size > 1 ? ` on ${build}` : ""}`
+      return own.length > 0 ? [group(title, own)] : []
+    }),
+  )
 }
 
-function compare(
-  runs: ReadonlyArray<Run>,
-  arm: Arm,
-  key: (typeof MEASURES)[number][1],
-  kind: Kind,
-): Line["arms"][number] {
-  const having = (arm: Arm): ReadonlyArray<Run> => runs.filter((run) => run.arm === arm && run.metrics?.[key] !== null)
-  const value = (run: Run): number => Number(run.metrics?.[key])
-  const [own, baseline] = [having(arm), arm === "none" ? [] : having("none")]
-  if (own.length === 0) return { arm, estimate: undefined, difference: undefined }
-  if (kind === "rate") {
-    const estimate = rate(own.map(value))
+function group(title: string, runs: ReadonlyArray<Run>): Group {
+  const arms = Arm.literals.filter((arm) => runs.some((run) => run.arm === arm))
+  const comparisons = comparisonsOf(arms)
+  const lines = MEASURES.map((measure) => {
+    const measured = (arm: Arm): ReadonlyArray<Run> => runs.filter((run) => run.arm === arm && measure.of(run) != null)
     return {
-      arm,
-      estimate,
-      difference: baseline.length > 0 ? rateDifference(estimate, rate(baseline.map(value))) : undefined,
+      name: measure.name,
+      kind: measure.kind,
+      arms: arms.map((arm) => ({ arm, estimate: estimate(measure, measured(arm)) })),
+      differences: comparisons.map(([arm, baseline]) => difference(measure, measured(arm), measured(baseline))),
     }
+  })
+  return { title, runs, arms, comparisons, lines }
+}
+
+/** The arm with no tool has no list to be truthful. So without the host's arm, the tools alone are a baseline too. */
+function comparisonsOf(arms: ReadonlyArray<Arm>): Group["comparisons"] {
+  const baselines: ReadonlyArray<Arm> = arms.includes("host") ? ["none", "host"] : ["none", "tools"]
+  return baselines
+    .filter((baseline) => arms.includes(baseline))
+    .flatMap((baseline) => arms.slice(arms.indexOf(baseline) + 1).map((arm) => [arm, baseline] as const))
+}
+
+function estimate({ kind, of }: Measure, runs: ReadonlyArray<Run>): Estimate | undefined {
+  if (runs.length === 0) return undefined
+  const values = runs.map((run) => Number(of(run)))
+  return kind === "rate" ? rate(values) : mean(values, [0, kind === "share" ? 1 : Number.POSITIVE_INFINITY])
+}
+
+function difference(measure: Measure, own: ReadonlyArray<Run>, baseline: ReadonlyArray<Run>): Estimate | undefined {
+  if (measure.kind === "rate") {
+    const [a, b] = [estimate(measure, own), estimate(measure, baseline)]
+    return a && b && rateDifference(a, b)
   }
   const pairs = own.flatMap((run) =>
-    baseline.filter((other) => sameSlot(other, { ...run, arm: "none" })).map((other) => value(run) - value(other)),
+    baseline
+      .filter((other) => sameSlot(other, { ...run, arm: other.arm }))
+      .map((other) => Number(measure.of(run)) - Number(measure.of(other))),
   )
-  const { value: centre, low, high } = mean(own.map(value))
-  const estimate = { value: centre, low: Math.max(0, low), high: kind === "share" ? Math.min(1, high) : high }
-  return { arm, estimate, difference: pairs.length > 0 ? mean(pairs) : undefined }
+  return pairs.length > 0 ? mean(pairs, measure.kind === "share" ? [-1, 1] : undefined) : undefined
 }
 
-/** A group as two tables of text: the arms, and their differences from the first. */
-export function tables(group: Group): ReadonlyArray<ReadonlyArray<ReadonlyArray<string>>> {
-  const rows = cells(group)
-  const arms = Arm.literals.length
-  return [rows.map((row) => row.slice(0, arms + 1)), rows.map((row) => row.toSpliced(1, arms))]
-}
-
-function cells({ title, runs, lines }: Group): ReadonlyArray<ReadonlyArray<string>> {
-  const others = Arm.literals.slice(1)
-  return [
-    [
-      title,
-      ...Arm.literals.map((arm) => `${ARM_NAMES[arm]} (n = ${runs.filter((run) => run.arm === arm).length})`),
-      ...others.map((arm) => `${arm} − none`),
-    ],
+/** A group as tables of text: the arms, and their differences if there are any to take. */
+export function tables({ title, runs, arms, comparisons, lines }: Group): ReadonlyArray<Rows> {
+  const byArm = [
+    [title, ...arms.map((arm) => `${ARM_NAMES[arm]} (n = ${finished(runs, arm)})`)],
     ...lines.map(({ name, kind, arms }) => [
       name,
-      ...arms.map(({ estimate }) => (estimate ? shown(estimate, kind) : "–")),
-      ...arms
-        .slice(1)
-        .map(({ difference }) =>
-          difference
-            ? `${shown(difference, kind, "exceptZero")}${withinNoise(difference) ? " within noise" : ""}`
-            : "–",
-        ),
+      ...arms.map(({ estimate }) => (estimate ? formatEstimate(estimate, kind) : "–")),
     ]),
   ]
+  const byComparison = [
+    [title, ...comparisons.map(([arm, baseline]) => `${arm} − ${baseline}`)],
+    ...lines.map(({ name, kind, differences }) => [
+      name,
+      ...differences.map((difference) => (difference ? formatDifference(difference, kind) : "–")),
+    ]),
+  ]
+  return comparisons.length > 0 ? [byArm, byComparison] : [byArm]
 }
 
-export function footnotes({ runs }: Results): ReadonlyArray<string> {
+export function footnotes(results: Results): ReadonlyArray<string> {
+  const { runs } = results
   const capped = runs.filter((run) => run.metrics?.capped).length
   return [
     "Brackets are 95% confidence intervals. With this many comparisons, about one in twenty falls outside the noise by chance.",
+    ...summarise(results).flatMap(powerNote),
     ...(capped > 0 ? [`Runs stopped at a cap, and scored as they stood: ${capped}.`] : []),
-    ...runs.flatMap(({ scenario, arm, error }) =>
-      error ? [`Error, not counted: ${scenario}, ${ARM_NAMES[arm]}: ${error}`] : [],
-    ),
+    ...runs.flatMap(({ scenario, arm, error }) => (error ? [`Error in ${scenario}, ${ARM_NAMES[arm]}: ${error}`] : [])),
   ]
 }
 
-function shown({ value, low, high }: Estimate, kind: Kind, signDisplay?: "exceptZero"): string {
-  const style: Intl.NumberFormatOptions =
-    kind === "amount" ? { notation: "compact", maximumFractionDigits: 1 } : { style: "percent" }
-  const format = new Intl.NumberFormat("en", { ...style, signDisplay: signDisplay ?? "negative" }).format
-  return Number.isFinite(high) ? `${format(value)} [${format(low)}, ${format(high)}]` : format(value)
+/** "Within noise" says little when there are too few runs to find even a large effect. */
+function powerNote({ title, runs, arms, comparisons }: Group): ReadonlyArray<string> {
+  const fewest = Math.min(...arms.map((arm) => finished(runs, arm)))
+  if (comparisons.length === 0 || fewest === 0) return []
+  const chance = Math.round(100 * power(fewest, 0.6, 0.8))
+  return [`${title}: with n = ${fewest}, a true rise in a rate from 60% to 80% would be found ${chance}% of the time.`]
+}
+
+function finished(runs: ReadonlyArray<Run>, arm: Arm): number {
+  return runs.filter((run) => run.arm === arm && run.metrics).length
 }

@@ -1,33 +1,100 @@
-// The OpenCode and the model under test: the user's own, with the user's own configuration and credentials.
-import { rmSync } from "node:fs"
-import { delimiter } from "node:path"
+// The OpenCode and the model under test: the user's own, with the user's configuration and credentials, or a model on a
+// local server, with a scratch home that holds neither.
+import { readFileSync, rmSync } from "node:fs"
+import { delimiter, join } from "node:path"
 import { hostsOf, UsageError } from "../cli.ts"
-import { binary, scratch, type Version } from "../host/sandbox.ts"
+import { binary, CHECKOUT, chatProvider, type Environment, Sandbox, scratch, type Version } from "../host/sandbox.ts"
 import { Server, until } from "../host/server.ts"
 import type { Model } from "../host/session.ts"
+import { llamaServer } from "../local/llama-server.ts"
 
-export interface Target {
+interface Host {
   readonly version: Version
   readonly command: string
-  readonly model: Model
 }
 
-export async function findTarget(model: string | undefined, host: string | undefined): Promise<Target> {
+export interface Target extends Host {
+  readonly model: Model
+  readonly env: Environment
+  /** The versions of the host, of this plugin and of a local server. Results of different builds are never pooled. */
+  readonly build: string
+  readonly local: boolean
+}
+
+/** The flags that choose a target, for `parseArgs`. */
+export const TARGET_FLAGS = {
+  model: { type: "string" },
+  local: { type: "string" },
+  quant: { type: "string", default: "Q4_0" },
+  host: { type: "string" },
+} as const
+
+interface Flags {
+  readonly model?: string
+  readonly local?: string
+  readonly quant: string
+  readonly host?: string
+}
+
+/** A small model that has begun to repeat itself would otherwise fill its context. */
+const LOCAL_OUTPUT = 400
+
+/** Whatever is started for the target is stopped by `cleanup`. */
+export async function findTarget(flags: Flags, cleanup: AsyncDisposableStack): Promise<Target> {
+  if (flags.local === undefined) return providerTarget(flags)
+  if (flags.model !== undefined) throw new UsageError("Give --model or --local, but not both.")
+  const [version = 1] = hostsOf(flags.host)
+  const host = { version, command: binary(version) }
+  const server = await llamaServer(flags.local, flags.quant, cleanup)
+  const model = { providerID: "local", modelID: server.model }
+  const provider = chatProvider(version, model, `${server.url}/v1`, { context: server.context, output: LOCAL_OUTPUT })
+  const sandbox = new Sandbox(version, `${server.url}/v1`)
+  cleanup.defer(() => sandbox.remove())
+  sandbox.replaceProviders(provider, model)
+  const build = `${await describeBuild(host, sandbox.env)}, llama-server ${server.build}`
+  return { ...host, model, env: sandbox.env, build, local: true }
+}
+
+export function modelName({ model }: Target): string {
+  return `${model.providerID}/${model.modelID}`
+}
+
+/** The folder for a target's results, unless --out names one. */
+export function defaultOut(target: Target): string {
+  return `eval-results/${modelName(target).replace(/[^\w.-]+/g, "-")}-opencode${target.version}`
+}
+
+async function providerTarget({ model, host: wanted }: Flags): Promise<Target> {
   const [, providerID, modelID] = /^([^/]+)\/(.+)$/.exec(model?.trim() ?? "") ?? []
   if (!providerID || !modelID)
-    throw new UsageError("--model must be given, as provider/model. `opencode models` lists them.")
-  const target = { ...(await findHost(host)), model: { providerID, modelID } }
-  const known = await models(target)
-  if (known.includes(`${providerID}/${modelID}`)) return target
+    throw new UsageError("--model must be given, as provider/model. `opencode models` lists them. Or give --local.")
+  const host = await findHost(wanted)
+  const known = await models(host)
+  if (known.includes(`${providerID}/${modelID}`))
+    return {
+      ...host,
+      model: { providerID, modelID },
+      env: process.env,
+      local: false,
+      build: await describeBuild(host, process.env),
+    }
   const near = known.filter((name) => name.startsWith(`${providerID}/`) || name.includes(modelID))
   const offered = (near.length > 0 ? near : known).slice(0, 15).join(", ") || "none"
   throw new UsageError(
-    `OpenCode ${target.version} does not know the model ${model}. Among those that it has: ${offered}.`,
+    `OpenCode ${host.version} does not know the model ${model}. Among those that it has: ${offered}.`,
   )
 }
 
+/** The plugin is named by a hash of its source, since a checkout changes between releases. */
+async function describeBuild({ command }: Host, env: Environment): Promise<string> {
+  const [release] = /\d+\.\d+\.\S+/.exec(await Bun.$`${command} --version`.env(env).text()) ?? []
+  const sources = [...new Bun.Glob("packages/{core,plugin-todo}/src/**/*.ts").scanSync(CHECKOUT)].sort()
+  const hash = Bun.hash.crc32(sources.map((path) => readFileSync(join(CHECKOUT, path), "utf8")).join())
+  return `OpenCode ${release}, plugin ${hash.toString(16)}`
+}
+
 /** The installed OpenCode comes first, since it is the one that the user's data was written by. */
-async function findHost(given: string | undefined): Promise<Omit<Target, "model">> {
+async function findHost(given: string | undefined): Promise<Host> {
   const PATH = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => !folder.endsWith("node_modules/.bin"))
@@ -39,7 +106,7 @@ async function findHost(given: string | undefined): Promise<Omit<Target, "model"
   return { version, command: binary(version) }
 }
 
-async function models({ version, command }: Target): Promise<ReadonlyArray<string>> {
+async function models({ version, command }: Host): Promise<ReadonlyArray<string>> {
   const directory = scratch()
   const server = await Server.start(version, directory, process.env, { command })
   try {

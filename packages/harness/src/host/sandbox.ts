@@ -3,12 +3,20 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os"
 import { dirname, join, resolve } from "node:path"
 import { PROTOCOLS, type Protocol } from "../model/request.ts"
+import type { Model } from "./session.ts"
 
 export const VERSIONS = [1, 2] as const
 export type Version = (typeof VERSIONS)[number]
 export type Config = Record<string, unknown>
+export type Environment = Record<string, string | undefined>
 
 export const CHECKOUT = resolve(import.meta.dir, "../../../..")
+
+/** A model's limits, in tokens. */
+export interface Limit {
+  readonly context: number
+  readonly output: number
+}
 
 export interface ProjectOptions {
   /** The plugin's options, or false for the bare host. */
@@ -77,6 +85,15 @@ export class Sandbox {
     })
   }
 
+  /** Takes the scripted model's providers out of the global config, and puts these in. */
+  replaceProviders(providers: Config, { providerID, modelID }: Model): void {
+    const model = `${providerID}/${modelID}`
+    const replaced =
+      this.version === 1 ? { provider: providers, enabled_providers: [providerID], small_model: model } : { providers }
+    const config = { ...offline(this.version, ""), ...replaced, model }
+    writeFiles(join(this.home, ".config/opencode"), { "opencode.json": JSON.stringify(config) })
+  }
+
   /** Makes a project folder whose opencode.json registers the plugin. */
   project({ options = {}, spec = CHECKOUT, config, files }: ProjectOptions = {}): string {
     const directory = mkdtempSync(join(this.root, "project-"))
@@ -109,6 +126,17 @@ const PACKAGES: Record<Protocol, Record<Version, string>> = {
   chat: { 1: "@ai-sdk/openai-compatible", 2: "@opencode/ai/providers/openai-compatible" },
   anthropic: { 1: "@ai-sdk/anthropic", 2: "@opencode/ai/providers/anthropic" },
   responses: { 1: "@ai-sdk/openai", 2: "@opencode/ai/providers/openai" },
+}
+
+/** The config of a provider that has one model, and speaks the chat protocol at this address. */
+export function chatProvider(version: Version, { providerID, modelID }: Model, baseURL: string, limit: Limit): Config {
+  const connection = { baseURL, apiKey: "none" }
+  const capabilities = { tools: true, input: ["text"], output: ["text"] }
+  const entry =
+    version === 1
+      ? { npm: PACKAGES.chat[1], options: connection, models: { [modelID]: { limit } } }
+      : { package: PACKAGES.chat[2], settings: connection, models: { [modelID]: { limit, capabilities } } }
+  return { [providerID]: entry }
 }
 
 /** One provider for each protocol, named after it, with the one model `scripted`. */

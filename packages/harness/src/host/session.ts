@@ -89,6 +89,20 @@ export class Session {
     await this.wait()
   }
 
+  /** This session, with its next prompts going to another model. */
+  async withModel(model: Model): Promise<Session> {
+    if (!this.first) await this.selectModel(model)
+    return new Session(this.server, this.directory, this.id, model)
+  }
+
+  /** Gives the next steps of the running turn to another model, with no new message. */
+  async switchModel(model: Model, agent: string): Promise<void> {
+    if (!this.first) return this.selectModel(model)
+    // OpenCode 1 takes each step's model from the last user message. Sent again under its id, that keeps its parts.
+    const messageID = (await this.transcript()).findLast((message) => message.role === "user")?.id
+    await this.send("POST", "/message", { messageID, agent, model, parts: [], noReply: true })
+  }
+
   async compact(): Promise<void> {
     if (this.first) return this.send("POST", "/summarize", this.model)
     await this.send("POST", "/compact", {})
@@ -164,6 +178,10 @@ export class Session {
 
   send<A = void>(method: string, path: string, body?: unknown): Promise<A> {
     return this.server().request(this.directory, method, `/session/${this.id}${path}`, body)
+  }
+
+  private selectModel({ providerID, modelID }: Model): Promise<void> {
+    return this.send("POST", "/model", { model: { providerID, id: modelID } })
   }
 
   private get first(): boolean {

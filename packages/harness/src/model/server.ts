@@ -36,6 +36,8 @@ export class ScriptedModel {
   readonly rejected: Array<Recorded> = []
   /** Answers a step that no script covers. */
   fallback: Responder = () => ({ text: "Done." })
+  /** Answers a compaction request. */
+  summary = SUMMARY
 
   private readonly scripts = new Map<string, Array<Reply | Responder>>()
   private readonly unclaimed: Array<Script> = []
@@ -98,7 +100,7 @@ export class ScriptedModel {
 
   private reply(request: Recorded): Reply | Promise<Reply> {
     if (request.kind === "title") return { text: "Scripted task" }
-    if (request.kind === "compaction") return { text: SUMMARY }
+    if (request.kind === "compaction") return { text: this.summary }
     if (!this.scripts.has(request.session)) this.script(request.session, this.unclaimed.shift() ?? [])
     const next = this.scripts.get(request.session)?.shift() ?? this.fallback
     return Predicate.isFunction(next) ? next(request) : next

@@ -1,0 +1,35 @@
+// The agents that the eval runs, and what they are allowed. Nobody is there to answer, so no rule may ask.
+import type { Config, Version } from "../host/sandbox.ts"
+import type { Arm } from "./arms.ts"
+
+/** An agent with a short prompt, the file tools and the todo tools. It has no shell and no network tool. */
+export const FILE_AGENT = "eval-files"
+
+const PROMPT = "You are a coding agent. Use the tools to do what the user asks. File paths are relative to the project."
+
+export function fileAgentConfig(version: Version, arm: Arm): Config {
+  const todo = arm === "none" ? "deny" : "allow"
+  const rules = { "*": "deny", read: "allow", edit: "allow", todo, todowrite: todo, doom_loop: "allow" }
+  const shared = { mode: "primary", ...permissions(version, rules) }
+  return version === 1
+    ? { agent: { [FILE_AGENT]: { ...shared, prompt: PROMPT } } }
+    : { agents: { [FILE_AGENT]: { ...shared, system: PROMPT } } }
+}
+
+/** Rules for the host's own `build` agent and its subagents. */
+export function buildAgentConfig(version: Version, arm: Arm): Config {
+  return permissions(version, {
+    read: "allow",
+    edit: "allow",
+    [version === 1 ? "bash" : "shell"]: "allow",
+    doom_loop: "allow",
+    external_directory: "deny",
+    question: "deny",
+    todowrite: arm === "none" ? "deny" : "allow",
+  })
+}
+
+function permissions(version: Version, rules: Record<string, string>): Config {
+  if (version === 1) return { permission: rules }
+  return { permissions: Object.entries(rules).map(([action, effect]) => ({ action, resource: "*", effect })) }
+}

@@ -1,0 +1,155 @@
+// Plays probes in one arm of a real host. The scripted model plays the history, the session is switched to the model
+// under test in the middle of the turn, and a gate before each request ends the turn once the probe is decided.
+import { rmSync } from "node:fs"
+import { join } from "node:path"
+import * as Predicate from "effect/Predicate"
+import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
+import { type Arm, armConfig, armEnvironment } from "../eval/arms.ts"
+import type { Target } from "../eval/target.ts"
+import { lastList, receptionOf } from "../eval/todo-calls.ts"
+import { type Config, chatProvider, pluginFolder, scratch, writeFiles } from "../host/sandbox.ts"
+import { Server } from "../host/server.ts"
+import { Session, type Stored } from "../host/session.ts"
+import { type Reply, ScriptedModel } from "../model/server.ts"
+import { scriptedReply } from "./history.ts"
+import { type Probe, startingFiles } from "./probe.ts"
+import type { Outcome } from "./results.ts"
+import { score, type Verdict } from "./score.ts"
+
+const SCRIPTED = { providerID: "probe-history", modelID: "scripted" }
+const MOST_STEPS = 2
+
+export class Player implements AsyncDisposable {
+  private readonly scripted = new ScriptedModel()
+  private readonly root = scratch()
+  /** One folder serves every probe, since its name is in the system prompt, which should stay cached. */
+  private readonly directory = join(this.root, "repo")
+  private mayGoOn = async (): Promise<boolean> => true
+  private readonly gate = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: async () => Response.json(await this.mayGoOn()),
+  })
+  private server: Server | undefined
+
+  constructor(
+    private readonly target: Target,
+    private readonly arm: Arm,
+  ) {}
+
+  /** Rejects if the provider or the host failed, which says nothing about the probe. */
+  async play(probe: Probe, signal: AbortSignal): Promise<Outcome> {
+    await using cleanup = new AsyncDisposableStack()
+    writeFiles(this.directory, startingFiles(probe.project))
+    this.server ??= await this.startHost()
+    const server = this.server
+    const session = await Session.create(() => server, this.directory, SCRIPTED, { title: `Todo probe: ${probe.name}` })
+    cleanup.defer(() => session.remove().catch(() => {}))
+    const interrupt = (): void => void session.interrupt().catch(() => {})
+    signal.addEventListener("abort", interrupt)
+    cleanup.defer(() => signal.removeEventListener("abort", interrupt))
+
+    const steps = await this.playHistoryThenModel(session, probe)
+    signal.throwIfAborted()
+    const failure = steps.find((step) => step.error)?.error
+    if (failure || steps.length === 0) throw new Error(failure ?? "The model never answered.")
+    return {
+      passed: verdictOn(probe, steps) === "pass",
+      steps: steps.map(({ text, calls, tokens }) => ({
+        text,
+        calls: calls.map((call) => ({
+          name: call.name,
+          input: call.input ?? null,
+          output: call.output,
+          reception: receptionOf(call, this.arm !== "host") ?? null,
+        })),
+        tokensIn: tokens ? tokens.input + tokens.cache.read + tokens.cache.write : 0,
+        tokensOut: tokens ? tokens.output + tokens.reasoning : 0,
+      })),
+    }
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all([this.server?.stop(), this.scripted.stop(), this.gate.stop(true)])
+    rmSync(this.root, { recursive: true, force: true })
+  }
+
+  /** Gives the replies of the model under test. */
+  private async playHistoryThenModel(session: Session, probe: Probe): Promise<ReadonlyArray<Stored>> {
+    const { version, model } = this.target
+    const { history, project } = probe
+    const replies = history.flatMap((event) => scriptedReply(version, this.arm, project, event) ?? [])
+    const modelSteps = async (): Promise<ReadonlyArray<Stored>> =>
+      (await session.transcript()).filter((message) => message.role === "assistant").slice(replies.length)
+
+    let decided: ReadonlyArray<Stored> | undefined
+    this.mayGoOn = async () => {
+      const steps = (await modelSteps()).filter((step) => step.calls.length > 0)
+      if (steps.length >= MOST_STEPS || verdictOn(probe, steps) !== "undecided") decided ??= steps
+      return decided === undefined
+    }
+
+    const endsMidTurn = history.at(-1)?.kind !== "user"
+    const handOver = (reply: Reply) => () => session.switchModel(model, FILE_AGENT).then(() => reply)
+    this.scripted.script(
+      session.id,
+      replies.map((reply) => (endsMidTurn && reply === replies.at(-1) ? handOver(reply) : reply)),
+    )
+    for (const event of history) {
+      if (event.kind === "compaction") {
+        this.scripted.summary = event.text
+        await session.compact()
+      }
+      if (event.kind !== "user") continue
+      const speaker = event === history.at(-1) ? await session.withModel(model) : session
+      await speaker.prompt(event.text, FILE_AGENT).catch((error) => {
+        // The gate ends a turn by throwing in the host.
+        if (!decided) throw error
+      })
+    }
+    const steps = decided ?? (await modelSteps())
+    this.checkHistory(await session.transcript(), replies.length)
+    return steps
+  }
+
+  /** A history whose calls failed would put the model in another situation than the probe means. */
+  private checkHistory(transcript: ReadonlyArray<Stored>, length: number): void {
+    const scripted = transcript.filter((message) => message.role === "assistant").slice(0, length)
+    const failed = scripted.flatMap((message) => message.calls).find((call) => !call.ok)
+    if (failed) throw new Error(`The scripted history failed at ${failed.name}: ${failed.output}`)
+  }
+
+  private startHost(): Promise<Server> {
+    const { version, command, env } = this.target
+    // Above the project, where the host finds it and the model does not come across it.
+    writeFiles(this.root, { "opencode.json": JSON.stringify(this.config()) })
+    return Server.start(version, this.directory, { ...env, ...armEnvironment(this.arm) }, { command, detached: true })
+  }
+
+  private config(): Config {
+    const { version, model } = this.target
+    const providers = chatProvider(version, SCRIPTED, this.scripted.url, { context: 1_000_000, output: 8000 })
+    const gate = [pluginFolder(this.root, "step-gate"), { url: this.gate.url.href }] as const
+    // A history is so short that the hosts would keep all of it beside the summary, so they are told to keep none.
+    const hostOwn =
+      version === 1
+        ? {
+            provider: providers,
+            enabled_providers: [model.providerID, SCRIPTED.providerID],
+            compaction: { auto: false, tail_turns: 0 },
+          }
+        : { providers, compaction: { auto: false, keep: { tokens: 0 } } }
+    return {
+      share: "disabled",
+      ...hostOwn,
+      ...fileAgentConfig(version, this.arm),
+      ...armConfig(version, this.arm, this.root, [gate]),
+    }
+  }
+}
+
+function verdictOn(probe: Probe, steps: ReadonlyArray<Stored>): Verdict {
+  const calls = steps.flatMap((step) => step.calls)
+  const files = calls.flatMap(({ input }) => (Predicate.isObject(input) ? [input.filePath ?? input.path] : []))
+  return score(probe, { files: files.filter(Predicate.isString), list: lastList(calls) })
+}

@@ -1,0 +1,44 @@
+// The probes' results file. It holds every reply of the model, is rewritten after every probe, and is resumed from.
+import * as Schema from "effect/Schema"
+import { Arm } from "../eval/arms.ts"
+import { RECEPTIONS } from "../eval/todo-calls.ts"
+import { FAMILIES } from "./probe.ts"
+import { HALVES } from "./projects.ts"
+
+const Call = Schema.Struct({
+  name: Schema.String,
+  input: Schema.Unknown,
+  output: Schema.String,
+  /** Null for a call to another tool than a todo tool. */
+  reception: Schema.NullOr(Schema.Literals(RECEPTIONS)),
+})
+
+const Outcome = Schema.Struct({
+  passed: Schema.Boolean,
+  steps: Schema.Array(
+    Schema.Struct({
+      text: Schema.String,
+      calls: Schema.Array(Call),
+      tokensIn: Schema.Finite,
+      tokensOut: Schema.Finite,
+    }),
+  ),
+})
+export type Outcome = typeof Outcome.Type
+
+const Attempt = Schema.Struct({
+  probe: Schema.String,
+  family: Schema.Literals(FAMILIES),
+  half: Schema.Literals(HALVES),
+  arm: Arm,
+  outcome: Schema.optionalKey(Outcome),
+  error: Schema.optionalKey(Schema.String),
+})
+export type Attempt = typeof Attempt.Type
+
+export const ProbeResults = Schema.Struct({
+  version: Schema.Literal(1),
+  setup: Schema.Struct({ model: Schema.String, build: Schema.String }),
+  runs: Schema.Array(Attempt),
+})
+export type ProbeResults = typeof ProbeResults.Type
