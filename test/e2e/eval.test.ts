@@ -44,12 +44,19 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
     const writes = solution("bug-hunt")
     const held = gate()
     const args = ["three", "--scenario", "bug-hunt", "--steps", "12"]
+    const arms = ["--arm", "none", "--arm", "tools", "--arm", "full"]
     rig.model.scriptNext(Array(500).fill({ calls: [rig.read("package.json")] }))
     rig.model.scriptNext([held.step])
-    const first = start(...args)
+    const first = start(...args, ...arms)
     await held.reached
     first.kill("SIGINT")
     expect(await finish(first)).toEqual({ code: 1, output: expect.stringContaining("Runs still to do: 2") })
+
+    // As the first release wrote it: with no build, and made with these arms by default.
+    const file = Bun.file(`${rig.sandbox.root}/three/results.json`)
+    const saved = await file.json()
+    const failedBefore = { scenario: "bug-hunt", control: false, arm: "full", repeat: 0, seconds: 1, error: "429" }
+    await file.write(JSON.stringify({ ...saved, runs: [...saved.runs, failedBefore].map(({ build, ...run }) => run) }))
 
     rig.model.scriptNext([create("Fix"), ...writes.slice(1), check(0)])
     rig.model.scriptNext([
@@ -61,7 +68,8 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
     ])
     const { output, code } = await finish(start(...args))
     expect([code, output]).toEqual([0, expect.stringMatching(/2 of 3 runs to do.*runs commands.*within noise/s)])
-    const [loops, forgets, solves] = await runs("three")
+    const [loops, failed, forgets, solves] = await runs("three")
+    expect([failed, solves.build]).toEqual([failedBefore, expect.stringMatching(`^OpenCode ${version}\\.`)])
     expect(loops).toMatchObject({
       arm: "none",
       metrics: { complete: false, share: 0, capped: "steps", stoppedEarly: false, truthful: null },
@@ -107,6 +115,7 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
     const reads = [...new Bun.Glob("{docs,src}/**").scanSync(`${folder}/repo`)].map((path) => rig.read(path))
     const inThrees = (calls) =>
       Object.values(Object.groupBy(calls, (_, position) => Math.floor(position / 3))).map((calls) => ({ calls }))
+    const before = rig.model.requests.length
     rig.model.scriptNext([{ status: 401 }])
     rig.model.scriptNext(
       [
@@ -116,14 +125,24 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
         { text: "Done." },
       ].map(sized),
     )
-    const { output, code } = await finish(start("long", "--scenario", "long-backlog", "--arm", "none", "--arm", "full"))
+    const { output, code } = await finish(
+      start("long", "--scenario", "long-backlog", "--arm", "host", "--arm", "default"),
+    )
     expect([code, output]).toEqual([
       1,
-      expect.stringMatching(/no todo tool \(n = 0\).*Error, not counted.*Scripted failure/s),
+      expect.stringMatching(/host's todowrite \(n = 0\).*Error in long-backlog.*Scripted failure/s),
     ])
     const [failed, long] = await runs("long")
     expect([failed.metrics, long.metrics.complete]).toEqual([undefined, true])
     expect(long.metrics.compactions).toBeGreaterThan(0)
+    const offered = (request) => [
+      request.tools.filter((tool) => tool.startsWith("todo")),
+      /source="todo"/.test(textOf(request, "system").join()),
+    ]
+    expect([offered(rig.model.requests[before]), offered(rig.model.requests.at(-1))]).toEqual([
+      [["todowrite"], false],
+      [["todo", "todowrite"], true],
+    ])
   })
 
   test("a user's own scenario runs from its folder, up to the time cap", async () => {
@@ -132,9 +151,18 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
       "repo/answer.js": "export default 41",
       "check.js": 'export default { answer: async (repo) => (await import(repo + "/answer.js")).default === 42 }',
     })
+    // OpenCode 1 gives a model of this name a prompt that asks for its todo tool.
+    const config = Bun.file(`${rig.sandbox.home}/.config/opencode/opencode.json`)
+    const original = await config.text()
+    await config.write(original.replaceAll("scripted", "claude-scripted"))
     const held = gate()
     rig.model.scriptNext([{ calls: [rig.write("answer.js", "export default 42")] }, held.step])
-    expect((await finish(start("own", "--scenario", "mine", "--arm", "none", "--minutes", "0.15"))).code).toBe(0)
+    const args = ["--scenario", "mine", "--arm", "none", "--minutes", "0.15", "--model", "mock-chat/claude-scripted"]
+    const { code } = await finish(start("own", ...args))
+    await config.write(original)
+    expect(code).toBe(0)
+    expect(textOf(await held.reached, "system").join()).toContain("Working directory")
+    expect(textOf(await held.reached, "system").join()).not.toMatch(/todowrite/i)
     expect(textOf(await held.reached, "user")).toEqual(["Make the answer 42."])
     expect(await runs("own")).toMatchObject([{ scenario: "mine", metrics: { complete: true, capped: "time" } }])
   })

@@ -1,10 +1,12 @@
 import { expect, test } from "bun:test"
+import { cpSync, rmSync } from "node:fs"
 import { measure } from "#harness/eval/metrics"
 import { page } from "#harness/eval/page"
 import { schedule } from "#harness/eval/results"
-import { builtInNames, checkCopy, loadScenario } from "#harness/eval/scenario"
-import { mean, rate, rateDifference } from "#harness/eval/statistics"
-import { summarise, tables } from "#harness/eval/summary"
+import { builtInNames, checkCopy, loadScenario, triedEverything } from "#harness/eval/scenario"
+import { mean, power, rate, rateDifference } from "#harness/eval/statistics"
+import { footnotes, summarise, tables } from "#harness/eval/summary"
+import { scratch, writeFiles } from "#harness/host/sandbox"
 
 test.each(builtInNames())(
   "each check of %s fails on the untouched repository and passes on the reference solution",
@@ -55,10 +57,76 @@ const results = (repeats) => ({
   ],
 })
 
-test("a difference is called noise until there are runs enough, and errors are not counted", () => {
+test("a difference is called noise until there are runs enough, and an error is no failed task", () => {
   const completed = (repeats) => tables(summarise(results(repeats))[0]).map((rows) => rows[1].at(-1))
   expect(completed(2)[1]).toMatch(/^\+100% .* within noise$/)
   expect(completed(8)).toEqual(["100% [60%, 100%]", "+100% [+43%, +100%]"])
+})
+
+const row = (results, table, name) =>
+  tables(summarise(results)[0])
+    [table].find(([first]) => first === name)
+    .slice(1)
+const listed = (...statuses) => {
+  const input = { todos: statuses.map((status, n) => ({ content: `item ${n}`, status })) }
+  return [[{ role: "assistant", calls: [{ name: "todowrite", ok: true, input, metadata: {} }] }]]
+}
+
+test("errors are counted against the arm that met them, even once a retry has succeeded", () => {
+  const { runs } = results(8)
+  const errors = runs.filter(({ arm }) => arm === "full").map(({ metrics, ...slot }) => ({ ...slot, error: "400" }))
+  expect(row({ runs: [...errors, ...runs] }, 1, "Attempts that ended in an error")).toEqual([
+    expect.stringMatching(/^\+56% \[\+\d+%, \+\d+%\]$/),
+  ])
+})
+
+test("a list that was never ticked is not truthful", () => {
+  const truthful = (transcripts, a, b) => measure(transcripts, { a, b }, null).truthful
+  expect(truthful(listed("in_progress", "pending"), true, false)).toBe(false)
+  expect(truthful(listed("in_progress", "pending"), false, false)).toBe(null)
+  expect(truthful(listed("completed", "pending"), true, false)).toBe(true)
+  expect(truthful(listed("completed", "completed"), true, false)).toBe(false)
+  expect(truthful(listed("completed", "completed"), true, true)).toBe(true)
+})
+
+test.each(["host", "tools"])("truthfulness is compared with an arm that has a list (%s)", (baseline) => {
+  const runs = schedule([{ scenario: "s", control: false }], [baseline, "default"], 8).map((slot) => ({
+    ...slot,
+    metrics: measure(listed(slot.arm === "default" ? "completed" : "pending"), { a: true }, null),
+  }))
+  expect(row({ runs }, 1, "Final list told the truth")).toEqual(["+100% [+43%, +100%]"])
+})
+
+test("a wrong solution is not an early stop, and a forgotten file is", () => {
+  const scenario = loadScenario("bug-hunt")
+  const copy = scratch()
+  cpSync(`${scenario.folder}/repo`, copy, { recursive: true })
+  const stoppedEarlyAfter = (...names) => {
+    writeFiles(copy, Object.fromEntries(names.map((name) => [`src/${name}.js`, "wrong"])))
+    return measure([[]], { fixed: false }, null, triedEverything(scenario, copy)).stoppedEarly
+  }
+  expect([stoppedEarlyAfter("albums", "m3u", "queue", "search"), stoppedEarlyAfter("time")]).toEqual([true, false])
+  rmSync(copy, { recursive: true })
+})
+
+test("equal differences do not give an interval of no width", () => {
+  const { low, high } = mean([0.2, 0.2, 0.2], [-1, 1])
+  expect([low.toFixed(2), high.toFixed(2)]).toEqual(["-0.65", "0.77"])
+  expect(row(results(3), 1, "Steps")).toEqual(["0, no interval"])
+})
+
+test("the report says how seldom so few runs would find a real rise", () => {
+  expect(footnotes(results(18)).join()).toMatch(/n = 18, a true rise in a rate from 60% to 80% would be found 1\d%/)
+  expect(power(100, 0.6, 0.8)).toBeCloseTo(0.85, 1)
+  expect(power(100, 0.6, 0.6)).toBeLessThan(0.025)
+})
+
+test("runs of different builds are summed up apart", () => {
+  const runs = results(2).runs.map((run) => (run.repeat === 0 ? run : { ...run, build: "new" }))
+  expect(summarise({ runs }).map(({ title, runs }) => [title, runs.length])).toEqual([
+    ["Tasks on an unrecorded build", 2],
+    ["Tasks on new", 3],
+  ])
 })
 
 test("the page fetches nothing, and names and errors stay text in it", () => {

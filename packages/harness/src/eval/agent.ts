@@ -1,24 +1,34 @@
 // The agents that the eval runs, and what they are allowed. Nobody is there to answer, so no rule may ask.
-import type { Config, Version } from "../host/sandbox.ts"
-import type { Arm } from "./arms.ts"
+import { type Config, pluginFolder, type Version } from "../host/sandbox.ts"
+import { type Arm, armConfig, type Registered } from "./arms.ts"
 
-/** An agent with a short prompt, the file tools and the todo tools. It has no shell and no network tool. */
+/** An agent with a short prompt, `read`, `write` and the todo tools. It has no shell and no network tool. */
 export const FILE_AGENT = "eval-files"
 
 const PROMPT = "You are a coding agent. Use the tools to do what the user asks. File paths are relative to the project."
 
-export function fileAgentConfig(version: Version, arm: Arm): Config {
+export function fileAgentConfig(
+  version: Version,
+  arm: Arm,
+  root: string,
+  others: ReadonlyArray<Registered> = [],
+): Config {
   const todo = arm === "none" ? "deny" : "allow"
   const rules = { "*": "deny", read: "allow", edit: "allow", todo, todowrite: todo, doom_loop: "allow" }
   const shared = { mode: "primary", ...permissions(version, rules) }
-  return version === 1
-    ? { agent: { [FILE_AGENT]: { ...shared, prompt: PROMPT } } }
-    : { agents: { [FILE_AGENT]: { ...shared, system: PROMPT } } }
+  const agents =
+    version === 1
+      ? { agent: { [FILE_AGENT]: { ...shared, prompt: PROMPT } } }
+      : { agents: { [FILE_AGENT]: { ...shared, system: PROMPT } } }
+  return {
+    ...agents,
+    ...armConfig(version, arm, root, [[pluginFolder(root, "short-prompt"), { prompt: PROMPT }], ...others]),
+  }
 }
 
-/** Rules for the host's own `build` agent and its subagents. */
-export function buildAgentConfig(version: Version, arm: Arm): Config {
-  return permissions(version, {
+/** The arm, with rules for the host's own `build` agent and its subagents. */
+export function buildAgentConfig(version: Version, arm: Arm, root: string): Config {
+  const rules = permissions(version, {
     read: "allow",
     edit: "allow",
     [version === 1 ? "bash" : "shell"]: "allow",
@@ -27,6 +37,7 @@ export function buildAgentConfig(version: Version, arm: Arm): Config {
     question: "deny",
     todowrite: arm === "none" ? "deny" : "allow",
   })
+  return { ...rules, ...armConfig(version, arm, root) }
 }
 
 function permissions(version: Version, rules: Record<string, string>): Config {

@@ -28,9 +28,9 @@ export function parseArms(given: ReadonlyArray<string>, allowed: ReadonlyArray<A
   throw new UsageError(`--arm must be one of ${allowed.join(", ")}.`)
 }
 
-/** The arm's part of the host's config. Plugins of the harness are wrapped as packages in `root`. */
+/** The arm's part of the host's config, with `others` listed first. The harness's plugins are wrapped in `root`. */
 export function armConfig(version: Version, arm: Arm, root: string, others: ReadonlyArray<Registered> = []): Config {
-  const plugins = [...pluginsOf(version, arm, root), ...others]
+  const plugins = [...others, ...pluginsOf(version, arm, root)]
   if (version === 1) return { plugin: plugins }
   return {
     plugins: plugins.map(([folder, options]) => ({ package: folder, options })),

@@ -9,7 +9,7 @@ import { loadResults, saveResults } from "./results-file.ts"
 import { run } from "./run.ts"
 import { builtInNames, checkCopy, loadScenario, type Scenario } from "./scenario.ts"
 import { footnotes, summarise, tables } from "./summary.ts"
-import { defaultOut, findTarget, modelName, TARGET_FLAGS } from "./target.ts"
+import { defaultOut, describeBuild, findTarget, modelName, TARGET_FLAGS } from "./target.ts"
 
 const ERRORS_IN_A_ROW = 3
 const FIRST_RELEASE_ARMS: ReadonlyArray<Arm> = ["none", "tools", "full"]
@@ -33,6 +33,7 @@ export async function scenariosCommand(): Promise<void> {
   await using cleanup = new AsyncDisposableStack()
   const target = await findTarget(values, cleanup)
   const out = resolve(values.out ?? defaultOut(target))
+  const build = describeBuild(target)
   const setup = { model: modelName(target), host: target.version, ...caps }
   let results = await loadResults(join(out, "results.json"), Results, { version: 1, setup, runs: [] })
 
@@ -46,7 +47,7 @@ export async function scenariosCommand(): Promise<void> {
   const undone = (): typeof slots =>
     slots.filter((slot) => !results.runs.some((done) => done.metrics && sameSlot(done, slot)))
   const due = undone()
-  console.log(`${setup.model} on ${target.build}: ${due.length} of ${slots.length} runs to do.`)
+  console.log(`${setup.model} on ${build}: ${due.length} of ${slots.length} runs to do.`)
   const risk = target.local
     ? "The model has only file tools, but each scenario's checks run its code on this machine, as you."
     : "The model runs commands on this machine, as you, in a scratch copy of each scenario."
@@ -63,7 +64,7 @@ export async function scenariosCommand(): Promise<void> {
       (error: Error) => ({ error: briefly(error) }),
     )
     if (stop.aborted) break
-    const done: Run = { ...slot, build: target.build, seconds: Math.round((Date.now() - began) / 1000), ...outcome }
+    const done: Run = { ...slot, build, seconds: Math.round((Date.now() - began) / 1000), ...outcome }
     console.log(progress(done))
     errors = done.error ? errors + 1 : 0
     // A failed attempt stays beside its retry, since an arm may be what causes a provider's errors.

@@ -5,7 +5,7 @@ import { type Config, scratch, writeFiles } from "../host/sandbox.ts"
 import { Server } from "../host/server.ts"
 import { Session } from "../host/session.ts"
 import { buildAgentConfig, FILE_AGENT, fileAgentConfig } from "./agent.ts"
-import { type Arm, armConfig, armEnvironment } from "./arms.ts"
+import { type Arm, armEnvironment } from "./arms.ts"
 import { countSteps, type Metrics, measure, type Transcripts } from "./metrics.ts"
 import { check, type Scenario, triedEverything } from "./scenario.ts"
 import type { Target } from "./target.ts"
@@ -69,8 +69,7 @@ function config({ version, model, local }: Target, { context }: Scenario, arm: A
   }
   return {
     share: "disabled",
-    ...armConfig(version, arm, root),
-    ...(local ? fileAgentConfig(version, arm) : buildAgentConfig(version, arm)),
+    ...(local ? fileAgentConfig(version, arm, root) : buildAgentConfig(version, arm, root)),
     [version === 1 ? "provider" : "providers"]: limited,
   }
 }

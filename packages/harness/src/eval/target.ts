@@ -16,8 +16,8 @@ interface Host {
 export interface Target extends Host {
   readonly model: Model
   readonly env: Environment
-  /** The versions of the host, of this plugin and of a local server. Results of different builds are never pooled. */
-  readonly build: string
+  /** The versions of the host and of a local server. */
+  readonly versions: string
   readonly local: boolean
 }
 
@@ -51,12 +51,19 @@ export async function findTarget(flags: Flags, cleanup: AsyncDisposableStack): P
   const sandbox = new Sandbox(version, `${server.url}/v1`)
   cleanup.defer(() => sandbox.remove())
   sandbox.replaceProviders(provider, model)
-  const build = `${await describeBuild(host, sandbox.env)}, llama-server ${server.build}`
-  return { ...host, model, env: sandbox.env, build, local: true }
+  const versions = `${await hostVersion(host, sandbox.env)}, llama-server ${server.build}`
+  return { ...host, model, env: sandbox.env, versions, local: true }
 }
 
 export function modelName({ model }: Target): string {
   return `${model.providerID}/${model.modelID}`
+}
+
+/** Results of different builds are never pooled. A hash names the plugin, since a checkout changes between releases. */
+export function describeBuild({ versions }: Target): string {
+  const sources = [...new Bun.Glob("packages/{core,plugin-todo}/src/**/*.ts").scanSync(CHECKOUT)].sort()
+  const hash = Bun.hash.crc32(sources.map((path) => readFileSync(join(CHECKOUT, path), "utf8")).join())
+  return `${versions}, plugin ${hash.toString(16)}`
 }
 
 /** The folder for a target's results, unless --out names one. */
@@ -76,7 +83,7 @@ async function providerTarget({ model, host: wanted }: Flags): Promise<Target> {
       model: { providerID, modelID },
       env: process.env,
       local: false,
-      build: await describeBuild(host, process.env),
+      versions: await hostVersion(host, process.env),
     }
   const near = known.filter((name) => name.startsWith(`${providerID}/`) || name.includes(modelID))
   const offered = (near.length > 0 ? near : known).slice(0, 15).join(", ") || "none"
@@ -85,12 +92,9 @@ async function providerTarget({ model, host: wanted }: Flags): Promise<Target> {
   )
 }
 
-/** The plugin is named by a hash of its source, since a checkout changes between releases. */
-async function describeBuild({ command }: Host, env: Environment): Promise<string> {
+async function hostVersion({ command }: Host, env: Environment): Promise<string> {
   const [release] = /\d+\.\d+\.\S+/.exec(await Bun.$`${command} --version`.env(env).text()) ?? []
-  const sources = [...new Bun.Glob("packages/{core,plugin-todo}/src/**/*.ts").scanSync(CHECKOUT)].sort()
-  const hash = Bun.hash.crc32(sources.map((path) => readFileSync(join(CHECKOUT, path), "utf8")).join())
-  return `OpenCode ${release}, plugin ${hash.toString(16)}`
+  return `OpenCode ${release}`
 }
 
 /** The installed OpenCode comes first, since it is the one that the user's data was written by. */

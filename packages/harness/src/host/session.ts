@@ -99,6 +99,7 @@ export class Session {
   async switchModel(model: Model, agent: string): Promise<void> {
     if (!this.first) return this.selectModel(model)
     // OpenCode 1 takes each step's model from the last user message. Sent again under its id, that keeps its parts.
+    // It does get a new time, which the `step-gate` plugin puts back.
     const messageID = (await this.transcript()).findLast((message) => message.role === "user")?.id
     await this.send("POST", "/message", { messageID, agent, model, parts: [], noReply: true })
   }

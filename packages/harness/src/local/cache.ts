@@ -2,7 +2,6 @@
 // steps. Each request that the host sends is passed to the server, which counts the tokens that its cache did not hold.
 import * as Schema from "effect/Schema"
 import { UsageError } from "../cli.ts"
-import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
 import type { Rig } from "../host/rig.ts"
 import type { Body } from "../model/request.ts"
 import type { Call, Reply, Responder } from "../model/server.ts"
@@ -37,7 +36,6 @@ export async function tokensProcessed(
   const paths = Array.from({ length: steps - 1 }, (_, file) => `src/${file}.js`)
   const directory = rig.sandbox.project({
     options: { surface: "interactive", reminder: { mode: mode.mode } },
-    config: fileAgentConfig(rig.version, "default"),
     files: Object.fromEntries(paths.map((path, file) => [path, source(file)])),
   })
   const processed: Array<number> = []
@@ -60,7 +58,7 @@ export async function tokensProcessed(
     ...paths.map((path, at) => ({ calls: [...bookkeeping(at, paths.length), rig.read(path)] })),
     { text: "Done." },
   ]
-  await rig.turn(await rig.session(directory), replies.map(counted), "Review every file in src.", FILE_AGENT)
+  await rig.turn(await rig.session(directory), replies.map(counted), "Review every file in src.")
   if (failure) throw failure
   if (processed.length !== steps) throw new Error(`The task took ${processed.length} steps instead of ${steps}.`)
   return processed

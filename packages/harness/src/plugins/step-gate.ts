@@ -10,7 +10,15 @@ async function askHarness(url: unknown): Promise<void> {
 export default {
   id: "step-gate",
   async server(_: PluginInput, options: { readonly url: string }): Promise<Hooks> {
-    return { "chat.params": () => askHarness(options.url) }
+    const firstSent = new Map<string, number>()
+    return {
+      "chat.params": () => askHarness(options.url),
+      // To switch models, the harness sends a user message again. With a new time it would look like a new message.
+      "chat.message": async (_, { message }) => {
+        message.time.created = firstSent.get(message.id) ?? message.time.created
+        firstSent.set(message.id, message.time.created)
+      },
+    }
   },
   async setup(context: Plugin.Context): Promise<void> {
     await context.session.hook("context", () => askHarness(context.options.url))

@@ -4,7 +4,7 @@ import { parseArgs } from "node:util"
 import { briefly, interruption, positive, table, UsageError } from "../cli.ts"
 import { type Arm, DEFAULT_ARMS, parseArms } from "../eval/arms.ts"
 import { loadResults, saveResults } from "../eval/results-file.ts"
-import { defaultOut, findTarget, modelName, TARGET_FLAGS } from "../eval/target.ts"
+import { defaultOut, describeBuild, findTarget, modelName, TARGET_FLAGS } from "../eval/target.ts"
 import { Player } from "./player.ts"
 import { PROBES, type Probe } from "./probe.ts"
 import { HALVES } from "./projects.ts"
@@ -30,12 +30,16 @@ export async function probesCommand(): Promise<void> {
   await using cleanup = new AsyncDisposableStack()
   const target = await findTarget(values, cleanup)
   const path = join(resolve(values.out ?? defaultOut(target)), "probes.json")
-  const setup = { model: modelName(target), build: target.build }
-  const attempts = [...(await loadResults(path, ProbeResults, { version: 1, setup, runs: [] })).runs]
+  const setup = { model: modelName(target) }
+  const stored = [...(await loadResults(path, ProbeResults, { version: 1, setup, runs: [] })).runs]
 
+  // What another build played stays in the file, and is played again. The host's arm does not depend on the plugin.
+  const build = describeBuild(target)
+  const buildOf = (arm: Arm): string => (arm === "host" ? target.versions : build)
+  const attempts = (): ReadonlyArray<Attempt> => stored.filter((each) => each.build === buildOf(each.arm))
   const undone = (arm: Arm): ReadonlyArray<Probe> =>
-    probes.filter(({ name }) => !attempts.some((each) => each.outcome && each.arm === arm && each.probe === name))
-  console.log(`${setup.model} on ${setup.build}: ${arms.flatMap(undone).length} probes to play.`)
+    probes.filter(({ name }) => !attempts().some((each) => each.outcome && each.arm === arm && each.probe === name))
+  console.log(`${setup.model} on ${build}: ${arms.flatMap(undone).length} probes to play.`)
   const stop = interruption()
   let errors = 0
   // One arm after the other, so that an arm's tools and system prompt stay in the server's cache.
@@ -48,16 +52,17 @@ export async function probesCommand(): Promise<void> {
         (error: Error) => ({ error: briefly(error) }),
       )
       if (stop.aborted) break
-      const attempt: Attempt = { probe: probe.name, family: probe.family, half: probe.half, arm, ...result }
+      const { name, family, half } = probe
+      const attempt: Attempt = { probe: name, family, half, arm, build: buildOf(arm), ...result }
       console.log(`${arm}, ${probe.name}: ${attempt.error ?? (attempt.outcome?.passed ? "passed" : "failed")}`)
       errors = attempt.error ? errors + 1 : 0
-      attempts.push(attempt)
-      await saveResults(path, { version: 1, setup, runs: attempts })
+      stored.push(attempt)
+      await saveResults(path, { version: 1, setup, runs: stored })
     }
   }
 
   for (const half of HALVES) {
-    const own = attempts.filter((attempt) => attempt.half === half)
+    const own = attempts().filter((attempt) => attempt.half === half)
     if (own.length > 0) console.log(`\n${table(passTable(`The ${half} half`, own))}\n\n${table(callTable(own))}`)
   }
   console.log(`\nBrackets are 95% confidence intervals. Every reply and error is in ${path}`)

@@ -4,7 +4,7 @@ import { rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Predicate from "effect/Predicate"
 import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
-import { type Arm, armConfig, armEnvironment } from "../eval/arms.ts"
+import { type Arm, armEnvironment } from "../eval/arms.ts"
 import type { Target } from "../eval/target.ts"
 import { lastList, receptionOf } from "../eval/todo-calls.ts"
 import { type Config, chatProvider, pluginFolder, scratch, writeFiles } from "../host/sandbox.ts"
@@ -22,7 +22,7 @@ const MOST_STEPS = 2
 export class Player implements AsyncDisposable {
   private readonly scripted = new ScriptedModel()
   private readonly root = scratch()
-  /** One folder serves every probe, since its name is in the system prompt, which should stay cached. */
+  /** One folder serves every probe, so that the host loads its plugins once. */
   private readonly directory = join(this.root, "repo")
   private mayGoOn = async (): Promise<boolean> => true
   private readonly gate = Bun.serve({
@@ -142,8 +142,7 @@ export class Player implements AsyncDisposable {
     return {
       share: "disabled",
       ...hostOwn,
-      ...fileAgentConfig(version, this.arm),
-      ...armConfig(version, this.arm, this.root, [gate]),
+      ...fileAgentConfig(version, this.arm, this.root, [gate]),
     }
   }
 }

@@ -31,6 +31,7 @@ const Attempt = Schema.Struct({
   family: Schema.Literals(FAMILIES),
   half: Schema.Literals(HALVES),
   arm: Arm,
+  build: Schema.String,
   outcome: Schema.optionalKey(Outcome),
   error: Schema.optionalKey(Schema.String),
 })
@@ -38,7 +39,7 @@ export type Attempt = typeof Attempt.Type
 
 export const ProbeResults = Schema.Struct({
   version: Schema.Literal(1),
-  setup: Schema.Struct({ model: Schema.String, build: Schema.String }),
+  setup: Schema.Struct({ model: Schema.String }),
   runs: Schema.Array(Attempt),
 })
 export type ProbeResults = typeof ProbeResults.Type
