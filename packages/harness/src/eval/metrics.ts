@@ -1,7 +1,7 @@
 // What a run's transcripts say about it, as pure functions.
 import * as Schema from "effect/Schema"
-import type { List } from "#core/todo/item"
-import { isOpen } from "#core/todo/list"
+import type { Items } from "#core/list/item"
+import { isOpen } from "#core/list/readiness"
 import type { Stored } from "../host/session.ts"
 import { sum } from "./statistics.ts"
 import { lastList } from "./todo-calls.ts"
@@ -65,7 +65,7 @@ export function measure(
   }
 }
 
-function truthful(list: List | undefined, share: number): boolean | null {
+function truthful(list: Items | undefined, share: number): boolean | null {
   if (!list?.length) return null
   // A list with nothing ticked is wrong about any work that was done, and earns nothing where none was.
   if (list.every(isOpen)) return share > 0 ? false : null

@@ -1,8 +1,8 @@
 // The todo calls of a transcript: the list that they left, and how each was received.
 import * as Predicate from "effect/Predicate"
-import { isToolName, type List } from "#core/todo/item"
-import { listAfter } from "#core/todo/snapshot"
-import { definitions } from "#core/todo/tools"
+import type { Items } from "#core/list/item"
+import { listAfter } from "#core/storage/snapshot"
+import { definitions, isToolName } from "#core/tools"
 import type { StoredCall } from "../host/session.ts"
 
 export const RECEPTIONS = ["valid", "repaired", "refused"] as const
@@ -17,10 +17,13 @@ interface Shape {
   readonly required?: ReadonlyArray<string>
 }
 
-/** The list after the last successful todo call, if there is one. */
-export function lastList(calls: ReadonlyArray<StoredCall>): List | undefined {
-  const last = calls.findLast((call) => call.ok && isToolName(call.name))
-  return last && isToolName(last.name) ? listAfter({ ...last, tool: last.name }) : undefined
+export function isAcceptedTodoCall(call: StoredCall): boolean {
+  return call.ok && isToolName(call.name)
+}
+
+/** The list that a session's calls leave, if any was a successful todo call. */
+export function lastList(calls: ReadonlyArray<StoredCall>): Items | undefined {
+  return listAfter(calls.filter(isAcceptedTodoCall).map((call) => ({ ...call, tool: call.name })))?.items
 }
 
 /** Undefined for a call to another tool. The host's own `todowrite` takes a call or refuses it. */

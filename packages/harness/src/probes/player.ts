@@ -6,7 +6,7 @@ import * as Predicate from "effect/Predicate"
 import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
 import { type Arm, armEnvironment } from "../eval/arms.ts"
 import type { Target } from "../eval/target.ts"
-import { lastList, receptionOf } from "../eval/todo-calls.ts"
+import { isAcceptedTodoCall, lastList, receptionOf } from "../eval/todo-calls.ts"
 import { type Config, chatProvider, pluginFolder, scratch, writeFiles } from "../host/sandbox.ts"
 import { Server } from "../host/server.ts"
 import { Session, type Stored } from "../host/session.ts"
@@ -18,6 +18,13 @@ import { score, type Verdict } from "./score.ts"
 
 const SCRIPTED = { providerID: "probe-history", modelID: "scripted" }
 const MOST_STEPS = 2
+
+interface Replies {
+  /** The scripted model's. */
+  readonly history: ReadonlyArray<Stored>
+  /** Those of the model under test. */
+  readonly steps: ReadonlyArray<Stored>
+}
 
 export class Player implements AsyncDisposable {
   private readonly scripted = new ScriptedModel()
@@ -49,12 +56,16 @@ export class Player implements AsyncDisposable {
     signal.addEventListener("abort", interrupt)
     cleanup.defer(() => signal.removeEventListener("abort", interrupt))
 
-    const steps = await this.playHistoryThenModel(session, probe)
+    const replies = await this.playHistoryThenModel(session, probe)
+    const { history, steps } = replies
     signal.throwIfAborted()
+    // A history whose calls failed would put the model in another situation than the probe means.
+    const broken = history.flatMap((reply) => reply.calls).find((call) => !call.ok)
+    if (broken) throw new Error(`The scripted history failed at ${broken.name}: ${broken.output}`)
     const failure = steps.find((step) => step.error)?.error
     if (failure || steps.length === 0) throw new Error(failure ?? "The model never answered.")
     return {
-      passed: verdictOn(probe, steps) === "pass",
+      passed: verdictOn(probe, replies) === "pass",
       steps: steps.map(({ text, calls, tokens }) => ({
         text,
         calls: calls.map((call) => ({
@@ -74,18 +85,21 @@ export class Player implements AsyncDisposable {
     rmSync(this.root, { recursive: true, force: true })
   }
 
-  /** Gives the replies of the model under test. */
-  private async playHistoryThenModel(session: Session, probe: Probe): Promise<ReadonlyArray<Stored>> {
+  private async playHistoryThenModel(session: Session, probe: Probe): Promise<Replies> {
     const { version, model } = this.target
     const { history, project } = probe
     const replies = history.flatMap((event) => scriptedReply(version, this.arm, project, event) ?? [])
-    const modelSteps = async (): Promise<ReadonlyArray<Stored>> =>
-      (await session.transcript()).filter((message) => message.role === "assistant").slice(replies.length)
+    const repliesSoFar = async (): Promise<Replies> => {
+      const all = (await session.transcript()).filter((message) => message.role === "assistant")
+      return { history: all.slice(0, replies.length), steps: all.slice(replies.length) }
+    }
 
-    let decided: ReadonlyArray<Stored> | undefined
+    let decided: Replies | undefined
     this.mayGoOn = async () => {
-      const steps = (await modelSteps()).filter((step) => step.calls.length > 0)
-      if (steps.length >= MOST_STEPS || verdictOn(probe, steps) !== "undecided") decided ??= steps
+      const { history, steps } = await repliesSoFar()
+      // OpenCode 1 has already stored an empty reply for the step that it asks about.
+      const finished = { history, steps: steps.filter((step) => step.calls.length > 0) }
+      if (finished.steps.length >= MOST_STEPS || verdictOn(probe, finished) !== "undecided") decided ??= finished
       return decided === undefined
     }
 
@@ -107,16 +121,7 @@ export class Player implements AsyncDisposable {
         if (!decided) throw error
       })
     }
-    const steps = decided ?? (await modelSteps())
-    this.checkHistory(await session.transcript(), replies.length)
-    return steps
-  }
-
-  /** A history whose calls failed would put the model in another situation than the probe means. */
-  private checkHistory(transcript: ReadonlyArray<Stored>, length: number): void {
-    const scripted = transcript.filter((message) => message.role === "assistant").slice(0, length)
-    const failed = scripted.flatMap((message) => message.calls).find((call) => !call.ok)
-    if (failed) throw new Error(`The scripted history failed at ${failed.name}: ${failed.output}`)
+    return decided ?? repliesSoFar()
   }
 
   private startHost(): Promise<Server> {
@@ -147,8 +152,11 @@ export class Player implements AsyncDisposable {
   }
 }
 
-function verdictOn(probe: Probe, steps: ReadonlyArray<Stored>): Verdict {
+function verdictOn(probe: Probe, { history, steps }: Replies): Verdict {
   const calls = steps.flatMap((step) => step.calls)
   const files = calls.flatMap(({ input }) => (Predicate.isObject(input) ? [input.filePath ?? input.path] : []))
-  return score(probe, { files: files.filter(Predicate.isString), list: lastList(calls) })
+  const list = calls.some(isAcceptedTodoCall)
+    ? lastList([...history, ...steps].flatMap((reply) => reply.calls))
+    : undefined
+  return score(probe, { files: files.filter(Predicate.isString), list })
 }
