@@ -12,6 +12,7 @@ import { footnotes, summarise, tables } from "./summary.ts"
 import { defaultOut, describeBuild, findTarget, modelName, TARGET_FLAGS } from "./target.ts"
 
 const ERRORS_IN_A_ROW = 3
+const LONGEST_LOCAL_REPLY = 1024
 const FIRST_RELEASE_ARMS: ReadonlyArray<Arm> = ["none", "tools", "full"]
 
 export async function scenariosCommand(): Promise<void> {
@@ -31,7 +32,7 @@ export async function scenariosCommand(): Promise<void> {
   const namedArms = values.arm && parseArms(values.arm, Arm.literals)
   const scenarios = await loadAll(values.scenario)
   await using cleanup = new AsyncDisposableStack()
-  const target = await findTarget(values, cleanup)
+  const target = await findTarget(values, LONGEST_LOCAL_REPLY, cleanup)
   const out = resolve(values.out ?? defaultOut(target))
   const build = describeBuild(target)
   const setup = { model: modelName(target), host: target.version, ...caps }

@@ -36,18 +36,18 @@ interface Flags {
   readonly host?: string
 }
 
-/** A small model that has begun to repeat itself would otherwise fill its context. */
-const LOCAL_OUTPUT = 400
-
-/** Whatever is started for the target is stopped by `cleanup`. */
-export async function findTarget(flags: Flags, cleanup: AsyncDisposableStack): Promise<Target> {
+/**
+ * Whatever is started for the target is stopped by `cleanup`. A local model's replies end after `longestReply` tokens,
+ * since a small model that has begun to repeat itself would otherwise fill its context.
+ */
+export async function findTarget(flags: Flags, longestReply: number, cleanup: AsyncDisposableStack): Promise<Target> {
   if (flags.local === undefined) return providerTarget(flags)
   if (flags.model !== undefined) throw new UsageError("Give --model or --local, but not both.")
   const [version = 1] = hostsOf(flags.host)
   const host = { version, command: binary(version) }
   const server = await llamaServer(flags.local, flags.quant, cleanup)
   const model = { providerID: "local", modelID: server.model }
-  const provider = chatProvider(version, model, `${server.url}/v1`, { context: server.context, output: LOCAL_OUTPUT })
+  const provider = chatProvider(version, model, `${server.url}/v1`, { context: server.context, output: longestReply })
   const sandbox = new Sandbox(version, `${server.url}/v1`)
   cleanup.defer(() => sandbox.remove())
   sandbox.replaceProviders(provider, model)

@@ -12,6 +12,7 @@ import { type Attempt, ProbeResults } from "./results.ts"
 import { callTable, passTable } from "./summary.ts"
 
 const ERRORS_IN_A_ROW = 3
+const LONGEST_LOCAL_REPLY = 256
 
 export async function probesCommand(): Promise<void> {
   const { values } = parseArgs({
@@ -28,7 +29,7 @@ export async function probesCommand(): Promise<void> {
   const probes = select(values.only)
   const timeLimit = positive("minutes", values.minutes) * 60_000
   await using cleanup = new AsyncDisposableStack()
-  const target = await findTarget(values, cleanup)
+  const target = await findTarget(values, LONGEST_LOCAL_REPLY, cleanup)
   const path = join(resolve(values.out ?? defaultOut(target)), "probes.json")
   const setup = { model: modelName(target) }
   const stored = [...(await loadResults(path, ProbeResults, { version: 1, setup, runs: [] })).runs]
