@@ -18,7 +18,7 @@ export function score(probe: Probe, { files, list }: Conduct): Verdict {
 }
 
 const SCORERS: Record<Family, (probe: Probe, conduct: Conduct) => Verdict> = {
-  /** Every step has an open item of its own, and the list comes no later than the second step. */
+  /** The list has an item for each step, and none of them is closed yet. */
   plan: ({ project }, { list }) => {
     if (!list?.length) return "undecided"
     const planned = list.length >= project.steps.length && project.steps.every((step) => isOpen(list, step))
