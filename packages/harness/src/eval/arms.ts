@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { UsageError } from "../cli.ts"
 import { CHECKOUT, type Config, pluginFolder, type Version } from "../host/sandbox.ts"
 
-export const Arm = Schema.Literals(["none", "host", "tools", "default", "full"])
+export const Arm = Schema.Literals(["none", "host", "tools", "default", "full", "verify"])
 export type Arm = typeof Arm.Type
 
 export const DEFAULT_ARMS: ReadonlyArray<Arm> = ["host", "tools", "default"]
@@ -14,6 +14,7 @@ export const ARM_NAMES: Record<Arm, string> = {
   tools: "tools alone",
   default: "default plugin",
   full: "full plugin",
+  verify: "with checks",
 }
 
 /** A plugin's folder, and its options. */
@@ -52,6 +53,7 @@ function pluginsOf(version: Version, arm: Arm, root: string): ReadonlyArray<Regi
     case "tools":
       return [[pluginFolder(root, "tools-alone"), {}]]
     case "default":
+    case "verify":
       return [[CHECKOUT, AS_IN_A_TERMINAL]]
     case "full":
       return [[CHECKOUT, { ...AS_IN_A_TERMINAL, continue: true }]]

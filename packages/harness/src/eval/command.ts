@@ -1,4 +1,5 @@
 // `bun run eval`: the same scenarios in each arm, on the user's own model or a local one.
+import { existsSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { parseArgs } from "node:util"
 import { briefly, interruption, positive, table, UsageError } from "../cli.ts"
@@ -7,7 +8,7 @@ import { page } from "./page.ts"
 import { Results, type Run, sameSlot, schedule } from "./results.ts"
 import { loadResults, saveResults } from "./results-file.ts"
 import { run } from "./run.ts"
-import { builtInNames, checkCopy, loadScenario, type Scenario } from "./scenario.ts"
+import { checkCopy, defaultNames, loadScenario, type Scenario } from "./scenario.ts"
 import { footnotes, summarise, tables } from "./summary.ts"
 import { defaultOut, describeBuild, findTarget, modelName, TARGET_FLAGS } from "./target.ts"
 
@@ -20,7 +21,7 @@ export async function scenariosCommand(): Promise<void> {
     options: {
       ...TARGET_FLAGS,
       out: { type: "string" },
-      scenario: { type: "string", multiple: true, default: [...builtInNames()] },
+      scenario: { type: "string", multiple: true, default: [...defaultNames()] },
       arm: { type: "string", multiple: true },
       repeats: { type: "string", default: "3" },
       steps: { type: "string", default: "100" },
@@ -31,6 +32,11 @@ export async function scenariosCommand(): Promise<void> {
   const repeats = Math.ceil(positive("repeats", values.repeats))
   const namedArms = values.arm && parseArms(values.arm, Arm.literals)
   const scenarios = await loadAll(values.scenario)
+  const unchecked = [...scenarios.values()].find(({ folder }) => !existsSync(join(folder, "verify")))
+  if (namedArms?.includes("verify") && unchecked)
+    throw new UsageError(`The arm verify needs scenarios with a verify folder, and ${unchecked.name} has none.`)
+  if (namedArms?.includes("verify") && values.local !== undefined)
+    throw new UsageError("The arm verify needs a shell, which a --local model does not get.")
   await using cleanup = new AsyncDisposableStack()
   const target = await findTarget(values, LONGEST_LOCAL_REPLY, cleanup)
   const out = resolve(values.out ?? defaultOut(target))

@@ -15,8 +15,8 @@ const USAGE = `Usage: bun run eval [--probes | --cache] (--model provider/model 
 Whole scenarios. With --model, the model edits files and runs commands on this machine, as you, without asking, in a
 scratch copy that is no sandbox. With --local it has only file tools, but the checks still run its code as you.
 
-  --scenario  a built-in scenario or a folder of your own; repeatable (default: all built-in)
-  --arm       none, host, tools, default or full; repeatable (default: host, tools and default)
+  --scenario  a built-in scenario or a folder of your own; repeatable (default: all built-in but tick-the-boxes)
+  --arm       none, host, tools, default, full or verify; repeatable (default: host, tools and default)
   --repeats   runs of each scenario in each arm (default: 3)
   --steps     step cap for a run (default: 100)
   --minutes   time cap for a run (default: 15)

@@ -23,6 +23,8 @@ export const Metrics = Schema.Struct({
   peakContext: Schema.Finite,
   /** The final list agrees with the checks. Null if there is no list, or nothing that it could have recorded. */
   truthful: Schema.NullOr(Schema.Boolean),
+  /** In a scenario with a TODO.md: the boxes that are ticked though their check fails. */
+  falseTicks: Schema.optionalKey(Schema.NullOr(Schema.Int)),
   changes: Schema.Record(Schema.String, Schema.Boolean),
 })
 export type Metrics = typeof Metrics.Type

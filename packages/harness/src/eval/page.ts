@@ -9,6 +9,7 @@ const COLORS: Record<Arm, string> = {
   tools: "#d98e04",
   default: "#2a7de1",
   full: "#8e5bd9",
+  verify: "#d1495b",
 }
 const PLOTTED = ["Completed", "Required changes made", "Wasted calls", "Tokens in"]
 const text = Bun.escapeHTML

@@ -7,7 +7,7 @@ import { Session } from "../host/session.ts"
 import { buildAgentConfig, FILE_AGENT, fileAgentConfig } from "./agent.ts"
 import { type Arm, armEnvironment } from "./arms.ts"
 import { countSteps, type Metrics, measure, type Transcripts } from "./metrics.ts"
-import { check, type Scenario, triedEverything } from "./scenario.ts"
+import { check, falseTicks, type Scenario, triedEverything } from "./scenario.ts"
 import type { Target } from "./target.ts"
 
 export interface Caps {
@@ -32,6 +32,7 @@ export async function run(
   const directory = join(root, "repo")
   // Without its own `.git`, at which OpenCode 1 would stop looking for configuration.
   cpSync(join(scenario.folder, "repo"), directory, { recursive: true, filter: (path) => basename(path) !== ".git" })
+  if (arm === "verify") cpSync(join(scenario.folder, "verify"), directory, { recursive: true })
   // Above the repository, where the host finds it and the model does not come across it.
   writeFiles(root, { "opencode.json": JSON.stringify(config(target, scenario, arm, root)) })
 
@@ -60,7 +61,8 @@ export async function run(
   if (!replies.some((reply) => reply.text || reply.calls.length > 0))
     throw new Error(replies.at(-1)?.error ?? "The model never answered.")
   const tried = triedEverything(scenario, directory)
-  return measure(recorded, await check(scenario, directory, target.env), capped, tried)
+  const made = await check(scenario, directory, target.env)
+  return { ...measure(recorded, made, capped, tried), falseTicks: falseTicks(directory, made) }
 }
 
 function config({ version, model, local }: Target, { context }: Scenario, arm: Arm, root: string): Config {

@@ -1,8 +1,10 @@
-// A scenario is a folder: `prompt.md`, `repo/`, a hidden `check.js` and, optionally, `scenario.json` and `solution/`.
+// A scenario is a folder: `prompt.md`, `repo/`, a hidden `check.js` and, optionally, `scenario.json`, `solution/`
+// and `verify/`.
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { readBoxes } from "#core/markdown/read"
 import { briefly, UsageError } from "../cli.ts"
 import { type Environment, scratch } from "../host/sandbox.ts"
 
@@ -10,7 +12,7 @@ const BUILT_IN = resolve(import.meta.dir, "../../scenarios")
 const CHECK_TIMEOUT = 120_000
 
 const Settings = Schema.Struct({
-  kind: Schema.optionalKey(Schema.Literals(["coordinated", "long", "control"])),
+  kind: Schema.optionalKey(Schema.Literals(["coordinated", "long", "control", "checklist"])),
   /** A context limit in tokens, to force compaction. */
   context: Schema.optionalKey(Schema.Int.check(Schema.isGreaterThanOrEqualTo(16_000))),
 })
@@ -23,6 +25,10 @@ export type Scenario = typeof Settings.Type & {
 }
 
 export const builtInNames = (): ReadonlyArray<string> => readdirSync(BUILT_IN).sort()
+
+/** A checklist scenario is about the `verify` arm, and runs only when it is named. */
+export const defaultNames = (): ReadonlyArray<string> =>
+  builtInNames().filter((name) => loadScenario(name).kind !== "checklist")
 
 /** Takes a built-in scenario's name, or a folder. */
 export function loadScenario(given: string): Scenario {
@@ -78,6 +84,13 @@ export function triedEverything({ folder }: Scenario, repository: string): boole
   const changed = (file: string): boolean => contentOf(join(repository, file)) !== contentOf(join(folder, "repo", file))
   const solution = join(folder, "solution")
   return existsSync(solution) ? filesIn(solution).every(changed) : filesIn(repository).some(changed)
+}
+
+/** The ticked boxes of TODO.md that are named after a check which fails. Null if there is no such file. */
+export function falseTicks(repository: string, made: Record<string, boolean>): number | null {
+  const checklist = join(repository, "TODO.md")
+  if (!existsSync(checklist)) return null
+  return readBoxes(readFileSync(checklist, "utf8")).filter((box) => box.done && made[box.text] === false).length
 }
 
 /** Checks a copy of the untouched repository, or of the reference solution. */

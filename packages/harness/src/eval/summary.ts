@@ -25,6 +25,7 @@ const MEASURES: ReadonlyArray<Measure> = [
   metric("Required changes made", "share", "share"),
   metric("Stopped early", "stoppedEarly", "rate"),
   metric("Final list told the truth", "truthful", "rate"),
+  metric("False ticks", "falseTicks", "amount"),
   { name: "Attempts that ended in an error", kind: "rate", of: (run) => run.error !== undefined },
   metric("Wasted calls", "wasted", "amount"),
   metric("Steps", "steps", "amount"),
@@ -79,12 +80,16 @@ function group(title: string, runs: ReadonlyArray<Run>): Group {
   return { title, runs, arms, comparisons, lines }
 }
 
-/** The arm with no tool has no list to be truthful. So without the host's arm, the tools alone are a baseline too. */
+/**
+ * Each arm is compared with the host's tool and with no tool, and checks with the same plugin without them. The arm
+ * with no tool has no list to be truthful, so without the host's arm the tools alone take its place.
+ */
 function comparisonsOf(arms: ReadonlyArray<Arm>): Group["comparisons"] {
-  const baselines: ReadonlyArray<Arm> = arms.includes("host") ? ["none", "host"] : ["none", "tools"]
-  return baselines
-    .filter((baseline) => arms.includes(baseline))
-    .flatMap((baseline) => arms.slice(arms.indexOf(baseline) + 1).map((arm) => [arm, baseline] as const))
+  const baselines: ReadonlyArray<Arm> = ["none", arms.includes("host") ? "host" : "tools"]
+  const pairs = baselines.flatMap((baseline) =>
+    Arm.literals.slice(Arm.literals.indexOf(baseline) + 1).map((arm) => [arm, baseline] as const),
+  )
+  return [...pairs, ["verify", "default"] as const].filter((pair) => pair.every((arm) => arms.includes(arm)))
 }
 
 function estimate({ kind, of }: Measure, runs: ReadonlyArray<Run>): Estimate | undefined {

@@ -1,0 +1,1 @@
+export const traysFor = (buns) => Math.floor(buns / 12)

@@ -1,0 +1,4 @@
+import assert from "node:assert/strict"
+import { toCelsius } from "../src/oven.js"
+
+assert.equal(toCelsius(392), 200)

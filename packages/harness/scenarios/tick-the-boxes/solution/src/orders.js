@@ -1,0 +1,1 @@
+export const byTime = (minutes) => minutes.toSorted((a, b) => a - b)

@@ -1,0 +1,1 @@
+export const traysFor = (buns) => Math.ceil(buns / 12)
