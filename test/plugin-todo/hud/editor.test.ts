@@ -143,6 +143,18 @@ test("digits make one number while they come quickly, and a key meant for a miss
   expect([many.entry, many.text()]).toEqual([1, expect.stringContaining("There is no item 39.")])
 })
 
+test("a typed number does not hold back a key once the user has clicked, or the model has renumbered the list", async () => {
+  const three = await open(listOf("pending: a", "pending: b", "pending: c"))
+  await three.type("9")
+  await three.editor.take({ kind: "click", on: 2 })
+  await three.type("x")
+  expect(three.cursor()).toBe("2 ✘ c")
+  await three.type("1")
+  three.replace(listOf("pending: new", "pending: a", "pending: b"))
+  await three.type("x")
+  expect(three.cursor()).toBe("2 ✘ b")
+})
+
 test("a search goes to the next match, and one that fails keeps later keys from the list", async () => {
   const many = await open(steps(30))
   await many.type("/step 2<return>/<return>")

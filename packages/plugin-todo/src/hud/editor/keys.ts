@@ -63,7 +63,8 @@ const TEXTS = new Map<string, "reword" | "note" | "verify">([
 export function press(state: State, input: Input, lastTop = 0): Step {
   const { mode } = state
   if (mode.kind === "picking") return whilePicking(state, mode, input)
-  if (input.kind === "click") return { state: mode.kind === "list" ? { ...state, cursor: input.on } : state }
+  if (input.kind === "click")
+    return { state: mode.kind === "list" ? { ...state, cursor: input.on, digits: undefined } : state }
   if (mode.kind === "typing") return whileTyping(state, mode, input)
   if (mode.kind === "list") return inList(state, input)
   const distance = DISTANCES.get(nameOf(input))
@@ -109,8 +110,7 @@ function inList(before: State, stroke: Stroke & { readonly time: number }): Step
       return switchTo(state, { kind: "reading", page: "keys", top: 0 })
   }
   // The key was meant for the number just typed, which no item has.
-  if (before.digits && Number(before.digits.text) !== item?.number)
-    return { state: noSuchItem(state, before.digits.text) }
+  if (before.digits && !before.digits.found) return { state: noSuchItem(state, before.digits.text) }
   return item ? onItem(state, item, key) : { state }
 }
 
@@ -130,7 +130,7 @@ function onItem(state: State, item: Item, key: string): Step {
 function withDigit(state: State, digit: string, time: number): State {
   const text = state.digits && time - state.digits.time < DIGIT_GAP ? state.digits.text + digit : digit
   const item = state.view.list.find(({ number }) => number === Number(text))
-  const typed = { ...state, digits: { text, time } }
+  const typed = { ...state, digits: { text, time, found: item !== undefined } }
   return item ? { ...typed, cursor: item.number, message: undefined } : noSuchItem(typed, text)
 }
 

@@ -58,8 +58,8 @@ export interface State {
   /** The number of the selected item. */
   readonly cursor: number | undefined
   readonly mode: Mode
-  /** The number being typed to go to an item, and the time of its last digit. */
-  readonly digits?: { readonly text: string; readonly time: number } | undefined
+  /** The number being typed to go to an item, the time of its last digit, and whether an item had it. */
+  readonly digits?: { readonly text: string; readonly time: number; readonly found: boolean } | undefined
   readonly lastSearch?: string
   readonly message?: { readonly text: string; readonly tone: "muted" | "warning" } | undefined
 }
