@@ -38,8 +38,10 @@ export function watchPrompt(hud: Hud): void {
     if (!command) return false
     const [, adds, content = ""] = command
     if (stroke.kind === "paste") {
-      if (adds) prompt.insertText(stroke.text.split("\n").map(keepIndent).join("\n"))
-      return adds !== undefined
+      if (!adds) return false
+      const space = content === "" && prompt.plainText.endsWith("add") ? " " : ""
+      prompt.insertText(space + stroke.text.split("\n").map(keepIndent).join("\n"))
+      return true
     }
     if (PLACEHOLDER.test(content)) {
       terminal.toast("Type /todos add first, and paste after it.", "warning")
