@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test"
-import { cpSync, rmSync } from "node:fs"
+import { cpSync, rmSync, writeFileSync } from "node:fs"
 import { measure } from "#harness/eval/metrics"
 import { page } from "#harness/eval/page"
 import { schedule } from "#harness/eval/results"
 import { builtInNames, checkCopy, loadScenario, triedEverything } from "#harness/eval/scenario"
 import { mean, power, rate, rateDifference } from "#harness/eval/statistics"
 import { footnotes, summarise, tables } from "#harness/eval/summary"
+import { findHost } from "#harness/eval/target"
 import { scratch, writeFiles } from "#harness/host/sandbox"
 
 test.each(builtInNames())(
@@ -16,6 +17,22 @@ test.each(builtInNames())(
   },
   60_000,
 )
+
+test.each([
+  ["1.19.5", 1],
+  ["2.2.5", 2],
+  ["opencode v2.2.5", 2],
+])("an installed host that gives its version as %j is OpenCode %i", async (printed, version) => {
+  const [folder, { PATH }] = [scratch(), process.env]
+  writeFileSync(`${folder}/opencode`, `#!/bin/sh\necho ${printed}\n`, { mode: 0o755 })
+  process.env.PATH = folder
+  try {
+    expect(await findHost(undefined)).toEqual({ version, command: `${folder}/opencode` })
+  } finally {
+    process.env.PATH = PATH
+    rmSync(folder, { recursive: true })
+  }
+})
 
 const transcript = (...calls) => [{ role: "assistant", calls: calls.map(([name, input]) => ({ name, input })) }]
 

@@ -51,7 +51,7 @@ export async function findTarget(flags: Flags, longestReply: number, cleanup: As
   const sandbox = new Sandbox(version, `${server.url}/v1`)
   cleanup.defer(() => sandbox.remove())
   sandbox.replaceProviders(provider, model)
-  const versions = `${await hostVersion(host, sandbox.env)}, llama-server ${server.build}`
+  const versions = `OpenCode ${await releaseOf(host.command, sandbox.env)}, llama-server ${server.build}`
   return { ...host, model, env: sandbox.env, versions, local: true }
 }
 
@@ -83,7 +83,7 @@ async function providerTarget({ model, host: wanted }: Flags): Promise<Target> {
       model: { providerID, modelID },
       env: process.env,
       local: false,
-      versions: await hostVersion(host, process.env),
+      versions: `OpenCode ${await releaseOf(host.command, process.env)}`,
     }
   const near = known.filter((name) => name.startsWith(`${providerID}/`) || name.includes(modelID))
   const offered = (near.length > 0 ? near : known).slice(0, 15).join(", ") || "none"
@@ -92,20 +92,21 @@ async function providerTarget({ model, host: wanted }: Flags): Promise<Target> {
   )
 }
 
-async function hostVersion({ command }: Host, env: Environment): Promise<string> {
-  const [release] = /\d+\.\d+\.\S+/.exec(await Bun.$`${command} --version`.env(env).text()) ?? []
-  return `OpenCode ${release}`
+async function releaseOf(command: string, env: Environment): Promise<string | undefined> {
+  return /\d+\.\d+\.\S+/.exec(await Bun.$`${command} --version`.env(env).text())?.[0]
 }
 
 /** The installed OpenCode comes first, since it is the one that the user's data was written by. */
-async function findHost(given: string | undefined): Promise<Host> {
+export async function findHost(given: string | undefined): Promise<Host> {
   const PATH = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => !folder.endsWith("node_modules/.bin"))
     .join(delimiter)
   const installed = given === undefined && Bun.which("opencode", { PATH })
-  if (installed)
-    return { version: /\b2\.\d+\.\d+/.test(await Bun.$`${installed} --version`.text()) ? 2 : 1, command: installed }
+  if (installed) {
+    const release = await releaseOf(installed, process.env)
+    return { version: release?.startsWith("2.") ? 2 : 1, command: installed }
+  }
   const [version = 1] = hostsOf(given)
   return { version, command: binary(version) }
 }
