@@ -40,9 +40,10 @@ export async function scenariosCommand(): Promise<void> {
   await using cleanup = new AsyncDisposableStack()
   const target = await findTarget(values, LONGEST_LOCAL_REPLY, cleanup)
   const out = resolve(values.out ?? defaultOut(target))
+  const path = join(out, "results.json")
   const build = describeBuild(target)
   const setup = { model: modelName(target), host: target.version, ...caps }
-  let results = await loadResults(join(out, "results.json"), Results, { version: 1, setup, runs: [] })
+  let results = await loadResults(path, Results, { version: 1, setup, runs: [] })
 
   // The command that began a file under the first release still resumes it, with the arms that it had then.
   const fromFirstRelease = results.runs.some(({ build }) => build === undefined)
@@ -76,7 +77,7 @@ export async function scenariosCommand(): Promise<void> {
     errors = done.error ? errors + 1 : 0
     // A failed attempt stays beside its retry, since an arm may be what causes a provider's errors.
     results = { ...results, runs: [...results.runs, done] }
-    await saveResults(join(out, "results.json"), results)
+    await saveResults(path, results)
   }
 
   await Bun.write(join(out, "report.html"), page(results))

@@ -1,6 +1,9 @@
 // Estimates as text.
 import { type Estimate, withinNoise } from "./statistics.ts"
 
+/** A table of text. The first row is its header. */
+export type Rows = ReadonlyArray<ReadonlyArray<string>>
+
 /** A rate counts runs, a share is a fraction of each run, and an amount has no upper bound. */
 export type Kind = "rate" | "share" | "amount"
 

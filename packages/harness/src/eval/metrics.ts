@@ -39,6 +39,14 @@ export function countSteps(transcripts: Transcripts): number {
   return transcripts.flat().filter((message) => message.role === "assistant").length
 }
 
+export function tokensIn({ tokens }: Stored): number {
+  return tokens ? tokens.input + tokens.cache.read + tokens.cache.write : 0
+}
+
+export function tokensOut({ tokens }: Stored): number {
+  return tokens ? tokens.output + tokens.reasoning : 0
+}
+
 export function measure(
   transcripts: Transcripts,
   changes: Record<string, boolean>,
@@ -47,8 +55,8 @@ export function measure(
 ): Metrics {
   const verdicts = Object.values(changes)
   const complete = verdicts.every(Boolean)
-  const usage = transcripts.flat().flatMap((message) => message.tokens ?? [])
-  const inputs = usage.map(({ input, cache }) => input + cache.read + cache.write)
+  const messages = transcripts.flat()
+  const inputs = messages.map(tokensIn)
   const share = verdicts.filter(Boolean).length / verdicts.length
   return {
     complete,
@@ -57,10 +65,10 @@ export function measure(
     capped,
     wasted: sum(transcripts.map(wasted)),
     steps: countSteps(transcripts),
-    compactions: transcripts.flat().filter((message) => message.role === "compaction").length,
+    compactions: messages.filter((message) => message.role === "compaction").length,
     tokensIn: sum(inputs),
-    tokensOut: sum(usage.map(({ output, reasoning }) => output + reasoning)),
-    tokensCached: sum(usage.map(({ cache }) => cache.read)),
+    tokensOut: sum(messages.map(tokensOut)),
+    tokensCached: sum(messages.map(({ tokens }) => tokens?.cache.read ?? 0)),
     peakContext: Math.max(0, ...inputs),
     truthful: truthful(lastList(transcripts[0]?.flatMap((message) => message.calls) ?? []), share),
     changes,

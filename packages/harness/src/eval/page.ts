@@ -1,5 +1,6 @@
 // The results as one HTML page, with no script and nothing to fetch.
 import { ARM_NAMES, type Arm } from "./arms.ts"
+import type { Rows } from "./format.ts"
 import type { Results } from "./results.ts"
 import { footnotes, type Group, type Line, summarise, tables } from "./summary.ts"
 
@@ -12,7 +13,7 @@ const COLORS: Record<Arm, string> = {
   verify: "#d1495b",
 }
 const PLOTTED = ["Completed", "Required changes made", "Wasted calls", "Tokens in"]
-const text = Bun.escapeHTML
+const escaped = Bun.escapeHTML
 
 export function page(results: Results): string {
   const { model, host, steps, minutes } = results.setup
@@ -30,7 +31,7 @@ export function page(results: Results): string {
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Todo eval: ${text(model)}</title>
+<title>Todo eval: ${escaped(model)}</title>
 <style>
 :root { color-scheme: light dark }
 body { font: 14px/1.5 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
@@ -38,11 +39,11 @@ table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular
 th, td { padding: .25rem 1rem .25rem 0; text-align: left; border-bottom: 1px solid #8884 }
 svg { width: 18rem; fill: currentColor; font-size: 11px }
 </style>
-<h1>Does a todo list help ${text(model)}?</h1>
+<h1>Does a todo list help ${escaped(model)}?</h1>
 <p>OpenCode ${host}, at most ${steps} steps and ${minutes} minutes a run.</p>
 ${summarise(results).map(section).join("\n")}
 ${footnotes(results)
-  .map((note) => `<p>${text(note)}</p>`)
+  .map((note) => `<p>${escaped(note)}</p>`)
   .join("\n")}
 <h2>Runs</h2>
 ${grid([["Scenario", "Arm", "Repeat", "Changes made", "Steps", "Missing"], ...runs])}
@@ -51,15 +52,15 @@ ${grid([["Scenario", "Arm", "Repeat", "Changes made", "Steps", "Missing"], ...ru
 }
 
 function section(group: Group): string {
-  return `<h2>${text(group.title)}</h2>\n${group.lines
+  return `<h2>${escaped(group.title)}</h2>\n${group.lines
     .filter((line) => PLOTTED.includes(line.name))
     .map(plot)
     .join("")}\n${tables(group).map(grid).join("\n")}`
 }
 
-function grid([header = [], ...rows]: ReadonlyArray<ReadonlyArray<string>>): string {
-  const row = (tag: string, row: ReadonlyArray<string>): string =>
-    `<tr>${row.map((cell) => `<${tag}>${text(cell)}</${tag}>`).join("")}</tr>`
+function grid([header = [], ...rows]: Rows): string {
+  const row = (tag: string, cells: ReadonlyArray<string>): string =>
+    `<tr>${cells.map((cell) => `<${tag}>${escaped(cell)}</${tag}>`).join("")}</tr>`
   return `<table>${row("th", header)}${rows.map((each) => row("td", each)).join("\n")}</table>`
 }
 
@@ -72,7 +73,7 @@ function plot({ name, kind, arms }: Line): string {
   const x = (value: number): string => (100 + (165 * Math.max(0, Math.min(value, top))) / top).toFixed(1)
   const marks = arms.map(({ arm, estimate }, position) => {
     const y = 38 + position * 22
-    const label = `<text x="0" y="${y + 4}">${text(ARM_NAMES[arm])}</text>`
+    const label = `<text x="0" y="${y + 4}">${escaped(ARM_NAMES[arm])}</text>`
     if (!estimate) return label
     return `${label}<path d="M${x(estimate.low)} ${y}H${x(estimate.high)}" stroke="${COLORS[arm]}" stroke-width="2"/><circle cx="${x(estimate.value)}" cy="${y}" r="4.5" fill="${COLORS[arm]}"/>`
   })

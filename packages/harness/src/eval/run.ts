@@ -16,6 +16,7 @@ export interface Caps {
 }
 
 const POLL = 400
+/** The longest reply, in tokens, in a scenario that limits the context. */
 const CAPPED_OUTPUT = 4000
 
 /** Rejects if the provider or the host failed, which says nothing about the task. */
@@ -45,11 +46,8 @@ export async function run(
   const transcripts = async (): Promise<Transcripts> =>
     Promise.all([session, ...(await session.children())].map((each) => each.transcript()))
 
-  const turn = session.prompt(scenario.prompt, target.local ? FILE_AGENT : "build").then(() => true)
-  const deadline = Date.now() + caps.minutes * 60_000
-  let capped: Metrics["capped"] = null
-  while (!capped && !signal.aborted && !(await Promise.race([turn, Bun.sleep(POLL)])))
-    capped = countSteps(await transcripts()) > caps.steps ? "steps" : Date.now() > deadline ? "time" : null
+  const turn = session.prompt(scenario.prompt, target.local ? FILE_AGENT : "build")
+  const capped = await watchCaps(turn, transcripts, caps, signal)
   if (capped || signal.aborted) await session.interrupt()
   await turn
   signal.throwIfAborted()
@@ -63,6 +61,22 @@ export async function run(
   const tried = triedEverything(scenario, directory)
   const made = await check(scenario, directory, target.env)
   return { ...measure(recorded, made, capped, tried), falseTicks: falseTicks(directory, made) }
+}
+
+/** Gives the cap that was reached, or null if the turn ended or the signal came first. */
+async function watchCaps(
+  turn: Promise<unknown>,
+  transcripts: () => Promise<Transcripts>,
+  caps: Caps,
+  signal: AbortSignal,
+): Promise<Metrics["capped"]> {
+  const deadline = Date.now() + caps.minutes * 60_000
+  const ended = turn.then(() => true)
+  while (!(await Promise.race([ended, Bun.sleep(POLL)])) && !signal.aborted) {
+    if (countSteps(await transcripts()) > caps.steps) return "steps"
+    if (Date.now() > deadline) return "time"
+  }
+  return null
 }
 
 function config({ version, model, local }: Target, { context }: Scenario, arm: Arm, root: string): Config {

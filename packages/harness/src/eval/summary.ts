@@ -1,11 +1,9 @@
 // Runs, summed up by arm and compared with each baseline that was run: the host's own tool, and no todo tool.
 import { ARM_NAMES, Arm } from "./arms.ts"
-import { formatDifference, formatEstimate, type Kind } from "./format.ts"
+import { formatDifference, formatEstimate, type Kind, type Rows } from "./format.ts"
 import type { Metrics } from "./metrics.ts"
 import { type Results, type Run, sameSlot } from "./results.ts"
 import { type Estimate, mean, power, rate, rateDifference } from "./statistics.ts"
-
-type Rows = ReadonlyArray<ReadonlyArray<string>>
 
 interface Measure {
   readonly name: string

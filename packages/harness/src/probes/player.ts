@@ -5,6 +5,7 @@ import { join } from "node:path"
 import * as Predicate from "effect/Predicate"
 import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
 import { type Arm, armEnvironment } from "../eval/arms.ts"
+import { tokensIn, tokensOut } from "../eval/metrics.ts"
 import type { Target } from "../eval/target.ts"
 import { isAcceptedTodoCall, lastList, receptionOf } from "../eval/todo-calls.ts"
 import { type Config, chatProvider, pluginFolder, scratch, writeFiles } from "../host/sandbox.ts"
@@ -66,16 +67,16 @@ export class Player implements AsyncDisposable {
     if (failure || steps.length === 0) throw new Error(failure ?? "The model never answered.")
     return {
       passed: verdictOn(probe, replies) === "pass",
-      steps: steps.map(({ text, calls, tokens }) => ({
-        text,
-        calls: calls.map((call) => ({
+      steps: steps.map((step) => ({
+        text: step.text,
+        calls: step.calls.map((call) => ({
           name: call.name,
           input: call.input ?? null,
           output: call.output,
           reception: receptionOf(call, this.arm !== "host") ?? null,
         })),
-        tokensIn: tokens ? tokens.input + tokens.cache.read + tokens.cache.write : 0,
-        tokensOut: tokens ? tokens.output + tokens.reasoning : 0,
+        tokensIn: tokensIn(step),
+        tokensOut: tokensOut(step),
       })),
     }
   }

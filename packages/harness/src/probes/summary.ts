@@ -1,12 +1,10 @@
 // The probes' results as tables of text.
 import { ARM_NAMES, Arm } from "../eval/arms.ts"
-import { formatDifference, formatEstimate } from "../eval/format.ts"
-import { pairedRateDifference, rate } from "../eval/statistics.ts"
+import { formatDifference, formatEstimate, type Rows } from "../eval/format.ts"
+import { pairedRateDifference, rate, sum } from "../eval/statistics.ts"
 import { RECEPTIONS } from "../eval/todo-calls.ts"
 import { FAMILIES, type Family } from "./probe.ts"
 import type { Attempt } from "./results.ts"
-
-type Rows = ReadonlyArray<ReadonlyArray<string>>
 
 const FAMILY_NAMES: Record<Family, string> = {
   plan: "Plans several steps",
@@ -57,8 +55,8 @@ export function callTable(attempts: ReadonlyArray<Attempt>): Rows {
     const counts = [
       steps.length,
       steps.filter(({ calls }) => calls.length === 0).length,
-      steps.reduce((total, step) => total + step.tokensIn, 0),
-      steps.reduce((total, step) => total + step.tokensOut, 0),
+      sum(steps.map((step) => step.tokensIn)),
+      sum(steps.map((step) => step.tokensOut)),
       own.filter(({ error }) => error).length,
     ]
     return [ARM_NAMES[arm], ...shares, ...counts.map((count) => count.toLocaleString("en"))]
