@@ -53,6 +53,8 @@ export class Player implements AsyncDisposable {
     const server = this.server
     const session = await Session.create(() => server, this.directory, SCRIPTED, { title: `Todo probe: ${probe.name}` })
     cleanup.defer(() => session.remove().catch(() => {}))
+    // A signal that came while the host was starting would never call the listener.
+    signal.throwIfAborted()
     const interrupt = (): void => void session.interrupt().catch(() => {})
     signal.addEventListener("abort", interrupt)
     cleanup.defer(() => signal.removeEventListener("abort", interrupt))
