@@ -68,6 +68,7 @@ export function line(hud: Hud, row: () => Row, properties: object): Node {
   }
   return element(
     "text",
+    // Not a spread, which would turn the getters into fixed values.
     Object.assign(properties, { height: 1, flexShrink: 0, wrapMode: "none", selectable: false }),
     () => spans().map(span),
   )

@@ -1,3 +1,4 @@
+// A row of styled text, and how it is measured, cut and wrapped in terminal cells.
 export type Tone = "text" | "muted" | "accent" | "success" | "warning"
 
 export interface Span {

@@ -1,7 +1,6 @@
 // What successive views of one session tell, and no single view does: what was settled last, and what has just happened.
 import type { Items } from "#core/list/item"
 import { isOpen } from "#core/list/readiness"
-import { byNumber } from "#core/list/tree"
 import type { Offer, View } from "#core/session/lists"
 import type { Said } from "./terminal.ts"
 import { isSinceLastPrompt } from "./turn.ts"
@@ -46,7 +45,7 @@ function settledLast(before: Seen, list: Items): number | undefined {
   const wereOpen = new Set(before.view.list.filter(isOpen).map((item) => item.content))
   const wereSettled = new Set(before.view.list.filter((item) => !isOpen(item)).map((item) => item.content))
   const settled = list.filter((item) => !isOpen(item))
-  const earlier = byNumber(before.view.list).get(before.settledLast ?? Number.NaN)
+  const earlier = before.view.list.find((item) => item.number === before.settledLast)
   const latest =
     settled.findLast((item) => wereOpen.has(item.content) && !wereSettled.has(item.content)) ??
     settled.findLast((item) => item.content === earlier?.content)

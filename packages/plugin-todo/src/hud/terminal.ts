@@ -5,6 +5,7 @@ import type { Tone } from "./row.ts"
 
 export type Color = Tone | "dialog" | "selection" | "selectedText"
 
+/** A prompt or a reply. */
 export interface Said {
   readonly id: string
   readonly user: boolean

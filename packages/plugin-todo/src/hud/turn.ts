@@ -1,9 +1,11 @@
+// What a session's newest messages say about its turn.
 import type { Said } from "./terminal.ts"
 
 export interface Turn {
   readonly session: string
   readonly start: number
   readonly tokens: number
+  /** Output tokens by message id. */
   readonly replies: ReadonlyMap<string, number>
 }
 
