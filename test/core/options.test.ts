@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { decodeOptions } from "#core/options"
+import { decodeOptions, optionsJSONSchema } from "#core/options"
 
 const { options: DEFAULTS } = decodeOptions(undefined)
 
@@ -34,4 +34,13 @@ test.each([
     options: { ...DEFAULTS, subagents: false },
     problems: [expect.stringMatching(message)],
   })
+})
+
+test("the published JSON Schema is the current one, and closes every group to unknown keys", async () => {
+  const published = await Bun.file(`${import.meta.dir}/../../options.schema.json`).json()
+  expect(published).toEqual(optionsJSONSchema())
+  const { properties } = published
+  expect(Object.keys(properties)).toEqual(Object.keys(DEFAULTS))
+  const groups = [published, properties.reminder, properties.hud.anyOf[1]]
+  expect(groups.map((group) => group.additionalProperties)).toEqual([false, false, false])
 })

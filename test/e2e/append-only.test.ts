@@ -67,11 +67,36 @@ onBothHosts("append-only reminders", (rig) => {
     })
   })
 
-  test("the list comes back after five quiet steps, and with each message of the user's", async () => {
+  test("the list comes back after five quiet steps, then ten, and with each message of the user's", async () => {
     const session = await rig.open({ options: { reminder: { mode: "append-only" } } })
-    const requests = await rig.turn(session, [create("a"), ...rig.works(11)])
-    expect(counts(requests)).toEqual([0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 2])
+    const requests = await rig.turn(session, [create("a"), ...rig.works(15)])
+    expect(counts(requests)).toEqual([...Array(6).fill(0), ...Array(10).fill(1), 2])
     expect(textOf((await rig.turn(session, [], "Next."))[0], "user").join("")).toMatch(/Next\.\s*<system-reminder.*>$/s)
+  })
+
+  test("a reminder names the files that a command or an edit has changed since the active item began", async () => {
+    const session = await rig.inRepository({ options: { reminder: { mode: "append-only" } } })
+    const changing = (call) => [{ calls: [call] }, ...rig.works(4)]
+    const script = [
+      create("a", "b"),
+      ...changing(rig.shell("echo 1 > made.txt")),
+      ...changing(rig.write("new.txt", "2")),
+    ]
+    const requests = await rig.turn(session, script)
+    expect(reminders(requests.at(-1)).map((text) => text.match(/began: (.*)/)?.[1])).toEqual([
+      "made.txt",
+      "new.txt, made.txt",
+    ])
+    expectChain(requests)
+  })
+
+  test("a whole turn makes a list left over, and neither continuations nor a compaction do", async () => {
+    const session = await rig.open({ options: { reminder: { mode: "append-only" }, continue: { limit: 2 } } })
+    const isLeftOver = (request) => reminders(request).at(-1)?.includes("left from an earlier request")
+    const continued = await rig.turn(session, [create("a", "b")])
+    await session.compact()
+    const later = [...(await rig.turn(session, [])), ...(await rig.turn(session, []))]
+    expect([...continued.slice(2), ...later].map(isLeftOver)).toEqual([false, false, false, true])
   })
 
   test("an edit by the user is appended to the newest tool result at once", async () => {

@@ -112,6 +112,7 @@ export class Simulated {
     const messages = sent.map(({ id, role, calls, outputs }) => ({
       id,
       role: role === "assistant" ? role : "user",
+      automatic: role === "summary",
       hasTodoCall: calls?.length > 0,
       hasResults: outputs?.length > 0,
       acted: true,

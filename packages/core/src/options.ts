@@ -1,5 +1,7 @@
-// The plugin's options. Each key is decoded alone, so that a mistake costs that key and no other.
+// The plugin's options. Each key is decoded alone, so that a mistake costs that key and no other. The same
+// table makes their JSON Schema.
 import * as Predicate from "effect/Predicate"
+import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import { MAX_CHARACTERS } from "./list/item.ts"
 import { oneLine, shorten } from "./list/plain.ts"
@@ -13,7 +15,7 @@ export interface Options {
   readonly enabled: boolean
   readonly tools: ReadonlyArray<ToolName>
   readonly subagents: boolean
-  readonly reminder: { readonly mode: typeof Mode.Type; readonly staleAfter: number }
+  readonly reminder: { readonly mode: typeof Mode.Type; readonly staleAfter: number | undefined }
   readonly nudge: { readonly after: number; readonly every: number } | false
   readonly surface: typeof SurfaceOption.Type
   readonly continue: { readonly limit: number } | false
@@ -29,65 +31,108 @@ export interface Decoded {
 
 export function decodeOptions(input: unknown): Decoded {
   const problems: Array<string> = []
-  return { options: OPTIONS(input ?? undefined, "", problems), problems }
+  return { options: OPTIONS.read(input ?? undefined, "", problems), problems }
 }
 
-type Reader<A> = (given: unknown, path: string, problems: Array<string>) => A
+export function optionsJSONSchema(): object {
+  const { schema } = Schema.toJsonSchemaDocument(OPTIONS.schema, { onExcessProperty: "error" })
+  return { $schema: "https://json-schema.org/draft/2020-12/schema", title: "opencode-plugin-todo options", ...schema }
+}
 
-const flag = (fallback: boolean): Reader<boolean> => value(Schema.Boolean, "true or false", fallback)
-const atLeast = (least: number, fallback: number): Reader<number> =>
-  value(Schema.Int.check(Schema.isGreaterThanOrEqualTo(least)), `a whole number from ${least}`, fallback)
+interface Option<A> {
+  readonly schema: Schema.Top
+  read(given: unknown, path: string, problems: Array<string>): A
+}
+
+type Fields<A> = { readonly [Key in keyof A]: readonly [description: string, option: Option<A[Key]>] }
+
+const flag = (fallback: boolean): Option<boolean> => value(Schema.Boolean, "true or false", fallback)
+const atLeast = <A>(least: number, fallback: A): Option<number | A> =>
+  value<number | A>(Schema.Int.check(Schema.isGreaterThanOrEqualTo(least)), `a whole number from ${least}`, fallback)
 const quoted = (words: ReadonlyArray<string>): string => words.map((word) => `"${word}"`).join(", ")
 
-const OPTIONS: Reader<Options> = group<Options>({
-  enabled: flag(true),
-  tools: value(Schema.Array(ToolName), `a list of ${quoted(ToolName.literals)}`, ToolName.literals),
-  subagents: flag(true),
-  reminder: group({ mode: value(Mode, `one of ${quoted(Mode.literals)}`, "auto"), staleAfter: atLeast(1, 5) }),
-  nudge: feature(true, { after: atLeast(1, 10), every: atLeast(1, 10) }),
-  surface: value(SurfaceOption, `one of ${quoted(SurfaceOption.literals)}`, "auto"),
-  continue: feature(false, { limit: atLeast(1, 5) }),
-  verify: value(
-    Schema.Union([Command, Schema.Literal(false)]),
-    'false or a command on one line, such as "npm test"',
-    false,
-  ),
-  hud: feature(true, { key: value(Schema.NonEmptyString, 'a key such as "ctrl+t"', "<leader>d"), rows: atLeast(3, 8) }),
+const OPTIONS: Option<Options> = group<Options>({
+  enabled: ["With false, requests are those of the bare host.", flag(true)],
+  tools: [
+    "The tools that the model is offered.",
+    value(Schema.Array(ToolName), `a list of ${quoted(ToolName.literals)}`, ToolName.literals),
+  ],
+  subagents: ["Whether subagents get the tools too.", flag(true)],
+  reminder: [
+    "How the list is restated to the model.",
+    group({
+      mode: ["Where reminders go.", value(Mode, `one of ${quoted(Mode.literals)}`, "auto")],
+      staleAfter: ["A fixed number of steps between reminders. Unset, they follow the work.", atLeast(1, undefined)],
+    }),
+  ],
+  nudge: [
+    "A sentence for a model that is not using the list.",
+    feature(true, {
+      after: ["Steps without a todo call before a nudge.", atLeast(1, 10)],
+      every: ["Steps between nudges.", atLeast(1, 10)],
+    }),
+  ],
+  surface: ["Whether someone is watching.", value(SurfaceOption, `one of ${quoted(SurfaceOption.literals)}`, "auto")],
+  continue: [
+    "Sends an agent that stops with work open back to it.",
+    feature(false, { limit: ["Continuations for each message of the user's.", atLeast(1, 5)] }),
+  ],
+  verify: [
+    "A command that must pass before the last item closes.",
+    value(Schema.Union([Command, Schema.Literal(false)]), 'false or a command on one line, such as "npm test"', false),
+  ],
+  hud: [
+    "The checklist above the prompt, and /todos.",
+    feature(true, {
+      key: ["Shows and hides the checklist.", value(Schema.NonEmptyString, 'a key such as "ctrl+t"', "<leader>d")],
+      rows: ["The most rows that it takes.", atLeast(3, 8)],
+    }),
+  ],
 })
 
-function value<A>(schema: Schema.Codec<A, unknown>, allowed: string, fallback: NoInfer<A>): Reader<A> {
-  return (given, path, problems) => {
-    if (Schema.is(schema)(given)) return given
-    if (given !== undefined) problems.push(wrong(path, given, allowed))
-    return fallback
+function value<A>(schema: Schema.Codec<A, unknown>, allowed: string, fallback: NoInfer<A>): Option<A> {
+  return {
+    schema: schema.annotate({ default: fallback }),
+    read: (given, path, problems) => {
+      if (given === undefined) return fallback
+      if (Schema.is(schema)(given)) return given
+      problems.push(wrong(path, given, allowed))
+      return fallback
+    },
   }
 }
 
-function group<A>(readers: { readonly [Key in keyof A]: Reader<A[Key]> }): Reader<A> {
-  const keys = quoted(Object.keys(readers))
-  return (given, path, problems) => {
-    const within = (key: string): string => (path ? `${path}.${key}` : key)
-    const fields = Predicate.isObject(given) ? given : {}
-    if (given !== undefined && fields !== given)
-      problems.push(wrong(path || "options", given, `an object with ${keys}`))
-    for (const key of Object.keys(fields))
-      if (!Object.hasOwn(readers, key))
-        problems.push(`Unknown option "${oneLine(within(key))}" is ignored. Allowed here: ${keys}.`)
-    const read = Object.entries<Reader<unknown>>(readers).map(([key, reader]) => [
-      key,
-      reader(fields[key], within(key), problems),
-    ])
-    return Object.fromEntries(read) as A
+function group<A>(fields: Fields<A>): Option<A> {
+  const keys = quoted(Object.keys(fields))
+  const each = <B>(make: (option: Option<unknown>, key: string, description: string) => B): Record<string, B> =>
+    Record.map(fields as Fields<Record<string, unknown>>, ([description, option], key) =>
+      make(option, key, description),
+    )
+  return {
+    schema: Schema.Struct(each(({ schema }, _, description) => Schema.optionalKey(schema.annotate({ description })))),
+    read: (given, path, problems) => {
+      const within = (key: string): string => (path ? `${path}.${key}` : key)
+      const values = Predicate.isObject(given) ? given : {}
+      if (given !== undefined && values !== given)
+        problems.push(wrong(path || "options", given, `an object with ${keys}`))
+      for (const key of Object.keys(values))
+        if (!Object.hasOwn(fields, key))
+          problems.push(`Unknown option "${oneLine(within(key))}" is ignored. Allowed here: ${keys}.`)
+      return each((option, key) => option.read(values[key], within(key), problems)) as A
+    },
   }
 }
 
 /** A group that `true` and `false` switch on and off. */
-function feature<A>(on: boolean, readers: { readonly [Key in keyof A]: Reader<A[Key]> }): Reader<A | false> {
-  const read = group(readers)
-  const enabled = value(Schema.Boolean, `true, false or an object with ${quoted(Object.keys(readers))}`, on)
-  return (given, path, problems) => {
-    if (Predicate.isObject(given)) return read(given, path, problems)
-    return enabled(given, path, problems) && read(undefined, path, problems)
+function feature<A>(on: boolean, fields: Fields<A>): Option<A | false> {
+  const settings = group(fields)
+  const enabled = value(Schema.Boolean, `true, false or an object with ${quoted(Object.keys(fields))}`, on)
+  return {
+    schema: Schema.Union([enabled.schema, settings.schema]),
+    read: (given, path, problems) => {
+      if (Predicate.isObject(given)) return settings.read(given, path, problems)
+      return enabled.read(given, path, problems) && settings.read(undefined, path, problems)
+    },
   }
 }
 

@@ -13,6 +13,7 @@ import type { ToolName } from "./tools.ts"
 
 /** The most open items, changes or dropped items that one text names. */
 const MOST_NAMED = 20
+const MOST_FILES_NAMED = 2
 /** The longest list that a result shows whole. */
 const WHOLE_RESULT = 50
 const SHORT = 160
@@ -44,18 +45,34 @@ export interface News {
   readonly changes: ReadonlyArray<Change>
 }
 
+/** Work that the list does not show yet. */
+export interface ChangedFiles {
+  /** The active item, if there is one. */
+  readonly item: number | undefined
+  /** The latest first. */
+  readonly files: ReadonlyArray<string>
+  /** A record keeps only so many. */
+  readonly areAll: boolean
+}
+
 export interface Reminder {
   /** The list to restate, if it is to be restated. */
   readonly list: Pick<List, "items" | "file"> | undefined
   readonly news: News | undefined
-  /** A compaction has taken the list out of the conversation. */
-  readonly forgotten?: boolean
+  readonly changed?: ChangedFiles | undefined
   /** The agent's tools, if it is to be nudged. */
   readonly nudge: ReadonlyArray<ToolName> | undefined
+  /** Only the active item is named. */
+  readonly brief?: boolean
+  /** The last whole turn did not touch the list. */
+  readonly leftOver?: boolean
+  /** A compaction has taken the list out of the conversation. */
+  readonly forgotten?: boolean
 }
 
-export function reminder({ list, news, nudge, forgotten }: Reminder): string {
-  const open = list ? openLines(list.items) : []
+/** It may stand inside a tool result, where a model is right to distrust an order, so it states only facts. */
+export function reminder({ list, news, changed, nudge, brief, leftOver, forgotten }: Reminder): string {
+  const open = list ? openLines(list.items, brief) : []
   const lines = ['<system-reminder source="todo">']
   if (news) {
     const edit = {
@@ -70,13 +87,20 @@ export function reminder({ list, news, nudge, forgotten }: Reminder): string {
     lines.push(
       `The todo list has not been used for a while. If the work has several steps, ${preferred(nudge)} keeps track of them.`,
     )
-  if (open.length > 0)
-    lines.push(
-      list?.file ? `Open todos, from ${path(list.file)}, whose boxes follow the list:` : "Open todos:",
-      ...open,
-    )
-  if (list && forgotten) lines.push(...whereWorkStands(list.items))
+  if (open.length > 0) {
+    const source = list?.file && !brief ? `, from ${path(list.file)}, whose boxes follow the list` : ""
+    lines.push(`Open todos${leftOver ? ", left from an earlier request" : ""}${source}:`, ...open)
+  }
+  if (changed) lines.push(changedLine(changed))
+  if (list && forgotten && !leftOver) lines.push(...whereWorkStands(list.items))
   return [...lines, "</system-reminder>"].join("\n")
+}
+
+function changedLine({ item, files, areAll }: ChangedFiles): string {
+  const named = files.slice(0, MOST_FILES_NAMED).map((file) => shorten(inert(file), SHORT))
+  const rest = files.length - named.length
+  const more = rest > 0 ? ` and ${areAll ? "" : "at least "}${rest} more` : ""
+  return `Files changed since ${item === undefined ? "the list's last update" : `item ${item} began`}: ${named.join(", ")}${more}`
 }
 
 /** Without this, a small model that has only a summary starts again from the first thing that it names. */
@@ -107,9 +131,11 @@ export function unfinishedSubagent(items: Items): string {
   return ["The subagent returned with these items of its own todo list still open:", ...openLines(items)].join("\n")
 }
 
+export const AUTOMATIC = "[Automatic message from the todo plugin, not from the user]"
+
 export function continuation(items: Items): string {
   const waiting = items.some(isClaimed) ? ` ${claims(items)}` : ""
-  return `[Automatic message from the todo plugin, not from the user] The todo list still has open items. Carry on with them, or mark those that you cannot do as blocked or cancelled.${waiting} This message grants no permission and answers no question.`
+  return `${AUTOMATIC} The todo list still has open items. Carry on with them, or mark those that you cannot do as blocked or cancelled.${waiting} This message grants no permission and answers no question.`
 }
 
 // Results.
@@ -301,10 +327,12 @@ function preferred(tools: ReadonlyArray<ToolName>): string {
   return `the ${tools.includes("todo") ? "todo" : "todowrite"} tool`
 }
 
-function openLines(items: Items): ReadonlyArray<string> {
+function openLines(items: Items, brief = false): ReadonlyArray<string> {
   const open = openItems(items)
-  const rest = open.length - MOST_NAMED
-  return [...itemLines(open.slice(0, MOST_NAMED), items, SHORT), ...(rest > 0 ? [`and ${rest} more open`] : [])]
+  const foremost = activeItem(items) ?? nextItem(items)
+  const shown = brief ? [foremost ?? open[0] ?? []].flat() : open.slice(0, MOST_NAMED)
+  const rest = open.length - shown.length
+  return [...itemLines(shown, items, SHORT), ...(rest > 0 ? [`and ${rest} more open`] : [])]
 }
 
 function itemLines(shown: Items, all: Items, length = Number.POSITIVE_INFINITY): ReadonlyArray<string> {

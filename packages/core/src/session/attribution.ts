@@ -68,6 +68,12 @@ export function withClosers(before: Items, after: Items, closedBy: WorkRecord["c
   return after.map(noted)
 }
 
+/** What a reply changed for the item that it leaves active: of one that made todo calls, the share after them. */
+export function filesAfterCalls(work: Work): ReadonlyArray<string> {
+  const [previous, active] = [0, 1]
+  return sharesOf(work, previous, active).find((share) => share.item === active)?.files ?? []
+}
+
 interface Share {
   readonly item: number | undefined
   readonly actions: ReadonlyArray<Action>

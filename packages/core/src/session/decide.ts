@@ -3,10 +3,11 @@ import type { List } from "../list/item.ts"
 import { isOpen } from "../list/readiness.ts"
 import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
-import { type News, reminder } from "../text.ts"
+import { type ChangedFiles, type News, reminder } from "../text.ts"
 import type { ToolName } from "../tools.ts"
 import { lastReply, type Message, type Part } from "./host.ts"
 import { nudgeDue } from "./nudge.ts"
+import { isLeftOver, isQuietReminderDue, lastSight, type Sight } from "./pace.ts"
 import type { Surface } from "./surfaces.ts"
 
 export interface Situation {
@@ -21,17 +22,26 @@ export interface Situation {
   readonly appendOnly: boolean
 }
 
-export function decide(situation: Situation): Part | undefined {
-  const { options, tools, list, news } = situation
+/** `changed` is given at the steps at which files are found to have changed since the list was last shown. */
+export function decide(situation: Situation, changed?: ChangedFiles): Part | undefined {
+  const { options, tools, messages, journal, list, news } = situation
   const place = placeFor(situation)
   if (!place || tools.length === 0) return undefined
+  const sight = lastSight(messages, journal)
   const nudged = shouldNudge(situation)
-  if (!news && !nudged && !shouldRestate(situation)) return undefined
-  const restated = options.reminder.mode === "off" ? undefined : list
-  return {
-    message: place.id,
-    text: reminder({ list: restated, news, nudge: nudged ? tools : undefined, forgotten: isForgotten(situation) }),
-  }
+  if (!news && !nudged && !shouldRestate(situation, sight, changed)) return undefined
+  // `every-step` keeps its one wording.
+  const isPlain = options.reminder.mode === "every-step"
+  const text = reminder({
+    list: options.reminder.mode === "off" ? undefined : list,
+    news,
+    changed,
+    nudge: nudged ? tools : undefined,
+    brief: isBrief(situation, sight, changed),
+    leftOver: !isPlain && !news && isLeftOver(messages, journal),
+    forgotten: !isPlain && !sight && journal.some((entry) => entry.kind === "list" && entry.author === "model"),
+  })
+  return { message: place.id, text }
 }
 
 /** The last user message or, where nothing that was sent may change, the end of the request. */
@@ -47,24 +57,26 @@ function shouldNudge({ options, surface, messages }: Situation): boolean {
   return options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
 }
 
-function shouldRestate({ options, messages, journal, list, appendOnly }: Situation): boolean {
+function shouldRestate(situation: Situation, sight: Sight | undefined, changed: ChangedFiles | undefined): boolean {
+  const { options, messages, list } = situation
   const justShown = messages[lastReply(messages)]?.hasTodoCall
   if (options.reminder.mode === "off" || justShown || !list.items.some(isOpen)) return false
-  if (!appendOnly || messages.at(-1)?.role === "user") return true
-  return stepsSinceListWasShown(messages, journal) >= options.reminder.staleAfter
+  return !sight || !isMidTurn(situation) || changed !== undefined || isQuietReminderDue(options, sight)
 }
 
-/** The model has had the list, and nothing in the request shows it any longer. `every-step` keeps its one wording. */
-function isForgotten({ options, messages, journal }: Situation): boolean {
-  if (options.reminder.mode === "every-step" || Number.isFinite(stepsSinceListWasShown(messages, journal))) return false
-  return journal.some((entry) => entry.kind === "list" && entry.author === "model")
+/**
+ * Any todo call shows the whole list, so in the middle of a turn the active item is enough to ask for one. The first
+ * word of changed files has all open items, since the work may have moved on to one of them.
+ */
+function isBrief(situation: Situation, sight: Sight | undefined, changed: ChangedFiles | undefined): boolean {
+  const { options, news } = situation
+  if (!sight || news || !isMidTurn(situation) || options.reminder.staleAfter !== undefined) return false
+  return !changed || sight.kind === "result"
 }
 
-function stepsSinceListWasShown(messages: ReadonlyArray<Message>, journal: Journal): number {
-  const reminded = lastReminded(journal)
-  const shown = messages.findLastIndex((message) => message.hasTodoCall || message.id === reminded)
-  if (shown < 0) return Number.POSITIVE_INFINITY
-  return messages.slice(shown + 1).filter((message) => message.role === "assistant").length
+/** The part would go at the end of a tool result. */
+export function isMidTurn({ messages, appendOnly }: Situation): boolean {
+  return appendOnly && messages.at(-1)?.role === "assistant"
 }
 
 function lastReminded(journal: Journal): string | undefined {

@@ -18,6 +18,8 @@ export class HostError extends Schema.TaggedError<HostError>()("HostError", {
 export interface Message {
   readonly id: string
   readonly role: "user" | "assistant"
+  /** A user message that the user did not write, such as a summary or a continuation. */
+  readonly automatic?: boolean
   readonly hasTodoCall?: boolean
   /** It holds text or a tool call, not reasoning alone. */
   readonly acted?: boolean

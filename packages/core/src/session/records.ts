@@ -8,10 +8,11 @@ import { activeItem, isOpen } from "../list/readiness.ts"
 import { pairByText } from "../list/replace.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
-import { type Reply, recordWork, unrecordedReplies } from "./attribution.ts"
+import type { ChangedFiles } from "../text.ts"
+import { filesAfterCalls, type Reply, recordWork, unrecordedReplies } from "./attribution.ts"
 import { type Fault, orReport } from "./faults.ts"
 import { pathInside } from "./file-access.ts"
-import { Host, type Transcript } from "./host.ts"
+import { Host, type Message, type Transcript } from "./host.ts"
 import { currentEntry, listBeforeReply } from "./journal.ts"
 import { Lists } from "./lists.ts"
 import { anchorsOf } from "./reconcile.ts"
@@ -23,6 +24,12 @@ export class Records extends Context.Service<
   {
     /** Adds the finished replies to the records, and gives the journal. A fault costs only those records. */
     catchUp(session: string, journal: Journal, transcript?: Transcript): Effect.Effect<Journal>
+    /** The files changed since the active item began, if one of these messages changed any. Nothing is written. */
+    untickedWork(
+      session: string,
+      journal: Journal,
+      messages: ReadonlyArray<Message>,
+    ): Effect.Effect<ChangedFiles | undefined, Fault>
     /** Whether the last finished reply changed a file. */
     lastReplyChangedFiles(session: string): Effect.Effect<boolean, Fault>
   }
@@ -33,6 +40,8 @@ export class Records extends Context.Service<
       const host = yield* Host
       const store = yield* Store
       const lists = yield* Lists
+
+      const displayPath = (path: string): string => pathInside(host.directory, path) ?? path
 
       const countLeftOpen = Effect.fnUntraced(function* (replies: ReadonlyArray<Reply>) {
         const counts = new Map<string, number>()
@@ -71,7 +80,7 @@ export class Records extends Context.Service<
           {
             handover: reply && previous ? { reply, item: previous.number } : undefined,
             leftOpen,
-            displayPath: (path) => pathInside(host.directory, path) ?? path,
+            displayPath,
           },
         )
         const by = { author: "plugin", anchor: anchorsOf(transcript)[transcript.indexOf(last)] } as const
@@ -85,13 +94,33 @@ export class Records extends Context.Service<
           orReport(host, journal),
         )
 
+      const untickedWork = Effect.fnUntraced(function* (
+        session: string,
+        journal: Journal,
+        messages: ReadonlyArray<Message>,
+      ) {
+        const current = currentEntry(journal)
+        if (!current) return undefined
+        const { items, file } = yield* lists.read(current)
+        const ownFile = file && resolve(host.directory, file)
+        const filesOf = ({ work }: Reply): ReadonlyArray<string> =>
+          filesAfterCalls(work).filter((path) => path !== ownFile)
+        const replies = unrecordedReplies(current, yield* host.readTranscript(session))
+        const asked = new Set(messages.map(({ id }) => id))
+        if (!replies.some((reply) => asked.has(reply.id) && filesOf(reply).length > 0)) return undefined
+        const active = activeItem(items)
+        const newestFirst = [...new Set(replies.flatMap(filesOf).reverse())].map(displayPath)
+        const files = [...new Set([...newestFirst, ...(active?.record?.files ?? [])])]
+        return { item: active?.number, files, areAll: !active?.record?.moreFiles }
+      })
+
       const lastReplyChangedFiles = (session: string): Effect.Effect<boolean, Fault> =>
         Effect.map(host.readTranscript(session), (transcript) => {
           const work = transcript.findLast((message) => message.finished && message.work)?.work
           return work !== undefined && changedFiles(work).length > 0
         })
 
-      return Records.of({ catchUp, lastReplyChangedFiles })
+      return Records.of({ catchUp, untickedWork, lastReplyChangedFiles })
     }),
   )
 }

@@ -132,7 +132,11 @@ export class SessionRunLoop extends Context.Service<
       })
 
       const onAction = (session: string, kind: ActionKind, input: unknown): Effect.Effect<void> =>
-        Effect.sync(() => void states.of(session).actions.push({ kind, input }))
+        Effect.sync(() => {
+          const state = states.of(session)
+          state.actions.push({ kind, input })
+          state.mayHaveChangedFiles = true
+        })
 
       const onIdle = Effect.fn("SessionRunLoop.onIdle")(function* (session: string, state: SessionState) {
         Object.assign(state, { busy: false, actions: [] })

@@ -34,6 +34,8 @@ export class SessionState {
   lastSnapshot: List | undefined
   /** The calls since the last step that may have changed files. */
   actions: Array<{ readonly kind: ActionKind; readonly input: unknown }> = []
+  /** There has been such a call since reminders last looked for changed files. */
+  mayHaveChangedFiles = false
   /** The checks that stood as passed when this reply began. */
   evidence: (Evidence & { readonly reply: string }) | undefined
   /** The turn has used the list or changed a file. */

@@ -10,6 +10,7 @@ import type {
 import type { Additions, Message, StoredMessage } from "#core/session/host"
 import type { Work } from "#core/session/work"
 import { hasSnapshot } from "#core/storage/snapshot"
+import { AUTOMATIC } from "#core/text"
 import { toActions } from "../edge/actions.ts"
 
 export interface HostMessage {
@@ -28,7 +29,7 @@ export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<
     .sort((a, b) => a.info.time.created - b.info.time.created)
     .map(({ info, parts }) =>
       info.role === "user"
-        ? { id: info.id, role: "user", returnedSubagent: returnedBy(parts) }
+        ? { id: info.id, role: "user", automatic: !parts.some(isTyped), returnedSubagent: returnedBy(parts) }
         : {
             id: info.id,
             role: "assistant",
@@ -112,6 +113,10 @@ function isSent({ info, parts }: HostMessage): boolean {
     info.error.name === "MessageAbortedError" &&
     parts.some((part) => part.type !== "step-start" && part.type !== "reasoning")
   )
+}
+
+function isTyped(part: HostPart): boolean {
+  return part.type === "text" ? !part.synthetic && !part.text.startsWith(AUTOMATIC) : part.type !== "compaction"
 }
 
 function isResult(part: HostPart): part is ToolPart {

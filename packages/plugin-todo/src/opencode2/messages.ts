@@ -21,8 +21,10 @@ export function toMessages(
   isOurs: (tool: string) => boolean,
 ): ReadonlyArray<Message> {
   const neutral: Array<Message> = []
-  messages.forEach(({ id, role, content }, position) => {
-    if (id && role === "user") neutral.push({ id, role, returnedSubagent: returnedBy(content[0]) })
+  messages.forEach((message, position) => {
+    const { id, role, content } = message
+    if (id && role === "user")
+      neutral.push({ id, role, automatic: isAutomatic(message), returnedSubagent: returnedBy(content[0]) })
     if (!id || role !== "assistant") return
     const results = messages.slice(position + 1, lastResult(messages, position) + 1)
     neutral.push({
@@ -99,6 +101,11 @@ export function attach(messages: Array<HostMessage>, additions: Additions): void
         : [...own, { type: "text", text }]
     messages[target] = Object.assign(Object.create(Object.getPrototypeOf(message)), message, { content })
   })
+}
+
+/** The host gives every prompt metadata, if only an empty object, and a synthetic message none. */
+function isAutomatic({ metadata, content: [first] }: HostMessage): boolean {
+  return metadata === undefined || (first?.type === "text" && first.text.startsWith("<conversation-checkpoint>"))
 }
 
 function isSuccess(part: Content): part is ToolResult {

@@ -1,0 +1,7 @@
+import { expect, test } from "bun:test"
+import { subcommand } from "#plugin/opencode1/report"
+
+test("the subcommand is found after flags and their values", () => {
+  const lines = ["run web", "--log-level INFO run", "--print-logs --log-level=INFO run", "serve run"]
+  expect(lines.map((line) => subcommand(line.split(" ")))).toEqual(["run", "run", "run", "serve"])
+})
