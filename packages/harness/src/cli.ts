@@ -23,7 +23,8 @@ export function hostsOf(given: string | undefined): ReadonlyArray<Version> {
 }
 
 export function positive(flag: string, given: string): number {
-  if (!(Number(given) > 0)) throw new UsageError(`--${flag} is "${given}", but must be a number above 0.`)
+  if (!(Number(given) > 0 && Number.isFinite(Number(given))))
+    throw new UsageError(`--${flag} is "${given}", but must be a number above 0.`)
   return Number(given)
 }
 

@@ -13,7 +13,7 @@ export async function modelFile(source: string, quantisation: string): Promise<s
   const path = existsSync(source) ? resolve(source) : await download(source, quantisation)
   if (statSync(path).isFile()) return path
   const names = readdirSync(path)
-  const ready = names.find((name) => name.toLowerCase().endsWith(`${quantisation.toLowerCase()}.gguf`))
+  const ready = names.find((name) => new RegExp(`(^|[-_.])${RegExp.escape(quantisation)}\\.gguf$`, "i").test(name))
   if (ready) return join(path, ready)
   if (names.some((name) => name.endsWith(".safetensors"))) return convert(path, basename(source), quantisation)
   throw new UsageError(`${source} holds neither safetensors weights nor a file that ends in ${quantisation}.gguf.`)
@@ -30,9 +30,15 @@ async function download(name: string, quantisation: string): Promise<string> {
 }
 
 async function convert(folder: string, name: string, quantisation: string): Promise<string> {
-  // The template is written into the file. A download's folder is named after its revision.
+  // The template is written into the file, and the weights in a folder may be replaced.
+  const weights = readdirSync(folder).filter((name) => name.endsWith(".safetensors"))
+  const written = weights.map((name) => statSync(join(folder, name)).mtimeMs)
   const template = await Bun.file(join(import.meta.dir, "smollm2.jinja")).text()
-  const file = join(CONVERTED, Bun.hash(folder + template).toString(16), `${name}-${quantisation}.gguf`)
+  const file = join(
+    CONVERTED,
+    Bun.hash([folder, ...written, template].join()).toString(16),
+    `${name}-${quantisation}.gguf`,
+  )
   if (existsSync(file)) return file
   console.log(`Converting it to ${file}`)
   mkdirSync(join(file, ".."), { recursive: true })

@@ -1,6 +1,6 @@
 // Plays probes in one arm of a real host. The scripted model plays the history, the session is switched to the model
 // under test in the middle of the turn, and a gate before each request ends the turn once the probe is decided.
-import { rmSync } from "node:fs"
+import { readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import * as Predicate from "effect/Predicate"
 import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
@@ -49,6 +49,9 @@ export class Player implements AsyncDisposable {
   async play(probe: Probe, signal: AbortSignal): Promise<Outcome> {
     await using cleanup = new AsyncDisposableStack()
     writeFiles(this.directory, startingFiles(probe.project))
+    cleanup.defer(() => {
+      for (const name of readdirSync(this.directory)) rmSync(join(this.directory, name), { recursive: true })
+    })
     this.server ??= await this.startHost()
     const server = this.server
     const session = await Session.create(() => server, this.directory, SCRIPTED, { title: `Todo probe: ${probe.name}` })

@@ -38,6 +38,12 @@ const GO_ON = ["Carry on.", "Continue with the next step.", "OK, keep going.", "
 const user = (text: string): Event => ({ kind: "user", text })
 const noteFile = (position: number): string => `note${position + 1}.md`
 
+const TURN_BETWEEN: ReadonlyArray<Event> = [
+  user(`Not yet. What does ${noteFile(0)} say?`),
+  { kind: "read", file: noteFile(0) },
+  { kind: "answer", text: `It says: ${NOTES[0]}` },
+]
+
 /** The project before any work. */
 export function startingFiles({ steps, aside }: Project): Record<string, string> {
   return Object.fromEntries([
@@ -102,6 +108,8 @@ const HISTORIES: Record<Family, (project: Project, variant: number) => ReadonlyA
   "moved-on": (project, variant) => [
     ...begun(project, variant, variant % 3),
     { kind: "answer", text: "Shall I go on?" },
+    // In two of five, a whole turn has passed without the list.
+    ...(variant % 2 === 1 ? TURN_BETWEEN : []),
     user(project.aside.text),
   ],
 }
