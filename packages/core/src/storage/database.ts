@@ -1,8 +1,8 @@
 // Opening the SQLite file. Nothing is written until the file has been read and found to be ours, and no newer.
 import { Database } from "bun:sqlite"
-import { closeSync, mkdirSync, openSync } from "node:fs"
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { homedir } from "node:os"
-import { dirname, join } from "node:path"
+import { dirname, join, resolve } from "node:path"
 import { type BunSQLiteDatabase, drizzle } from "drizzle-orm/bun-sqlite"
 import { migrate } from "drizzle-orm/bun-sqlite/migrator"
 import journal from "../../migrations/meta/_journal.json"
@@ -22,7 +22,10 @@ const SETTINGS = [
   "journal_size_limit = 1048576",
 ]
 
+/** `OPENCODE_TODO_DB` names the file, or a folder for it. */
 export function defaultPath(): string {
+  const given = process.env.OPENCODE_TODO_DB?.trim().replace(/^~(?=\/|$)/, homedir)
+  if (given) return given.endsWith("/") || existsSync(`${given}/`) ? resolve(given, "todo.db") : resolve(given)
   return join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode-plugin-todo", "todo.db")
 }
 

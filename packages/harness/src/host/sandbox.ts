@@ -33,6 +33,12 @@ export function binary(version: Version): string {
   return join(dirname(Bun.resolveSync(`${name}/package.json`, CHECKOUT)), "bin", "opencode")
 }
 
+/** With these in place OpenCode 1 does not install its plugin package into a config folder. */
+export const OFFLINE_FOLDER = {
+  "node_modules/.keep": "",
+  "package-lock.json": JSON.stringify({ packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }),
+}
+
 export function registration(version: Version, spec: string, options: Config): Config {
   return version === 1 ? { plugin: [[spec, options]] } : { plugins: [{ package: spec, options }] }
 }
@@ -79,9 +85,7 @@ export class Sandbox {
     }
     writeFiles(join(this.home, ".config/opencode"), {
       "opencode.json": JSON.stringify(offline(version, modelURL)),
-      // With these in place OpenCode 1 does not install its plugin package into the config folder.
-      "node_modules/.keep": "",
-      "package-lock.json": JSON.stringify({ packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }),
+      ...OFFLINE_FOLDER,
     })
   }
 

@@ -12,6 +12,7 @@ Commands:
   list          the project's lists, the latest first
   show          the latest list, with each item's check and record
   status        one line; exits with 0 if nothing is open, and with 1 if something is
+  doctor        where the plugin is listed, which options apply, and what to mend; exits with 1 if there is anything
 
 Options:
   --session ID  that session's list, in place of the latest
@@ -21,7 +22,7 @@ Options:
 
 Every command exits with 2 on an error, or if there is no list.`
 
-const Command = Schema.Literals(["list", "show", "status"])
+const Command = Schema.Literals(["list", "show", "status", "doctor"])
 
 export interface Request {
   readonly command: typeof Command.Type
@@ -47,10 +48,11 @@ export const readArguments = Effect.fnUntraced(function* (
   if (values.help) return "help"
 
   const [command, extra] = positionals
-  if (command === undefined) return yield* wrongUsage("Name a command: list, show or status.")
+  if (command === undefined) return yield* wrongUsage("Name a command: list, show, status or doctor.")
   if (!Schema.is(Command)(command)) return yield* wrongUsage(`Unknown command '${command}'.`)
   if (extra !== undefined) return yield* wrongUsage(`Unexpected argument '${extra}'.`)
   if (values.session === "") return yield* wrongUsage("The id after --session is empty.")
+  if (values.session && command === "doctor") return yield* wrongUsage("doctor takes no --session.")
   if (values.json && values.markdown) return yield* wrongUsage("Choose one of --json and --markdown.")
   const format = values.json ? "json" : values.markdown ? "markdown" : "plain"
   if (format !== "plain" && command !== "show") return yield* wrongUsage(`Only show takes --${format}.`)

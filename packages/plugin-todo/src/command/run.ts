@@ -7,6 +7,7 @@ import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
 import type { StoreError } from "#core/storage/transactions"
 import { HELP, type Request, readArguments } from "./arguments.ts"
+import { doctor } from "./doctor.ts"
 import { CommandError } from "./error.ts"
 import { toJSON } from "./json.ts"
 import { listTable, showItems, statusLine } from "./plain.ts"
@@ -29,6 +30,7 @@ export const run = Effect.fn("Command.run")(function* (
 ): Effect.fn.Return<Answer, CommandError | StoreError> {
   const request = yield* readArguments(args)
   if (request === "help") return { output: HELP, warnings: [], exitCode: 0 }
+  if (request.command === "doctor") return yield* doctor(process.cwd())
   const path = defaultPath()
   if (!existsSync(path))
     return yield* new CommandError({ message: `There is no todo list: the database ${path} does not exist.` })

@@ -41,6 +41,8 @@ export interface Edge {
   hook(work: (loop: Loop) => Effect.Effect<unknown, unknown>): Promise<void>
   /** Each message is reported once. */
   report(message: string | undefined): void
+  /** At the first call, reports what is wrong with the options, and whatever else is found. */
+  checkInstallation(find: () => Promise<ReadonlyArray<string | false | undefined>>): Promise<void>
   close(): Promise<void>
 }
 
@@ -85,14 +87,25 @@ export function connect(
     return Result.fail(error)
   }
 
+  const optionsProblem = problems.join(" ") || undefined
+  let isChecked = false
+  const checkInstallation: Edge["checkInstallation"] = async (find) => {
+    if (isChecked) return
+    isChecked = true
+    const found = Result.getOrElse(await attempt(Effect.promise(find)), () => [])
+    // As one message, since a toast replaces the one before it.
+    report([optionsProblem, ...found].filter(Boolean).join(" ") || undefined)
+  }
+
   return {
     options,
     directory: adapter.owner.directory,
-    optionsProblem: problems.join(" ") || undefined,
+    optionsProblem,
     attempt,
     run: async (work) => Result.getOrUndefined(await attempt(SessionRunLoop.use(work))),
     hook: async (work) => void (await attempt(SessionRunLoop.use(work))),
     report,
+    checkInstallation,
     close: async () => {
       // A command such as `opencode session delete` exits right after its event.
       await Promise.all(running)

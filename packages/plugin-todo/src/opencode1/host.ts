@@ -1,5 +1,4 @@
 // Core's view of OpenCode 1, over the client that the host gives its plugins.
-import { parseArgs } from "node:util"
 import type { PluginInput } from "@opencode-ai/plugin"
 import type { Agent, Session } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"
@@ -9,12 +8,11 @@ import type { HostError } from "#core/session/host"
 import type { Adapter } from "../edge/edge.ts"
 import { strictest } from "../edge/file-permissions.ts"
 import { callHost } from "../edge/host-call.ts"
-import { ATTENDED_CLIENTS, ID, TOAST } from "../protocol.ts"
+import { ATTENDED_CLIENTS } from "../protocol.ts"
 import { type Envelope, seal } from "./channel.ts"
 import { type HostMessage, toStored } from "./messages.ts"
 import { denies, filePermissions, verdictOn } from "./permissions.ts"
-
-export type Client = PluginInput["client"]
+import { type Client, quietly, report, subcommand } from "./report.ts"
 
 /** The client's types are older than what the host sends, so each answer is given its current type here. */
 const ask = <A>(purpose: string, call: () => Promise<{ readonly data?: unknown }>): Effect.Effect<A, HostError> =>
@@ -71,11 +69,7 @@ export function adapter(input: PluginInput): Adapter {
       yield* ask("update a session", () => client.session.update({ path: { id }, body, throwOnError: true }))
     }),
     publish: (session, view) => send(client, { notice: { session, ...view } }),
-    report: (message, stack) => {
-      quietly(client.app.log({ body: { service: ID, level: "warn", message: `${ID}: ${stack ?? message}` } }))
-      quietly(client.tui.showToast({ body: { title: ID, message, variant: "warning", duration: TOAST.warning } }))
-      if (subcommand() === "run") console.error(`${ID}: ${message}`)
-    },
+    report: (message, stack) => report(client, message, stack),
   }
 }
 
@@ -84,14 +78,4 @@ function attended(session: Session): boolean | undefined {
   if (denies(session.permission ?? [], "question")) return false
   const app = subcommand() === "web" || ATTENDED_CLIENTS.includes(process.env.OPENCODE_CLIENT ?? "")
   return app || !Bun.isMainThread || undefined
-}
-
-/** Flags may come before it, and `--log-level` takes a value. */
-export function subcommand(args: ReadonlyArray<string> = process.argv.slice(2)): string | undefined {
-  return parseArgs({ args, strict: false, options: { "log-level": { type: "string" } } }).positionals[0]
-}
-
-/** There is nowhere left to report a failure to report. */
-function quietly(request: Promise<unknown>): void {
-  request.catch(() => {})
 }

@@ -5,12 +5,14 @@ import * as Effect from "effect/Effect"
 import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
+import { findMissingChecklist, findOverruledOptions } from "../install/listings.ts"
 import { ID } from "../protocol.ts"
 import { Activity } from "./activity.ts"
 import { unseal } from "./channel.ts"
-import { adapter, markedOrigin, send, subcommand } from "./host.ts"
+import { adapter, markedOrigin, send } from "./host.ts"
 import type { HostMessage } from "./messages.ts"
 import { grant } from "./permissions.ts"
+import { subcommand } from "./report.ts"
 import { Requests } from "./request.ts"
 import { Standby } from "./standby.ts"
 import { Tools } from "./tools.ts"
@@ -37,11 +39,19 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     if (unfinished && subcommand() === "run") console.error(`${ID}: ${unfinished}`)
   }
 
+  let wasAsked = false
   const answerInterface = async (command: string): Promise<void> => {
     const envelope = unseal(command)
-    if (envelope && "question" in envelope)
-      send(client, { id: envelope.id, answer: await answer(edge, envelope.question) })
+    if (!envelope || !("question" in envelope)) return
+    wasAsked = true
+    send(client, { id: envelope.id, answer: await answer(edge, envelope.question) })
   }
+
+  /** Under the terminal interface, the server is a worker. */
+  const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
+    await findOverruledOptions(1, input.directory),
+    decoded.options.hud && !Bun.isMainThread && !wasAsked && (await findMissingChecklist(input.directory)),
+  ]
 
   const onEvent = (event: Event): Promise<void> | undefined => {
     activity.observe(event)
@@ -86,7 +96,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
 
     "chat.message": ({ sessionID }, output) => {
       const parts = output.parts as Array<Part>
-      edge.report(edge.optionsProblem)
+      void edge.checkInstallation(findProblems)
       const parked = standby.park(output.message as UserMessage, parts)
       if (parked || parts.every((part) => part.type === "text" && part.synthetic)) return parked ?? Promise.resolve()
       standby.abandon(sessionID)

@@ -7,7 +7,7 @@
 // new messages. Otherwise it is abandoned, and leaves nothing behind.
 import type { Part, UserMessage } from "@opencode-ai/sdk/v2"
 import { continuation } from "#core/text"
-import type { Client } from "./host.ts"
+import type { Client } from "./report.ts"
 
 const HELD_TEXT = continuation([])
 

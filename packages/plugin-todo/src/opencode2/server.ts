@@ -7,6 +7,7 @@ import type { Step } from "#core/session/host"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
+import { findOverruledOptions } from "../install/listings.ts"
 import { PLAN_AGENT } from "../protocol.ts"
 import { follow } from "./events.ts"
 import { goalIsInCharge } from "./goal.ts"
@@ -15,6 +16,8 @@ import { attach, bytesAfter, toMessages } from "./messages.ts"
 import { Permissions } from "./permissions.ts"
 import { RPC } from "./rpc.ts"
 import { Tools } from "./tools.ts"
+
+const WITHOUT_IDLE_HOOK = ">=2.0.0 <2.2.0"
 
 export async function setup(context: Plugin.Context, decoded: Decoded): Promise<Plugin.Cleanup> {
   const { session } = context
@@ -60,16 +63,22 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
       )
   })
 
+  const lacksIdleHook = Bun.semver.satisfies(context.app.version, WITHOUT_IDLE_HOOK)
+  const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
+    await findOverruledOptions(2, edge.directory),
+    decoded.options.continue && lacksIdleHook && 'The option "continue" does nothing here: it needs OpenCode 2.2.5.',
+  ]
+
   await permissions.register()
   await tools.register()
   await session.hook("prompt", ({ sessionID }) => {
-    edge.report(edge.optionsProblem)
+    void edge.checkInstallation(findProblems)
     return edge.hook((loop) => loop.onPrompt(sessionID))
   })
   await session.hook("context", (request) => edge.hook((loop) => prepare(loop, request, "step")))
   await session.hook("compaction", (request) => edge.hook((loop) => prepare(loop, request, "compaction")))
   await session.hook("generate", (request) => edge.hook((loop) => prepare(loop, request, "other")))
-  if (decoded.options.continue)
+  if (decoded.options.continue && !lacksIdleHook)
     await session.hook("experimental.idle", (idle) => edge.hook((loop) => beforeIdle(loop, idle)))
 
   return () => {

@@ -1,0 +1,98 @@
+// Where this plugin is listed, which copy each listing means, and which of them a host follows.
+import { existsSync, readdirSync } from "node:fs"
+import { homedir } from "node:os"
+import { dirname, join, resolve } from "node:path"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import { ID } from "../protocol.ts"
+import { type ConfigFile, type HostVersion, type PluginEntry, readConfigFiles } from "./config-files.ts"
+import type { Copy } from "./package.ts"
+
+export interface Listing extends PluginEntry {
+  /** The folder that the spec names, unless it names a git URL or a tarball, which the host installs. */
+  readonly folder: string | undefined
+  /** Absent if the folder is gone, or the host has not installed the spec yet. */
+  readonly copy: Copy | undefined
+}
+
+export async function listingsIn(host: HostVersion, files: ReadonlyArray<ConfigFile>): Promise<ReadonlyArray<Listing>> {
+  const found: Array<Listing> = []
+  for (const entry of files.flatMap((file) => file.entries)) {
+    if (entry.spec.startsWith("-") || (host === 1 && entry.key === "plugins")) continue
+    const folder = folderOf(entry)
+    const copy = await copyIn(folder ?? (await cachedFolder(host, entry.spec)))
+    if (copy || entry.spec.includes(ID)) found.push({ ...entry, folder, copy })
+  }
+  return found
+}
+
+/** A later listing of one spec replaces the earlier. Of two copies, the later acts on OpenCode 1, and the first on 2. */
+export function listingInUse(host: HostVersion, listings: ReadonlyArray<Listing>): Listing | undefined {
+  const loadable = listings.filter(({ folder, copy }) => copy || !folder)
+  const target = (listing: Listing | undefined): string | undefined => listing?.folder ?? listing?.spec
+  return loadable.findLast((listing) => host === 1 || target(listing) === target(loadable[0]))
+}
+
+/** Options that do nothing, since the listing in use is another, and has none. */
+export function overruledOptions(host: HostVersion, listings: ReadonlyArray<Listing>): string | undefined {
+  const used = listingInUse(host, listings)
+  const ignored = listings.findLast(hasOptions)
+  if (!used || !ignored || hasOptions(used)) return undefined
+  return `The options in ${ignored.source} are ignored, because the entry in ${used.source} overrules that one. Move them there, or remove that entry.`
+}
+
+export async function findOverruledOptions(host: HostVersion, directory: string): Promise<string | undefined> {
+  return overruledOptions(host, await listingsIn(host, await readConfigFiles(host, "opencode", directory)))
+}
+
+/** OpenCode 1 loads the checklist only if its terminal interface lists the plugin too. */
+export async function findMissingChecklist(directory: string): Promise<string | undefined> {
+  const [own, servers] = await Promise.all(
+    (["tui", "opencode"] as const).map(async (name) => listingsIn(1, await readConfigFiles(1, name, directory))),
+  )
+  const server = listingInUse(1, servers ?? [])
+  if (!server || listingInUse(1, own ?? [])) return undefined
+  const [file, entry] = [join(dirname(server.source), "tui.json"), JSON.stringify([server.spec])]
+  return `The checklist is not shown. Add "plugin": ${entry} to ${file}, or set the option "hud" to false.`
+}
+
+export function hasOptions({ options }: PluginEntry): boolean {
+  return Predicate.isObject(options) ? Object.keys(options).length > 0 : Predicate.isNotNullish(options)
+}
+
+function folderOf({ source, spec }: PluginEntry): string | undefined {
+  if (spec.startsWith("file://")) return Bun.fileURLToPath(spec)
+  return /^\.{0,2}\//.test(spec) ? resolve(dirname(source), spec) : undefined
+}
+
+/** Where the host has installed a spec. OpenCode 2 keeps a folder for each time, under a hashed name for a git URL. */
+async function cachedFolder(host: HostVersion, spec: string): Promise<string | undefined> {
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "opencode")
+  if (host === 1) return join(cache, "packages", spec, "node_modules", ID)
+  const inside = (folder: string): ReadonlyArray<string> =>
+    existsSync(`${folder}/`) ? readdirSync(folder).map((name) => join(folder, name)) : []
+  const installs = [...inside(join(cache, "npm", spec))]
+  for (const folder of inside(join(cache, "npm")).flatMap(inside))
+    if ((await readManifest(folder))?.dependencies?.[ID] === spec) installs.push(folder)
+  const latest = installs.sort().at(-1)
+  return latest && join(latest, "node_modules", ID)
+}
+
+async function copyIn(folder: string | undefined): Promise<Copy | undefined> {
+  const manifest = folder === undefined ? undefined : await readManifest(folder)
+  if (folder === undefined || manifest?.name !== ID) return undefined
+  return { folder, version: manifest.version, dependencies: Object.keys(manifest.dependencies ?? {}) }
+}
+
+const Manifest = Schema.Struct({
+  name: Schema.optional(Schema.String),
+  version: Schema.optional(Schema.String),
+  dependencies: Schema.optional(Schema.Record(Schema.String, Schema.String)),
+})
+
+function readManifest(folder: string): Promise<typeof Manifest.Type | undefined> {
+  return Bun.file(join(folder, "package.json"))
+    .json()
+    .then(Schema.decodeUnknownPromise(Manifest))
+    .catch(() => undefined)
+}
