@@ -1,4 +1,5 @@
-// What a run of requests would cost under a prompt cache with explicit breakpoints. `docs/benchmarks.md` states the model.
+// What a run of requests would cost under two modelled caches: a provider's, with explicit breakpoints, and a local
+// server's, which keeps the last request. `docs/benchmarks.md` states both.
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base"
 import type { Block } from "../model/request.ts"
 
@@ -15,10 +16,12 @@ export class Bill {
   output = 0
   /** Requests that did not begin with the whole of the one before. */
   rewrites = 0
+  /** The tokens that a local server would process: those after what each request shares with the one before. */
+  processed = 0
 
   private readonly cached = new Set<bigint>()
   private readonly sizes = new Map<string, number>()
-  private last: { readonly length: number; readonly hash: bigint | undefined } | undefined
+  private previous: ReadonlyArray<{ readonly hash: bigint; readonly tokens: number }> = []
 
   get total(): number {
     return this.input + this.output * OUTPUT
@@ -41,8 +44,10 @@ export class Bill {
     const written = (marked.at(-1)?.tokens ?? 0) - read
     for (const prefix of marked) this.cached.add(prefix.hash)
     this.input += read * READ + written * WRITE + (tokens - read - written)
-    if (this.last && prefixes[this.last.length - 1]?.hash !== this.last.hash) this.rewrites++
-    this.last = { length: prefixes.length, hash }
+    const shared = this.previous.filter((prefix, at) => prefix.hash === prefixes[at]?.hash)
+    if (shared.length < this.previous.length) this.rewrites++
+    this.processed += tokens - (shared.at(-1)?.tokens ?? 0)
+    this.previous = prefixes
     return read
   }
 

@@ -5,6 +5,7 @@ import { Rig } from "../host/rig.ts"
 import type { Version } from "../host/sandbox.ts"
 import type { Session } from "../host/session.ts"
 import { call, type Reply } from "../model/server.ts"
+import type { Figure } from "./goals.ts"
 import { quantile } from "./quantile.ts"
 
 const ITEMS = 300
@@ -13,15 +14,7 @@ const CHECKS = 100
 const ROUNDS = 8
 const STEPS_A_ROUND = 10
 
-export interface Growth {
-  readonly transcriptBytes: number
-  /** With its log. */
-  readonly databaseBytes: number
-  /** A plain step after the checks, over one after as many calls on a list of six. */
-  readonly stepRatio: number
-}
-
-export async function growth(version: Version): Promise<Growth> {
+export async function growth(version: Version): Promise<ReadonlyArray<Figure>> {
   const rig = await new Rig(version).start()
   try {
     const directory = rig.sandbox.project()
@@ -41,14 +34,29 @@ export async function growth(version: Version): Promise<Growth> {
     for (let round = 0; round < ROUNDS; round++)
       for (const [session, measured] of gaps) measured.push(...(await plainSteps(rig, session)))
     const [withLarge = 0, withSmall = 0] = [...gaps.values()].map((measured) => quantile(measured, 0.5))
-    return { transcriptBytes, databaseBytes, stepRatio: withLarge / withSmall }
+    const size = (measure: string, bytes: number, below: number): Figure => ({
+      measure,
+      value: bytes / 1e6,
+      unit: "megabytes",
+      goal: { below },
+    })
+    return [
+      size(`Transcript after ${ITEMS} items of ${CHARACTERS} characters and ${CHECKS} checks`, transcriptBytes, 1.5),
+      size("Our database and its log after them", databaseBytes, 5),
+      {
+        measure: "A plain step after them, against one with a small list",
+        value: withLarge / withSmall,
+        unit: "ratio",
+        goal: { atMost: 1.2 },
+      },
+    ]
   } finally {
     await rig.stop()
   }
 }
 
 /** The output tokens with which a model takes up 60 tasks: by linking their file, and by typing them out. */
-export async function tokensToPlan(rig: Rig): Promise<{ readonly linked: number; readonly typed: number }> {
+export async function tokensToPlan(rig: Rig): Promise<Figure> {
   const tasks = times(60, (n) => `Update the call sites of parseConfig in module ${n}`)
   const file = "specs/rename/tasks.md"
   const directory = rig.sandbox.project({ files: { [file]: tasks.map((task) => `- [ ] ${task}\n`).join("") } })
@@ -59,7 +67,14 @@ export async function tokensToPlan(rig: Rig): Promise<{ readonly linked: number;
     if (!made?.output.includes("of 60")) throw new Error(`The list was not made: ${made?.output}`)
     return countTokens(JSON.stringify({ name: made.name, input: made.input }))
   }
-  return { linked: await cost({ action: "create", file }), typed: await cost({ action: "create", todos: tasks }) }
+  const [value, typed] = [await cost({ action: "create", file }), await cost({ action: "create", todos: tasks })]
+  return {
+    measure: "Output tokens to link 60 tasks",
+    value,
+    unit: "tokens",
+    goal: { below: 50 },
+    remark: `typed: ${typed}`,
+  }
 }
 
 /** Milliseconds from each reply to the next request, in a turn that only reads. */

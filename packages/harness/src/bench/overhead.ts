@@ -5,11 +5,13 @@ import * as Effect from "effect/Effect"
 import { MAX_ITEMS } from "#core/list/item"
 import { decodeOptions } from "#core/options"
 import type { Additions, Message, StoredMessage } from "#core/session/host"
+import type { Action } from "#core/session/work"
 import { isToolName } from "#core/tools"
 import { connect, type Edge } from "#plugin/edge/edge"
 import * as OpenCode1 from "#plugin/opencode1/messages"
 import * as OpenCode2 from "#plugin/opencode2/messages"
 import { scratch, type Version } from "../host/sandbox.ts"
+import type { Figure } from "./goals.ts"
 import { quantile } from "./quantile.ts"
 
 const SAMPLES = 300
@@ -76,10 +78,24 @@ class Conversation {
     return this.edge.hook((loop) => loop.onIdle(this.session))
   }
 
-  grow(what: "user" | "read" | "todo"): string {
+  async edit(): Promise<void> {
+    this.grow("edit")
+    await this.edge.hook((loop) => loop.onAction(this.session, "edit", {}))
+  }
+
+  grow(what: "user" | "edit" | "todo"): string {
     const [id, time] = [`msg_${this.history.length}`, this.history.length + 1]
     this.messages.push(...(what === "user" ? this.shape.user(id, time) : this.shape.reply(id, time, what)))
-    this.history.push({ id, time, role: what === "user" ? what : "assistant", finished: false, calls: [] })
+    const edit: Action = { kind: "edit", start: time, end: time, files: [`${this.edge.directory}/src/${time % 50}.js`] }
+    const work = what === "edit" ? { ended: time, actions: [edit], snapshot: undefined } : undefined
+    this.history.push({
+      id,
+      time,
+      role: what === "user" ? what : "assistant",
+      finished: what === "edit",
+      calls: [],
+      work,
+    })
     return id
   }
 
@@ -135,24 +151,30 @@ async function measuring<A>(
   return measured
 }
 
-/** The 95th percentile in milliseconds, in a session that has been reminded every fifth step all along. */
-export function workBeforeStep(version: Version, items: number, messages: number, linked = false): Promise<number> {
+export async function workBeforeStep(version: Version): Promise<ReadonlyArray<Figure>> {
+  const [usual, long] = [await slowSteps(version, 100, 1000), await slowSteps(version, 100, 10_000)]
+  const linked = await slowSteps(version, MAX_ITEMS, 1000, true)
+  const goal = { atMost: 2 }
+  return [
+    { measure: "Our work before a step, p95: 100 items, 1,000 messages", value: usual, unit: "work", goal },
+    { measure: "Its growth at 10,000 messages", value: long / usual, unit: "growth", goal: { atMost: 12 } },
+    { measure: `The first of these, with a linked file of ${MAX_ITEMS} boxes`, value: linked, unit: "work", goal },
+  ]
+}
+
+/** The 95th percentile in milliseconds. Every step edits and none ticks, which brings the most reminders. */
+function slowSteps(version: Version, items: number, messages: number, linked = false): Promise<number> {
   return measuring(version, async (open) => {
     const conversation = open("long")
     await conversation.plan(items, linked)
     const times: Array<number> = []
     for (let length = 2; length < messages + SAMPLES; length++) {
-      conversation.grow("read")
+      await conversation.edit()
       if (length >= messages) times.push(await conversation.step())
       else if (length % 5 === 1) await conversation.step()
     }
     return quantile(times, 0.95)
   })
-}
-
-/** The same with a linked file that is as long as a list may be, and does not change. */
-export function workWithLinkedFile(version: Version): Promise<number> {
-  return workBeforeStep(version, MAX_ITEMS, 1000, true)
 }
 
 /** Megabytes of live heap after each of these numbers of sessions. */

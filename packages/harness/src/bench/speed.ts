@@ -1,54 +1,67 @@
-// Time in the real hosts: a whole step, and the plugin's load.
+// Time in the real hosts: a whole task, and the plugin's load.
 import { Rig } from "../host/rig.ts"
-import { type ProjectOptions, pluginFolder, type Version } from "../host/sandbox.ts"
+import { pluginFolder, type Version } from "../host/sandbox.ts"
 import { until } from "../host/server.ts"
+import { type Arm, DEFAULT, OWN_TOOL, SHIPPED } from "./arms.ts"
+import { type Figure, format } from "./goals.ts"
+import { baton, play } from "./play.ts"
 import { quantile } from "./quantile.ts"
-import { type Bookkeeping, baton, files, play } from "./task.ts"
-import { builtIn, WATCHED } from "./tokens.ts"
+import type { Task } from "./task.ts"
 
 const STEPS = 60
-const ROUNDS = 4
+const KINDS = ["reading", "editing"] as const
+const ROUNDS = 2
 const STARTS = 7
 
-/** Two processes of one host differ by a few percent, so the comparison is made in many pairs of them. */
-export async function stepRatios(version: Version, pairs: number): Promise<ReadonlyArray<number>> {
-  const ratios: Array<number> = []
-  for (let pair = 0; pair < pairs; pair++) ratios.push(await stepRatio(version))
-  return ratios
+type Totals = Map<Task["kind"], number>
+
+/** Two processes of one host differ by a few percent, so the comparison is made in many sets of new ones. */
+export async function taskTimes(version: Version, sets: number): Promise<ReadonlyArray<Figure>> {
+  const measured: Array<Map<Arm, Totals>> = []
+  for (let set = 0; set < sets; set++) measured.push(await inLockstep(version, [SHIPPED, OWN_TOOL, DEFAULT]))
+  return [OWN_TOOL, SHIPPED].flatMap((baseline) =>
+    KINDS.map((kind): Figure => {
+      const time = (set: Map<Arm, Totals>, arm: Arm): number => set.get(arm)?.get(kind) ?? Number.NaN
+      const ratios = measured.map((set) => time(set, DEFAULT) / time(set, baseline))
+      return {
+        measure: `Total time against the host ${baseline === SHIPPED ? "as shipped" : "with its `todowrite`"}: ${kind}`,
+        value: quantile(ratios, 0.5),
+        unit: "ratio",
+        goal: { atMost: 1.05 },
+        remark: [0, 1].map((share) => format(quantile(ratios, share), "ratio")).join(" to "),
+      }
+    }),
+  )
 }
 
-/** Our median step over the bare host's. The two take each step in turn, so that the machine's drift falls on both. */
-async function stepRatio(version: Version): Promise<number> {
-  const [bare, ours] = [await new Rig(version).start(), await new Rig(version).start()]
+/** The arms take each step in turn, so that the machine's drift falls on all of them. */
+async function inLockstep(version: Version, arms: ReadonlyArray<Arm>): Promise<Map<Arm, Totals>> {
+  await using cleanup = new AsyncDisposableStack()
+  const rigs = new Map(arms.map((arm) => [arm, cleanup.adopt(new Rig(version), (rig) => rig.stop())]))
+  for (const rig of rigs.values()) await rig.start()
   const take = baton()
-  const median = async (rig: Rig, project: ProjectOptions, bookkeeping: Bookkeeping): Promise<number> => {
-    const directory = rig.sandbox.project({ ...project, files: files(STEPS) })
-    const gaps: Array<number> = []
-    for (let round = 0; round <= ROUNDS; round++) {
-      const played = await play(rig, directory, STEPS, bookkeeping, take)
-      // The first round warms the process up.
-      if (round > 0) gaps.push(...played.gaps)
-    }
-    return quantile(gaps, 0.5)
+  const totalsOf = async ([arm, rig]: [Arm, Rig]): Promise<[Arm, Totals]> => {
+    const directory = rig.sandbox.project(arm.project(rig))
+    const totals: Totals = new Map()
+    for (let round = 0; round <= ROUNDS; round++)
+      for (const kind of KINDS) {
+        const { milliseconds } = await play(rig, arm, { kind, steps: STEPS }, { directory, take })
+        // The first round warms the process up.
+        if (round > 0) totals.set(kind, (totals.get(kind) ?? 0) + milliseconds)
+      }
+    return [arm, totals]
   }
-  try {
-    const [without, using] = await Promise.all([
-      median(bare, builtIn(bare), "todowrite"),
-      median(ours, { options: WATCHED }, "todo"),
-    ])
-    return using / without
-  } finally {
-    await Promise.all([bare.stop(), ours.stop()])
-  }
+  return new Map(await Promise.all([...rigs].map(totalsOf)))
 }
 
-/** Median milliseconds to import the plugin and set it up, each time in a new process. */
-export async function loadTime(rig: Rig): Promise<number> {
+/** The median time to import the plugin and set it up, each time in a new process. */
+export async function loadTime(rig: Rig): Promise<Figure> {
   const directory = rig.sandbox.project({ spec: pluginFolder(rig.sandbox.root, "load-timer") })
   const times: Array<number> = []
   for (let start = 0; start < STARTS; start++) {
     await (await rig.start()).turn(await rig.session(directory), [])
     times.push(Number(await until("the load time", () => rig.server.log.match(/plugin loaded in ([\d.]+) ms/)?.[1])))
   }
-  return quantile(times, 0.5)
+  const goal = { atMost: rig.version === 1 ? 150 : 100 }
+  return { measure: "Plugin load", value: quantile(times, 0.5), unit: "load", goal }
 }

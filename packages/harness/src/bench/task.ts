@@ -1,7 +1,6 @@
-// The benchmark's scripted task: six items, each an equal run of file reads, kept up to date as the guidance asks.
+// The benchmark's scripted tasks. Each has six items of equal length, kept up to date as the guidance asks.
 import type { Rig } from "../host/rig.ts"
 import type { Call, Reply } from "../model/server.ts"
-import { Bill } from "./cache.ts"
 
 const ITEMS = [
   "Find every use of parseConfig across the packages",
@@ -11,97 +10,72 @@ const ITEMS = [
   "Update the tests and their fixtures",
   "Run the test suite and fix what fails",
 ]
+const LINES_A_FILE = 20
+const LINES_AN_EDIT = 5
+const FILES_A_BATCH = 4
+const STEPS_A_SHORT_TURN = 3
 
 export type Bookkeeping = "none" | "todo" | "todowrite"
 
-/** One file a step. */
-export function files(steps: number, lines = 20): Record<string, string> {
-  const source = (file: number): string =>
-    Array.from(
-      { length: lines },
-      (_, line) => `export const value${file}_${line} = parseConfig(source, ${line})\n`,
-    ).join("")
-  return Object.fromEntries(Array.from({ length: steps }, (_, file) => [`src/${file}.js`, source(file)]))
+export interface Task {
+  readonly kind: "reading" | "editing" | "short turns"
+  readonly steps: number
 }
 
-export interface Played {
-  readonly bill: Bill
-  /** Milliseconds from each reply to the next request. */
-  readonly gaps: ReadonlyArray<number>
+export interface Turn {
+  readonly prompt: string
+  readonly replies: ReadonlyArray<Reply>
 }
 
-/** Tasks that share a baton take their steps in turn: each waits for it, and gives it back by the function that it gets. */
-export type Baton = () => Promise<() => void>
-
-export function baton(): Baton {
-  let free = Promise.resolve()
-  return async () => {
-    const [mine, next] = [free, Promise.withResolvers<void>()]
-    free = next.promise
-    await mine
-    return next.resolve
-  }
+export function files({ steps }: Task): Record<string, string> {
+  return Object.fromEntries(Array.from({ length: steps }, (_, file) => [pathOf(file), source(file, LINES_A_FILE)]))
 }
 
-export async function play(
-  rig: Rig,
-  directory: string,
-  steps: number,
-  bookkeeping: Bookkeeping,
-  take = baton(),
-): Promise<Played> {
-  let giveBack = await take()
-  const bill = new Bill()
-  const gaps: Array<number> = []
-  let answered: number | undefined
-  const replies = script(rig, steps, bookkeeping)
-  await rig.turn(
-    await rig.session(directory, "anthropic"),
-    replies.map((reply) => async (request) => {
-      if (answered) gaps.push(request.time - answered)
-      // A long task's requests would not fit in memory.
-      rig.model.requests.length = 0
-      // The scratch folder's random name is in every result, and would put noise into the count.
-      const cached = bill.request(
-        request.blocks.map((block) => ({ ...block, text: block.text.replaceAll(directory, "/project") })),
-      )
-      bill.reply(reply.text ?? JSON.stringify(reply.calls?.map(({ name, input }) => ({ name, input }))))
-      giveBack()
-      giveBack = await take()
-      answered = performance.now()
-      return { ...reply, usage: { cached } }
-    }),
-    "Rename parseConfig to loadConfig everywhere.",
-  )
-  giveBack()
-  if (gaps.length !== steps - 1) throw new Error(`The task took ${gaps.length + 1} steps instead of ${steps}.`)
-  return { bill, gaps }
-}
-
-function script(rig: Rig, steps: number, bookkeeping: Bookkeeping): ReadonlyArray<Reply> {
-  const reads = steps - 1
+export function turns(rig: Rig, { kind, steps }: Task, bookkeeping: Bookkeeping): ReadonlyArray<Turn> {
+  const stepsATurn = kind === "short turns" ? STEPS_A_SHORT_TURN : steps
+  const [turnCount, workATurn] = [Math.floor(steps / stepsATurn), stepsATurn - 1]
+  const lastWork = turnCount * workATurn - 1
   const updates = new Map(
-    Array.from({ length: ITEMS.length + 1 }, (_, done) => [Math.round((done * (reads - 1)) / ITEMS.length), done]),
+    Array.from({ length: ITEMS.length + 1 }, (_, done) => [Math.round((done * lastWork) / ITEMS.length), done]),
   )
-  const work = Array.from({ length: reads }, (_, step): Reply => {
+  const work = (step: number): Reply => {
     const done = updates.get(step)
-    const calls = [...(done === undefined ? [] : update(bookkeeping, done)), rig.read(`src/${step}.js`)]
+    const own = kind === "editing" ? editingStep(rig, step) : [rig.read(pathOf(step))]
+    const calls = [...(done === undefined ? [] : update(rig, bookkeeping, done)), ...own]
     return { calls: calls.map((call, position) => ({ ...call, id: `call_${step}_${position}` })) }
-  })
-  return [...work, { text: "Done." }]
+  }
+  return Array.from({ length: turnCount }, (_, turn) => ({
+    prompt: turn === 0 ? "Rename parseConfig to loadConfig everywhere." : "Good. Go on with the next two files.",
+    replies: [...Array.from({ length: workATurn }, (_, step) => work(turn * workATurn + step)), { text: "Done." }],
+  }))
 }
 
-function update(bookkeeping: Bookkeeping, done: number): ReadonlyArray<Call> {
+/** One step reads a batch of files, and each of the next edits one of them. */
+function editingStep(rig: Rig, step: number): ReadonlyArray<Call> {
+  if (step % (FILES_A_BATCH + 1) === 0)
+    return Array.from({ length: FILES_A_BATCH }, (_, later) => rig.read(pathOf(step + later + 1)))
+  const lines = source(step, LINES_AN_EDIT)
+  return [rig.edit(pathOf(step), lines, lines.replaceAll("parseConfig", "loadConfig"))]
+}
+
+function update({ version }: Rig, bookkeeping: Bookkeeping, done: number): ReadonlyArray<Call> {
   if (bookkeeping === "none") return []
   if (bookkeeping === "todo")
     return [
       { name: "todo", input: done === 0 ? { action: "create", todos: ITEMS } : { action: "check", index: done - 1 } },
     ]
   const status = (index: number): string => (index < done ? "completed" : index === done ? "in_progress" : "pending")
-  return [
-    {
-      name: "todowrite",
-      input: { todos: ITEMS.map((content, index) => ({ content, status: status(index), priority: "medium" })) },
-    },
-  ]
+  // Only OpenCode 1's demands a priority.
+  const rest = version === 1 ? { priority: "medium" } : {}
+  const todos = ITEMS.map((content, index) => ({ content, status: status(index), ...rest }))
+  return [{ name: "todowrite", input: { todos } }]
+}
+
+function pathOf(file: number): string {
+  return `src/${file}.js`
+}
+
+function source(file: number, lines: number): string {
+  const line = (n: number): string => `export const value${file}_${n} = parseConfig(source, ${n})\n`
+  return Array.from({ length: lines }, (_, n) => line(n)).join("")
 }

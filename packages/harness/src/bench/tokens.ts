@@ -1,91 +1,80 @@
-// What each way of keeping a list costs in tokens, from the requests of the real hosts.
+// What each way of keeping a list costs in tokens: the real hosts' requests, under the modelled caches of `cache.ts`.
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base"
 import { table } from "../cli.ts"
 import type { Rig } from "../host/rig.ts"
-import { type ProjectOptions, pluginFolder } from "../host/sandbox.ts"
+import { APPEND_ONLY, type Arm, DEFAULT, EVERY_STEP, IN_SYSTEM, OFF, OWN_TOOL, SHIPPED, TRAILING } from "./arms.ts"
 import type { Bill } from "./cache.ts"
-import { type Bookkeeping, files, play } from "./task.ts"
+import { type Figure, format } from "./goals.ts"
+import { play } from "./play.ts"
+import type { Task } from "./task.ts"
 
-/** The dearer surface: its guidance is longer, and it is nudged. */
-export const WATCHED = { surface: "interactive" }
+const USUAL = 60
+const READING: Task = { kind: "reading", steps: USUAL }
+const SHORT_TURNS: Task = { kind: "short turns", steps: USUAL }
+const MOST_AGAINST_OFF = { reading: 1.01, editing: 1.02 }
 
-/** Past this many steps, only the default is compared, with reminders off and with the host's own tool. */
-const LONG = 100
-const OFF = "ours, `off` and no nudge"
-const AUTO = "ours, `auto` (default)"
-const BUILT_IN = "host's own `todowrite`"
+type Bills = (arm: Arm) => Bill
 
-export function builtIn(rig: Rig): ProjectOptions {
-  return { options: false, config: rig.ownTodo }
-}
-
-function arms(rig: Rig): Record<string, readonly [Bookkeeping, ProjectOptions]> {
-  const placed = (place: string): ProjectOptions => ({
-    spec: pluginFolder(rig.sandbox.root, "placement"),
-    options: { place },
-  })
-  return {
-    "bare host, no list kept": ["none", { options: false }],
-    [BUILT_IN]: ["todowrite", builtIn(rig)],
-    [OFF]: ["todo", { options: { ...WATCHED, reminder: { mode: "off" }, nudge: false } }],
-    [AUTO]: ["todo", { options: WATCHED }],
-    "ours, `append-only`": ["todo", { options: { ...WATCHED, reminder: { mode: "append-only" } } }],
-    "ours, `every-step`": ["todo", { options: { ...WATCHED, reminder: { mode: "every-step" } } }],
-    "list in the system prompt": ["todo", placed("system")],
-    "list in a trailing message": ["todo", placed("trailing")],
+/** Prints its tables as it goes, and gives the figures that have goals. */
+export async function tokens(rig: Rig, lengths: ReadonlyArray<number>): Promise<ReadonlyArray<Figure>> {
+  const host = `OpenCode ${rig.version}`
+  const figures: Array<Figure> = []
+  const rows = [[host, "Input bill", "against `off`", "Whole bill against own `todowrite`", "against as shipped"]]
+  const tasks = (["reading", "editing"] as const).flatMap((kind) => lengths.map((steps): Task => ({ kind, steps })))
+  for (const task of [...tasks, SHORT_TURNS]) {
+    const bill = await billsOf(rig, task, [SHIPPED, OWN_TOOL, OFF, DEFAULT])
+    const { input, total } = bill(DEFAULT)
+    const [off, own, shipped] = [input / bill(OFF).input, total / bill(OWN_TOOL).total, total / bill(SHIPPED).total]
+    rows.push([nameOf(task), format(input, "tokens"), ...[off, own, shipped].map((ratio) => format(ratio, "ratio"))])
+    if (task.kind === "short turns") continue
+    const goal = { atMost: MOST_AGAINST_OFF[task.kind] }
+    figures.push({ measure: `Input bill against reminders off: ${nameOf(task)}`, value: off, unit: "ratio", goal })
+    const measure = `Whole bill against the host's own \`todowrite\`: ${nameOf(task)}`
+    if (task.steps === USUAL) figures.push({ measure, value: own, unit: "ratio", goal: { below: 1 } })
   }
+  for (const printed of [rows, await placements(rig), await unreportedCache(rig)]) console.log(`${table(printed)}\n`)
+
+  const [ours, own] = [await fixedCost(rig, DEFAULT), await fixedCost(rig, OWN_TOOL)]
+  const measure = "Tokens of both tools and the guidance"
+  return [...figures, { measure, value: ours, unit: "tokens", goal: { atMost: 450 }, remark: `its own tool: ${own}` }]
 }
 
-export async function bills(rig: Rig, steps: number): Promise<string> {
-  const results = new Map<string, Bill>()
-  const compared = Object.entries(arms(rig)).filter(([name]) => steps <= LONG || [BUILT_IN, OFF, AUTO].includes(name))
-  for (const [name, [bookkeeping, project]] of compared)
-    results.set(
-      name,
-      (await play(rig, rig.sandbox.project({ ...project, files: files(steps) }), steps, bookkeeping)).bill,
-    )
-  const [off, own] = [results.get(OFF), results.get(BUILT_IN)] as [Bill, Bill]
-  const whole = (amount: number): string => Math.round(amount).toLocaleString("en")
-  return table([
-    [
-      `OpenCode ${rig.version}, ${steps} steps`,
-      "Rewrites",
-      "Input bill",
-      "against `off`",
-      "Output tokens",
-      "Whole bill against `todowrite`",
-    ],
-    ...[...results].map(([name, bill]) => [
-      name,
-      `${bill.rewrites}`,
-      whole(bill.input),
-      `${(bill.input / off.input).toFixed(4)}×`,
-      whole(bill.output),
-      `${(bill.total / own.total).toFixed(3)}×`,
-    ]),
-  ])
+async function placements(rig: Rig): Promise<Array<Array<string>>> {
+  const arms = [DEFAULT, EVERY_STEP, IN_SYSTEM, TRAILING]
+  const bill = await billsOf(rig, READING, [OFF, ...arms])
+  return [
+    [`OpenCode ${rig.version}: ${nameOf(READING)}`, "Rewrites", "Input bill against `off`"],
+    ...arms.map((arm) => [arm.name, `${bill(arm).rewrites}`, format(bill(arm).input / bill(OFF).input, "ratio")]),
+  ]
 }
 
-/** Reminders are a fixed amount of text, so their share of the bill depends on how much else a step adds. */
-export async function bySize(rig: Rig): Promise<string> {
-  const sizes = [20, 40, 100, 200]
-  const input = async (name: string, lines: number): Promise<number> => {
-    const directory = rig.sandbox.project({ ...arms(rig)[name]?.[1], files: files(60, lines) })
-    return (await play(rig, directory, 60, "todo")).bill.input
+async function unreportedCache(rig: Rig): Promise<Array<Array<string>>> {
+  const arms = [DEFAULT, APPEND_ONLY, EVERY_STEP]
+  const rows = [[`OpenCode ${rig.version}: tokens processed`, OWN_TOOL.name, ...arms.map(({ name }) => name)]]
+  for (const task of [READING, SHORT_TURNS]) {
+    const bill = await billsOf(rig, task, [OWN_TOOL, ...arms], true)
+    const { processed } = bill(OWN_TOOL)
+    const ratios = arms.map((arm) => format(bill(arm).processed / processed, "ratio"))
+    rows.push([nameOf(task), format(processed, "tokens"), ...ratios])
   }
-  const ratios: Array<string> = []
-  for (const lines of sizes) ratios.push(`${((await input(AUTO, lines)) / (await input(OFF, lines))).toFixed(4)}×`)
-  return table([
-    [`OpenCode ${rig.version}, 60 steps: lines a read`, ...sizes.map(String)],
-    ["Input bill, `auto` against `off`", ...ratios],
-  ])
+  return rows
+}
+
+async function billsOf(rig: Rig, task: Task, arms: ReadonlyArray<Arm>, silent = false): Promise<Bills> {
+  const bills = new Map<Arm, Bill>()
+  for (const arm of arms) bills.set(arm, (await play(rig, arm, task, { silent })).bill)
+  return (arm) => bills.get(arm) as Bill
 }
 
 /** The tokens that every request carries for todo tools and guidance. */
-export async function fixedCost(rig: Rig, project: ProjectOptions): Promise<number> {
-  const [request] = await rig.turn(await rig.session(rig.sandbox.project(project), "anthropic"), [])
+async function fixedCost(rig: Rig, arm: Arm): Promise<number> {
+  const [request] = await rig.turn(await rig.session(rig.sandbox.project(arm.project(rig)), "anthropic"), [])
   const ours = (request?.blocks ?? []).flatMap(({ role, text }) =>
     role === "tools" ? (text.startsWith('{"name":"todo') ? [text] : []) : (text.match(/.*source="todo".*/) ?? []),
   )
   return countTokens(ours.join(""))
+}
+
+function nameOf({ kind, steps }: Task): string {
+  return `${kind}, ${steps} steps`
 }

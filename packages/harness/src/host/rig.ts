@@ -67,6 +67,10 @@ export class Rig {
     return { name: "write", input: this.version === 1 ? { filePath: path, content } : { path, content } }
   }
 
+  edit(path: string, oldString: string, newString: string): Call {
+    return { name: "edit", input: { [this.version === 1 ? "filePath" : "path"]: path, oldString, newString } }
+  }
+
   shell(command: string, fields: object = {}): Call {
     return { name: this.version === 1 ? "bash" : "shell", input: { command, ...fields } }
   }
