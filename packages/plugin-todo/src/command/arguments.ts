@@ -20,7 +20,7 @@ Options:
   --markdown    show: as a Markdown checklist
   -h, --help    this text
 
-Every command exits with 2 on an error, or if there is no list.`
+Every command exits with 2 on an error. So do list, show and status if there is no list.`
 
 const Command = Schema.Literals(["list", "show", "status", "doctor"])
 
