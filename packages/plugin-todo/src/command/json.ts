@@ -2,8 +2,8 @@
 // Each is named here, so that a change to the stored item cannot reach a script. Every key is always present.
 import { isClaimed } from "#core/list/checks"
 import type { Item, WorkRecord } from "#core/list/item"
-import { isOpen, waits } from "#core/list/readiness"
-import type { FoundList, Latest } from "./read.ts"
+import { waits } from "#core/list/readiness"
+import { countOpen, type Latest } from "./read.ts"
 
 /** The controls, separators and reordering marks that `JSON.stringify` leaves as they are. */
 const UNPRINTABLE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g
@@ -23,10 +23,6 @@ export function toJSON({ found, unfinished }: Latest): string {
   }
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
   return JSON.stringify(document, null, 2).replace(UNPRINTABLE, escaped)
-}
-
-function countOpen(lists: ReadonlyArray<FoundList>): number {
-  return lists.flatMap(({ list }) => list.items.filter(isOpen)).length
 }
 
 function itemFields(item: Item, waiting: boolean): object {

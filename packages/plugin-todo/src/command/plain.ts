@@ -3,9 +3,9 @@ import { dateAndTime, describeItem, plural, summarise } from "#core/describe"
 import { isClaimed } from "#core/list/checks"
 import type { Item } from "#core/list/item"
 import { oneLine, shorten } from "#core/list/plain"
-import { isOpen, openItems, waits } from "#core/list/readiness"
+import { openItems, waits } from "#core/list/readiness"
 import { depths } from "#core/list/tree"
-import type { FoundList, Latest } from "./read.ts"
+import { countOpen, type FoundList, type Latest } from "./read.ts"
 
 const TITLE_LENGTH = 50
 const STATE_WIDTH = "in progress".length
@@ -13,8 +13,7 @@ const LABEL_WIDTH = "Subagent:".length
 
 export function statusLine({ found, unfinished }: Latest): string {
   if (unfinished.length === 0) return summary(found)
-  const open = unfinished.flatMap(({ list }) => list.items.filter(isOpen)).length
-  return `${summary(found)}; ${open} open in ${plural(unfinished.length, "list")} set aside`
+  return `${summary(found)}; ${countOpen(unfinished)} open in ${plural(unfinished.length, "list")} set aside`
 }
 
 export function listTable(lists: ReadonlyArray<FoundList>): string {

@@ -3,6 +3,7 @@ import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { followFile } from "#core/list/linked"
+import { isOpen } from "#core/list/readiness"
 import { type Checklist, readChecklist } from "#core/markdown/checklist-file"
 import type { FileProblem } from "#core/markdown/limits"
 import { isUnmoved } from "#core/session/file-access"
@@ -34,6 +35,10 @@ interface Source extends StoredSession {
 }
 
 type Reading<A> = Effect.fn.Return<A, CommandError | StoreError, Store>
+
+export function countOpen(lists: ReadonlyArray<FoundList>): number {
+  return lists.flatMap(({ list }) => list.items.filter(isOpen)).length
+}
 
 /** The lists of the folder's project, or of one session, the latest first. */
 export const readAll = Effect.fnUntraced(function* (folder: string, id?: string): Reading<ReadonlyArray<FoundList>> {

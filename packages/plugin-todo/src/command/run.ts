@@ -1,7 +1,6 @@
 // From the arguments to what is printed. The database is opened read-only, and only if it is there.
 import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
-import { isOpen } from "#core/list/readiness"
 import { toMarkdown } from "#core/markdown/export"
 import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
@@ -11,7 +10,7 @@ import { doctor } from "./doctor.ts"
 import { CommandError } from "./error.ts"
 import { toJSON } from "./json.ts"
 import { listTable, showItems, statusLine } from "./plain.ts"
-import { type FoundList, type Latest, readAll, readLatest } from "./read.ts"
+import { countOpen, type FoundList, type Latest, readAll, readLatest } from "./read.ts"
 
 export interface Answer {
   readonly output: string
@@ -50,7 +49,7 @@ const answer = Effect.fnUntraced(function* (
   const lists = [latest.found, ...latest.unfinished]
   const warnings = warningsOf(lists)
   if (command === "show") return { output: FORMATS[format](latest), warnings, exitCode: 0 }
-  return { output: statusLine(latest), warnings, exitCode: lists.some(({ list }) => list.items.some(isOpen)) ? 1 : 0 }
+  return { output: statusLine(latest), warnings, exitCode: countOpen(lists) > 0 ? 1 : 0 }
 })
 
 function warningsOf(lists: ReadonlyArray<FoundList>): ReadonlyArray<string> {
