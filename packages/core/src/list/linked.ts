@@ -26,7 +26,7 @@ export interface FileItem {
   readonly after?: ReadonlyArray<number> | undefined
 }
 
-export function isInFile(item: Item): boolean {
+function isInFile(item: Item): boolean {
   return item.ticked !== undefined
 }
 

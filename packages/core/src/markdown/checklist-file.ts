@@ -4,7 +4,6 @@ import * as Result from "effect/Result"
 import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
 import type { FileItem } from "../list/linked.ts"
 import { oneLine, shorten } from "../list/plain.ts"
-import { decodeChecklist } from "./file.ts"
 import { type FileProblem, MAX_BYTES, MAX_LINES } from "./limits.ts"
 import { type Box, readBoxes } from "./read.ts"
 import { setBox } from "./tick.ts"
@@ -93,6 +92,15 @@ function parse(bytes: Buffer): Result.Result<Checklist, FileProblem> {
     after: box.after?.flatMap((other) => positions.get(all[other]) ?? []),
   }))
   return Result.succeed({ bytes, source, boxes, items })
+}
+
+/** Gives nothing unless it is UTF-8. A byte order mark is kept, so that encoding the text gives the same bytes. */
+export function decodeChecklist(bytes: Uint8Array): string | undefined {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes)
+  } catch {
+    return undefined
+  }
 }
 
 export function codeOf(error: unknown): string {

@@ -6,7 +6,7 @@ import { Item, type Items, type List } from "../list/item.ts"
 import { byNumber } from "../list/tree.ts"
 
 /** A longer list is stored as patches, so that storage grows with size plus edits, and not with their product. */
-export const LONGEST_STORED_WHOLE = 50
+const LONGEST_STORED_WHOLE = 50
 
 /** An item with no number has that of its position. */
 const StoredItem = Schema.Struct({ ...Item.fields, number: Schema.optionalKey(Schema.Int) })
