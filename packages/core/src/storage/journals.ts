@@ -110,16 +110,18 @@ export class Journals {
     this.journals.delete(session)
   }
 
-  /** A patch that builds on a dropped list is first written out whole. */
+  /** A patch that builds on a dropped list is first written out whole or, if it is damaged, dropped too. */
   private drop(session: string, dropped: Journal): void {
     const gone = new Set(dropped.map((entry) => entry.id))
     const lists = this.cached(session).rows.filter(holdsList)
     for (const [position, row] of lists.entries()) {
       const orphaned = holdsPatch(row) && !gone.has(row.id) && gone.has(lists[position - 1]?.id ?? 0)
-      const list = orphaned && this.readList(session, row.id)
-      if (list) this.db.update(entries).set(listColumns(row.kind, list)).where(eq(id, row.id)).run()
-      else if (orphaned) gone.add(row.id)
-      if (list) this.journals.delete(session)
+      if (!orphaned) continue
+      const list = this.readList(session, row.id)
+      if (list) {
+        this.db.update(entries).set(listColumns(row.kind, list)).where(eq(id, row.id)).run()
+        this.journals.delete(session)
+      } else gone.add(row.id)
     }
     this.db
       .delete(entries)
