@@ -3,11 +3,12 @@ import { CHECKOUT } from "#harness/host/sandbox"
 import { onBothHosts } from "../support/hosts.ts"
 
 onBothHosts("the demo", ({ version }) => {
-  test("it prints each step, with the reminders that the scripted model was sent", async () => {
+  test("it shows a linked file, a check that fails and then passes, and the reminders", async () => {
     const output = await Bun.$`${process.execPath} packages/harness/src/demo/main.ts --host ${version}`
       .cwd(CHECKOUT)
       .text()
-    expect(output).toMatch(/Step 5.*Open todos:\s+1 \[in_progress\] Rename the call sites.*Step 9/s)
-    expect(output).toContain("Reminders sent: 3. Reminders in the stored transcript: 0.")
+    expect(output).toMatch(/only claimed.*worker\.js:1:.*Step 8.*A check passed.*\(verified\)/s)
+    expect(output.match(/- \[x\]/g)).toHaveLength(3)
+    expect(output).toContain("Reminders sent: 4. Reminders in the stored transcript: 0.")
   })
 })

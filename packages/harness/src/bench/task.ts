@@ -1,6 +1,7 @@
 // The benchmark's scripted tasks. Each has six items of equal length, kept up to date as the guidance asks.
 import type { Rig } from "../host/rig.ts"
 import type { Call, Reply } from "../model/server.ts"
+import { wholeList } from "../model/whole-list.ts"
 
 const ITEMS = [
   "Find every use of parseConfig across the packages",
@@ -64,11 +65,7 @@ function update({ version }: Rig, bookkeeping: Bookkeeping, done: number): Reado
     return [
       { name: "todo", input: done === 0 ? { action: "create", todos: ITEMS } : { action: "check", index: done - 1 } },
     ]
-  const status = (index: number): string => (index < done ? "completed" : index === done ? "in_progress" : "pending")
-  // Only OpenCode 1's demands a priority.
-  const rest = version === 1 ? { priority: "medium" } : {}
-  const todos = ITEMS.map((content, index) => ({ content, status: status(index), ...rest }))
-  return [{ name: "todowrite", input: { todos } }]
+  return [wholeList(version, ITEMS, done)]
 }
 
 function pathOf(file: number): string {

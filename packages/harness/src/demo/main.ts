@@ -3,8 +3,8 @@ import { parseArgs, styleText } from "node:util"
 import { command, hostsOf } from "../cli.ts"
 import { Rig } from "../host/rig.ts"
 import { interfaceCommand } from "../host/screen.ts"
+import type { Stored } from "../host/session.ts"
 import { type Recorded, reminders } from "../model/request.ts"
-import type { Reply } from "../model/server.ts"
 import { FILES, PROMPT, script } from "./task.ts"
 
 const USAGE = `Usage: bun run demo [--host 1|2] [--tui]
@@ -38,30 +38,27 @@ async function show(rig: Rig, directory: string): Promise<void> {
 async function narrate(rig: Rig, directory: string): Promise<void> {
   console.log(styleText("bold", `\nOpenCode ${rig.version}, with the plugin on default options and a scripted model`))
   const session = await (await rig.start()).session(directory)
-  const replies = script(rig)
-  const requests = await rig.turn(session, replies, PROMPT)
-  for (const [step, request] of requests.entries()) print(step, request, requests[step - 1], replies[step])
-  const stored = JSON.stringify(await session.transcript()).split("<system-reminder").length - 1
+  const requests = await rig.turn(session, script(rig), PROMPT)
+  const transcript = await session.transcript()
+  const answers = transcript.filter((message) => message.role === "assistant")
+  console.log(`\nThe user writes: ${PROMPT}`)
+  for (const [step, request] of requests.entries()) print(step, request, answers[step])
+  console.log(`\nTODO.md is now:\n${indented(await Bun.file(`${directory}/TODO.md`).text())}`)
+  const stored = JSON.stringify(transcript).split("<system-reminder").length - 1
   console.log(`\nReminders sent: ${requests.flatMap(reminders).length}. Reminders in the stored transcript: ${stored}.`)
 }
 
-function print(step: number, request: Recorded, previous: Recorded | undefined, reply: Reply | undefined): void {
-  const indented = (text: string): string => text.replace(/^/gm, "      ")
+function print(step: number, request: Recorded, answer: Stored | undefined): void {
   console.log(styleText("bold", `\nStep ${step + 1}`))
-  if (!previous) console.log(`  sent, from the user:\n${indented(PROMPT)}`)
-  const results = request.blocks
-    .filter((block) => block.role === "tool")
-    .slice(previous?.blocks.filter((block) => block.role === "tool").length)
-  for (const { text } of results)
-    if (/^0 \[/.test(text)) console.log(`  sent, as the todo tool's result:\n${indented(text)}`)
-  const [reminder] = reminders(request)
-  console.log(
-    reminder
-      ? `  sent, on the user's message:\n${styleText("cyan", indented(reminder))}`
-      : styleText("dim", "  no reminder"),
-  )
-  const said = reply?.calls?.map(({ name, input }) =>
-    name === "todo" ? `todo ${Bun.sliceAnsi(JSON.stringify(input), 0, 60, "…")}` : name,
-  )
-  console.log(`  scripted reply: ${said?.join(", ") ?? reply?.text}`)
+  for (const reminder of reminders(request))
+    console.log(`  The request has this reminder:\n${styleText("cyan", indented(reminder))}`)
+  if (answer?.text) console.log(`  The scripted model answers: ${answer.text}`)
+  for (const { name, input, output } of answer?.calls ?? []) {
+    console.log(`  The scripted model calls ${name} ${JSON.stringify(input)}`)
+    if (name !== "edit") console.log(styleText("dim", indented(output)))
+  }
+}
+
+function indented(text: string): string {
+  return text.trimEnd().replace(/^/gm, "      ")
 }

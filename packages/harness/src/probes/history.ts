@@ -2,6 +2,7 @@
 import type { Arm } from "../eval/arms.ts"
 import type { Version } from "../host/sandbox.ts"
 import { call, type Reply } from "../model/server.ts"
+import { wholeList } from "../model/whole-list.ts"
 import type { Event } from "./probe.ts"
 import type { Project } from "./projects.ts"
 
@@ -10,11 +11,12 @@ const USAGE = { cached: 100 }
 
 /** Undefined for an event that is not the model's. */
 export function scriptedReply(version: Version, arm: Arm, project: Project, event: Event): Reply | undefined {
-  const reply = replyTo(version === 1 ? "filePath" : "path", arm, project, event)
+  const reply = replyTo(version, arm, project, event)
   return reply && { ...reply, usage: USAGE }
 }
 
-function replyTo(pathKey: string, arm: Arm, { steps }: Project, event: Event): Reply | undefined {
+function replyTo(version: Version, arm: Arm, { steps }: Project, event: Event): Reply | undefined {
+  const pathKey = version === 1 ? "filePath" : "path"
   const todos = steps.map(({ text }) => text)
   switch (event.kind) {
     case "answer":
@@ -24,15 +26,12 @@ function replyTo(pathKey: string, arm: Arm, { steps }: Project, event: Event): R
     case "write":
       return call("write", { [pathKey]: steps[event.step]?.file, content: steps[event.step]?.done })
     case "plan":
-      return arm === "host" ? wholeList(todos, 0) : call("todo", { action: "create", todos })
+      return arm === "host" ? { calls: [wholeList(version, todos, 0)] } : call("todo", { action: "create", todos })
     case "tick":
-      return arm === "host" ? wholeList(todos, event.step + 1) : call("todo", { action: "check", index: event.step })
+      return arm === "host"
+        ? { calls: [wholeList(version, todos, event.step + 1)] }
+        : call("todo", { action: "check", index: event.step })
     default:
       return undefined
   }
-}
-
-function wholeList(todos: ReadonlyArray<string>, finished: number): Reply {
-  const status = (at: number): string => (at < finished ? "completed" : at === finished ? "in_progress" : "pending")
-  return call("todowrite", { todos: todos.map((content, at) => ({ content, status: status(at), priority: "medium" })) })
 }
