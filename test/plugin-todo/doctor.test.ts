@@ -53,13 +53,19 @@ test.concurrent("a file with a byte order mark, CRLF, comments and a variable re
 })
 
 test.concurrent.each([
-  ["no listing", { "project/opencode.json": { plugin: ["another"] } }, "No opencode.json that applies to ~/project"],
+  [
+    "no listing",
+    { "project/opencode.json": { plugin: ["opencode-plugin-todoist", "file://./x.js"] } },
+    "No opencode.json that applies to ~/project",
+  ],
   ["no tui.json", { "project/tui.json": "" }, 'Add "plugin": ["CLONE"] to ~/project/tui.json'],
   ["another copy in tui.json", { ...OTHER, "project/tui.json": listed(undefined, "../other") }, "lists another copy"],
   ["a wrong option", { "project/opencode.json": listed({ hud: 3 }) }, '~/project/opencode.json: Option "hud" is 3'],
   ["enabled: false", { "project/opencode.json": listed({ enabled: false }) }, "turns the plugin off"],
   ["overruled options", { [GLOBAL]: listed({ continue: true }) }, `The options in ~/${GLOBAL} are ignored`],
-  ["a moved clone", { [GLOBAL]: listed(undefined, "/gone/opencode-plugin-todo") }, "which is no copy of the plugin"],
+  ["a moved clone", { [GLOBAL]: listed(undefined, "/gone/opencode-plugin-todo") }, "which is no folder with"],
+  ["a removal", { "project/opencode.json": { plugins: [CHECKOUT, "-opencode-plugin-todo"] } }, "No opencode.json"],
+  ["a file in the way", { ".local/share": "" }, "~/.local/share is not a folder"],
   ["broken JSON", { [GLOBAL]: '{"plugin": [' }, `~/${GLOBAL} cannot be read`],
   ["a damaged database", { ".local/share/opencode-plugin-todo/todo.db": "text ".repeat(99) }, "not a database"],
   [

@@ -4,7 +4,7 @@ import { afterEach, setSystemTime } from "bun:test"
 import { rmSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { decodeOptions } from "#core/options"
-import { HostError } from "#core/session/host"
+import { HostError, startingAt } from "#core/session/host"
 import { scratch } from "#harness/host/sandbox"
 import { toActions } from "#plugin/edge/actions"
 import { answer } from "#plugin/edge/answer"
@@ -52,21 +52,19 @@ export class Simulated {
   }
 
   start() {
-    const answering = (method, read) => (id) =>
+    const answering = (method, read) => (id, from) =>
       Effect.suspend(() =>
         this.failing[method]-- > 0 || !this.sessions.has(id)
           ? Effect.fail(new HostError({ message: `${method} failed` }))
-          : Effect.succeed(read(this.sessions.get(id))),
+          : Effect.succeed(read(this.sessions.get(id), from)),
       )
     const adapter = {
       owner: { installation: this.installation, directory: this.directory },
       readSession: answering("readSession", ({ origin, parent }) => ({ origin, parent, attended: false })),
-      readTranscript: answering("readTranscript", (session) => {
+      readTranscript: answering("readTranscript", (session, from) => {
         this.transcriptReads++
-        if (this.hiding) return shown(session)
-        return session.messages.map((message) =>
-          message.role === "summary" ? { ...message, role: "assistant" } : message,
-        )
+        const asReply = (message) => (message.role === "summary" ? { ...message, role: "assistant" } : message)
+        return startingAt(from, this.hiding ? shown(session) : session.messages.map(asReply), ({ id }) => id)
       }),
       permission: (_, access) => Effect.sync(() => this.permission(access)),
       markAsOrigin: () => Effect.void,

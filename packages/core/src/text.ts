@@ -45,21 +45,12 @@ export interface News {
   readonly changes: ReadonlyArray<Change>
 }
 
-/** Work that the list does not show yet. */
-export interface ChangedFiles {
-  /** The active item, if there is one. */
-  readonly item: number | undefined
-  /** The latest first. */
-  readonly files: ReadonlyArray<string>
-  /** A record keeps only so many. */
-  readonly areAll: boolean
-}
-
 export interface Reminder {
   /** The list to restate, if it is to be restated. */
   readonly list: Pick<List, "items" | "file"> | undefined
   readonly news: News | undefined
-  readonly changed?: ChangedFiles | undefined
+  /** If changed files are to be named, those that the active item's record does not have yet, the latest first. */
+  readonly changed?: ReadonlyArray<string> | undefined
   /** The agent's tools, if it is to be nudged. */
   readonly nudge: ReadonlyArray<ToolName> | undefined
   /** Only the active item is named. */
@@ -91,16 +82,18 @@ export function reminder({ list, news, changed, nudge, brief, leftOver, forgotte
     const source = list?.file && !brief ? `, from ${path(list.file)}, whose boxes follow the list` : ""
     lines.push(`Open todos${leftOver ? ", left from an earlier request" : ""}${source}:`, ...open)
   }
-  if (changed) lines.push(changedLine(changed))
+  if (list && changed) lines.push(...changedFiles(activeItem(list.items), changed))
   if (list && forgotten && !leftOver) lines.push(...whereWorkStands(list.items))
   return [...lines, "</system-reminder>"].join("\n")
 }
 
-function changedLine({ item, files, areAll }: ChangedFiles): string {
-  const named = files.slice(0, MOST_FILES_NAMED).map((file) => shorten(inert(file), SHORT))
-  const rest = files.length - named.length
-  const more = rest > 0 ? ` and ${areAll ? "" : "at least "}${rest} more` : ""
-  return `Files changed since ${item === undefined ? "the list's last update" : `item ${item} began`}: ${named.join(", ")}${more}`
+function changedFiles(active: Item | undefined, unrecorded: ReadonlyArray<string>): ReadonlyArray<string> {
+  const files = new Set([...unrecorded, ...(active?.record?.files?.toReversed() ?? [])])
+  const named = [...files.values().take(MOST_FILES_NAMED)].map((file) => shorten(inert(file), SHORT))
+  const rest = files.size - named.length
+  const more = rest > 0 ? ` and ${active?.record?.moreFiles ? "at least " : ""}${rest} more` : ""
+  const since = active ? `item ${active.number} began` : "the list's last update"
+  return files.size > 0 ? [`Files changed since ${since}: ${named.join(", ")}${more}`] : []
 }
 
 /** Without this, a small model that has only a summary starts again from the first thing that it names. */

@@ -61,6 +61,35 @@ test.each([
   expect(inside(requests.at(-1).texts.at(-1)).at(-1)).toBe(line)
 })
 
+test("an edit beside a call that ticks nothing counts for the active item", async () => {
+  const host = appending()
+  const step = [editing("x.ts"), todo("update", { index: 0, note: "half done" })]
+  const requests = await host.turn(host.open(), create, step, ...reads(5))
+  expect(requests.at(-1).texts.at(-1)).toContain("item 0 began: x.ts\n")
+})
+
+test.each(["auto", "append-only"])(
+  "turns too short for a reminder have their files named at the next prompt: %s",
+  async (mode) => {
+    const host = simulate({ options: { reminder: { mode } } })
+    const session = host.open()
+    await host.turn(session, create)
+    await host.turn(session, ...edits(3))
+    const [{ texts }] = await host.turn(session)
+    expect(inside(texts.at(-1)).at(-1)).toBe("Files changed since item 0 began: 2.ts, 1.ts and 1 more")
+  },
+)
+
+test("after a failed read, the next look finds the files", async () => {
+  const host = appending()
+  const failing = () => {
+    host.failing.readTranscript = 1
+    return WORK
+  }
+  const found = news(await host.turn(host.open(), create, editing("x.ts"), failing, ...reads(8)))
+  expect(found).toEqual({ 5: BRIEF, 10: [...BRIEF, "Files changed since item 0 began: x.ts"] })
+})
+
 test("an item's files are remembered through a compaction", async () => {
   const host = appending()
   const session = host.open()

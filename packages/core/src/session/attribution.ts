@@ -14,12 +14,15 @@ const LONGEST_TEXT = 300
 
 export type Reply = StoredMessage & { readonly work: Work }
 
-/** Every list is written with the work so far recorded, so this is the work since the current one was. */
-export function unrecordedReplies(current: ListEntry, transcript: Transcript): ReadonlyArray<Reply> {
-  const position = transcript.findIndex(({ id }) => id === current.anchor?.message)
+/**
+ * Every list is written with the work so far recorded, so this is the work since the current one was. A caller that has
+ * seen some of it names the last reply that it has.
+ */
+export function unrecordedReplies(current: ListEntry, transcript: Transcript, seen?: string): ReadonlyArray<Reply> {
+  const position = transcript.findIndex(({ id }) => id === (seen ?? current.anchor?.message))
   const wasRunning = current.author === "model" || (transcript[position]?.work?.ended ?? 0) > current.written
   return transcript
-    .slice(wasRunning ? Math.max(position, 0) : position + 1)
+    .slice(wasRunning && !seen ? Math.max(position, 0) : position + 1)
     .filter((message): message is Reply => message.finished && message.work !== undefined)
 }
 
@@ -68,8 +71,8 @@ export function withClosers(before: Items, after: Items, closedBy: WorkRecord["c
   return after.map(noted)
 }
 
-/** What a reply changed for the item that it leaves active: of one that made todo calls, the share after them. */
-export function filesAfterCalls(work: Work): ReadonlyArray<string> {
+/** Of a reply that made another item the active one, the files that count for that item. */
+export function filesAfterHandover(work: Work): ReadonlyArray<string> {
   const [previous, active] = [0, 1]
   return sharesOf(work, previous, active).find((share) => share.item === active)?.files ?? []
 }

@@ -3,11 +3,11 @@ import type { List } from "../list/item.ts"
 import { isOpen } from "../list/readiness.ts"
 import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
-import { type ChangedFiles, type News, reminder } from "../text.ts"
+import { type News, reminder } from "../text.ts"
 import type { ToolName } from "../tools.ts"
 import { lastReply, type Message, type Part } from "./host.ts"
 import { nudgeDue } from "./nudge.ts"
-import { isLeftOver, isQuietReminderDue, lastSight, type Sight } from "./pace.ts"
+import { isLeftOver, isQuietReminderDue, lastSight, type Sight, staleAfter } from "./pace.ts"
 import type { Surface } from "./surfaces.ts"
 
 export interface Situation {
@@ -22,8 +22,18 @@ export interface Situation {
   readonly appendOnly: boolean
 }
 
-/** `changed` is given at the steps at which files are found to have changed since the list was last shown. */
-export function decide(situation: Situation, changed?: ChangedFiles): Part | undefined {
+type Files = ReadonlyArray<string>
+
+/** Whether this is a step at which changed files would bring a reminder. Finding them takes a call to the host. */
+export function isTimeToLook(situation: Situation): boolean {
+  const { options, messages, journal, list } = situation
+  if (options.reminder.mode === "off" || !isMidTurn(situation) || !list.items.some(isOpen)) return false
+  const steps = lastSight(messages, journal)?.stepsSince ?? 0
+  return steps > 0 && steps % staleAfter(options) === 0
+}
+
+/** `changed` has the files changed since the list was written, if this step's look has found new ones. */
+export function decide(situation: Situation, changed?: Files): Part | undefined {
   const { options, tools, messages, journal, list, news } = situation
   const place = placeFor(situation)
   if (!place || tools.length === 0) return undefined
@@ -35,7 +45,8 @@ export function decide(situation: Situation, changed?: ChangedFiles): Part | und
   const text = reminder({
     list: options.reminder.mode === "off" ? undefined : list,
     news,
-    changed,
+    // At the end of a turn, its files went into the active item's record.
+    changed: isPlain || (isMidTurn(situation) && !changed) ? undefined : (changed ?? []),
     nudge: nudged ? tools : undefined,
     brief: isBrief(situation, sight, changed),
     leftOver: !isPlain && !news && isLeftOver(messages, journal),
@@ -57,7 +68,7 @@ function shouldNudge({ options, surface, messages }: Situation): boolean {
   return options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
 }
 
-function shouldRestate(situation: Situation, sight: Sight | undefined, changed: ChangedFiles | undefined): boolean {
+function shouldRestate(situation: Situation, sight: Sight | undefined, changed: Files | undefined): boolean {
   const { options, messages, list } = situation
   const justShown = messages[lastReply(messages)]?.hasTodoCall
   if (options.reminder.mode === "off" || justShown || !list.items.some(isOpen)) return false
@@ -65,17 +76,17 @@ function shouldRestate(situation: Situation, sight: Sight | undefined, changed: 
 }
 
 /**
- * Any todo call shows the whole list, so in the middle of a turn the active item is enough to ask for one. The first
- * word of changed files has all open items, since the work may have moved on to one of them.
+ * Any todo call shows the whole list, so in the middle of a turn the active item is enough to ask for one. If the first
+ * reminder after a call or a prompt finds changed files, it has all open items: the work may have moved on to one.
  */
-function isBrief(situation: Situation, sight: Sight | undefined, changed: ChangedFiles | undefined): boolean {
+function isBrief(situation: Situation, sight: Sight | undefined, changed: Files | undefined): boolean {
   const { options, news } = situation
   if (!sight || news || !isMidTurn(situation) || options.reminder.staleAfter !== undefined) return false
   return !changed || sight.kind === "result"
 }
 
 /** The part would go at the end of a tool result. */
-export function isMidTurn({ messages, appendOnly }: Situation): boolean {
+function isMidTurn({ messages, appendOnly }: Situation): boolean {
   return appendOnly && messages.at(-1)?.role === "assistant"
 }
 

@@ -75,6 +75,20 @@ export interface StoredMessage {
 /** Oldest first, messages under a staged undo included. */
 export type Transcript = ReadonlyArray<StoredMessage>
 
+/** For adapters: what `readTranscript` gives of a host's own messages. */
+export function startingAt<A>(
+  from: string | undefined,
+  messages: ReadonlyArray<A>,
+  idOf: (message: A) => string,
+): ReadonlyArray<A> {
+  return messages.slice(
+    Math.max(
+      messages.findLastIndex((message) => idOf(message) === from),
+      0,
+    ),
+  )
+}
+
 export interface SessionInfo {
   readonly parent: string | undefined
   /** The session that this one was forked from, and when. */
@@ -102,7 +116,8 @@ export class Host extends Context.Service<
     /** What the host's permissions say of the session's agent doing this. Nobody is asked. */
     permission(session: string, access: FileAccess): Effect.Effect<Verdict, HostError>
     readSession(id: string): Effect.Effect<SessionInfo, HostError>
-    readTranscript(id: string): Effect.Effect<Transcript, HostError>
+    /** With `from`, it begins at that message, if it has it. */
+    readTranscript(id: string, from?: string): Effect.Effect<Transcript, HostError>
     /** Makes sure that forks of this session will name it as their origin. */
     markAsOrigin(id: string): Effect.Effect<void, HostError>
     /** Tells the user's interfaces of a changed list. */

@@ -15,6 +15,7 @@ import { Subagents } from "./subagents.ts"
 import { Surfaces } from "./surfaces.ts"
 import { Timeline } from "./timeline.ts"
 import { TodoReminders } from "./todo-reminders.ts"
+import { UntickedWork } from "./unticked.ts"
 import { Upkeep } from "./upkeep.ts"
 import { UserActions } from "./user-actions.ts"
 
@@ -25,6 +26,6 @@ export const layer: Layer.Layer<Core, never, Host | Store> = Layer.merge(Session
   Layer.provideMerge(Surfaces.layer),
   Layer.provide(FileJournal.layer),
   Layer.provide([Timeline.layer, LinkedFiles.layer, Claims.layer]),
-  Layer.provide(Records.layer),
+  Layer.provide([Records.layer, UntickedWork.layer]),
   Layer.provide([Lists.layer, SessionStates.layer]),
 )

@@ -12,7 +12,6 @@ export function staleAfter({ reminder }: Options): number {
 
 /** The last place where the request shows the list. */
 export interface Sight {
-  readonly position: number
   /** `call` is a todo call's result. The others are reminders, on a user message or on a tool result. */
   readonly kind: "call" | "prompt" | "result"
   readonly stepsSince: number
@@ -31,15 +30,10 @@ export function lastSight(messages: ReadonlyArray<Message>, journal: Journal): S
   if (!message) return undefined
   const stepsSince = countReplies(messages.slice(position + 1))
   if (message.hasTodoCall || message.role === "user")
-    return { position, kind: message.hasTodoCall ? "call" : "prompt", stepsSince, gap: 0 }
+    return { kind: message.hasTodoCall ? "call" : "prompt", stepsSince, gap: 0 }
   const before = messages.findLastIndex((earlier, at) => at < position && showsList(earlier))
   const gap = before < 0 ? 0 : countReplies(messages.slice(before + 1, position + 1))
-  return { position, kind: "result", stepsSince, gap }
-}
-
-/** Whether this is a step at which changed files bring a reminder. */
-export function isTimeToLook(options: Options, { stepsSince }: Sight): boolean {
-  return stepsSince > 0 && stepsSince % staleAfter(options) === 0
+  return { kind: "result", stepsSince, gap }
 }
 
 /** While nothing changes, each gap is twice the last, unless the user has set one. */

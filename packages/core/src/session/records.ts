@@ -1,4 +1,4 @@
-// Keeps each item's record, from what the host stored of the model's work. That takes the whole transcript, so it is done
+// Keeps each item's record, from what the host stored of the model's work. That takes a call to the host, so it is done
 // only before the list changes and at the end of a turn.
 import { resolve } from "node:path"
 import * as Context from "effect/Context"
@@ -8,11 +8,10 @@ import { activeItem, isOpen } from "../list/readiness.ts"
 import { pairByText } from "../list/replace.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
-import type { ChangedFiles } from "../text.ts"
-import { filesAfterCalls, type Reply, recordWork, unrecordedReplies } from "./attribution.ts"
+import { type Reply, recordWork, unrecordedReplies } from "./attribution.ts"
 import { type Fault, orReport } from "./faults.ts"
 import { pathInside } from "./file-access.ts"
-import { Host, type Message, type Transcript } from "./host.ts"
+import { Host, type Transcript } from "./host.ts"
 import { currentEntry, listBeforeReply } from "./journal.ts"
 import { Lists } from "./lists.ts"
 import { anchorsOf } from "./reconcile.ts"
@@ -24,14 +23,8 @@ export class Records extends Context.Service<
   {
     /** Adds the finished replies to the records, and gives the journal. A fault costs only those records. */
     catchUp(session: string, journal: Journal, transcript?: Transcript): Effect.Effect<Journal>
-    /** The files changed since the active item began, if one of these messages changed any. Nothing is written. */
-    untickedWork(
-      session: string,
-      journal: Journal,
-      messages: ReadonlyArray<Message>,
-    ): Effect.Effect<ChangedFiles | undefined, Fault>
-    /** Whether the last finished reply changed a file. */
-    lastReplyChangedFiles(session: string): Effect.Effect<boolean, Fault>
+    /** Whether this reply changed a file. */
+    changedFilesIn(session: string, reply: string): Effect.Effect<boolean, Fault>
   }
 >()("opencode-plugin-todo/Records") {
   static readonly layer = Layer.effect(
@@ -40,8 +33,6 @@ export class Records extends Context.Service<
       const host = yield* Host
       const store = yield* Store
       const lists = yield* Lists
-
-      const displayPath = (path: string): string => pathInside(host.directory, path) ?? path
 
       const countLeftOpen = Effect.fnUntraced(function* (replies: ReadonlyArray<Reply>) {
         const counts = new Map<string, number>()
@@ -53,18 +44,14 @@ export class Records extends Context.Service<
         return counts
       })
 
-      const record = Effect.fnUntraced(function* (
-        session: string,
-        journal: Journal,
-        read: Effect.Effect<Transcript, Fault>,
-      ) {
+      const record = Effect.fnUntraced(function* (session: string, journal: Journal, known: Transcript | undefined) {
         const current = currentEntry(journal)
         const before = yield* lists.read(current)
         const reply = current?.author === "model" ? current.anchor?.message : undefined
         const wasActive = reply ? activeItem((yield* lists.read(listBeforeReply(journal, reply))).items) : undefined
         if (!current || !(wasActive || activeItem(before.items))) return journal
 
-        const transcript = yield* read
+        const transcript = known ?? (yield* host.readTranscript(session, current.anchor?.message))
         const replies = unrecordedReplies(current, transcript)
         const last = replies.at(-1)
         if (!last) return journal
@@ -80,7 +67,7 @@ export class Records extends Context.Service<
           {
             handover: reply && previous ? { reply, item: previous.number } : undefined,
             leftOpen,
-            displayPath,
+            displayPath: (path) => pathInside(host.directory, path) ?? path,
           },
         )
         const by = { author: "plugin", anchor: anchorsOf(transcript)[transcript.indexOf(last)] } as const
@@ -90,37 +77,15 @@ export class Records extends Context.Service<
       })
 
       const catchUp = (session: string, journal: Journal, transcript?: Transcript): Effect.Effect<Journal> =>
-        record(session, journal, transcript ? Effect.succeed(transcript) : host.readTranscript(session)).pipe(
-          orReport(host, journal),
-        )
+        record(session, journal, transcript).pipe(orReport(host, journal))
 
-      const untickedWork = Effect.fnUntraced(function* (
-        session: string,
-        journal: Journal,
-        messages: ReadonlyArray<Message>,
-      ) {
-        const current = currentEntry(journal)
-        if (!current) return undefined
-        const { items, file } = yield* lists.read(current)
-        const ownFile = file && resolve(host.directory, file)
-        const filesOf = ({ work }: Reply): ReadonlyArray<string> =>
-          filesAfterCalls(work).filter((path) => path !== ownFile)
-        const replies = unrecordedReplies(current, yield* host.readTranscript(session))
-        const asked = new Set(messages.map(({ id }) => id))
-        if (!replies.some((reply) => asked.has(reply.id) && filesOf(reply).length > 0)) return undefined
-        const active = activeItem(items)
-        const newestFirst = [...new Set(replies.flatMap(filesOf).reverse())].map(displayPath)
-        const files = [...new Set([...newestFirst, ...(active?.record?.files ?? [])])]
-        return { item: active?.number, files, areAll: !active?.record?.moreFiles }
-      })
-
-      const lastReplyChangedFiles = (session: string): Effect.Effect<boolean, Fault> =>
-        Effect.map(host.readTranscript(session), (transcript) => {
-          const work = transcript.findLast((message) => message.finished && message.work)?.work
+      const changedFilesIn = (session: string, reply: string): Effect.Effect<boolean, Fault> =>
+        Effect.map(host.readTranscript(session, reply), (transcript) => {
+          const work = transcript.find(({ id }) => id === reply)?.work
           return work !== undefined && changedFiles(work).length > 0
         })
 
-      return Records.of({ catchUp, untickedWork, lastReplyChangedFiles })
+      return Records.of({ catchUp, changedFilesIn })
     }),
   )
 }

@@ -81,6 +81,8 @@ export class SessionRunLoop extends Context.Service<
         state.busy = true
         state.promptsSinceStep++
         state.didWork = false
+        // An undo may have taken back what was found.
+        state.look = undefined
         if (options.continue) state.streak = NO_STREAK
         // In this order: a fork carries its origin's mark until it has been adopted.
         yield* timeline.adopt(session)

@@ -10,6 +10,7 @@ import type { Checkpoint } from "./checkpoint.ts"
 import type { Repeats } from "./commit.ts"
 import type { Streak } from "./continuation.ts"
 import type { Audience } from "./surfaces.ts"
+import type { Look } from "./unticked.ts"
 import type { ActionKind } from "./work.ts"
 
 const IDLE_SESSIONS_KEPT = 256
@@ -36,6 +37,7 @@ export class SessionState {
   actions: Array<{ readonly kind: ActionKind; readonly input: unknown }> = []
   /** There has been such a call since reminders last looked for changed files. */
   mayHaveChangedFiles = false
+  look: Look | undefined
   /** The checks that stood as passed when this reply began. */
   evidence: (Evidence & { readonly reply: string }) | undefined
   /** The turn has used the list or changed a file. */

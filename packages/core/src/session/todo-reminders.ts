@@ -2,16 +2,13 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { isOpen } from "../list/readiness.ts"
 import type { NewEntry } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
-import { decide, isMidTurn, type Situation } from "./decide.ts"
+import { decide, isTimeToLook, type Situation } from "./decide.ts"
 import { orReport } from "./faults.ts"
 import { Host, type Part } from "./host.ts"
-import { isTimeToLook, lastSight } from "./pace.ts"
-import { Records } from "./records.ts"
-import { SessionStates } from "./state.ts"
+import { UntickedWork } from "./unticked.ts"
 
 export class TodoReminders extends Context.Service<
   TodoReminders,
@@ -22,24 +19,13 @@ export class TodoReminders extends Context.Service<
     Effect.gen(function* () {
       const host = yield* Host
       const store = yield* Store
-      const states = yield* SessionStates
-      const records = yield* Records
-
-      /** Only the transcript tells, so it is read once in `staleAfter` steps, and not if they have only read. */
-      const lookForChanges = Effect.fnUntraced(function* (session: string, situation: Situation) {
-        const { options, messages, journal, list } = situation
-        const state = states.of(session)
-        const restates = options.reminder.mode !== "off" && list.items.some(isOpen)
-        const sight = state.mayHaveChangedFiles && restates && isMidTurn(situation) && lastSight(messages, journal)
-        if (!sight || !isTimeToLook(options, sight)) return undefined
-        state.mayHaveChangedFiles = false
-        // A todo call's own step may go on to change files.
-        const unseen = messages.slice(sight.kind === "call" ? sight.position : sight.position + 1)
-        return yield* records.untickedWork(session, journal, unseen).pipe(orReport(host, undefined))
-      })
+      const untickedWork = yield* UntickedWork
 
       const add = Effect.fnUntraced(function* (session: string, situation: Situation) {
-        const part = decide(situation, yield* lookForChanges(session, situation))
+        const changed = isTimeToLook(situation)
+          ? yield* untickedWork.look(session, situation.journal).pipe(orReport(host, undefined))
+          : undefined
+        const part = decide(situation, changed)
         if (!part) return []
         const entries: Array<NewEntry> = []
         if (situation.appendOnly) entries.push({ kind: "reminder", anchor: { message: part.message }, text: part.text })

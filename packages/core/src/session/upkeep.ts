@@ -50,8 +50,8 @@ export class Upkeep extends Context.Service<
             : journal
         }
 
-        if (state.streak && !state.didWork && state.actions.length > 0)
-          state.didWork = yield* records.lastReplyChangedFiles(session).pipe(orReport(host, false))
+        if (reply && state.streak && !state.didWork && state.actions.length > 0)
+          state.didWork = yield* records.changedFilesIn(session, reply.id).pipe(orReport(host, false))
         if (state.actions.some(({ kind }) => kind === "subagent")) journal = yield* records.catchUp(session, journal)
         const anchor = reply ? { message: reply.id } : current.anchor
         for (const part of [fileJournal.recordOutsideEdit, claims.closePassed, fileJournal.writeWaitingTicks])

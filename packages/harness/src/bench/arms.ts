@@ -30,6 +30,7 @@ export const OWN_TOOL: Arm = {
 }
 export const OFF = ours("`off`, no nudge", { reminder: { mode: "off" }, nudge: false })
 export const DEFAULT = ours("the default", {})
+export const REWRITING: Arm = { ...DEFAULT, name: "the default, by `todowrite` alone", bookkeeping: "todowrite" }
 export const APPEND_ONLY = ours("`append-only`", { reminder: { mode: "append-only" } })
 export const EVERY_STEP = ours("`every-step`", { reminder: { mode: "every-step" } })
 export const IN_SYSTEM = placed("in the system prompt", "system")

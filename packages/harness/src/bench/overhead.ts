@@ -4,61 +4,22 @@ import { rmSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { MAX_ITEMS } from "#core/list/item"
 import { decodeOptions } from "#core/options"
-import type { Additions, Message, StoredMessage } from "#core/session/host"
-import type { Action } from "#core/session/work"
-import { isToolName } from "#core/tools"
+import { startingAt, type Transcript } from "#core/session/host"
 import { connect, type Edge } from "#plugin/edge/edge"
-import * as OpenCode1 from "#plugin/opencode1/messages"
-import * as OpenCode2 from "#plugin/opencode2/messages"
 import { scratch, type Version } from "../host/sandbox.ts"
 import type { Figure } from "./goals.ts"
 import { quantile } from "./quantile.ts"
+import { type Generated, SHAPES, type Shape } from "./shapes.ts"
 
 const SAMPLES = 300
 
-interface Shape<Own> {
-  user(id: string, time: number): ReadonlyArray<Own>
-  reply(id: string, time: number, tool: string): ReadonlyArray<Own>
-  toMessages(messages: ReadonlyArray<Own>): ReadonlyArray<Message>
-  attach(messages: Array<Own>, additions: Additions): void
-}
-
-const output = "export const value = 1\n".repeat(40)
-const SHAPES = {
-  1: {
-    ...OpenCode1,
-    user: (id: string, created: number) => [
-      { info: { id, role: "user", time: { created } }, parts: [{ type: "text", text: "Go on." }] },
-    ],
-    reply: (id: string, created: number, tool: string) => [
-      {
-        info: { id, role: "assistant", time: { created } },
-        parts: [
-          { type: "step-start" },
-          { type: "tool", tool, state: { status: "completed", output, metadata: { todo: { version: 1 } } } },
-          { type: "step-finish" },
-        ],
-      },
-    ],
-  },
-  2: {
-    ...OpenCode2,
-    toMessages: (messages: never) => OpenCode2.toMessages(messages, isToolName),
-    user: (id: string) => [{ id, role: "user", content: [{ type: "text", text: "Go on." }] }],
-    reply: (id: string, _: number, name: string) => [
-      { id, role: "assistant", content: [{ type: "tool-call", name }] },
-      { role: "tool", content: [{ type: "tool-result", name, result: { type: "text", value: output } }] },
-    ],
-  },
-} as Record<Version, Shape<unknown>>
-
 class Conversation {
   private readonly messages: Array<unknown> = []
-  readonly history: Array<StoredMessage> = []
+  private readonly history: Array<Generated> = []
 
   constructor(
     private readonly edge: Edge,
-    private readonly shape: Shape<unknown>,
+    private readonly shape: Shape,
     private readonly session: string,
   ) {}
 
@@ -85,18 +46,14 @@ class Conversation {
 
   grow(what: "user" | "edit" | "todo"): string {
     const [id, time] = [`msg_${this.history.length}`, this.history.length + 1]
-    this.messages.push(...(what === "user" ? this.shape.user(id, time) : this.shape.reply(id, time, what)))
-    const edit: Action = { kind: "edit", start: time, end: time, files: [`${this.edge.directory}/src/${time % 50}.js`] }
-    const work = what === "edit" ? { ended: time, actions: [edit], snapshot: undefined } : undefined
-    this.history.push({
-      id,
-      time,
-      role: what === "user" ? what : "assistant",
-      finished: what === "edit",
-      calls: [],
-      work,
-    })
+    const message = what === "user" ? this.shape.user(id, time) : this.shape.reply(id, time, what)
+    this.messages.push(...message.sent)
+    this.history.push(message)
     return id
+  }
+
+  transcript(from: string | undefined): Transcript {
+    return startingAt(from, this.history, ({ id }) => id).flatMap((message) => message.toStored(this.edge.directory))
   }
 
   /** Milliseconds that the hook takes. */
@@ -133,7 +90,7 @@ async function measuring<A>(
     {
       owner: { installation: "benchmark", directory: folder },
       readSession: () => Effect.succeed({ parent: undefined, origin: undefined, attended: true }),
-      readTranscript: () => Effect.sync(() => current?.history ?? []),
+      readTranscript: (_, from) => Effect.sync(() => current?.transcript(from) ?? []),
       permission: () => Effect.succeed("allow"),
       markAsOrigin: () => Effect.void,
       publish: () => {},
@@ -168,9 +125,9 @@ function slowSteps(version: Version, items: number, messages: number, linked = f
     const conversation = open("long")
     await conversation.plan(items, linked)
     const times: Array<number> = []
-    for (let length = 2; length < messages + SAMPLES; length++) {
+    for (let length = 2; length < messages + SAMPLES / 2; length++) {
       await conversation.edit()
-      if (length >= messages) times.push(await conversation.step())
+      if (length >= messages - SAMPLES / 2) times.push(await conversation.step())
       else if (length % 5 === 1) await conversation.step()
     }
     return quantile(times, 0.95)
@@ -189,7 +146,7 @@ export function heapOverSessions(marks: ReadonlyArray<number>): Promise<Readonly
       await conversation.end()
       if (!marks.includes(session)) continue
       Bun.gc(true)
-      sizes.push(process.memoryUsage().heapUsed / 2 ** 20)
+      sizes.push(process.memoryUsage().heapUsed / 1e6)
     }
     return sizes
   })

@@ -18,13 +18,15 @@ type Totals = Map<Task["kind"], number>
 /** Two processes of one host differ by a few percent, so the comparison is made in many sets of new ones. */
 export async function taskTimes(version: Version, sets: number): Promise<ReadonlyArray<Figure>> {
   const measured: Array<Map<Arm, Totals>> = []
-  for (let set = 0; set < sets; set++) measured.push(await inLockstep(version, [SHIPPED, OWN_TOOL, DEFAULT]))
+  // What one host does after its step can fall into the next one's time, so the order changes.
+  const arms = [SHIPPED, OWN_TOOL, DEFAULT]
+  for (let set = 0; set < sets; set++) measured.push(await inLockstep(version, set % 2 ? arms.toReversed() : arms))
   return [OWN_TOOL, SHIPPED].flatMap((baseline) =>
     KINDS.map((kind): Figure => {
       const time = (set: Map<Arm, Totals>, arm: Arm): number => set.get(arm)?.get(kind) ?? Number.NaN
       const ratios = measured.map((set) => time(set, DEFAULT) / time(set, baseline))
       return {
-        measure: `Total time against the host ${baseline === SHIPPED ? "as shipped" : "with its `todowrite`"}: ${kind}`,
+        measure: `Total time against the host ${baseline === SHIPPED ? "as shipped" : "with its `todowrite`"}: ${kind}, ${STEPS} steps`,
         value: quantile(ratios, 0.5),
         unit: "ratio",
         goal: { atMost: 1.05 },

@@ -29,7 +29,9 @@ export interface Turn {
 }
 
 export function files({ steps }: Task): Record<string, string> {
-  return Object.fromEntries(Array.from({ length: steps }, (_, file) => [pathOf(file), source(file, LINES_A_FILE)]))
+  return Object.fromEntries(
+    Array.from({ length: steps + FILES_A_BATCH }, (_, file) => [pathOf(file), source(file, LINES_A_FILE)]),
+  )
 }
 
 export function turns(rig: Rig, { kind, steps }: Task, bookkeeping: Bookkeeping): ReadonlyArray<Turn> {

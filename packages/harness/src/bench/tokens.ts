@@ -2,7 +2,18 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base"
 import { table } from "../cli.ts"
 import type { Rig } from "../host/rig.ts"
-import { APPEND_ONLY, type Arm, DEFAULT, EVERY_STEP, IN_SYSTEM, OFF, OWN_TOOL, SHIPPED, TRAILING } from "./arms.ts"
+import {
+  APPEND_ONLY,
+  type Arm,
+  DEFAULT,
+  EVERY_STEP,
+  IN_SYSTEM,
+  OFF,
+  OWN_TOOL,
+  REWRITING,
+  SHIPPED,
+  TRAILING,
+} from "./arms.ts"
 import type { Bill } from "./cache.ts"
 import { type Figure, format } from "./goals.ts"
 import { play } from "./play.ts"
@@ -40,11 +51,11 @@ export async function tokens(rig: Rig, lengths: ReadonlyArray<number>): Promise<
 }
 
 async function placements(rig: Rig): Promise<Array<Array<string>>> {
-  const arms = [DEFAULT, EVERY_STEP, IN_SYSTEM, TRAILING]
-  const bill = await billsOf(rig, READING, [OFF, ...arms])
+  const arms = [DEFAULT, REWRITING, EVERY_STEP, IN_SYSTEM, TRAILING]
+  const bill = await billsOf(rig, READING, [OWN_TOOL, ...arms])
   return [
-    [`OpenCode ${rig.version}: ${nameOf(READING)}`, "Rewrites", "Input bill against `off`"],
-    ...arms.map((arm) => [arm.name, `${bill(arm).rewrites}`, format(bill(arm).input / bill(OFF).input, "ratio")]),
+    [`OpenCode ${rig.version}: ${nameOf(READING)}`, "Rewrites", "Whole bill against own `todowrite`"],
+    ...arms.map((arm) => [arm.name, `${bill(arm).rewrites}`, format(bill(arm).total / bill(OWN_TOOL).total, "ratio")]),
   ]
 }
 

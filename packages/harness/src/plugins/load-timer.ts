@@ -12,5 +12,7 @@ async function timed<A>(start: (plugin: typeof import("#plugin/server").default)
 export default {
   id: "load-timer",
   server: (input: PluginInput): Promise<Hooks> => timed((plugin) => plugin.server(input)),
-  setup: (context: Plugin.Context): Promise<Plugin.Cleanup | undefined> => timed((plugin) => plugin.setup(context)),
+  // OpenCode 1 calls this too, and nothing is loaded for it.
+  setup: async (context: Plugin.Context): Promise<Plugin.Cleanup | undefined> =>
+    "session" in context ? timed((plugin) => plugin.setup(context)) : undefined,
 }

@@ -1,5 +1,5 @@
 // `opencode-todo doctor`: what each host would make of the configuration in a folder, and whether the database opens.
-import { accessSync, constants, existsSync, statfsSync } from "node:fs"
+import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs"
 import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
@@ -64,13 +64,16 @@ async function examineHost(host: HostVersion, folder: string): Promise<Findings 
     problems: [
       ...unreadable,
       ...listings.map(
-        ({ source, folder, copy }) => folder && !copy && `${source} lists ${folder}, which is no copy of the plugin.`,
+        ({ source, folder, copy }) =>
+          folder &&
+          !copy &&
+          `${source} lists ${folder}, which is no folder with the plugin in it. A tarball is listed as file:PATH.`,
       ),
       used?.copy && missingDependencies(used.copy),
       overruledOptions(host, listings),
       ...problems.map((problem) => `${used?.source}: ${problem}`),
       !options.enabled && `${used?.source} sets "enabled" to false, which turns the plugin off.`,
-      noChecklist && `On OpenCode 1: ${noChecklist}`,
+      noChecklist && `On OpenCode 1: ${noChecklist} For OpenCode 2 alone, list the plugin under "plugins".`,
       copiesDiffer && `${checklist.source} lists another copy than ${used.source}. List the same one in both.`,
     ],
   }
@@ -88,9 +91,10 @@ const examineDatabase = Effect.fnUntraced(function* (folder: string): Effect.fn.
   const elsewhere = "Set OPENCODE_TODO_DB to a file on a local disk that you may write."
   const problems = [
     Result.isFailure(Result.try(() => accessSync(nearest, constants.W_OK))) && `${nearest} is read-only. ${elsewhere}`,
+    nearest !== path && !statSync(nearest).isDirectory() && `${nearest} is not a folder. ${elsewhere}`,
     statfsSync(nearest).type === NFS && `${path} is on NFS, where SQLite's log is unsafe. ${elsewhere}`,
   ]
-  if (nearest !== path) return { lines: [`Database: ${path}, not made yet`], problems }
+  if (nearest !== path || Bun.file(path).size === 0) return { lines: [`Database: ${path}, not made yet`], problems }
   const store = Store.layer(path, { installation: "command", directory: folder }, connectReadOnly)
   const sessions = yield* Effect.result(
     Effect.provide(

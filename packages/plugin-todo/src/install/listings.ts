@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
 import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { ID } from "../protocol.ts"
 import { type ConfigFile, type HostVersion, type PluginEntry, readConfigFiles } from "./config-files.ts"
@@ -15,13 +16,18 @@ export interface Listing extends PluginEntry {
   readonly copy: Copy | undefined
 }
 
+/** The name, a path or URL that ends in it, or a tarball of some version. */
+const NAMES_US = new RegExp(`(^|[/:])${ID}(-\\d[^/]*|\\.git|\\.tgz|/|/server\\.ts)?([@#].*)?$`)
+
 export async function listingsIn(host: HostVersion, files: ReadonlyArray<ConfigFile>): Promise<ReadonlyArray<Listing>> {
   const found: Array<Listing> = []
   for (const entry of files.flatMap((file) => file.entries)) {
-    if (entry.spec.startsWith("-") || (host === 1 && entry.key === "plugins")) continue
+    if (host === 1 && entry.key === "plugins") continue
+    // OpenCode 2 takes this to remove what has been listed so far.
+    if (host === 2 && entry.spec === `-${ID}`) found.length = 0
     const folder = folderOf(entry)
     const copy = await copyIn(folder ?? (await cachedFolder(host, entry.spec)))
-    if (copy || entry.spec.includes(ID)) found.push({ ...entry, folder, copy })
+    if (copy || NAMES_US.test(entry.spec)) found.push({ ...entry, folder, copy })
   }
   return found
 }
@@ -61,7 +67,7 @@ export function hasOptions({ options }: PluginEntry): boolean {
 }
 
 function folderOf({ source, spec }: PluginEntry): string | undefined {
-  if (spec.startsWith("file://")) return Bun.fileURLToPath(spec)
+  if (spec.startsWith("file:///")) return Result.getOrUndefined(Result.try(() => Bun.fileURLToPath(spec)))
   return /^\.{0,2}\//.test(spec) ? resolve(dirname(source), spec) : undefined
 }
 

@@ -4,7 +4,7 @@ import type { Agent, Session } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { HostError } from "#core/session/host"
+import { type HostError, startingAt } from "#core/session/host"
 import type { Adapter } from "../edge/edge.ts"
 import { strictest } from "../edge/file-permissions.ts"
 import { callHost } from "../edge/host-call.ts"
@@ -23,6 +23,18 @@ export const getSession = (client: Client, id: string): Effect.Effect<Session, H
 
 export const getAgents = (client: Client): Effect.Effect<ReadonlyArray<Agent>, HostError> =>
   ask("list its agents", () => client.app.agents({ throwOnError: true }))
+
+/** Reading takes time for each message, so the last few are tried first. */
+const readMessages = Effect.fnUntraced(function* (client: Client, id: string, from: string | undefined) {
+  const last = (limit?: number): Effect.Effect<ReadonlyArray<HostMessage>, HostError> =>
+    ask("read a transcript", () => client.session.messages({ path: { id }, query: { limit }, throwOnError: true }))
+  for (const limit of from ? [16, 128] : []) {
+    const messages = yield* last(limit)
+    if (messages.length < limit || messages.some(({ info }) => info.id === from))
+      return startingAt(from, messages, ({ info }) => info.id)
+  }
+  return startingAt(from, yield* last(), ({ info }) => info.id)
+})
 
 export function send(client: Client, envelope: Envelope): void {
   quietly(client.tui.publish({ body: seal(envelope) }))
@@ -55,13 +67,8 @@ export function adapter(input: PluginInput): Adapter {
           attended: attended(session),
         }
       }),
-    readTranscript: (id) =>
-      Effect.map(
-        ask<ReadonlyArray<HostMessage>>("read a transcript", () =>
-          client.session.messages({ path: { id }, throwOnError: true }),
-        ),
-        (messages) => messages.map((message) => toStored(message, directory)),
-      ),
+    readTranscript: (id, from) =>
+      Effect.map(readMessages(client, id, from), (messages) => messages.map((message) => toStored(message, directory))),
     markAsOrigin: Effect.fnUntraced(function* (id) {
       const session = yield* getSession(client, id)
       if (markedOrigin(session) === id) return

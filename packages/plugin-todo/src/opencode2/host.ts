@@ -1,7 +1,7 @@
 // Core's view of OpenCode 2, over the context that the host gives its plugins.
 import type { Plugin } from "@opencode/plugin"
 import * as Effect from "effect/Effect"
-import type { HostError } from "#core/session/host"
+import { type HostError, startingAt } from "#core/session/host"
 import type { Adapter } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
 import { ATTENDED_CLIENTS, ID, type Notice } from "../protocol.ts"
@@ -28,9 +28,11 @@ export function adapter(
           attended: ATTENDED_CLIENTS.includes(app.name) || undefined,
         }
       }),
-    readTranscript: (sessionID) =>
+    readTranscript: (sessionID, from) =>
       callHost("read a transcript", async () =>
-        (await session.context({ sessionID })).flatMap((message) => toStored(message, project)),
+        startingAt(from, await session.context({ sessionID }), ({ id }) => id).flatMap((message) =>
+          toStored(message, project),
+        ),
       ),
     markAsOrigin: () => Effect.void,
     publish: (session, view) => notify({ session, ...view }),

@@ -66,7 +66,9 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
   const lacksIdleHook = Bun.semver.satisfies(context.app.version, WITHOUT_IDLE_HOOK)
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
     await findOverruledOptions(2, edge.directory),
-    decoded.options.continue && lacksIdleHook && 'The option "continue" does nothing here: it needs OpenCode 2.2.5.',
+    decoded.options.continue &&
+      lacksIdleHook &&
+      'The option "continue" does nothing here: OpenCode 2.1 has no idle hook, and 2.2.5 has.',
   ]
 
   await permissions.register()
