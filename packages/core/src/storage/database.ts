@@ -4,7 +4,7 @@ import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
 import { type BunSQLiteDatabase, drizzle } from "drizzle-orm/bun-sqlite"
-import { migrate } from "drizzle-orm/bun-sqlite/migrator"
+import type * as Migrator from "drizzle-orm/bun-sqlite/migrator"
 import journal from "../../migrations/meta/_journal.json"
 
 export type Connection = BunSQLiteDatabase & { readonly $client: Database }
@@ -78,6 +78,8 @@ function open(path: string): Database {
 }
 
 function upgrade(connection: Connection): void {
+  // It is seldom needed, and would be a fifteenth of the plugin's load.
+  const { migrate }: typeof Migrator = require("drizzle-orm/bun-sqlite/migrator")
   try {
     migrate(connection, { migrationsFolder })
   } catch (error) {

@@ -7,7 +7,7 @@ import { decodeOptions } from "#core/options"
 import { startingAt, type Transcript } from "#core/session/host"
 import { connect, type Edge } from "#plugin/edge/edge"
 import { scratch, type Version } from "../host/sandbox.ts"
-import type { Figure } from "./goals.ts"
+import { type Figure, format } from "./goals.ts"
 import { quantile } from "./quantile.ts"
 import { type Generated, SHAPES, type Shape } from "./shapes.ts"
 
@@ -114,7 +114,13 @@ export async function workBeforeStep(version: Version): Promise<ReadonlyArray<Fi
   const goal = { atMost: 2 }
   return [
     { measure: "Our work before a step, p95: 100 items, 1,000 messages", value: usual, unit: "work", goal },
-    { measure: "Its growth at 10,000 messages", value: long / usual, unit: "growth", goal: { atMost: 12 } },
+    {
+      measure: "Its growth at 10,000 messages",
+      value: long / usual,
+      unit: "growth",
+      goal: { atMost: 12 },
+      remark: format(long, "work"),
+    },
     { measure: `The first of these, with a linked file of ${MAX_ITEMS} boxes`, value: linked, unit: "work", goal },
   ]
 }

@@ -27,18 +27,23 @@ export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<
   return messages
     .filter((message) => isSent(message) && !seen.has(message.info.id) && seen.add(message.info.id))
     .sort((a, b) => a.info.time.created - b.info.time.created)
-    .map(({ info, parts }) =>
-      info.role === "user"
-        ? { id: info.id, role: "user", automatic: !parts.some(isTyped), returnedSubagent: returnedBy(parts) }
-        : {
-            id: info.id,
-            role: "assistant",
-            hasTodoCall: parts.some(isTodoCall),
-            acted: parts.some((part) => part.type === "tool" || (part.type === "text" && part.text.trim() !== "")),
-            hasReasoning: parts.some((part) => part.type === "reasoning"),
-            hasResults: parts.some(isResult),
-          },
-    )
+    .map(toMessage)
+}
+
+/** This runs for every message at every step, so the parts are walked once. */
+function toMessage({ info: { id, role }, parts }: HostMessage): Message {
+  if (role === "user") return { id, role, automatic: !parts.some(isTyped), returnedSubagent: returnedBy(parts) }
+  const message = { id, role, hasTodoCall: false, acted: false, hasReasoning: false, hasResults: false }
+  for (const part of parts) {
+    const { type } = part
+    if (type === "reasoning") message.hasReasoning = true
+    if (type === "text") message.acted ||= part.text.trim() !== ""
+    if (type !== "tool") continue
+    message.acted = true
+    message.hasResults ||= isResult(part)
+    message.hasTodoCall ||= isTodoCall(part)
+  }
+  return message
 }
 
 export function toStored({ info, parts }: HostMessage, directory: string): StoredMessage {

@@ -21,21 +21,25 @@ export function toMessages(
   isOurs: (tool: string) => boolean,
 ): ReadonlyArray<Message> {
   const neutral: Array<Message> = []
-  messages.forEach((message, position) => {
+  let reply: { -readonly [Key in keyof Message]: Message[Key] } | undefined
+  // This runs for every message at every step, so the content is walked once.
+  for (const message of messages) {
     const { id, role, content } = message
+    if (role !== "tool") reply = undefined
     if (id && role === "user")
       neutral.push({ id, role, automatic: isAutomatic(message), returnedSubagent: returnedBy(content[0]) })
-    if (!id || role !== "assistant") return
-    const results = messages.slice(position + 1, lastResult(messages, position) + 1)
-    neutral.push({
-      id,
-      role,
-      hasTodoCall: results.some((result) => result.content.some((part) => isSuccess(part) && isOurs(part.name))),
-      acted: content.some((part) => part.type === "tool-call" || (part.type === "text" && part.text.trim() !== "")),
-      hasReasoning: content.some((part) => part.type === "reasoning"),
-      hasResults: results.length > 0,
-    })
-  })
+    if (id && role === "assistant") {
+      reply = { id, role, hasTodoCall: false, acted: false, hasReasoning: false, hasResults: false }
+      neutral.push(reply)
+    }
+    if (!reply) continue
+    if (role === "tool") reply.hasResults = true
+    for (const part of content) {
+      if (part.type === "reasoning") reply.hasReasoning = true
+      else if (role === "tool") reply.hasTodoCall ||= isSuccess(part) && isOurs(part.name)
+      else reply.acted ||= part.type === "tool-call" || (part.type === "text" && part.text.trim() !== "")
+    }
+  }
   return neutral
 }
 
