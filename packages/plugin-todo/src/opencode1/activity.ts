@@ -2,6 +2,7 @@
 // A session is known here from its first reply until it goes idle.
 import type { Event } from "@opencode-ai/sdk/v2"
 import { Recent } from "#core/recent"
+import type { HostMessage } from "./messages.ts"
 
 export interface Reply {
   readonly id: string
@@ -11,6 +12,8 @@ export interface Reply {
   calledTool: boolean
   /** The calls whose input the host has saved. */
   readonly saved: Set<string>
+  /** While it runs: what its request was made from, which has every reply that has finished. */
+  messages?: ReadonlyArray<HostMessage>
 }
 
 export class Activity {
@@ -25,6 +28,8 @@ export class Activity {
     if (type === "session.status") this.setBusy(properties.sessionID, properties.status.type !== "idle")
     if (type === "message.updated") {
       const { info } = properties
+      const running = this.replies.get(info.sessionID)
+      if (running?.id === info.id && info.role === "assistant" && info.time.completed) delete running.messages
       if (info.role !== "assistant" || info.summary || info.finish || info.time.completed) return
       const { id, parentID: prompt } = info
       this.replies.set(info.sessionID, { id, prompt, text: "", calledTool: false, saved: new Set() })
@@ -41,6 +46,10 @@ export class Activity {
 
   reply(session: string): Reply | undefined {
     return this.replies.get(session)
+  }
+
+  stepMessages(session: string): ReadonlyArray<HostMessage> {
+    return this.reply(session)?.messages ?? []
   }
 
   /**

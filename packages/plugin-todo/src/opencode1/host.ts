@@ -9,10 +9,13 @@ import type { Adapter } from "../edge/edge.ts"
 import { strictest } from "../edge/file-permissions.ts"
 import { callHost } from "../edge/host-call.ts"
 import { ATTENDED_CLIENTS } from "../protocol.ts"
+import type { Activity } from "./activity.ts"
 import { type Envelope, seal } from "./channel.ts"
-import { type HostMessage, toStored } from "./messages.ts"
+import { type HostMessage, inOrderWritten, toStored } from "./messages.ts"
 import { denies, filePermissions, verdictOn } from "./permissions.ts"
 import { type Client, quietly, report, subcommand } from "./report.ts"
+
+const FEW = 32
 
 /** The client's types are older than what the host sends, so each answer is given its current type here. */
 const ask = <A>(purpose: string, call: () => Promise<{ readonly data?: unknown }>): Effect.Effect<A, HostError> =>
@@ -24,16 +27,20 @@ export const getSession = (client: Client, id: string): Effect.Effect<Session, H
 export const getAgents = (client: Client): Effect.Effect<ReadonlyArray<Agent>, HostError> =>
   ask("list its agents", () => client.app.agents({ throwOnError: true }))
 
-/** Reading takes time for each message, so the last few are tried first. */
-const readMessages = Effect.fnUntraced(function* (client: Client, id: string, from: string | undefined) {
+/** A call takes about ten milliseconds and more for each message, so those at hand are tried first, then the last few. */
+const readMessages = Effect.fnUntraced(function* (
+  client: Client,
+  id: string,
+  from: string | undefined,
+  atHand: ReadonlyArray<HostMessage>,
+) {
   const last = (limit?: number): Effect.Effect<ReadonlyArray<HostMessage>, HostError> =>
     ask("read a transcript", () => client.session.messages({ path: { id }, query: { limit }, throwOnError: true }))
-  for (const limit of from ? [16, 128] : []) {
-    const messages = yield* last(limit)
-    if (messages.length < limit || messages.some(({ info }) => info.id === from))
-      return startingAt(from, messages, ({ info }) => info.id)
-  }
-  return startingAt(from, yield* last(), ({ info }) => info.id)
+  if (from === undefined) return yield* last()
+  const reaches = (messages: ReadonlyArray<HostMessage>): boolean => messages.some(({ info }) => info.id === from)
+  let messages = reaches(atHand) ? inOrderWritten(atHand) : yield* last(FEW)
+  if (!reaches(messages) && messages.length >= FEW) messages = yield* last()
+  return startingAt(from, messages, ({ info }) => info.id)
 })
 
 export function send(client: Client, envelope: Envelope): void {
@@ -47,7 +54,7 @@ export function markedOrigin(session: Pick<Session, "metadata">): string | undef
   return Option.getOrUndefined(decodeMark(session.metadata))?.todo.session
 }
 
-export function adapter(input: PluginInput): Adapter {
+export function adapter(input: PluginInput, activity: Activity): Adapter {
   const { client, directory } = input
   return {
     owner: { installation: "opencode1", directory },
@@ -68,7 +75,9 @@ export function adapter(input: PluginInput): Adapter {
         }
       }),
     readTranscript: (id, from) =>
-      Effect.map(readMessages(client, id, from), (messages) => messages.map((message) => toStored(message, directory))),
+      Effect.map(readMessages(client, id, from, activity.stepMessages(id)), (messages) =>
+        messages.map((message) => toStored(message, directory)),
+      ),
     markAsOrigin: Effect.fnUntraced(function* (id) {
       const session = yield* getSession(client, id)
       if (markedOrigin(session) === id) return

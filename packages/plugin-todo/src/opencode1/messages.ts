@@ -21,13 +21,16 @@ export interface HostMessage {
 /** We answer some calls to unknown tools, which the host stores as `invalid`. */
 const MAY_BE_OURS = ["todo", "invalid"]
 
-/** In the order written: after a compaction the host puts the summary before the messages that it kept. */
 export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<Message> {
+  return inOrderWritten(messages.filter(isSent)).map(toMessage)
+}
+
+/** After a compaction the host puts the summary before the messages that it kept. Another plugin may repeat an id. */
+export function inOrderWritten(messages: ReadonlyArray<HostMessage>): ReadonlyArray<HostMessage> {
   const seen = new Set<string>()
   return messages
-    .filter((message) => isSent(message) && !seen.has(message.info.id) && seen.add(message.info.id))
+    .filter(({ info }) => !seen.has(info.id) && seen.add(info.id))
     .sort((a, b) => a.info.time.created - b.info.time.created)
-    .map(toMessage)
 }
 
 /** This runs for every message at every step, so the parts are walked once. */

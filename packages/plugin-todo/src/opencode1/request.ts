@@ -50,10 +50,12 @@ export class Requests {
   }
 
   readonly shapeMessages = Effect.fnUntraced(function* (this: Requests, loop: Loop, messages: Array<HostMessage>) {
-    const { client, standby, tools } = this.parts
+    const { client, activity, standby, tools } = this.parts
     const prompt = this.promptOf(messages)
     if (!prompt || this.compacting.has(prompt.sessionID)) return
     const session = prompt.sessionID
+    const reply = activity.reply(session)
+    if (reply) reply.messages = [...messages]
     const known = this.turns.get(session)
     const turn = known?.prompt === prompt.id ? known : { prompt: prompt.id }
     this.turns.set(session, turn)

@@ -19,8 +19,8 @@ import { Tools } from "./tools.ts"
 
 export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   const { client } = input
-  const edge = connect(decoded, adapter(input))
   const activity = new Activity()
+  const edge = connect(decoded, adapter(input, activity))
   const standby = new Standby(client)
   const tools = new Tools(edge, activity, input)
   const requests = new Requests({ client, edge, activity, standby, tools })
