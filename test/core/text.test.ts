@@ -70,3 +70,17 @@ test("past fifty items a result shows the changed ones, the next twenty open and
 test("an escape sequence that never ends takes no text with it", () => {
   expect(restated(list("pending: Fix \u001b]8 links and more"))[2]).toBe("0 [pending] Fix  ]8 links and more")
 })
+
+test("an edit of a long list shows what changed at length, and only the beginnings of the items to come", () => {
+  const before = Array.from({ length: 51 }, (_, number) => ({ number, content: "x".repeat(100), status: "pending" }))
+  const after = before.with(0, { ...before[0], status: "in_progress" })
+  const lengths = (kind) =>
+    resultOf({ before, after, kind })
+      .match(/x+/g)
+      .slice(0, 2)
+      .map((text) => text.length)
+  expect([lengths("edit"), lengths("loading")]).toEqual([
+    [100, 59],
+    [100, 100],
+  ])
+})

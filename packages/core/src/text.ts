@@ -17,6 +17,7 @@ const MOST_FILES_NAMED = 2
 /** The longest list that a result shows whole. */
 const WHOLE_RESULT = 50
 const SHORT = 160
+const GLIMPSE = 60
 
 // In every request.
 
@@ -144,7 +145,7 @@ export function result({ before, after, kind }: Outcome): string {
   const unchanged = kind === "edit" && Bun.deepEquals(before, after) ? ["Nothing changed."] : []
   if (after.length === 0) return [...unchanged, "The todo list is empty."].join(" ")
   const whole = kind === "listing" || after.length <= WHOLE_RESULT
-  const lines = whole ? itemLines(after, after) : excerpt(kind === "loading" ? after : before, after)
+  const lines = whole ? itemLines(after, after) : excerpt(kind === "loading" ? undefined : before, after)
   return [...unchanged, ...lines].join("\n")
 }
 
@@ -168,11 +169,16 @@ export const remarks = {
     `An earlier list has ${open} open, starting with ${quote(first)}. If the user wants it, the resume action brings it back.`,
 }
 
-/** What a call changed in a long list, and the items that come next. */
-function excerpt(before: Items, after: Items): ReadonlyArray<string> {
-  const earlier = byNumber(before)
+/** What a call changed in a long list, and the items that come next. With no `before`, those are new to the model. */
+function excerpt(before: Items | undefined, after: Items): ReadonlyArray<string> {
+  const earlier = byNumber(before ?? after)
   const next = new Set(openItems(after).slice(0, MOST_NAMED))
-  const shown = after.filter((item) => next.has(item) || !Bun.deepEquals(item, earlier.get(item.number)))
+  const shown = after.flatMap((item) => {
+    if (!Bun.deepEquals(item, earlier.get(item.number))) return [item]
+    if (!next.has(item)) return []
+    // Each result stays in every later request, and these lines are the same in each.
+    return [before && item.status === "pending" ? { ...item, content: shorten(item.content, GLIMPSE) } : item]
+  })
   const tally = Status.literals.flatMap((status) => (count(after, status) ? `${count(after, status)} ${status}` : []))
   return [...itemLines(shown, after, SHORT), `Showing ${shown.length} of ${after.length}: ${tally.join(", ")}.`]
 }

@@ -7,7 +7,7 @@ import type { Version } from "../host/sandbox.ts"
 import { type Figure, format, goalTable } from "./goals.ts"
 import { heapOverSessions, workBeforeStep } from "./overhead.ts"
 
-const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth] [--steps 60,600] [--pairs 9]
+const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth] [--steps 60,600] [--pairs 5]
 
   --steps  the lengths of the tasks that are billed
   --pairs  how many times new hosts are started and timed against each other
@@ -22,7 +22,7 @@ await command(USAGE, async () => {
       host: { type: "string" },
       only: { type: "string" },
       steps: { type: "string", default: "60,600" },
-      pairs: { type: "string", default: "9" },
+      pairs: { type: "string", default: "5" },
     },
   })
   if (![undefined, "tokens", "speed", "growth"].includes(values.only))

@@ -27,8 +27,10 @@ export interface ProjectOptions {
   readonly files?: Readonly<Record<string, string | Uint8Array>>
 }
 
-/** Both hosts name their command `opencode`, so each is taken from its platform package. */
+/** Both hosts name their command `opencode`, so each is taken from its platform package, unless another is named. */
 export function binary(version: Version): string {
+  const named = process.env[`OPENCODE_${version}_BINARY`]
+  if (named) return resolve(named)
   const name = `${version === 1 ? "opencode" : "@opencode/cli"}-${process.platform}-${process.arch}`
   return join(dirname(Bun.resolveSync(`${name}/package.json`, CHECKOUT)), "bin", "opencode")
 }

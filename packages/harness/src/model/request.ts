@@ -23,6 +23,7 @@ export interface Recorded {
   /** Tools, system prompt and messages, in the order that a prompt cache reads them. */
   readonly blocks: ReadonlyArray<Block>
   readonly body: Body
+  /** When it arrived. */
   readonly time: number
 }
 
@@ -47,7 +48,7 @@ export interface Body {
   readonly input?: ReadonlyArray<Item>
 }
 
-export function record(protocol: Protocol, headers: Headers, body: Body): Recorded {
+export function record(protocol: Protocol, headers: Headers, body: Body, time = performance.now()): Recorded {
   const tools = body.tools ?? []
   const blocks = [
     ...tools.map((tool) => block("tools", tool)),
@@ -62,7 +63,7 @@ export function record(protocol: Protocol, headers: Headers, body: Body): Record
     tools: tools.map((tool) => tool.function?.name ?? tool.name ?? ""),
     blocks,
     body,
-    time: performance.now(),
+    time,
   }
 }
 

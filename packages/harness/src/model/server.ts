@@ -74,7 +74,8 @@ export class ScriptedModel {
   private async answer(http: Request): Promise<Response> {
     const protocol = PATHS[new URL(http.url).pathname]
     if (!protocol) return failure(404, "The scripted model has no such route.")
-    const request = record(protocol, http.headers, (await http.json()) as Body)
+    const [text, arrived] = [await http.text(), performance.now()]
+    const request = record(protocol, http.headers, JSON.parse(text) as Body, arrived)
     this.requests.push(request)
     if (!signaturesHold(request.blocks)) {
       this.rejected.push(request)
