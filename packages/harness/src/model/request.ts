@@ -57,8 +57,9 @@ export function record(protocol: Protocol, headers: Headers, body: Body, time = 
   ]
   return {
     protocol,
-    session: headers.get("x-opencode-session-id") ?? "",
-    parent: headers.get("x-opencode-parent-session-id") ?? undefined,
+    // Hosts before 1.19 have only the shorter names.
+    session: headers.get("x-opencode-session-id") ?? headers.get("x-session-id") ?? "",
+    parent: headers.get("x-opencode-parent-session-id") ?? headers.get("x-parent-session-id") ?? undefined,
     kind: kindOf(blocks),
     tools: tools.map((tool) => tool.function?.name ?? tool.name ?? ""),
     blocks,
