@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test"
 import { writeFileSync } from "node:fs"
+import * as Effect from "effect/Effect"
 import { todo, writing } from "../../support/lists.ts"
 import { editing, running, simulatedHosts, WORK } from "../../support/simulated.ts"
 
@@ -68,17 +69,26 @@ test("an edit beside a call that ticks nothing counts for the active item", asyn
   expect(requests.at(-1).texts.at(-1)).toContain("item 0 began: x.ts\n")
 })
 
-test.each(["auto", "append-only"])(
-  "turns too short for a reminder have their files named at the next prompt: %s",
-  async (mode) => {
-    const host = simulate({ options: { reminder: { mode } } })
-    const session = host.open()
-    await host.turn(session, create)
-    await host.turn(session, ...edits(3))
-    const [{ texts }] = await host.turn(session)
-    expect(inside(texts.at(-1)).at(-1)).toBe("Files changed since item 0 began: 2.ts, 1.ts and 1 more")
-  },
-)
+test("turns too short for a reminder have their files named at the next prompt", async () => {
+  const host = appending()
+  const session = host.open()
+  await host.turn(session, create)
+  await host.turn(session, ...edits(3))
+  const [{ texts }] = await host.turn(session)
+  expect(inside(texts.at(-1)).at(-1)).toBe("Files changed since item 0 began: 2.ts, 1.ts and 1 more")
+})
+
+test("auto's last every-step reminder is kept as it was sent, though files have been recorded since", async () => {
+  const host = simulate()
+  const session = host.open()
+  await host.prompt(session)
+  let sent
+  for (const call of [create, editing("x.ts"), todo("check", { index: 0 })]) {
+    sent = (await host.step(session)).texts
+    await host.reply(session, call)
+  }
+  expect([sent.length, (await host.step(session, { cached: Effect.succeed(true) })).texts]).toEqual([1, sent])
+})
 
 test("after a failed read, the next look finds the files", async () => {
   const host = appending()

@@ -42,11 +42,12 @@ export function decide(situation: Situation, changed?: Files): Part | undefined 
   if (!news && !nudged && !shouldRestate(situation, sight, changed)) return undefined
   // `every-step` keeps its one wording.
   const isPlain = options.reminder.mode === "every-step"
+  // A part that is not stored must come out the same when it is worked out again, and records grow in between.
+  const namesFiles = situation.appendOnly && (changed !== undefined || !isMidTurn(situation))
   const text = reminder({
     list: options.reminder.mode === "off" ? undefined : list,
     news,
-    // At the end of a turn, its files went into the active item's record.
-    changed: isPlain || (isMidTurn(situation) && !changed) ? undefined : (changed ?? []),
+    changed: namesFiles ? (changed ?? []) : undefined,
     nudge: nudged ? tools : undefined,
     brief: isBrief(situation, sight, changed),
     leftOver: !isPlain && !news && isLeftOver(messages, journal),
