@@ -82,7 +82,7 @@ test("auto's last every-step reminder is kept as it was sent, though files have 
   const host = simulate()
   const session = host.open()
   await host.prompt(session)
-  let sent
+  let sent = []
   for (const call of [create, editing("x.ts"), todo("check", { index: 0 })]) {
     sent = (await host.step(session)).texts
     await host.reply(session, call)
