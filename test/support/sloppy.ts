@@ -177,6 +177,22 @@ export const REPAIRED = [
     todo("add", { todos: [{ content: "Tag", status: "done", subtasks: [], after: [], to: 1, verify: "Add a tag" }] }),
     [...BEFORE, "completed: Tag"],
   ],
+  [
+    "a status in place of the list",
+    todo("add", { todos: ["in_progress"], index: 1, item: "Tag", status: "pending", content: "Tag", file: "tag.js" }),
+    BEFORE.toSpliced(1, 0, "pending: Tag"),
+  ],
+  [
+    "a status in place of a new list",
+    todo("create", { todos: "Pending", content: "Tag" }),
+    [...BEFORE, "pending: Tag"],
+  ],
+  ["an item that reads like a status", todo("add", { todos: ["Finish"] }), [...BEFORE, "pending: Finish"]],
+  [
+    "items that read like statuses, beside a title",
+    todo("create", { todos: ["Start", "Finish"], title: "Race" }),
+    ["in_progress: Start", "pending: Finish"],
+  ],
   ["the read tool's name as the action", todo("read", { todos: ["notes.txt"] }), BEFORE],
   ["an unused index beside the item as a list", todo("check", { index: 0, todos: ["Test"] }), LAST_DONE],
   ["an unused index beside the item's number", todo("check", { index: 0, item: "2" }), LAST_DONE],

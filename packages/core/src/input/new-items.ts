@@ -11,7 +11,7 @@ import { unquote } from "./json.ts"
 import { refusable, refuse } from "./refusal.ts"
 import { targets } from "./targets.ts"
 import { namesAnItem, updatesOf } from "./updates.ts"
-import { actionOf } from "./words.ts"
+import { actionOf, statusOf } from "./words.ts"
 
 export function todowrite(fields: Fields, reading: Reading): Edit {
   const otherAction = fields.action !== undefined && actionOf(fields.action) !== "create"
@@ -23,7 +23,8 @@ export function todowrite(fields: Fields, reading: Reading): Edit {
   return { action: "write", drafts: draftsOf(entries, reading), namesItem: aimsAtItem(fields, entries.length) }
 }
 
-export function create(fields: Fields, reading: Reading, saidReplace = false): Edit {
+export function create(given: Fields, reading: Reading, saidReplace = false): Edit {
+  const fields = withoutStatusList(given, reading)
   const pointsAtItem = (fields.index ?? fields.id) !== undefined
   if (isBlank(fields.items) && (hasText(fields) || fields.label !== undefined)) {
     if (saidReplace && (pointsAtItem || (fields.label && fields.content)))
@@ -37,13 +38,22 @@ export function create(fields: Fields, reading: Reading, saidReplace = false): E
   return { action: "create", drafts: draftsOf(entries, reading, statusForAll(fields, entries)), namesItem }
 }
 
-export function add(fields: Fields, reading: Reading): Edit {
+export function add(given: Fields, reading: Reading): Edit {
+  const fields = withoutStatusList(given, reading)
   const entries = withCallFields(newEntries(fields, reading), fields, reading)
   if (entries.length === 0) refuse(refusals.noList)
   // A negative index is an unused one, or counts from the end.
   const [before] = targets(fields.index, "index", "number").filter(({ number = 0 }) => number >= 0)
   const [parent] = targets(fields.parent, "parent", fields.names.parent === "parent" ? "number" : "id")
   return { action: "add", drafts: draftsOf(entries, reading, statusForAll(fields, entries)), before, parent }
+}
+
+/** A small model that fills every field puts a status in the list, and its item in `content`. */
+function withoutStatusList(fields: Fields, { ignored }: Reading): Fields {
+  const [first, ...rest] = [fields.items].flat()
+  if (fields.content === undefined || rest.length > 0 || !statusOf(first)) return fields
+  ignored.push(fields.names.items ?? "todos")
+  return { ...fields, items: undefined }
 }
 
 /** A list, or one item, under any name that a model gives to either. */
