@@ -1,20 +1,19 @@
 // A list and an item's record in words, for people: on the screen, from the command, and at the end of a run.
-import { isClaimed } from "./list/checks.ts"
-import type { Item, Items, WorkRecord } from "./list/item.ts"
+import type { Items, WorkRecord } from "./list/item.ts"
 import { oneLine } from "./list/plain.ts"
-import { count, isOpen } from "./list/readiness.ts"
+import { type Counts, present, type ShownItem } from "./list/present.ts"
 
 /** Such as "3 of 5 done (2 verified), 1 cancelled, 1 open (1 claimed)". */
 export function summarise(items: Items): string {
-  const some = (amount: number, word: string): ReadonlyArray<string> => (amount > 0 ? [`${amount} ${word}`] : [])
+  const { counts } = present(items)
   const within = (parts: ReadonlyArray<string>): string => (parts.length > 0 ? ` (${parts.join(", ")})` : "")
-  const verified = items.filter((item) => item.verified).length
-  const stuck = [...some(items.filter(isClaimed).length, "claimed"), ...some(count(items, "blocked"), "blocked")]
-  return [
-    `${count(items, "completed")} of ${items.length} done${within(some(verified, "verified"))}`,
-    ...some(count(items, "cancelled"), "cancelled"),
-    ...some(items.filter(isOpen).length, `open${within(stuck)}`),
-  ].join(", ")
+  const done = `${counts.done} of ${items.length} done${within(tally(counts, ["verified"]))}`
+  return [done, ...tally(counts, ["cancelled", "open"])].join(", ") + within(tally(counts, ["claimed", "blocked"]))
+}
+
+/** Those of these counts that are not zero, such as "2 blocked". */
+export function tally(counts: Counts, order: ReadonlyArray<keyof Counts>): ReadonlyArray<string> {
+  return order.flatMap((name) => (counts[name] > 0 ? `${counts[name]} ${name}` : []))
 }
 
 const CLOSERS: Record<NonNullable<WorkRecord["closedBy"]>, string> = {
@@ -24,28 +23,21 @@ const CLOSERS: Record<NonNullable<WorkRecord["closedBy"]>, string> = {
   check: "its check",
 }
 
-/** An item's check and record, as labelled lines that are safe to print. */
-export function describeItem(item: Item): ReadonlyArray<readonly [label: string, text: string]> {
-  const {
-    started,
-    milliseconds = 0,
-    steps,
-    files = [],
-    moreFiles,
-    command,
-    subagents = [],
-    closedBy,
-  } = item.record ?? {}
+/** An item's note, check and record, as labelled lines that are safe to print. */
+export function describeItem(item: ShownItem, after = item.waitsFor): ReadonlyArray<readonly [string, string]> {
+  const { started, milliseconds = 0, steps, files = [], moreFiles, command, subagents, closedBy } = item.record ?? {}
   const lines: ReadonlyArray<readonly [string, string | false | undefined]> = [
+    ["Note", item.note],
+    ["After", after.join(", ")],
     ["Check", item.verify && `${item.verify} (${item.verifyBy ? "the user's" : "the model's"})`],
-    ["Claimed", isClaimed(item) && `waits for ${item.awaits?.join(" and ")}`],
+    ["Claimed", item.state === "claimed" && `waits for ${item.awaits?.join(" and ")}`],
     [
       "Ran",
       started !== undefined && `${dateAndTime(started)}, ${duration(milliseconds)}, ${plural(steps ?? 0, "step")}`,
     ],
     ["Files", files.length > 0 && `${files.join(", ")}${moreFiles ? " and more" : ""}`],
     ["Command", command && `${command.text} (${command.exit === null ? "no exit code" : `exit ${command.exit}`})`],
-    ...subagents.map(({ title, open }) => ["Subagent", open > 0 ? `${title} (left ${open} open)` : title] as const),
+    ...(subagents ?? []).map(({ title, open }) => ["Subagent", open ? `${title} (left ${open} open)` : title] as const),
     ["Closed", closedBy && `by ${CLOSERS[closedBy]}${item.verified ? ", verified" : ""}`],
   ]
   return lines.flatMap(([label, text]) => (text ? [[label, oneLine(text)]] : []))

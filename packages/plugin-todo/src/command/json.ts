@@ -1,8 +1,7 @@
 // `show --json`, a released format that docs/command.md describes. Keys may be added, but never changed or removed.
 // Each is named here, so that a change to the stored item cannot reach a script. Every key is always present.
-import { isClaimed } from "#core/list/checks"
-import type { Item, WorkRecord } from "#core/list/item"
-import { waits } from "#core/list/readiness"
+import type { WorkRecord } from "#core/list/item"
+import { present, type ShownItem } from "#core/list/present"
 import { countOpen, type Latest } from "./read.ts"
 
 /** The controls, separators and reordering marks that `JSON.stringify` leaves as they are. */
@@ -10,7 +9,6 @@ const UNPRINTABLE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g
 
 export function toJSON({ found, unfinished }: Latest): string {
   const { session, directory, entry, list, isSetAside } = found
-  const waiting = waits(list.items)
   const document = {
     session,
     directory,
@@ -19,13 +17,13 @@ export function toJSON({ found, unfinished }: Latest): string {
     setAside: isSetAside,
     open: countOpen([found]),
     openSetAside: countOpen(unfinished),
-    items: list.items.map((item) => itemFields(item, waiting.has(item.number))),
+    items: present(list.items).items.map(itemFields),
   }
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
   return JSON.stringify(document, null, 2).replace(UNPRINTABLE, escaped)
 }
 
-function itemFields(item: Item, waiting: boolean): object {
+function itemFields(item: ShownItem): object {
   return {
     index: item.number,
     content: item.content,
@@ -33,11 +31,11 @@ function itemFields(item: Item, waiting: boolean): object {
     parent: item.parent ?? null,
     group: item.group ?? null,
     after: item.after ?? [],
-    waiting,
+    waiting: item.waitsFor.length > 0,
     note: item.note ?? null,
     verify: item.verify ?? null,
-    claimed: isClaimed(item),
-    awaits: isClaimed(item) ? item.awaits : [],
+    claimed: item.state === "claimed",
+    awaits: item.state === "claimed" ? item.awaits : [],
     verified: item.verified === true,
     record: item.record ? recordFields(item.record) : null,
   }

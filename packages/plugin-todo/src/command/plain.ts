@@ -1,10 +1,8 @@
 // The command's output for people. Every line goes through `oneLine`, so that stored text cannot drive the terminal.
 import { dateAndTime, describeItem, plural, summarise } from "#core/describe"
-import { isClaimed } from "#core/list/checks"
-import type { Item } from "#core/list/item"
 import { oneLine, shorten } from "#core/list/plain"
-import { openItems, waits } from "#core/list/readiness"
-import { depths } from "#core/list/tree"
+import { present } from "#core/list/present"
+import { openItems } from "#core/list/readiness"
 import { countOpen, type FoundList, type Latest } from "./read.ts"
 
 const TITLE_LENGTH = 50
@@ -25,23 +23,14 @@ export function listTable(lists: ReadonlyArray<FoundList>): string {
 
 export function showItems(latest: Latest): string {
   const { session, entry, list } = latest.found
-  const depth = depths(list.items)
-  const waiting = waits(list.items)
   const numberWidth = Math.max(...list.items.map(({ number }) => `${number}`.length))
   const linked = list.file === undefined ? "" : `, linked to ${list.file}`
   const lines = [oneLine(`Session ${session}, ${dateAndTime(entry.written)}${linked}`)]
-
-  let group: string | undefined
-  for (const [position, item] of list.items.entries()) {
-    if (position === 0 || (item.parent === undefined && item.group !== group)) {
-      group = item.group
-      lines.push("", ...(group ? [oneLine(group)] : []))
-    }
-    const awaited = waiting.get(item.number)
-    const state = stateOf(item, awaited !== undefined).padEnd(STATE_WIDTH)
-    const lead = `${`${item.number}`.padStart(numberWidth)}  ${state}  ${"  ".repeat(depth.get(item.number) ?? 0)}`
+  for (const item of present(list.items).items) {
+    if (item.startsGroup) lines.push("", ...(item.group ? [oneLine(item.group)] : []))
+    const lead = `${String(item.number).padStart(numberWidth)}  ${item.state.padEnd(STATE_WIDTH)}  ${"  ".repeat(item.depth)}`
     lines.push(lead + oneLine(item.content))
-    for (const [label, text] of details(item, awaited))
+    for (const [label, text] of describeItem(item))
       lines.push(`${" ".repeat(lead.length)}  ${`${label}:`.padEnd(LABEL_WIDTH)} ${text}`)
   }
   return [...lines, "", statusLine(latest)].join("\n")
@@ -56,18 +45,4 @@ function title({ list: { file, items } }: FoundList): string {
   return file === undefined
     ? shorten(oneLine((openItems(items)[0] ?? items[0])?.content ?? ""), TITLE_LENGTH)
     : oneLine(file)
-}
-
-function stateOf(item: Item, isWaiting: boolean): string {
-  if (item.status === "completed") return item.verified ? "verified" : "done"
-  if (isClaimed(item)) return "claimed"
-  return isWaiting && item.status === "pending" ? "waiting" : item.status.replace("_", " ")
-}
-
-function details(item: Item, awaited: ReadonlyArray<number> | undefined): ReturnType<typeof describeItem> {
-  return [
-    ...(item.note ? [["Note", oneLine(item.note)] as const] : []),
-    ...(awaited ? [["After", awaited.join(", ")] as const] : []),
-    ...describeItem(item),
-  ]
 }

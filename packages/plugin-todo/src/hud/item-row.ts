@@ -1,65 +1,61 @@
 // One item on one row, the same in the checklist and in the editor.
-import { isClaimed } from "#core/list/checks"
-import type { Item, Items, Status } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
-import { waits } from "#core/list/readiness"
+import type { ShownItem, State } from "#core/list/present"
+import { isOpen } from "#core/list/readiness"
 import { depths } from "#core/list/tree"
 import { cells, fit, fitBoth, muted, type Row, type Span, warning } from "./row.ts"
 
-type Look = Omit<Span, "text">
-
-const LOOKS: Record<Status, { readonly mark: Span; readonly text: Look }> = {
-  completed: { mark: { text: "✔", tone: "success" }, text: { tone: "muted", strike: true } },
-  in_progress: { mark: { text: "◼", tone: "accent" }, text: { tone: "accent", bold: true } },
-  pending: { mark: { text: "◻", tone: "text" }, text: { tone: "text" } },
-  blocked: { mark: { text: "⊘", tone: "warning" }, text: { tone: "text" } },
-  cancelled: { mark: { text: "✘", tone: "muted" }, text: { tone: "muted", strike: true } },
+const MARKS: Record<State, Span> = {
+  pending: { text: "◻", tone: "text" },
+  waiting: { text: "◌", tone: "text" },
+  "in progress": { text: "◼", tone: "accent" },
+  claimed: { text: "◈", tone: "warning" },
+  blocked: { text: "⊘", tone: "warning" },
+  done: { text: "✔", tone: "success" },
+  verified: { text: "✔", tone: "success" },
+  cancelled: { text: "✘", tone: "muted" },
 }
-const WAITING: Span = { text: "◌", tone: "text" }
-const CLAIMED: Span = { text: "◈", tone: "warning" }
 
 /** Deeper items are indented no further, so that their text stays on screen. */
 const DEEPEST = 6
 
 export interface ItemRows {
-  row(item: Item, width: number): Row
+  row(item: ShownItem, width: number): Row
   /** The spaces that put something below the first letter of the item's text. */
-  indentUnder(item: Item): string
+  indentUnder(item: ShownItem): string
 }
 
 /** An item is indented only under a parent that is shown, or it would seem to belong to the row above it. */
-export function itemRows(list: Items, shown: Items = list): ItemRows {
-  const [depth, waiting] = [depths(shown), waits(list)]
+export function itemRows(shown: ReadonlyArray<ShownItem>): ItemRows {
+  const depth = depths(shown)
   const digits = String(Math.max(0, ...shown.map((item) => item.number))).length
-  const lead = (item: Item): Row => {
-    const waitsForItems = item.status === "pending" && waiting.has(item.number)
-    const mark = isClaimed(item) ? CLAIMED : waitsForItems ? WAITING : LOOKS[item.status].mark
+  const lead = (item: ShownItem): Row => {
+    const mark = MARKS[item.state]
     const indent = "  ".repeat(Math.min(DEEPEST, depth.get(item.number) ?? 0))
     return [muted(`${String(item.number).padStart(digits)} ${indent}`), { ...mark, text: `${mark.text} ` }]
   }
   return {
     row: (item, width) => {
       const start = lead(item)
-      const text: Span = { ...LOOKS[item.status].text, text: oneLine(item.content) }
-      const rest = fitBoth([text], remarks(item, waiting.get(item.number)), width - cells(start))
+      const rest = fitBoth([content(item)], remarks(item), width - cells(start))
       return fit([...start, ...rest], width)
     },
     indentUnder: (item) => " ".repeat(cells(lead(item))),
   }
 }
 
-/** How many items the subagents in an item's record left open. */
-export function leftOpenUnder(item: Item): number {
-  return (item.record?.subagents ?? []).reduce((sum, { open }) => sum + open, 0)
+function content(item: ShownItem): Span {
+  const text = oneLine(item.content)
+  if (item.status === "in_progress") return { text, tone: "accent", bold: true }
+  return isOpen(item) ? { text, tone: "text" } : { text, tone: "muted", strike: true }
 }
 
-function remarks(item: Item, awaited: ReadonlyArray<number> | undefined): Row {
-  const leftOpen = leftOpenUnder(item)
+function remarks({ state, note, awaits = [], waitsFor, leftOpen }: ShownItem): Row {
   const all: ReadonlyArray<Span | false> = [
-    item.status === "blocked" && !!item.note && warning(` — ${oneLine(item.note)}`),
-    isClaimed(item) && warning(` — claimed, needs ${oneLine(item.awaits?.join(" and ") ?? "")}`),
-    item.status === "pending" && !!awaited && muted(` — waits for ${awaited.join(", ")}`),
-    item.verified === true && { text: " · verified", tone: "success" },
+    state === "blocked" && !!note && warning(` — ${oneLine(note)}`),
+    state === "claimed" && warning(` — claimed, needs ${oneLine(awaits.join(" and "))}`),
+    state === "waiting" && muted(` — waits for ${waitsFor.join(", ")}`),
+    state === "verified" && { text: " · verified", tone: "success" },
     leftOpen > 0 && warning(` ↳ ${leftOpen} left open`),
   ]
   return all.filter((span) => span !== false)

@@ -1,11 +1,11 @@
 // The checklist as styled rows: a pure function of the list, the session's state and the room there is.
-import { duration, plural, summarise } from "#core/describe"
-import { isClaimed } from "#core/list/checks"
+import { duration, plural, summarise, tally } from "#core/describe"
 import type { Item, Items } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
-import { activeItem, count, isOpen, nextItem } from "#core/list/readiness"
+import { countStates, present, type ShownItem, type ShownList, type State } from "#core/list/present"
+import { isOpen } from "#core/list/readiness"
 import type { Offer } from "#core/session/lists"
-import { itemRows, leftOpenUnder } from "./item-row.ts"
+import { itemRows } from "./item-row.ts"
 import { cells, fit, fitBoth, muted, plain, type Row, type Span, warning } from "./row.ts"
 import type { Followed } from "./subagents.ts"
 
@@ -72,12 +72,10 @@ export function withFile(row: Row, file: string | undefined, width: number): Row
 
 function summary({ list, file, changedSincePrompt, subagents }: Scene, width: number): ReadonlyArray<Row> {
   if (list.length === 0 || !changedSincePrompt) return []
-  const recorded = list.reduce((sum, item) => sum + leftOpenUnder(item), 0)
-  const leftOpen = Math.max(
-    recorded,
-    subagents.reduce((sum, subagent) => sum + openIn(subagent), 0),
-  )
-  const isSuccess = count(list, "cancelled") === 0 && leftOpen === 0
+  const { items, counts } = present(list)
+  const sum = (amounts: ReadonlyArray<number>): number => amounts.reduce((total, amount) => total + amount, 0)
+  const leftOpen = Math.max(sum(items.map((item) => item.leftOpen)), sum(subagents.map(openIn)))
+  const isSuccess = counts.cancelled === 0 && leftOpen === 0
   const row: Row = [
     isSuccess ? { text: "✔ ", tone: "success" } : warning("▪ "),
     plain(`Todos: ${summarise(list)}`),
@@ -92,13 +90,13 @@ function offerRow({ isSetAside, first, open, total, file }: Offer, width: number
 }
 
 function header({ list, file, turn, open }: Scene, width: number): Row {
+  const { active, counts } = present(list)
   if (!turn) {
-    const parts = tally(list, ["done", "in progress", "claimed", "pending", "blocked", "cancelled"])
+    const parts = tally(counts, ["done", "in progress", "claimed", "pending", "blocked", "cancelled"])
     const title = list.length === 0 ? "Subagent todos" : plural(list.length, "todo")
-    const counts = muted(parts.length > 0 ? ` (${parts.join(", ")})` : "")
-    return withFile([muted(open ? "▾ " : "▸ "), { text: title, tone: "text", bold: true }, counts], file, width)
+    const detail = muted(parts.length > 0 ? ` (${parts.join(", ")})` : "")
+    return withFile([muted(open ? "▾ " : "▸ "), { text: title, tone: "text", bold: true }, detail], file, width)
   }
-  const active = activeItem(list)
   const stats = muted(` (${duration(turn.elapsed)} · ↓ ${thousands(turn.tokens)} tokens)`)
   const title: Span = { text: `✳ ${active ? doing(active).replace(/[.…]+$/, "") : "Working"}…`, tone: "accent" }
   // The figures stay whole, unless they would crowd the title out.
@@ -108,13 +106,14 @@ function header({ list, file, turn, open }: Scene, width: number): Row {
 }
 
 function next({ list, turn }: Scene): ReadonlyArray<Row> {
-  const item = turn && nextItem(list)
+  const item = turn && present(list).next
   return item ? [[muted(`Next: ${oneLine(item.content)}`)]] : []
 }
 
 function checklist(scene: Scene, rows: number, width: number): ReadonlyArray<Row> {
-  const { list } = scene
-  const itemOf = ({ worksFor }: Subagent): Item | undefined => list.find((item) => item.content === worksFor)
+  const whole = present(scene.list)
+  const list = whole.items
+  const itemOf = ({ worksFor }: Subagent): ShownItem | undefined => list.find((item) => item.content === worksFor)
   const isInRecord = (subagent: Subagent): boolean =>
     hasReturned(subagent) &&
     list.some((item) => item.record?.subagents?.some(({ title, open }) => title === subagent.title && open > 0))
@@ -124,35 +123,35 @@ function checklist(scene: Scene, rows: number, width: number): ReadonlyArray<Row
 
   // A subagent comes with its item, so that it never seems to work for another.
   const atWork = subagents.flatMap((subagent) => [itemOf(subagent), subagent])
-  const ranked = byImportance(scene, room - subagents.length)
+  const ranked = byImportance(whole, scene.settledLast, room - subagents.length)
   const wanted = [...new Set([ranked[0], ...atWork, ...ranked])].filter((entry) => entry !== undefined)
   const chosen = new Set(wanted.slice(0, room))
 
   const shown = list.filter((item) => chosen.has(item))
-  const { row, indentUnder } = itemRows(list, shown)
-  const rowsUnder = (item: Item | undefined): ReadonlyArray<Row> =>
+  const { row, indentUnder } = itemRows(shown)
+  const rowsUnder = (item: ShownItem | undefined): ReadonlyArray<Row> =>
     subagents
       .filter((subagent) => chosen.has(subagent) && itemOf(subagent) === item)
       .map((subagent) => subagentRow(subagent, item ? indentUnder(item) : ""))
   const lines = [...shown.flatMap((item) => [row(item, width), ...rowsUnder(item)]), ...rowsUnder(undefined)]
   if (!crowded) return lines
   const left = list.filter((item) => !chosen.has(item))
-  const parts = tally(left, ["in progress", "claimed", "pending", "blocked", "done", "cancelled"])
+  const parts = tally(countStates(left), ["in progress", "claimed", "pending", "blocked", "done", "cancelled"])
   const others = subagents.filter((subagent) => !chosen.has(subagent)).length
   return [...lines, [muted(`… +${[...parts, ...(others > 0 ? [plural(others, "subagent")] : [])].join(", ")}`)]]
 }
 
 /** What is being done, the item just finished if there is room for it, what is stuck, what comes next, then the past. */
-function byImportance({ list, settledLast }: Scene, room: number): Items {
-  const having = (standing: Standing): Items => list.filter((item) => standingOf(item) === standing)
-  const [active, upNext] = [activeItem(list), nextItem(list)]
+function byImportance(whole: ShownList, settledLast: number | undefined, room: number): ShownList["items"] {
+  const { items: list, active, next: upNext } = whole
+  const having = (...states: Array<State>): ShownList["items"] => list.filter((item) => states.includes(item.state))
   const settled = list.filter((item) => !isOpen(item))
   // If we saw nothing being settled, the work has most likely come down the list to where it is now.
-  const above = list.slice(0, list.indexOf((active ?? upNext) as Item) + 1)
+  const above = list.slice(0, list.indexOf((active ?? upNext) as ShownItem) + 1)
   const latest =
     settled.find((item) => item.number === settledLast) ??
     above.findLast((item) => !isOpen(item)) ??
-    having("done").at(-1)
+    having("done", "verified").at(-1)
   const ranked = [
     active,
     ...having("in progress"),
@@ -160,7 +159,7 @@ function byImportance({ list, settledLast }: Scene, room: number): Items {
     room >= 3 ? latest : undefined,
     ...having("blocked"),
     upNext,
-    ...having("pending"),
+    ...having("pending", "waiting"),
     latest,
     ...settled.toReversed(),
   ]
@@ -169,7 +168,7 @@ function byImportance({ list, settledLast }: Scene, room: number): Items {
 
 function subagentRow(subagent: Subagent, indent: string): Row {
   const { title, list } = subagent
-  const active = activeItem(list)
+  const { active } = present(list)
   const progress = list.length > 0 ? ` ${list.length - openIn(subagent)}/${list.length}` : ""
   return [
     muted(`${indent}↳ `),
@@ -178,20 +177,6 @@ function subagentRow(subagent: Subagent, indent: string): Row {
       ? warning(` returned, ${openIn(subagent)} left open`)
       : muted(progress + (active ? ` · ${doing(active)}` : "")),
   ]
-}
-
-/** Each item is counted under one of these. "Open" is none of them: it means all that is neither done nor cancelled. */
-type Standing = "done" | "in progress" | "claimed" | "pending" | "blocked" | "cancelled"
-
-function standingOf(item: Item): Standing {
-  if (isClaimed(item)) return "claimed"
-  if (item.status === "completed") return "done"
-  return item.status === "in_progress" ? "in progress" : item.status
-}
-
-function tally(list: Items, order: ReadonlyArray<Standing>): ReadonlyArray<string> {
-  const groups = Map.groupBy(list, standingOf)
-  return order.flatMap((standing) => (groups.has(standing) ? `${groups.get(standing)?.length} ${standing}` : []))
 }
 
 const doing = (item: Item): string => oneLine(item.activeForm ?? item.content)

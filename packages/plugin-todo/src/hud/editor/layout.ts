@@ -1,14 +1,14 @@
 // The editor as styled rows: a pure function of its state and the room there is. The keys are given their room first.
 import { describeItem, summarise } from "#core/describe"
-import type { Item } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
+import { present, type ShownItem } from "#core/list/present"
 import { itemRows } from "../item-row.ts"
 import { withFile } from "../layout.ts"
 import { cells, fit, fitBoth, muted, plain, type Row, wrap } from "../row.ts"
 import { matching } from "./choices.ts"
 import { fieldRows, textOf } from "./field.ts"
 import { ALL_KEYS, hintRows, type Labelled } from "./help.ts"
-import { type Picking, type State, selected, type Typing } from "./state.ts"
+import type { Picking, State, Typing } from "./state.ts"
 
 export interface Size {
   readonly width: number
@@ -65,25 +65,23 @@ function footer(state: State, width: number): ReadonlyArray<Row> {
 }
 
 function listBody(state: State, { width, height }: Size): ReadonlyArray<Line> {
-  const { mode, view } = state
-  const item = selected(state)
-  const entries = view.list.flatMap((one, position): ReadonlyArray<Item | string> => {
-    const startsGroup =
-      one.group !== undefined && one.group !== view.list[position - 1]?.group && one.parent === undefined
-    return startsGroup ? [one.group, one] : [one]
-  })
+  const { mode, view, cursor } = state
+  const { items } = present(view.list)
+  const item = items.find(({ number }) => number === cursor)
+  const entries = items.flatMap((one) => (one.startsGroup && one.group !== undefined ? [one.group, one] : [one]))
   // A short list leaves the details more room than their share.
   const share = Math.max(LEAST_DETAILS, Math.floor(height / 2), height - 1 - entries.length)
-  const { row } = itemRows(view.list)
-  const rowOf = (one: Item): Row => row(one, width - CURSOR.length)
+  const { row } = itemRows(items)
+  const rowOf = (one: ShownItem): Row => row(one, width - CURSOR.length)
   const lower =
     mode.kind === "typing" ? typingRows(mode, width, share) : item ? detailRows(item, rowOf(item), width, share) : []
   if (entries.length === 0) return asLines([...emptyRows(state, width), ...(lower.length > 0 ? [[], ...lower] : [])])
 
   const lowerHeight = Math.max(LEAST_DETAILS, lower.length)
   const rows = Math.max(1, height - 1 - lowerHeight)
+  const position = entries.indexOf(item as ShownItem)
   // The window goes by the least height that it can have, so it does not jump with the length of the details.
-  const first = windowStart(entries.indexOf(item as Item), entries.length, rows, Math.min(rows, height - 1 - share))
+  const first = windowStart(position, entries.length, rows, Math.min(rows, height - 1 - share))
   const lines = entries.slice(first, first + rows).map((entry): Line => {
     if (typeof entry === "string") return { row: [{ ...muted(oneLine(entry)), bold: true }] }
     return { row: withCursor(rowOf(entry), entry === item, width), on: entry.number }
@@ -125,22 +123,14 @@ function question(mode: Typing): string {
   }
 }
 
-function detailRows(item: Item, itsRow: Row, width: number, most: number): ReadonlyArray<Row> {
+function detailRows(item: ShownItem, itsRow: Row, width: number, most: number): ReadonlyArray<Row> {
   const isTextWhole = itsRow.some((span) => span.text === oneLine(item.content))
   const rows = labelledRows(details(item).slice(isTextWhole ? 1 : 0), width)
   return rows.length <= most ? rows : [...rows.slice(0, most - 1), [muted("… "), plain("i"), muted(" shows all")]]
 }
 
-function details(item: Item): Labelled {
-  const all: ReadonlyArray<readonly [string, string | undefined]> = [
-    ["Note", item.note],
-    ["After", item.after?.join(", ")],
-    ...describeItem(item),
-  ]
-  return [
-    ["Item", oneLine(item.content)],
-    ...all.flatMap(([label, text]): Labelled => (text ? [[label, oneLine(text)]] : [])),
-  ]
+function details(item: ShownItem): Labelled {
+  return [["Item", oneLine(item.content)], ...describeItem(item, item.after ?? [])]
 }
 
 function labelledRows(entries: Labelled, width: number): ReadonlyArray<Row> {
@@ -154,7 +144,7 @@ function labelledRows(entries: Labelled, width: number): ReadonlyArray<Row> {
 }
 
 function page(state: State, width: number): ReadonlyArray<Row> {
-  const item = selected(state)
+  const item = present(state.view.list).items.find(({ number }) => number === state.cursor)
   const showsKeys = state.mode.kind === "reading" && state.mode.page === "keys"
   return labelledRows(showsKeys ? ALL_KEYS : item ? details(item) : [], width)
 }
