@@ -1,21 +1,21 @@
-// Core and a real database under a simulated host, whose transcripts are arrays. It is quick, and its clock and faults
-// can be set. The tests in `e2e/` show that the real hosts behave as it does.
+// Core, a real database and a real folder under a simulated host, whose transcripts are arrays. It is quick, and its
+// clock and faults can be set. The tests in `e2e/` show that the real hosts behave as it does.
 import { afterEach, setSystemTime } from "bun:test"
 import { rmSync } from "node:fs"
+import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import { decodeOptions } from "#core/options"
 import { HostError, startingAt } from "#core/session/host"
-import { scratch } from "#harness/host/sandbox"
+import { CHECKOUT, scratch } from "#harness/host/sandbox"
 import { toActions } from "#plugin/edge/actions"
 import { answer } from "#plugin/edge/answer"
 import { Calls } from "#plugin/edge/calls"
 import { connect } from "#plugin/edge/edge"
+import manifest from "../../package.json"
+import { compareSnapshots, Folder } from "./folder.ts"
 import { lines } from "./lists.ts"
 
-/** A step that calls a tool other than ours. */
-export const WORK = ["read", {}]
-export const running = (command, exit = 0) => ["shell", { command, metadata: { exit } }]
-export const editing = (path) => ["edit", { path }]
+export * from "./tool-calls.ts"
 export const APPEND_ONLY = { reminder: { mode: "append-only", staleAfter: 1 } }
 
 /** Gives the function that starts a simulated host, and closes each after its test. */
@@ -29,7 +29,6 @@ export function simulatedHosts() {
 }
 
 export class Simulated {
-  sessions = new Map()
   faults = []
   published = []
   /** How many of the next calls to each method of the host fail. */
@@ -38,17 +37,31 @@ export class Simulated {
   permission = () => "allow"
   /** Stands for the user, where the host would ask them. */
   asker
-  now = 1_800_000_000_000
   /** Milliseconds from one event to the next. */
   tick = () => 1
 
-  /** With `hiding`, a compaction hides what came before it from the transcript too, as on OpenCode 2. */
-  constructor({ options = {}, hiding = false, installation = "simulated", path, directory } = {}) {
+  /**
+   * `files` are the project's first files. With `git` they are committed, and the host takes snapshots unless `snapshots`
+   * is false. With `hiding`, a compaction hides what came before it from the transcript too, as on OpenCode 2.
+   */
+  constructor({ files = {}, git = false, snapshots = git, path, directory, ...settings } = {}) {
+    Object.assign(this, { options: {}, hiding: false, installation: "simulated", snapshots }, settings)
+    this.server ??= { sessions: new Map(), projects: [], now: 1_800_000_000_000 }
+    this.server.projects.push(this)
+    this.sessions = this.server.sessions
     this.folder = scratch()
-    Object.assign(this, { options, hiding, installation })
     this.path = path ?? `${this.folder}/todo.db`
-    this.directory = directory ?? this.folder
+    this.directory = directory ?? `${this.folder}/project`
+    this.files = new Folder(this.directory)
+    for (const [name, content] of Object.entries(files)) this.files.write(name, content)
+    if (git) this.files.commit()
     this.start()
+  }
+
+  /** Another project of the same server, as on OpenCode 2: one database, one clock, and each hears the other's events. */
+  neighbour(settings) {
+    const { server, path, options, hiding, installation } = this
+    return new Simulated({ server, path, options, hiding, installation, ...settings })
   }
 
   start() {
@@ -60,7 +73,12 @@ export class Simulated {
       )
     const adapter = {
       owner: { installation: this.installation, directory: this.directory },
-      readSession: answering("readSession", ({ origin, parent }) => ({ origin, parent, attended: false })),
+      readSession: answering("readSession", ({ origin, parent, directory }) => ({
+        origin,
+        parent,
+        directory,
+        attended: false,
+      })),
       readTranscript: answering("readTranscript", (session, from) => {
         this.transcriptReads++
         const asReply = (message) => (message.role === "summary" ? { ...message, role: "assistant" } : message)
@@ -81,19 +99,21 @@ export class Simulated {
     this.start()
   }
 
+  /** Closes the neighbours too. */
   async close() {
-    await this.edge.close()
-    rmSync(this.folder, { recursive: true, force: true })
+    const projects = this.server.projects.splice(0)
+    for (const { edge } of projects) await edge.close()
+    for (const { folder } of projects) rmSync(folder, { recursive: true, force: true })
   }
 
   advance(milliseconds = this.tick()) {
-    this.now += milliseconds
-    setSystemTime(this.now)
-    return this.now
+    this.server.now += milliseconds
+    setSystemTime(this.server.now)
+    return this.server.now
   }
 
   open(fields) {
-    const session = { id: crypto.randomUUID(), messages: [], ...fields }
+    const session = { id: crypto.randomUUID(), messages: [], directory: this.directory, ...fields }
     this.sessions.set(session.id, session)
     return session
   }
@@ -126,8 +146,14 @@ export class Simulated {
       ...fields,
     }
     const prepared = await this.edge.run((loop) => loop.beforeStep(step))
+    // The host takes its snapshot after our hook, and before the model begins to think.
+    session.snapshot = this.snapshot()
     const added = sent.map((message) => [message, prepared.additions.get(message.id)])
     return { ...prepared, added, texts: added.flatMap(([, text]) => text ?? []) }
+  }
+
+  snapshot() {
+    return this.snapshots ? this.files.snapshot() : undefined
   }
 
   async prompt(session) {
@@ -136,31 +162,57 @@ export class Simulated {
     this.push(session, "user")
   }
 
-  /** A reply that makes these calls at once. Gives their results. */
+  /** A reply that makes these calls, each at the end of the one before unless they overlap. Gives their results. */
   async reply(session, ...calls) {
     const message = this.push(session, "assistant")
-    const made = await Promise.all(
-      calls.map(async ([tool, input]) => {
-        const call = { session: session.id, message: message.id, tool, input }
-        if (!tool.startsWith("todo")) return this.calls.noteOther(call).then(() => ({ tool, input, output: "" }))
-        const applied = await this.calls.apply("call_0", call, this.asker).catch((error) => ({ output: error.message }))
-        return { tool, input, ...applied }
-      }),
-    )
-    // The calls of a simulated step run one after the other. A call's `metadata` stands for what the host found.
-    const actions = made.flatMap(({ tool, input, metadata }, start) =>
-      toActions(
-        { tool, input, metadata: input.metadata, isTodo: Boolean(metadata), start, end: start },
-        this.directory,
-      ),
-    )
-    const outputs = made.map(({ output }) => output)
-    const work = { ended: message.time, actions }
-    Object.assign(message, { finished: true, outputs, work, calls: made.filter(({ metadata }) => metadata) })
-    return outputs
+    const before = session.snapshot ?? this.snapshot()
+    const started = []
+    const store = (ended, after) => {
+      const actions = started.flatMap((call) => toActions(call, this.directory))
+      message.work = { ended, actions, snapshot: before && compareSnapshots(before, after) }
+      message.calls = started.filter(({ isTodo }) => isTodo)
+    }
+    store()
+    for (const batch of inBatches(calls)) {
+      const running = batch.map(([tool, input]) => ({ tool, input, start: this.server.now }))
+      started.push(...running)
+      store()
+      await Promise.all(running.map((call, at) => this.run(session, message, call, batch[at][2])))
+      this.advance(Math.max(...running.map(({ end }) => end)) - this.server.now)
+      message.interrupted = batch.some(([, , how]) => how?.interrupts)
+      if (message.interrupted) break
+    }
+    store(this.server.now, this.snapshot())
+    session.snapshot = undefined
+    // OpenCode 1 stores which files an interrupted step changed, but not how they then stood.
+    if (message.interrupted && before && !this.hiding) message.work.snapshot.end = undefined
+    Object.assign(message, { finished: true, outputs: started.map(({ output }) => output) })
+    if (message.interrupted) await this.edge.hook((loop) => loop.onHalt(session.id))
+    return message.outputs
   }
 
-  /** A prompt, a step for each call or function, and a closing reply. Gives every request, with its reply's output. */
+  /** Runs one call, and fills in what the host stores of it. */
+  async run(session, message, call, { effect, fails = false, milliseconds = this.tick() } = {}) {
+    const { tool, input } = call
+    const announced = { session: session.id, message: message.id, tool, input }
+    if (isOurs(tool)) {
+      const { output, metadata } = await this.calls
+        .apply("call_0", announced, this.asker)
+        .then((applied) => applied ?? {})
+        .catch((error) => ({ output: error.message }))
+      Object.assign(call, { output, metadata, isTodo: Boolean(metadata) && !fails })
+    } else {
+      await this.calls.noteOther(announced)
+      const found = await effect?.(this.files, input)
+      Object.assign(call, { output: "", metadata: input.metadata ?? found })
+    }
+    Object.assign(call, { failed: fails, end: Math.max(call.start + milliseconds, this.server.now) })
+  }
+
+  /**
+   * A prompt, a step for each call or array of calls, and a closing reply. A function runs while the model thinks, and
+   * gives that step's calls. Gives every request, with its reply's output.
+   */
   async turn(session, ...steps) {
     await this.prompt(session)
     const requests = []
@@ -170,9 +222,21 @@ export class Simulated {
       const calls = Array.isArray(call?.[0]) ? call : [call].filter(Boolean)
       const outputs = await this.reply(session, ...calls)
       requests.push({ ...request, outputs, output: outputs[0] })
+      if (session.messages.at(-1).interrupted) break
     }
     await this.edge.hook((loop) => loop.onIdle(session.id))
     return requests
+  }
+
+  /** The `opencode-todo` command, started in the project's folder as a shell would start it. */
+  async command(...args) {
+    const child = Bun.spawn([`${CHECKOUT}/${manifest.bin["opencode-todo"]}`, ...args], {
+      cwd: this.directory,
+      env: { HOME: this.folder, OPENCODE_TODO_DB: this.path, PATH: `${dirname(process.execPath)}:${process.env.PATH}` },
+      stderr: "pipe",
+    })
+    const [out, error, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited])
+    return { out, error, code }
   }
 
   ask(session, question) {
@@ -213,7 +277,7 @@ export class Simulated {
   async fork(session, ordinal, { noticed = true } = {}) {
     const copies = upTo(session, promptOf(session, ordinal)).map((message) => ({ ...message, id: crypto.randomUUID() }))
     const fork = this.open({ messages: copies, origin: { session: session.id, time: this.advance() } })
-    if (noticed) await this.edge.hook((loop) => loop.onFork(fork.id))
+    if (noticed) for (const { edge } of this.server.projects) await edge.hook((loop) => loop.onFork(fork.id))
     this.advance(1)
     return fork
   }
@@ -222,6 +286,19 @@ export class Simulated {
     if (this.hiding) await this.step(session, { purpose: "compaction" })
     this.push(session, "summary")
   }
+}
+
+const isOurs = (tool) => tool.startsWith("todo")
+
+/** The calls that start together. Ours do, since the host announces them all at once and we put them in order. */
+function inBatches(calls) {
+  const batches = []
+  for (const [at, call] of calls.entries()) {
+    const [tool, , how] = call
+    if (at > 0 && (how?.overlaps || (isOurs(tool) && isOurs(calls[at - 1][0])))) batches.at(-1).push(call)
+    else batches.push([call])
+  }
+  return batches
 }
 
 const shown = ({ messages }) =>

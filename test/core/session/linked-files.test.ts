@@ -234,9 +234,8 @@ test("an export overwrites nothing unasked, and linking it gives the same list",
 
 test("a check under a box keeps the box empty until it passes, also if the model ticks the file itself", async () => {
   const text = "- [ ] a\n  - verify: `make a`\n- [ ] b\n  verify: `make b`\n"
-  const { host, session, change, read } = project(text)
-  const tickingItself = () => change("[ ] b\n  verify: `make b`", "[x] b") ?? editing("plan.md")
-  await host.turn(session, LINK, check("a"), tickingItself)
+  const { host, session, read } = project(text)
+  await host.turn(session, LINK, check("a"), editing("plan.md", "[ ] b\n  verify: `make b`", "[x] b"))
   expect(read()).toBe("- [ ] a\n  - verify: `make a`\n- [ ] b\n")
   await host.turn(session, running("make a"), running("make b"))
   expect([read(), (await host.items(session)).map((item) => item.verified)]).toEqual([
@@ -275,8 +274,8 @@ test.each([
   ["rewording the box", "- [ ] a\n  - verify: `make`\n", "[ ] a\n  - verify: `make`", "[x] a, done", {}],
   ["ticking the last box", "- [ ] a\n", "[ ]", "[x]", { verify: "make" }],
 ])("the model does not get past a check by %s in the file", async (_, text, from, to, options) => {
-  const { host, session, change } = project(text, { options })
-  await host.turn(session, LINK, () => change(from, to) ?? editing("plan.md"), running("echo"), check("a"))
+  const { host, session } = project(text, { options })
+  await host.turn(session, LINK, editing("plan.md", from, to), running("echo"), check("a"))
   expect((await host.items(session)).find((item) => item.content === "a").awaits).toEqual(["make"])
 })
 

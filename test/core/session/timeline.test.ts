@@ -163,7 +163,7 @@ test("a session that two hosts know by one id keeps a journal for each", async (
   const imported = second.open({ id: session.id, messages: [...session.messages] })
   await first.turn(session)
   await first.edit(session, mine("on first"))
-  second.now = first.now
+  second.server.now = first.server.now
   await second.turn(imported, add("on second"))
   await first.restart()
   expect((await first.turn(session))[0].texts).toHaveLength(3)

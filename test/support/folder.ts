@@ -1,0 +1,81 @@
+// A project's real folder, and the hosts' snapshots of it.
+import { execFileSync } from "node:child_process"
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs"
+import { resolve } from "node:path"
+import { writeFiles } from "#harness/host/sandbox"
+
+const LARGEST_IN_SNAPSHOT = 2 * 1024 * 1024
+/** Git without the settings of whoever runs the tests. */
+export const PLAIN_GIT = {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  GIT_AUTHOR_NAME: "test",
+  GIT_AUTHOR_EMAIL: "test@example.com",
+  GIT_COMMITTER_NAME: "test",
+  GIT_COMMITTER_EMAIL: "test@example.com",
+}
+
+export class Folder {
+  constructor(directory) {
+    this.directory = directory
+    mkdirSync(directory, { recursive: true })
+  }
+
+  path(name) {
+    return resolve(this.directory, name)
+  }
+
+  /** Gives nothing if there is no such file. */
+  read(name) {
+    return existsSync(this.path(name)) ? readFileSync(this.path(name), "utf8") : undefined
+  }
+
+  write(name, content) {
+    writeFiles("/", { [this.path(name)]: content })
+  }
+
+  /** Throws if the text is not there, so that no test passes on an edit that never happened. */
+  replace(name, from, to) {
+    const before = this.read(name)
+    const after = before.replace(from, to)
+    if (after === before) throw new Error(`${name} does not contain ${from}`)
+    this.write(name, after)
+  }
+
+  remove(name) {
+    rmSync(this.path(name), { recursive: true })
+  }
+
+  git(...args) {
+    const env = { PATH: process.env.PATH, ...PLAIN_GIT }
+    return execFileSync("git", args, { cwd: this.directory, env, encoding: "utf8", stdio: "pipe" })
+  }
+
+  /** Commits every file, in a new repository if the folder is not the root of one. */
+  commit() {
+    if (!existsSync(this.path(".git"))) this.git("init", "--template=", "--initial-branch=main")
+    this.git("add", "--all")
+    this.git("commit", "--allow-empty", "--message=Work")
+  }
+
+  /** A hash for each file. Like the hosts', it misses ignored and large files, nested repositories and sibling folders. */
+  snapshot() {
+    const names = this.git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
+    const seen = names.sort().filter((name) => {
+      const stats = statSync(this.path(name), { throwIfNoEntry: false })
+      return stats?.isFile() && stats.size <= LARGEST_IN_SNAPSHOT
+    })
+    return new Map(seen.map((name) => [this.path(name), Bun.hash(readFileSync(this.path(name))).toString(36)]))
+  }
+}
+
+/** What a host stores of a step's two snapshots. A step that is still running has only the first. */
+export function compareSnapshots(start, end) {
+  const nameOf = (snapshot) => snapshot && Bun.hash([...snapshot].join()).toString(36)
+  const paths = end ? new Set([...start.keys(), ...end.keys()]) : []
+  return {
+    start: nameOf(start),
+    end: nameOf(end),
+    files: [...paths].filter((path) => start.get(path) !== end.get(path)),
+  }
+}
