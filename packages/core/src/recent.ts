@@ -1,7 +1,10 @@
 /** What is remembered about sessions in memory: only the most recently set stay, so a long-lived host does not grow. */
 export class Recent<Value> extends Map<string, Value> {
-  constructor(private readonly kept = 256) {
+  private readonly kept: number
+
+  constructor(kept = 256) {
     super()
+    this.kept = kept
   }
 
   override set(key: string, value: Value): this {

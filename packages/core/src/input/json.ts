@@ -1,6 +1,7 @@
 // Repair of the shape that arguments travel in: JSON inside a string, and an array flattened into keys.
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
+import { loadLibrary } from "../library.ts"
 import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
 import { refusals } from "../text.ts"
 import { refuse } from "./refusal.ts"
@@ -16,8 +17,16 @@ export function unquote(value: unknown): unknown {
   const source = unfenced(value).trim()
   if (!JSON_START.test(source)) return value
   // JSON5 forgives single quotes and trailing commas, but would swallow the backslashes of a Windows path.
-  const parsed = Result.try(() => (source.includes("\\") ? JSON : Bun.JSON5).parse(source))
+  const parsed = Result.try(() => (source.includes("\\") ? JSON.parse(source) : parseLoosely(source)))
   return Result.isSuccess(parsed) ? unquote(shallow(parsed.success)) : refuse(refusals.brokenJson)
+}
+
+/** JSON, or failing that JSON5, which takes comments too. */
+export function parseLoosely(text: string): unknown {
+  return Result.getOrElse(
+    Result.try(() => JSON.parse(text)),
+    () => loadLibrary<typeof JSON>("json5").parse(text),
+  )
 }
 
 /** The inside of a text that is one code block. */

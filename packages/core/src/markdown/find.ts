@@ -1,5 +1,5 @@
 // The checklists of a project, for the user to pick one from.
-import { readdir, stat } from "node:fs/promises"
+import { readdir, readFile, stat } from "node:fs/promises"
 import { join, relative } from "node:path"
 import * as Result from "effect/Result"
 import { readChecklist } from "./checklist-file.ts"
@@ -28,9 +28,7 @@ export async function findChecklists(directory: string): Promise<ReadonlyArray<F
   for (const { path, stats } of stamped.sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0))) {
     if (found.length === MOST_OFFERED) break
     if (!stats || stats.size > MAX_BYTES) continue
-    const text = await Bun.file(path)
-      .text()
-      .catch(() => "")
+    const text = await readFile(path, "utf8").catch(() => "")
     const items = MAY_HOLD_BOX.test(text) ? Result.getOrUndefined(readChecklist(path))?.items : undefined
     if (!items) continue
     const open = items.filter((item) => !item.ticked).length

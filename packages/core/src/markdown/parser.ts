@@ -1,6 +1,7 @@
 // The block structure of a Markdown text, from markdown-it. Inline Markdown is never parsed.
 // The library is loaded on first use, because most sessions never read a checklist.
 import type { MarkdownIt, StateBlock, Token } from "markdown-it"
+import { loadLibrary } from "../library.ts"
 
 /** `map` holds the block's first line and the line after its last. */
 export type Block = Pick<Token, "type" | "map" | "content">
@@ -20,7 +21,7 @@ export function parseBlocks(text: string): ReadonlyArray<Block> {
 }
 
 function createParser(): MarkdownIt {
-  const Parser: typeof import("markdown-it").default = require("markdown-it")
+  const Parser = loadLibrary<typeof import("markdown-it").default>("markdown-it")
   const created = new Parser("commonmark", { maxNesting: Number.POSITIVE_INFINITY }).disable("reference")
   created.block.State = class extends created.block.State {
     // Building the library's full tokens takes most of the time on a large file, and the block rules need only these.

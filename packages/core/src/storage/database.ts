@@ -1,15 +1,17 @@
 // Opening the SQLite file. Nothing is written until the file has been read and found to be ours, and no newer.
-import { Database } from "bun:sqlite"
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
-import { type BunSQLiteDatabase, drizzle } from "drizzle-orm/bun-sqlite"
 import type * as Migrator from "drizzle-orm/bun-sqlite/migrator"
-import journal from "../../migrations/meta/_journal.json"
+import { SQLiteBunSession } from "drizzle-orm/bun-sqlite/session"
+import { BaseSQLiteDatabase, SQLiteSyncDialect } from "drizzle-orm/sqlite-core"
+import journal from "../../migrations/meta/_journal.json" with { type: "json" }
+import { loadLibrary } from "../library.ts"
+import { type Client, firstValue, openSQLite } from "./sqlite.ts"
 
-export type Connection = BunSQLiteDatabase & { readonly $client: Database }
+export type Connection = BaseSQLiteDatabase<"sync", void> & { readonly $client: Client }
 
-const migrationsFolder = join(import.meta.dir, "../../migrations")
+const migrationsFolder = join(import.meta.dirname, "../../migrations")
 const LATEST = Math.max(...journal.entries.map((entry) => entry.when))
 
 const SETTINGS = [
@@ -31,7 +33,9 @@ export function defaultPath(): string {
 
 export function connect(path: string): Connection {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-  const client = open(path)
+  // Closing any handle on a file drops the process's locks on it, so an existing file is left to SQLite alone.
+  if (!existsSync(path)) closeSync(openSync(path, "a", 0o600))
+  const client = openSQLite(path)
   try {
     // SQLite would wait on the host's only thread. The store retries instead, between other work.
     client.run("PRAGMA busy_timeout = 0")
@@ -41,45 +45,45 @@ export function connect(path: string): Connection {
     if (version < LATEST) upgrade(connection)
     return connection
   } catch (error) {
-    disconnect(client)
+    client.close(true)
     throw error
   }
 }
 
 /** For a process that only reads, and so may wait: with the store's retries, about five seconds in all. */
 export function connectReadOnly(path: string): Connection {
-  const client = new Database(path, { readonly: true })
+  const client = openSQLite(path, true)
   try {
     client.run("PRAGMA busy_timeout = 100")
     knownVersionOf(client)
     return drizzle(client)
   } catch (error) {
-    disconnect(client)
+    client.close(true)
     throw error
   }
 }
 
-/** A plain `close` keeps the file open for as long as any prepared statement lives. */
-export function disconnect(client: Database): void {
-  client.close(true)
-}
-
 /** After a deletion: gives the space back once a quarter of the file is free, and empties the log of the old text. */
 export function reclaim({ $client: client }: Connection): void {
-  const pages = (name: string): number => Number(client.query(`PRAGMA ${name}`).values()[0]?.[0])
+  const pages = (name: string): number => Number(firstValue(client, `PRAGMA ${name}`))
   if (pages("freelist_count") * 4 > pages("page_count")) client.run("VACUUM")
   client.run("PRAGMA wal_checkpoint(TRUNCATE)")
 }
 
-function open(path: string): Database {
-  // Closing any handle on a file drops the process's locks on it, so an existing file is left to SQLite alone.
-  if (Bun.file(path).size === 0) closeSync(openSync(path, "a", 0o600))
-  return new Database(path)
+/** Drizzle's own function of this name imports `bun:sqlite`. Its session needs no more than a `Client`. */
+function drizzle(client: Client): Connection {
+  const dialect = new SQLiteSyncDialect()
+  const session = new SQLiteBunSession<Record<string, never>, Record<string, never>>(
+    client as never,
+    dialect,
+    undefined,
+  )
+  return Object.assign(new BaseSQLiteDatabase("sync", dialect, session, undefined), { $client: client })
 }
 
 function upgrade(connection: Connection): void {
   // It is seldom needed, and would be a fifteenth of the plugin's load.
-  const { migrate }: typeof Migrator = require("drizzle-orm/bun-sqlite/migrator")
+  const { migrate } = loadLibrary<typeof Migrator>("drizzle-orm/bun-sqlite/migrator")
   try {
     migrate(connection, { migrationsFolder })
   } catch (error) {
@@ -88,15 +92,13 @@ function upgrade(connection: Connection): void {
   }
 }
 
-function knownVersionOf(client: Database): number {
+function knownVersionOf(client: Client): number {
   const version = versionOf(client)
   if (version > LATEST) throw new Error("it was written by a newer version of the plugin")
   return version
 }
 
-function versionOf(client: Database): number {
-  if (!client.query("SELECT 1 FROM sqlite_master WHERE name = '__drizzle_migrations'").get()) return 0
-  return (
-    client.query<{ at: number | null }, []>("SELECT max(created_at) AS at FROM __drizzle_migrations").get()?.at ?? 0
-  )
+function versionOf(client: Client): number {
+  if (!firstValue(client, "SELECT 1 FROM sqlite_master WHERE name = '__drizzle_migrations'")) return 0
+  return Number(firstValue(client, "SELECT max(created_at) FROM __drizzle_migrations"))
 }

@@ -33,8 +33,10 @@ export class Journals {
   /** An entry's list never changes, and its id is never used again. */
   private readonly lists = new Recent<List>(CACHED)
   private readonly statements: ReturnType<typeof prepare>
+  private readonly db: Connection
 
-  constructor(private readonly db: Connection) {
+  constructor(db: Connection) {
+    this.db = db
     this.statements = prepare(db)
   }
 

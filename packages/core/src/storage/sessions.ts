@@ -23,11 +23,12 @@ export type Settings = Pick<SessionRow, "surface" | "appendOnly">
 export class Sessions {
   private readonly byKey: { get(values: { key: string }): SessionRow | undefined }
   private readonly ownerText: string
+  private readonly db: Connection
+  private readonly owner: Owner
 
-  constructor(
-    private readonly db: Connection,
-    private readonly owner: Owner,
-  ) {
+  constructor(db: Connection, owner: Owner) {
+    this.db = db
+    this.owner = owner
     this.byKey = db
       .select()
       .from(sessions)

@@ -2,9 +2,10 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import { type Connection, disconnect } from "./database.ts"
+import type { Connection } from "./database.ts"
 import { Journals } from "./journals.ts"
 import { type Owner, Sessions } from "./sessions.ts"
+import { firstValue } from "./sqlite.ts"
 
 export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
   message: Schema.String,
@@ -30,12 +31,15 @@ export class Transactions {
   /** Present while the file is open. */
   tables: Tables | undefined
   private dataVersion: unknown
+  private readonly path: string
+  private readonly owner: Owner
+  private readonly connect: (path: string) => Connection
 
-  constructor(
-    private readonly path: string,
-    private readonly owner: Owner,
-    private readonly connect: (path: string) => Connection,
-  ) {}
+  constructor(path: string, owner: Owner, connect: (path: string) => Connection) {
+    this.path = path
+    this.owner = owner
+    this.connect = connect
+  }
 
   read<A>(work: (tables: Tables) => A): Effect.Effect<A, StoreError> {
     return this.attempt((tables) => this.transact("DEFERRED", tables, work))
@@ -58,7 +62,7 @@ export class Transactions {
   }
 
   close(): void {
-    if (this.tables) disconnect(this.tables.db.$client)
+    this.tables?.db.$client.close(true)
     this.tables = undefined
   }
 
@@ -68,7 +72,7 @@ export class Transactions {
       this.tables = { db, sessions: new Sessions(db, this.owner), journals: new Journals(db) }
       return this.tables
     } catch (error) {
-      disconnect(db.$client)
+      db.$client.close(true)
       throw error
     }
   }
@@ -78,7 +82,7 @@ export class Transactions {
     client.query(`BEGIN ${behavior}`).run()
     try {
       // SQLite counts the commits of every connection but this one.
-      const version = client.query("PRAGMA data_version").values()[0]?.[0]
+      const version = firstValue(client, "PRAGMA data_version")
       if (version !== this.dataVersion) tables.journals.forget()
       this.dataVersion = version
       const result = work(tables)

@@ -16,12 +16,15 @@ const SAMPLES = 300
 class Conversation {
   private readonly messages: Array<unknown> = []
   private readonly history: Array<Generated> = []
+  private readonly edge: Edge
+  private readonly shape: Shape
+  private readonly session: string
 
-  constructor(
-    private readonly edge: Edge,
-    private readonly shape: Shape,
-    private readonly session: string,
-  ) {}
+  constructor(edge: Edge, shape: Shape, session: string) {
+    this.edge = edge
+    this.shape = shape
+    this.session = session
+  }
 
   /** The items are typed out or, with `linked`, written to a file in the project and linked. */
   async plan(amount: number, linked = false): Promise<void> {

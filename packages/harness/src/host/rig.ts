@@ -9,11 +9,10 @@ export class Rig {
   readonly model = new ScriptedModel()
   readonly sandbox: Sandbox
   private running: Server | undefined
+  readonly version: Version
 
-  constructor(
-    readonly version: Version,
-    env?: Record<string, string>,
-  ) {
+  constructor(version: Version, env?: Record<string, string>) {
+    this.version = version
     this.sandbox = new Sandbox(version, this.model.url, env)
   }
 

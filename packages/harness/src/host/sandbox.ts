@@ -72,12 +72,10 @@ export class Sandbox {
   /** The plugin's database. */
   readonly database = join(this.home, ".local/share/opencode-plugin-todo/todo.db")
   readonly env: Record<string, string>
+  readonly version: Version
 
-  constructor(
-    readonly version: Version,
-    modelURL: string,
-    env: Record<string, string> = {},
-  ) {
+  constructor(version: Version, modelURL: string, env: Record<string, string> = {}) {
+    this.version = version
     this.env = {
       HOME: this.home,
       PATH: process.env.PATH ?? "",

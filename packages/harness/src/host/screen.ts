@@ -55,14 +55,10 @@ export class Screen {
   /** What the host last put on the clipboard. */
   clipboard = ""
   private readonly child: Subprocess
+  private readonly rig: Rig
 
-  constructor(
-    private readonly rig: Rig,
-    directory: string,
-    launch: Launch = {},
-    cols = 110,
-    rows = 40,
-  ) {
+  constructor(rig: Rig, directory: string, launch: Launch = {}, cols = 110, rows = 40) {
+    this.rig = rig
     this.emulator = new Emulator({ cols, rows, allowProposedApi: true })
     this.child = Bun.spawn({
       ...interfaceCommand(rig, directory, launch),

@@ -3,13 +3,19 @@ import type { Subprocess } from "bun"
 import { binary, type Version } from "./sandbox.ts"
 
 export class Server {
-  private constructor(
-    readonly version: Version,
-    readonly url: string,
-    readonly password: string,
-    private readonly child: Subprocess,
-    private readonly output: { text: string },
-  ) {}
+  readonly version: Version
+  readonly url: string
+  readonly password: string
+  private readonly child: Subprocess
+  private readonly output: { text: string }
+
+  private constructor(version: Version, url: string, password: string, child: Subprocess, output: { text: string }) {
+    this.version = version
+    this.url = url
+    this.password = password
+    this.child = child
+    this.output = output
+  }
 
   static async start(
     version: Version,

@@ -59,13 +59,18 @@ interface Part {
 }
 
 export class Session {
-  constructor(
-    /** A function, since the server changes when a host is restarted. */
-    private readonly server: () => Server,
-    readonly directory: string,
-    readonly id: string,
-    readonly model: Model,
-  ) {}
+  /** A function, since the server changes when a host is restarted. */
+  private readonly server: () => Server
+  readonly directory: string
+  readonly id: string
+  readonly model: Model
+
+  constructor(server: () => Server, directory: string, id: string, model: Model) {
+    this.server = server
+    this.directory = directory
+    this.id = id
+    this.model = model
+  }
 
   /** A session with a title makes no title request. */
   static async create(

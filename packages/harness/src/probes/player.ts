@@ -39,11 +39,13 @@ export class Player implements AsyncDisposable {
     fetch: async () => Response.json(await this.mayGoOn()),
   })
   private server: Server | undefined
+  private readonly target: Target
+  private readonly arm: Arm
 
-  constructor(
-    private readonly target: Target,
-    private readonly arm: Arm,
-  ) {}
+  constructor(target: Target, arm: Arm) {
+    this.target = target
+    this.arm = arm
+  }
 
   /** Rejects if the provider or the host failed, which says nothing about the probe. */
   async play(probe: Probe, signal: AbortSignal): Promise<Outcome> {

@@ -94,7 +94,7 @@ const examineDatabase = Effect.fnUntraced(function* (folder: string): Effect.fn.
     nearest !== path && !statSync(nearest).isDirectory() && `${nearest} is not a folder. ${elsewhere}`,
     statfsSync(nearest).type === NFS && `${path} is on NFS, where SQLite's log is unsafe. ${elsewhere}`,
   ]
-  if (nearest !== path || Bun.file(path).size === 0) return { lines: [`Database: ${path}, not made yet`], problems }
+  if (nearest !== path || statSync(path).size === 0) return { lines: [`Database: ${path}, not made yet`], problems }
   const store = Store.layer(path, { installation: "command", directory: folder }, connectReadOnly)
   const sessions = yield* Effect.result(
     Effect.provide(

@@ -1,9 +1,11 @@
 // The hosts' local configuration files, and the plugin entries in them. Remote and managed configuration is not read.
 import { existsSync } from "node:fs"
+import { readFile } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { parseLoosely } from "#core/input/json"
 
 export type HostVersion = 1 | 2
 
@@ -65,8 +67,8 @@ function upwards(host: HostVersion, folder: string): ReadonlyArray<string> {
 
 async function readConfigFile(path: string): Promise<ConfigFile> {
   try {
-    const text = (await Bun.file(path).text()).replace(/\{env:(\w+)\}/g, (_, name) => process.env[name] ?? "")
-    const config = decodeConfig(Bun.JSONC.parse(text.trim() || "{}"))
+    const text = (await readFile(path, "utf8")).replace(/\{env:(\w+)\}/g, (_, name) => process.env[name] ?? "")
+    const config = decodeConfig(parseLoosely(text.trim() || "{}"))
     const entriesOf = (key: PluginEntry["key"]): ReadonlyArray<PluginEntry> =>
       (config[key] ?? [])
         .flatMap((entry) => Option.toArray(decodeEntry(entry)))

@@ -1,7 +1,9 @@
 // Where this plugin is listed, which copy each listing means, and which of them a host follows.
 import { existsSync, readdirSync } from "node:fs"
+import { readFile } from "node:fs/promises"
 import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
+import { fileURLToPath } from "node:url"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
@@ -67,7 +69,7 @@ export function hasOptions({ options }: PluginEntry): boolean {
 }
 
 function folderOf({ source, spec }: PluginEntry): string | undefined {
-  if (spec.startsWith("file:///")) return Result.getOrUndefined(Result.try(() => Bun.fileURLToPath(spec)))
+  if (spec.startsWith("file:///")) return Result.getOrUndefined(Result.try(() => fileURLToPath(spec)))
   return /^\.{0,2}\//.test(spec) ? resolve(dirname(source), spec) : undefined
 }
 
@@ -97,8 +99,7 @@ const Manifest = Schema.Struct({
 })
 
 function readManifest(folder: string): Promise<typeof Manifest.Type | undefined> {
-  return Bun.file(join(folder, "package.json"))
-    .json()
-    .then(Schema.decodeUnknownPromise(Manifest))
+  return readFile(join(folder, "package.json"), "utf8")
+    .then(Schema.decodeUnknownPromise(Schema.fromJsonString(Manifest)))
     .catch(() => undefined)
 }

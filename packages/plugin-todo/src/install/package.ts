@@ -1,7 +1,7 @@
 // This copy of the package. The entries ask here before they load any library, so it imports none.
 import { existsSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
-import manifest from "../../../../package.json"
+import manifest from "../../../../package.json" with { type: "json" }
 
 export interface Copy {
   readonly folder: string
@@ -10,7 +10,7 @@ export interface Copy {
 }
 
 export const THIS_COPY: Copy = {
-  folder: resolve(import.meta.dir, "../../../.."),
+  folder: resolve(import.meta.dirname, "../../../.."),
   version: manifest.version,
   dependencies: Object.keys(manifest.dependencies),
 }

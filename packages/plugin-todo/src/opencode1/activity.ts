@@ -1,5 +1,6 @@
 // What OpenCode 1's hooks leave out, gathered from its events: which reply is being written, and what else is running.
 // A session is known here from its first reply until it goes idle.
+import { setTimeout as sleep } from "node:timers/promises"
 import type { Event } from "@opencode-ai/sdk/v2"
 import { Recent } from "#core/recent"
 import type { HostMessage } from "./messages.ts"
@@ -57,7 +58,7 @@ export class Activity {
    * change made before then would be replayed to the model as its own. The wait ends after a second regardless.
    */
   async inputSaved(session: string, callID: string): Promise<void> {
-    for (let waits = 0; waits < 500 && this.reply(session)?.saved.has(callID) === false; waits++) await Bun.sleep(2)
+    for (let waits = 0; waits < 500 && this.reply(session)?.saved.has(callID) === false; waits++) await sleep(2)
   }
 
   /** A question or a permission holds up the step that asked, so at a reply's end only a subagent can be waiting. */

@@ -13,7 +13,7 @@ import type { Activity } from "./activity.ts"
 import { type Envelope, seal } from "./channel.ts"
 import { type HostMessage, inOrderWritten, toStored } from "./messages.ts"
 import { denies, filePermissions, verdictOn } from "./permissions.ts"
-import { type Client, quietly, report, subcommand } from "./report.ts"
+import { type Client, quietly, report, subcommand, underTerminalInterface } from "./report.ts"
 
 const FEW = 32
 
@@ -89,9 +89,9 @@ export function adapter(input: PluginInput, activity: Activity): Adapter {
   }
 }
 
-/** `opencode run` denies its sessions the question tool. Under the terminal interface, the server is a worker. */
+/** `opencode run` denies its sessions the question tool. */
 function attended(session: Session): boolean | undefined {
   if (denies(session.permission ?? [], "question")) return false
   const app = subcommand() === "web" || ATTENDED_CLIENTS.includes(process.env.OPENCODE_CLIENT ?? "")
-  return app || !Bun.isMainThread || undefined
+  return app || underTerminalInterface() || undefined
 }

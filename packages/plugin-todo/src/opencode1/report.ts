@@ -27,6 +27,11 @@ export function subcommand(args: ReadonlyArray<string> = process.argv.slice(2)):
   return parseArgs({ args, strict: false, options: { "log-level": { type: "string" } } }).positionals[0]
 }
 
+/** There the server is a worker. The module takes milliseconds to load, and so is not imported. */
+export function underTerminalInterface(): boolean {
+  return !process.getBuiltinModule("node:worker_threads").isMainThread
+}
+
 /** There is nowhere left to report a failure to report. */
 export function quietly(request: Promise<unknown>): void {
   request.catch(() => {})

@@ -32,8 +32,11 @@ export class Requests {
   private agents: ReadonlyArray<Agent> | undefined
   private readonly turns = new Map<string, Turn>()
   private readonly compacting = new Set<string>()
+  private readonly parts: Parts
 
-  constructor(private readonly parts: Parts) {}
+  constructor(parts: Parts) {
+    this.parts = parts
+  }
 
   /** The messages hook is about to run for a compaction, which nothing in its input shows. */
   expectCompaction(session: string): void {

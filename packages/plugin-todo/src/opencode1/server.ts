@@ -12,7 +12,7 @@ import { unseal } from "./channel.ts"
 import { adapter, markedOrigin, send } from "./host.ts"
 import type { HostMessage } from "./messages.ts"
 import { grant } from "./permissions.ts"
-import { subcommand } from "./report.ts"
+import { subcommand, underTerminalInterface } from "./report.ts"
 import { Requests } from "./request.ts"
 import { Standby } from "./standby.ts"
 import { Tools } from "./tools.ts"
@@ -47,10 +47,9 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     send(client, { id: envelope.id, answer: await answer(edge, envelope.question) })
   }
 
-  /** Under the terminal interface, the server is a worker. */
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
     await findOverruledOptions(1, input.directory),
-    decoded.options.hud && !Bun.isMainThread && !wasAsked && (await findMissingChecklist(input.directory)),
+    decoded.options.hud && underTerminalInterface() && !wasAsked && (await findMissingChecklist(input.directory)),
   ]
 
   const onEvent = (event: Event): Promise<void> | undefined => {

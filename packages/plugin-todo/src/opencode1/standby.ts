@@ -21,8 +21,11 @@ interface Held {
 
 export class Standby {
   private readonly held = new Map<string, Held>()
+  private readonly client: Client
 
-  constructor(private readonly client: Client) {}
+  constructor(client: Client) {
+    this.client = client
+  }
 
   /** Resolves once a prompt with the settings of the user's last is held. */
   hold({ sessionID, agent, model, tools, system, format }: UserMessage): Promise<void> {

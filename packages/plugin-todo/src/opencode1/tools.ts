@@ -1,4 +1,5 @@
 // Our tools on OpenCode 1: `todo`, the host's own `todowrite`, and what the model calls in their place.
+import { isDeepStrictEqual } from "node:util"
 import type { Hooks, PluginInput, ToolContext, ToolDefinition } from "@opencode-ai/plugin"
 import * as Predicate from "effect/Predicate"
 import type { Item } from "#core/list/item"
@@ -22,12 +23,14 @@ export class Tools {
   /** Of two tools with one name, the host describes both to us, in order, and uses the second. */
   private firstTodo: "ours" | "theirs" | undefined
   private todoIsOurs: boolean
+  private readonly edge: Edge
+  private readonly activity: Activity
+  private readonly input: PluginInput
 
-  constructor(
-    private readonly edge: Edge,
-    private readonly activity: Activity,
-    private readonly input: PluginInput,
-  ) {
+  constructor(edge: Edge, activity: Activity, input: PluginInput) {
+    this.edge = edge
+    this.activity = activity
+    this.input = input
     this.calls = new Calls(edge)
     this.todoIsOurs = edge.options.tools.includes("todo")
   }
@@ -114,7 +117,7 @@ function answer(output: Output, applied: Applied | undefined): void {
 /** Another plugin may have reworded our description before we see it. */
 function hasOurArguments(definition: object): boolean {
   const { jsonSchema } = definition as { readonly jsonSchema?: { readonly properties?: object } }
-  return Bun.deepEquals(jsonSchema?.properties, definitions.todo.schema.properties)
+  return isDeepStrictEqual(jsonSchema?.properties, definitions.todo.schema.properties)
 }
 
 function forHost({ content, status, priority = "medium" }: Item): object {

@@ -12,8 +12,11 @@ const INQUIRY = `${ID}.inquiry`
 export class Permissions {
   /** The inquiries for which the user would have been asked. */
   private readonly wouldAsk = new Set<unknown>()
+  private readonly context: Plugin.Context
 
-  constructor(private readonly context: Plugin.Context) {}
+  constructor(context: Plugin.Context) {
+    this.context = context
+  }
 
   async register(): Promise<void> {
     await this.context.permission.hook("evaluate", (request) => {

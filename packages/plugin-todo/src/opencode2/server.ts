@@ -17,7 +17,7 @@ import { Permissions } from "./permissions.ts"
 import { RPC } from "./rpc.ts"
 import { Tools } from "./tools.ts"
 
-const WITHOUT_IDLE_HOOK = ">=2.0.0 <2.2.0"
+const WITHOUT_IDLE_HOOK = /^2\.[01]\./
 
 export async function setup(context: Plugin.Context, decoded: Decoded): Promise<Plugin.Cleanup> {
   const { session } = context
@@ -63,7 +63,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
       )
   })
 
-  const lacksIdleHook = Bun.semver.satisfies(context.app.version, WITHOUT_IDLE_HOOK)
+  const lacksIdleHook = WITHOUT_IDLE_HOOK.test(context.app.version)
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
     await findOverruledOptions(2, edge.directory),
     decoded.options.continue &&

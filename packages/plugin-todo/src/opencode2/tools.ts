@@ -20,12 +20,14 @@ export class Tools {
   private readonly calls: Calls
   /** Other plugins' tools, under names that we would otherwise answer to. */
   private readonly theirs = new Set<string>()
+  private readonly context: Plugin.Context
+  private readonly edge: Edge
+  private readonly permissions: Permissions
 
-  constructor(
-    private readonly context: Plugin.Context,
-    private readonly edge: Edge,
-    private readonly permissions: Permissions,
-  ) {
+  constructor(context: Plugin.Context, edge: Edge, permissions: Permissions) {
+    this.context = context
+    this.edge = edge
+    this.permissions = permissions
     this.calls = new Calls(edge)
   }
 

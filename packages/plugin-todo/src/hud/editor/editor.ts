@@ -21,12 +21,12 @@ export class Editor {
   private news: View | undefined
   /** The entry in the last answer. Notices travel apart from answers, and one about an earlier edit may come later. */
   private answeredEntry = 0
+  private readonly requests: Requests
+  private readonly surroundings: Surroundings
 
-  constructor(
-    view: View,
-    private readonly requests: Requests,
-    private readonly surroundings: Surroundings,
-  ) {
+  constructor(view: View, requests: Requests, surroundings: Surroundings) {
+    this.requests = requests
+    this.surroundings = surroundings
     this.state = initial(view)
   }
 

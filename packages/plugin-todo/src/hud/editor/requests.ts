@@ -18,11 +18,14 @@ export type Outside = Pick<Terminal, "ask" | "createSession" | "goTo" | "copy" |
 export class Refused extends Error {}
 
 export class Requests {
-  constructor(
-    private readonly outside: Outside,
-    /** There is none on the home screen, until the first edit. */
-    public session: string | undefined,
-  ) {}
+  private readonly outside: Outside
+  /** There is none on the home screen, until the first edit. */
+  session: string | undefined
+
+  constructor(outside: Outside, session: string | undefined) {
+    this.outside = outside
+    this.session = session
+  }
 
   /** Gives nothing if the editor is to close. */
   async carryOut(state: State, request: Request): Promise<State | undefined> {
