@@ -8,9 +8,10 @@ import { oneLine } from "#core/list/plain"
 import { decodeOptions } from "#core/options"
 import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
-import { type HostVersion, readConfigFiles } from "../install/config-files.ts"
+import { readConfigFiles } from "../install/config-files.ts"
 import { findMissingChecklist, type Listing, listingInUse, listingsIn, overruledOptions } from "../install/listings.ts"
 import { missingDependencies, THIS_COPY } from "../install/package.ts"
+import { PROFILES, type Profile } from "../profiles.ts"
 import { ID, switchedOff } from "../protocol.ts"
 import { findProject } from "./project.ts"
 import type { Answer } from "./run.ts"
@@ -24,11 +25,11 @@ interface Findings {
 const NFS = 0x6969
 
 export const doctor = Effect.fnUntraced(function* (folder: string): Effect.fn.Return<Answer> {
-  const [first, second] = yield* Effect.promise(() => Promise.all([examineHost(1, folder), examineHost(2, folder)]))
-  const sections = [first, second, yield* examineDatabase(folder)]
+  const hosts = yield* Effect.promise(() => Promise.all(PROFILES.map((host) => examineHost(host, folder))))
+  const sections = [...hosts, yield* examineDatabase(folder)]
   const problems = new Set([
     ...sections.flatMap((section) => section.problems),
-    !first.isListed && !second.isListed && `No opencode.json that applies to ${folder} lists the plugin.`,
+    !hosts.some(({ isListed }) => isListed) && `No opencode.json that applies to ${folder} lists the plugin.`,
     switchedOff() && "OPENCODE_TODO_DISABLE is set, which turns the plugin off.",
   ])
   const advice = [...problems].flatMap((problem) => (problem ? [`- ${oneLine(problem)}`] : []))
@@ -41,22 +42,22 @@ export const doctor = Effect.fnUntraced(function* (folder: string): Effect.fn.Re
   return { output, warnings: [], exitCode: advice.length > 0 ? 1 : 0 }
 })
 
-async function examineHost(host: HostVersion, folder: string): Promise<Findings & { readonly isListed: boolean }> {
-  const files = await readConfigFiles(host, "opencode", folder)
-  const terminalFiles = host === 1 ? await readConfigFiles(host, "tui", folder) : []
+async function examineHost(host: Profile, folder: string): Promise<Findings & { readonly isListed: boolean }> {
+  const files = await readConfigFiles(host, "server", folder)
+  const terminalFiles = await readConfigFiles(host, "terminal", folder)
   const unreadable = [...files, ...terminalFiles].map(({ path, fault }) => fault && `${path} cannot be read: ${fault}`)
   const listings = await listingsIn(host, files)
-  if (listings.length === 0) return { isListed: false, lines: [`OpenCode ${host}: not listed`], problems: unreadable }
+  if (listings.length === 0) return { isListed: false, lines: [`${host.name}: not listed`], problems: unreadable }
 
   const used = listingInUse(host, listings)
   const checklist = listingInUse(host, await listingsIn(host, terminalFiles))
   const { options, problems } = decodeOptions(used?.options)
-  const noChecklist = host === 1 && options.hud && (await findMissingChecklist(folder))
+  const noChecklist = host.terminal && options.hud && (await findMissingChecklist(host, folder))
   const copiesDiffer = used?.copy && checklist?.copy && used.copy.folder !== checklist.copy.folder
   return {
     isListed: true,
     lines: [
-      `OpenCode ${host}`,
+      host.name,
       ...listings.map((listing) => `${listing === used ? "In use" : "Not in use"}: ${describe(listing)}`),
       ...(checklist ? [`Checklist: ${describe(checklist)}`] : []),
       ...(used ? [`Options: ${JSON.stringify(options)}`] : []),

@@ -1,32 +1,22 @@
-// The hosts' own tools, as the work that a call stands for. The two hosts name most things alike, so one table serves.
+// The hosts' own tools, as the work that a call stands for. No name means two things, so one table serves them all.
 import { resolve } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
 import type { Action, ActionKind } from "#core/session/work"
+import { isToolName } from "#core/tools"
+import { PROFILES } from "../profiles.ts"
 
-const KINDS = new Map<string, ActionKind | undefined>([
-  ...["bash", "shell"].map((tool) => [tool, "command"] as const),
-  ...["edit", "write", "patch", "apply_patch", "multiedit"].map((tool) => [tool, "edit"] as const),
-  ...["task", "subagent"].map((tool) => [tool, "subagent"] as const),
-  ...[
-    "read",
-    "grep",
-    "glob",
-    "list",
-    "lsp",
-    "skill",
-    "question",
-    "webfetch",
-    "websearch",
-    "invalid",
-    "todo",
-    "todowrite",
-  ].map((tool) => [tool, undefined] as const),
-])
+const KINDS = new Map(
+  PROFILES.flatMap(({ tools }) =>
+    Struct.keys(tools).flatMap((kind) => tools[kind].map((tool) => [tool, kind] as const)),
+  ),
+)
 
 /** Gives nothing for a tool that changes no file. */
 export function actionKindOf(tool: string): ActionKind | undefined {
-  return KINDS.has(tool) ? KINDS.get(tool) : "other"
+  const kind = KINDS.get(tool) ?? "other"
+  return kind === "readOnly" || isToolName(tool) ? undefined : kind
 }
 
 export interface ToolCall extends Pick<Action, "start" | "end"> {

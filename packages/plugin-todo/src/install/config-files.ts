@@ -6,8 +6,7 @@ import { dirname, join } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { parseLoosely } from "#core/input/json"
-
-export type HostVersion = 1 | 2
+import type { Profile } from "../profiles.ts"
 
 export interface PluginEntry {
   /** The file that holds it. */
@@ -35,34 +34,22 @@ const decodeEntry = Schema.decodeUnknownOption(
   ]),
 )
 
-/** The files of this name that the host reads in a folder, in its order. */
+/** The files that one side of the host reads in a folder, in its order. */
 export function readConfigFiles(
-  host: HostVersion,
-  name: "opencode" | "tui",
+  host: Profile,
+  side: "server" | "terminal",
   directory: string,
 ): Promise<ReadonlyArray<ConfigFile>> {
   const { env } = process
-  const within = (folder: string): ReadonlyArray<string> => [
-    join(folder, `${name}.json`),
-    join(folder, `${name}.jsonc`),
-  ]
-  const project = /^(1|true)$/i.test(env.OPENCODE_DISABLE_PROJECT_CONFIG ?? "") ? [] : upwards(host, directory)
-  const downwards = project.toReversed()
-  const hidden = (host === 1 ? [...project, homedir()] : downwards).map((folder) => join(folder, ".opencode"))
-  const global = join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode")
-  const paths = [
-    ...within((host === 2 && env.OPENCODE_CONFIG_DIR) || global),
-    name === "tui" ? env.OPENCODE_TUI_CONFIG : env.OPENCODE_CONFIG,
-    ...[...downwards, ...hidden].flatMap(within),
-    ...(env.OPENCODE_CONFIG_DIR ? within(env.OPENCODE_CONFIG_DIR) : []),
-  ]
+  const ancestors = /^(1|true)$/i.test(env.OPENCODE_DISABLE_PROJECT_CONFIG ?? "") ? [] : downTo(directory)
+  const top = ancestors.findLastIndex((folder) => existsSync(join(folder, ".git")))
+  const global = join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), host.app)
+  const paths = host[side]?.({ global, repository: ancestors.slice(Math.max(top, 0)), ancestors, env })
   return Promise.all([...new Set(paths)].flatMap((path) => (path && existsSync(path) ? [readConfigFile(path)] : [])))
 }
 
-/** OpenCode 1 looks no higher than the top of a git repository. */
-function upwards(host: HostVersion, folder: string): ReadonlyArray<string> {
-  const isTop = folder === dirname(folder) || (host === 1 && existsSync(join(folder, ".git")))
-  return isTop ? [folder] : [folder, ...upwards(host, dirname(folder))]
+function downTo(folder: string): ReadonlyArray<string> {
+  return folder === dirname(folder) ? [folder] : [...downTo(dirname(folder)), folder]
 }
 
 async function readConfigFile(path: string): Promise<ConfigFile> {

@@ -7,8 +7,9 @@ import { fileURLToPath } from "node:url"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import type { Profile } from "../profiles.ts"
 import { ID } from "../protocol.ts"
-import { type ConfigFile, type HostVersion, type PluginEntry, readConfigFiles } from "./config-files.ts"
+import { type ConfigFile, type PluginEntry, readConfigFiles } from "./config-files.ts"
 import type { Copy } from "./package.ts"
 
 export interface Listing extends PluginEntry {
@@ -21,12 +22,12 @@ export interface Listing extends PluginEntry {
 /** The name, a path or URL that ends in it, or a tarball of some version. */
 const NAMES_US = new RegExp(`(^|[/:])${ID}(-\\d[^/]*|\\.git|\\.tgz|/|/server\\.ts)?([@#].*)?$`)
 
-export async function listingsIn(host: HostVersion, files: ReadonlyArray<ConfigFile>): Promise<ReadonlyArray<Listing>> {
+export async function listingsIn(host: Profile, files: ReadonlyArray<ConfigFile>): Promise<ReadonlyArray<Listing>> {
   const found: Array<Listing> = []
   for (const entry of files.flatMap((file) => file.entries)) {
-    if (host === 1 && entry.key === "plugins") continue
+    if (host.line === 1 && entry.key === "plugins") continue
     // OpenCode 2 takes this to remove what has been listed so far.
-    if (host === 2 && entry.spec === `-${ID}`) found.length = 0
+    if (host.line === 2 && entry.spec === `-${ID}`) found.length = 0
     const folder = folderOf(entry)
     const copy = await copyIn(folder ?? (await cachedFolder(host, entry.spec)))
     if (copy || NAMES_US.test(entry.spec)) found.push({ ...entry, folder, copy })
@@ -35,31 +36,33 @@ export async function listingsIn(host: HostVersion, files: ReadonlyArray<ConfigF
 }
 
 /** A later listing of one spec replaces the earlier. Of two copies, the later acts on OpenCode 1, and the first on 2. */
-export function listingInUse(host: HostVersion, listings: ReadonlyArray<Listing>): Listing | undefined {
+export function listingInUse(host: Profile, listings: ReadonlyArray<Listing>): Listing | undefined {
   const loadable = listings.filter(({ folder, copy }) => copy || !folder)
   const target = (listing: Listing | undefined): string | undefined => listing?.folder ?? listing?.spec
-  return loadable.findLast((listing) => host === 1 || target(listing) === target(loadable[0]))
+  return loadable.findLast((listing) => host.line === 1 || target(listing) === target(loadable[0]))
 }
 
 /** Options that do nothing, since the listing in use is another, and has none. */
-export function overruledOptions(host: HostVersion, listings: ReadonlyArray<Listing>): string | undefined {
+export function overruledOptions(host: Profile, listings: ReadonlyArray<Listing>): string | undefined {
   const used = listingInUse(host, listings)
   const ignored = listings.findLast(hasOptions)
   if (!used || !ignored || hasOptions(used)) return undefined
   return `The options in ${ignored.source} are ignored, because the entry in ${used.source} overrules that one. Move them there, or remove that entry.`
 }
 
-export async function findOverruledOptions(host: HostVersion, directory: string): Promise<string | undefined> {
-  return overruledOptions(host, await listingsIn(host, await readConfigFiles(host, "opencode", directory)))
+export async function findOverruledOptions(host: Profile, directory: string): Promise<string | undefined> {
+  return overruledOptions(host, await listingsIn(host, await readConfigFiles(host, "server", directory)))
 }
 
 /** OpenCode 1 loads the checklist only if its terminal interface lists the plugin too. */
-export async function findMissingChecklist(directory: string): Promise<string | undefined> {
+export async function findMissingChecklist(host: Profile, directory: string): Promise<string | undefined> {
   const [own, servers] = await Promise.all(
-    (["tui", "opencode"] as const).map(async (name) => listingsIn(1, await readConfigFiles(1, name, directory))),
+    (["terminal", "server"] as const).map(async (side) =>
+      listingsIn(host, await readConfigFiles(host, side, directory)),
+    ),
   )
-  const server = listingInUse(1, servers ?? [])
-  if (!server || listingInUse(1, own ?? [])) return undefined
+  const server = listingInUse(host, servers ?? [])
+  if (!server || listingInUse(host, own ?? [])) return undefined
   const [file, entry] = [join(dirname(server.source), "tui.json"), JSON.stringify([server.spec])]
   return `The checklist is not shown. Add "plugin": ${entry} to ${file}, or set the option "hud" to false.`
 }
@@ -74,9 +77,9 @@ function folderOf({ source, spec }: PluginEntry): string | undefined {
 }
 
 /** Where the host has installed a spec. OpenCode 2 keeps a folder for each time, under a hashed name for a git URL. */
-async function cachedFolder(host: HostVersion, spec: string): Promise<string | undefined> {
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "opencode")
-  if (host === 1) return join(cache, "packages", spec, "node_modules", ID)
+async function cachedFolder(host: Profile, spec: string): Promise<string | undefined> {
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), host.app)
+  if (host.line === 1) return join(cache, "packages", spec, "node_modules", ID)
   const inside = (folder: string): ReadonlyArray<string> =>
     existsSync(`${folder}/`) ? readdirSync(folder).map((name) => join(folder, name)) : []
   const installs = [...inside(join(cache, "npm", spec))]

@@ -6,6 +6,7 @@ import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
 import { findMissingChecklist, findOverruledOptions } from "../install/listings.ts"
+import { OPENCODE_1 } from "../profiles.ts"
 import { ID } from "../protocol.ts"
 import { Activity } from "./activity.ts"
 import { unseal } from "./channel.ts"
@@ -48,8 +49,11 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   }
 
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
-    await findOverruledOptions(1, input.directory),
-    decoded.options.hud && underTerminalInterface() && !wasAsked && (await findMissingChecklist(input.directory)),
+    await findOverruledOptions(OPENCODE_1, input.directory),
+    decoded.options.hud &&
+      underTerminalInterface() &&
+      !wasAsked &&
+      (await findMissingChecklist(OPENCODE_1, input.directory)),
   ]
 
   const onEvent = (event: Event): Promise<void> | undefined => {

@@ -8,6 +8,7 @@ import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
 import { findOverruledOptions } from "../install/listings.ts"
+import { OPENCODE_2 } from "../profiles.ts"
 import { PLAN_AGENT } from "../protocol.ts"
 import { follow } from "./events.ts"
 import { goalIsInCharge } from "./goal.ts"
@@ -65,7 +66,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
 
   const lacksIdleHook = WITHOUT_IDLE_HOOK.test(context.app.version)
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
-    await findOverruledOptions(2, edge.directory),
+    await findOverruledOptions(OPENCODE_2, edge.directory),
     decoded.options.continue &&
       lacksIdleHook &&
       'The option "continue" does nothing here: OpenCode 2.1 has no idle hook, and 2.2.5 has.',
