@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Event } from "@opencode-ai/sdk/v2"
 import { Recent } from "#core/recent"
+import { Approvals } from "./approvals.ts"
 import type { HostMessage } from "./messages.ts"
 
 export interface Reply {
@@ -23,7 +24,11 @@ export class Activity {
   /** Each busy session, with its parent if it has one. */
   private readonly busy = new Map<string, string | undefined>()
 
-  observe({ type, properties }: Event): void {
+  readonly approvals = new Approvals()
+
+  observe(event: Event): void {
+    this.approvals.observe(event)
+    const { type, properties } = event
     if (type === "session.updated" && properties.info.parentID)
       this.parents.set(properties.info.id, properties.info.parentID)
     if (type === "session.status") this.setBusy(properties.sessionID, properties.status.type !== "idle")

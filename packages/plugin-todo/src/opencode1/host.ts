@@ -63,7 +63,11 @@ export function adapter(input: PluginInput, activity: Activity): Adapter {
       // A session that has had no prompt has no agent yet. The host lists the default one first.
       const agent = agents.find(({ name }) => name === session.agent) ?? agents[0]
       const rules = [...(agent?.permission ?? []), ...(session.permission ?? [])]
-      return strictest(filePermissions(access, input).map((permission) => verdictOn(rules, permission)))
+      const verdicts = filePermissions(access, input).map((permission) => {
+        const verdict = verdictOn(rules, permission)
+        return verdict === "ask" ? verdictOn(activity.approvals.rules, permission) : verdict
+      })
+      return strictest(verdicts)
     }),
     readSession: (id) =>
       Effect.map(getSession(client, id), (session) => {
