@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test"
-import { reminder, result as resultOf } from "#core/text"
+import { reminder } from "#core/text/reminders"
+import { result as resultOf } from "#core/text/results"
 import { list, listOf, numbered, pending } from "../support/lists.ts"
 
 const restated = (items) => reminder({ list: { items: numbered(items) } }).split("\n")

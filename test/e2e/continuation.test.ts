@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { continuation as continuationFor } from "#core/text"
+import { continuation as continuationFor } from "#core/text/continuation"
 import { until } from "#harness/host/server"
 import { textOf } from "#harness/model/request"
 import { check, create, gate, onBothHosts, together, write } from "../support/hosts.ts"

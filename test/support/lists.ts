@@ -1,7 +1,7 @@
 import * as Result from "effect/Result"
+import { evaluateCall } from "#core/calls/evaluate"
 import { repair } from "#core/input/repair"
 import { depths } from "#core/list/tree"
-import { commitCall } from "#core/session/commit"
 
 /** Items as a model sends them, from lines such as "pending: Rename". */
 export const list = (...lines) =>
@@ -34,7 +34,7 @@ export function lines(items) {
 /** What a model's call makes of a list: `{list, output}`, or `{refused}`. */
 export function outcome(before, [tool, input], circumstances = {}) {
   const result = Result.flatMap(repair(tool, input), (repaired) =>
-    commitCall(before, repaired, {
+    evaluateCall(before, repaired, {
       planning: false,
       tools: ["todo"],
       evidence: { passing: new Set() },

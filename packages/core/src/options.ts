@@ -5,7 +5,7 @@ import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import { MAX_CHARACTERS } from "./list/item.ts"
 import { oneLine, shorten } from "./list/plain.ts"
-import { ToolName } from "./tools.ts"
+import { ToolName } from "./text/tools.ts"
 
 const Mode = Schema.Literals(["auto", "every-step", "append-only", "off"])
 const SurfaceOption = Schema.Literals(["auto", "interactive", "headless"])

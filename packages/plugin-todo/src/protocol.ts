@@ -1,8 +1,8 @@
 // What the terminal interface and the server side of the plugin say to each other. They may be on different machines.
 
-import type { FoundChecklist } from "#core/markdown/find"
+import type { FoundChecklist } from "#core/files/find"
+import type { Offer, View } from "#core/journal/lists"
 import type { Options } from "#core/options"
-import type { Offer, View } from "#core/session/lists"
 
 export const ID = "opencode-plugin-todo"
 

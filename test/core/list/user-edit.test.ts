@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { editInPlace } from "#core/session/user-edit"
+import { editInPlace } from "#core/user/edit"
 import { lines, listOf } from "../../support/lists.ts"
 
 const LIST = listOf("pending: a", "  pending: a1", "  pending: a2", "pending: b")

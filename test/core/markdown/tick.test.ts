@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
-import { decodeChecklist } from "#core/markdown/checklist-file"
+import { decodeChecklist } from "#core/files/checklist-file"
 import { readBoxes } from "#core/markdown/read"
 import { setBox } from "#core/markdown/tick"
 

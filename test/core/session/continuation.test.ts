@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
-import { extendStreak, NO_STREAK } from "#core/session/continuation"
-import { asks } from "#core/session/question"
+import { extendStreak, NO_STREAK } from "#core/loop/continuation"
+import { asks } from "#core/loop/question"
 import { listOf } from "../../support/lists.ts"
 
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { passingChecks } from "#core/session/evidence"
+import { passingChecks } from "#core/checks/evidence"
 
 const run = (command, start = 0, end = start) => ({ kind: "command", command, exit: 0, start, end })
 const edit = (file, start = 0, end = start) => ({ kind: "edit", files: [file], start, end })

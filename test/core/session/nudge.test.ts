@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { nudgeDue } from "#core/session/nudge"
+import { nudgeDue } from "#core/reminders/nudge"
 
 const KINDS = {
   u: { role: "user" },

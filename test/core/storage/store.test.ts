@@ -2,8 +2,8 @@ import { Database } from "bun:sqlite"
 import { afterAll, expect, test } from "bun:test"
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import * as Effect from "effect/Effect"
+import { currentEntry } from "#core/journal/journal"
 import { EMPTY } from "#core/list/item"
-import { currentEntry } from "#core/session/journal"
 import { connect } from "#core/storage/database"
 import { listAfter, snapshot } from "#core/storage/snapshot"
 import { Store } from "#core/storage/store"
@@ -43,7 +43,7 @@ test("four processes that create the database and add to one list at once lose n
     import * as Effect from "effect/Effect"
     import { addDrafts } from "#core/list/draft"
     import { EMPTY } from "#core/list/item"
-    import { retryOnConflict } from "#core/session/faults"
+    import { retryOnConflict } from "#core/host/faults"
     import { Store } from "#core/storage/store"
     const add = Effect.fnUntraced(function* (store) {
       yield* store.createSession("s")

@@ -2,7 +2,7 @@
 import * as Predicate from "effect/Predicate"
 import type { Edit } from "../list/edit.ts"
 import type { Status } from "../list/item.ts"
-import { refusals } from "../text.ts"
+import { refusals } from "../text/refusals.ts"
 import { type Fields, isBlank, statusFrom } from "./fields.ts"
 import { refuse } from "./refusal.ts"
 import { actionOf, squash, statusOf } from "./words.ts"

@@ -2,7 +2,7 @@
 import * as Predicate from "effect/Predicate"
 import { MAX_ITEMS } from "../list/item.ts"
 import { readBoxes } from "../markdown/read.ts"
-import { refusals } from "../text.ts"
+import { refusals } from "../text/refusals.ts"
 import { unfenced } from "./json.ts"
 import { refuse } from "./refusal.ts"
 

@@ -2,7 +2,7 @@
 import * as Predicate from "effect/Predicate"
 import type { Draft } from "../list/draft.ts"
 import { MAX_ITEMS, type Status } from "../list/item.ts"
-import { refusals } from "../text.ts"
+import { refusals } from "../text/refusals.ts"
 import { entriesOf, hasText, otherLists, type Reading } from "./entries.ts"
 import { command, type Fields, isBlank, statusFrom, text } from "./fields.ts"
 import { refuse } from "./refusal.ts"

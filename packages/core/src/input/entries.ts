@@ -2,7 +2,7 @@
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
-import { refusals } from "../text.ts"
+import { refusals } from "../text/refusals.ts"
 import { isTextList, readTextList } from "./bullets.ts"
 import { type Fields, fieldsOf, isBlank, withoutMarkup } from "./fields.ts"
 import { unquote } from "./json.ts"

@@ -2,7 +2,7 @@
 import * as Predicate from "effect/Predicate"
 import { MAX_CHARACTERS, type Status } from "../list/item.ts"
 import { oneLine } from "../list/plain.ts"
-import { refusals } from "../text.ts"
+import { refusals } from "../text/refusals.ts"
 import { refuse } from "./refusal.ts"
 import { FIELDS, type Field, squash, statusOf } from "./words.ts"
 

@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { loadLibrary } from "../library.ts"
 import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
-import { refusals } from "../text.ts"
+import { refusals } from "../text/refusals.ts"
 import { refuse } from "./refusal.ts"
 
 const MAX_DEPTH = 32

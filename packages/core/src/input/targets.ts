@@ -2,7 +2,7 @@
 import * as Predicate from "effect/Predicate"
 import { MAX_ITEMS } from "../list/item.ts"
 import type { Target } from "../list/target.ts"
-import { refusals } from "../text.ts"
+import { refusals } from "../text/refusals.ts"
 import { type Fields, isBlank, text } from "./fields.ts"
 import { unquote } from "./json.ts"
 import { refuse } from "./refusal.ts"

@@ -2,7 +2,7 @@
 import type * as Result from "effect/Result"
 import type { Draft } from "../list/draft.ts"
 import { oneLine } from "../list/plain.ts"
-import { refusals } from "../text.ts"
+import { refusals } from "../text/refusals.ts"
 import { isTextList, readTextList } from "./bullets.ts"
 import { draftsOf } from "./drafts.ts"
 import { entriesOf, type Reading } from "./entries.ts"

@@ -1,5 +1,6 @@
 // A list that is linked to a file. The file decides which of its items exist, what they say and which are ticked. The
 // list holds the rest, and each item remembers how its box last stood, which tells an outside edit from our own.
+
 import * as Result from "effect/Result"
 import { deleteItem } from "./arrange.ts"
 import { holdToChecks } from "./checks.ts"
@@ -10,6 +11,7 @@ import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { itemInCycle } from "./readiness.ts"
 import { keepUserChecks, pairByText } from "./replace.ts"
+import { same } from "./same.ts"
 import { byNumber, inTreeOrder } from "./tree.ts"
 
 /** A box of the file. `parent` and `after` are positions among the boxes. */
@@ -31,7 +33,7 @@ function isInFile(item: Item): boolean {
 }
 
 /** Whether the item's box is still to be written. */
-export function boxIsBehind(item: Item): boolean {
+export function hasUnwrittenTick(item: Item): boolean {
   return isInFile(item) && item.ticked !== (item.status === "completed")
 }
 
@@ -93,7 +95,7 @@ export function ticksFor(list: List, boxes: ReadonlyArray<FileItem>): ReadonlyAr
   const known = pairBoxes(list.items.filter(isInFile), boxes)
   return boxes.map((box) => {
     const item = known.get(box)
-    return item && boxIsBehind(item) ? item.status === "completed" : box.ticked
+    return item && hasUnwrittenTick(item) ? item.status === "completed" : box.ticked
   })
 }
 
@@ -101,7 +103,7 @@ export function ticksFor(list: List, boxes: ReadonlyArray<FileItem>): ReadonlyAr
 export function keepsFileItems(before: List, after: List): Result.Result<List, Problem> {
   const shape = ({ items }: List): unknown =>
     items.filter(isInFile).map(({ number, content, parent }) => [number, content, parent])
-  if (before.file === undefined || after.file === undefined || Bun.deepEquals(shape(before), shape(after)))
+  if (before.file === undefined || after.file === undefined || same(shape(before), shape(after)))
     return Result.succeed(after)
   return Result.fail({ kind: "belongsToFile", file: before.file })
 }

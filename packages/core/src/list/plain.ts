@@ -18,7 +18,7 @@ export function oneLine(text: string): string {
 }
 
 /** One line that can neither open nor close a reminder. */
-export function inert(text: string): string {
+export function escapeForModel(text: string): string {
   return oneLine(text).replace(REMINDER_TAG, "&lt;")
 }
 
@@ -28,7 +28,7 @@ export function shorten(text: string, length: number): string {
 
 /** The same for two texts that differ only in case, in spacing, or in how we showed them to the model. */
 export function comparable(text: string): string {
-  return inert(text).normalize().toLowerCase().replace(/\s+/g, " ")
+  return escapeForModel(text).normalize().toLowerCase().replace(/\s+/g, " ")
 }
 
 const comparables = new WeakMap<object, string>()

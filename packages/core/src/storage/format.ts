@@ -1,8 +1,10 @@
 // A list as JSON, for the database and the transcript alike. Whatever format 1 did not have is an optional key, and is
 // left out where it can be: a list that uses nothing new is stored exactly as that format stored it.
+
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { Item, type Items, type List } from "../list/item.ts"
+import { same } from "../list/same.ts"
 import { byNumber } from "../list/tree.ts"
 
 /** A longer list is stored as patches, so that storage grows with size plus edits, and not with their product. */
@@ -53,7 +55,7 @@ export function applyPatch(previous: List, { patch, ...details }: Patch): List {
 
 function changesSince(before: Items, after: Items): typeof Changes.Type {
   const earlier = byNumber(before)
-  const changed = after.filter((item) => !Bun.deepEquals(item, earlier.get(item.number)))
+  const changed = after.filter((item) => !same(item, earlier.get(item.number)))
   const onlyAppended = before.every((item, position) => item.number === after[position]?.number)
   return onlyAppended ? { changed } : { changed, order: after.map((item) => item.number) }
 }

@@ -2,9 +2,9 @@
 // adapter's conversions, core and a real database, on generated messages of the host's shape.
 import { rmSync } from "node:fs"
 import * as Effect from "effect/Effect"
+import { startingAt, type Transcript } from "#core/host/host"
 import { MAX_ITEMS } from "#core/list/item"
 import { decodeOptions } from "#core/options"
-import { startingAt, type Transcript } from "#core/session/host"
 import { connect, type Edge } from "#plugin/edge/edge"
 import { scratch, type Version } from "../host/sandbox.ts"
 import { type Figure, format } from "./goals.ts"

@@ -1,6 +1,6 @@
 // Generated messages of each host's own shape, for measuring the adapters outside a host.
-import type { Additions, Message, Transcript } from "#core/session/host"
-import { isToolName } from "#core/tools"
+import type { Additions, Message, Transcript } from "#core/host/host"
+import { isToolName } from "#core/text/tools"
 import * as OpenCode1 from "#plugin/opencode1/messages"
 import * as OpenCode2 from "#plugin/opencode2/messages"
 import type { Version } from "../host/sandbox.ts"

@@ -2,7 +2,7 @@
 import * as Predicate from "effect/Predicate"
 import type { Items } from "#core/list/item"
 import { listAfter } from "#core/storage/snapshot"
-import { definitions, isToolName } from "#core/tools"
+import { definitions, isToolName } from "#core/text/tools"
 import type { StoredCall } from "../host/session.ts"
 
 export const RECEPTIONS = ["valid", "repaired", "refused"] as const

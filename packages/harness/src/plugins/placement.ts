@@ -3,7 +3,7 @@ import type { Plugin } from "@opencode/plugin"
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { isOpen } from "#core/list/readiness"
 import { listAfter } from "#core/storage/snapshot"
-import { reminder } from "#core/text"
+import { reminder } from "#core/text/reminders"
 import plugin from "#plugin/server"
 
 type Placement = { readonly place?: "system" | "trailing" }

@@ -2,22 +2,22 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import { isUnmoved } from "#core/files/access"
+import { type Checklist, readChecklist } from "#core/files/checklist-file"
+import { currentEntry } from "#core/journal/journal"
 import { followFile } from "#core/list/linked"
 import { isOpen } from "#core/list/readiness"
-import { type Checklist, readChecklist } from "#core/markdown/checklist-file"
 import type { FileProblem } from "#core/markdown/limits"
-import { isUnmoved } from "#core/session/file-access"
-import { currentEntry } from "#core/session/journal"
-import { isSubagent, readShelf, resumable, type Shelved } from "#core/session/shelf"
+import { isSubagent, readShelf, resumable, type SavedList } from "#core/plans/shelf"
 import type { Journal } from "#core/storage/entry"
 import { type StoredSession, sessionOf } from "#core/storage/sessions"
 import { Store } from "#core/storage/store"
 import type { StoreError } from "#core/storage/transactions"
-import { explainFile } from "#core/text"
+import { explainFile } from "#core/text/files"
 import { CommandError } from "./error.ts"
 import { findProject } from "./project.ts"
 
-export interface FoundList extends Shelved {
+export interface FoundList extends SavedList {
   readonly session: string
   readonly directory: string
   /** Why the linked file could not be read. */

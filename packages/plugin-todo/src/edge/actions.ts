@@ -3,8 +3,8 @@ import { resolve } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import type { Action, ActionKind } from "#core/session/work"
-import { isToolName } from "#core/tools"
+import type { Action, ActionKind } from "#core/host/work"
+import { isToolName } from "#core/text/tools"
 import { PROFILES } from "../profiles.ts"
 
 const KINDS = new Map(

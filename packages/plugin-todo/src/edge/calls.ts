@@ -1,14 +1,14 @@
 // Tool calls. A step's calls reach us in order only in the host's before-execute hook, so that is where each begins.
 // Its result waits here until the tool runs and takes it.
 import * as Result from "effect/Result"
+import type { Applied, Call } from "#core/calls/model-calls"
+import { PermissionNeeded } from "#core/files/access"
+import type { FileAccess } from "#core/host/host"
 import { Refusal } from "#core/input/refusal"
+import { SessionRunLoop } from "#core/loop/run-loop"
 import { Recent } from "#core/recent"
-import { PermissionNeeded } from "#core/session/file-access"
-import type { FileAccess } from "#core/session/host"
-import type { Applied, Call } from "#core/session/model-calls"
-import { SessionRunLoop } from "#core/session/run-loop"
-import { notSaved } from "#core/text"
-import type { ToolName } from "#core/tools"
+import { notSaved } from "#core/text/refusals"
+import type { ToolName } from "#core/text/tools"
 import { actionKindOf } from "./actions.ts"
 import type { Edge } from "./edge.ts"
 

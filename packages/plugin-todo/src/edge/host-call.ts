@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import { HostError } from "#core/session/host"
+import { HostError } from "#core/host/host"
 
 const PATIENCE = "4 seconds"
 

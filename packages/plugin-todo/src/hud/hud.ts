@@ -1,10 +1,10 @@
 // The checklist's state. The server owns the lists: we ask when a session is shown, undone, redone or goes idle, and
 // are told of every edit in between.
 
+import type { View } from "#core/journal/lists"
 import { oneLine } from "#core/list/plain"
 import type { Options } from "#core/options"
 import { Recent } from "#core/recent"
-import type { View } from "#core/session/lists"
 import type { Answer, Question } from "../protocol.ts"
 import type { Scene } from "./layout.ts"
 import { createEffect, createMemo, createSignal, indexArray, onCleanup, untrack } from "./runtime.ts"

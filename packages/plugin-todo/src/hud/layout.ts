@@ -1,10 +1,10 @@
 // The checklist as styled rows: a pure function of the list, the session's state and the room there is.
 import { duration, plural, summarise, tally } from "#core/describe"
+import type { Offer } from "#core/journal/lists"
 import type { Item, Items } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
 import { countStates, present, type ShownItem, type ShownList, type State } from "#core/list/present"
 import { isOpen } from "#core/list/readiness"
-import type { Offer } from "#core/session/lists"
 import { itemRows } from "./item-row.ts"
 import { cells, fit, fitBoth, muted, plain, type Row, type Span, warning } from "./row.ts"
 import type { Followed } from "./subagents.ts"

@@ -1,7 +1,8 @@
 // What successive views of one session tell, and no single view does: what was settled last, and what has just happened.
+
+import type { Offer, View } from "#core/journal/lists"
 import type { Items } from "#core/list/item"
 import { isOpen } from "#core/list/readiness"
-import type { Offer, View } from "#core/session/lists"
 import type { Said } from "./terminal.ts"
 import { isSinceLastPrompt } from "./turn.ts"
 

@@ -7,10 +7,10 @@ import type {
   ToolPart,
   ToolStateCompleted,
 } from "@opencode-ai/sdk/v2"
-import type { Additions, Message, StoredMessage } from "#core/session/host"
-import type { Work } from "#core/session/work"
+import type { Additions, Message, StoredMessage } from "#core/host/host"
+import type { Work } from "#core/host/work"
 import { hasSnapshot } from "#core/storage/snapshot"
-import { AUTOMATIC } from "#core/text"
+import { AUTOMATIC } from "#core/text/continuation"
 import { toActions } from "../edge/actions.ts"
 
 export interface HostMessage {

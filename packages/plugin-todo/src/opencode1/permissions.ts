@@ -3,8 +3,8 @@
 import { relative } from "node:path"
 import type { PluginInput } from "@opencode-ai/plugin"
 import type { Config, PermissionRuleset } from "@opencode-ai/sdk/v2"
-import type { FileAccess, Verdict } from "#core/session/host"
-import { ToolName } from "#core/tools"
+import type { FileAccess, Verdict } from "#core/host/host"
+import { ToolName } from "#core/text/tools"
 import { type Permission, permissionsFor } from "../edge/file-permissions.ts"
 
 const BUILT_IN_AGENTS = ["build", "plan", "general", "explore"]

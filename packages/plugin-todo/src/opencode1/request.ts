@@ -1,7 +1,7 @@
 // The two hooks through which OpenCode 1 lets us shape a request.
 import type { Agent, UserMessage } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"
-import type { HostError } from "#core/session/host"
+import type { HostError } from "#core/host/host"
 import type { Edge, Loop } from "../edge/edge.ts"
 import { PLAN_AGENT } from "../protocol.ts"
 import type { Activity } from "./activity.ts"

@@ -1,7 +1,7 @@
 // Core's view of OpenCode 2, over the context that the host gives its plugins.
 import type { Plugin } from "@opencode/plugin"
 import * as Effect from "effect/Effect"
-import { type HostError, startingAt } from "#core/session/host"
+import { type HostError, startingAt } from "#core/host/host"
 import type { Adapter } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
 import { ATTENDED_CLIENTS, ID, type Notice } from "../protocol.ts"

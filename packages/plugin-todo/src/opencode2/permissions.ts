@@ -2,7 +2,7 @@
 // without a question, we mark the request, and our hook notes an "ask" and answers it.
 import type { Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
-import type { FileAccess, Verdict } from "#core/session/host"
+import type { FileAccess, Verdict } from "#core/host/host"
 import type { Ask } from "../edge/calls.ts"
 import { type Permission, permissionsFor, strictest } from "../edge/file-permissions.ts"
 import { ID } from "../protocol.ts"

@@ -1,9 +1,9 @@
 // What the user picks from: the actions on the whole list, the lists to resume and the files to link.
 import { dateAndTime } from "#core/describe"
+import type { FoundChecklist } from "#core/files/find"
+import type { Offer, View } from "#core/journal/lists"
 import { isOpen } from "#core/list/readiness"
-import type { FoundChecklist } from "#core/markdown/find"
-import type { Offer, View } from "#core/session/lists"
-import type { UserEdit } from "#core/session/user-edit"
+import type { UserEdit } from "#core/user/edit"
 import { fieldOf, textOf } from "./field.ts"
 import type { Choice, Picking, Request } from "./state.ts"
 

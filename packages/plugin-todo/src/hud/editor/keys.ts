@@ -1,7 +1,7 @@
 // What each key does: a pure function from a state and an input to the next state, and perhaps a request.
 import type { Item, Status } from "#core/list/item"
 import { comparable, oneLine } from "#core/list/plain"
-import type { UserEdit } from "#core/session/user-edit"
+import type { UserEdit } from "#core/user/edit"
 import type { Stroke } from "../keyboard.ts"
 import { listActions, matching } from "./choices.ts"
 import { fieldOf, textOf, typeInto } from "./field.ts"

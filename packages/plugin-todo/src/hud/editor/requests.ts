@@ -1,10 +1,10 @@
 // Carries out what the editor asks for, and gives the state that follows.
 import { plural } from "#core/describe"
+import type { View } from "#core/journal/lists"
 import { isOpen } from "#core/list/readiness"
 import { byNumber } from "#core/list/tree"
 import { toMarkdown } from "#core/markdown/export"
-import type { View } from "#core/session/lists"
-import type { UserEdit } from "#core/session/user-edit"
+import type { UserEdit } from "#core/user/edit"
 import type { Answer, Question } from "../../protocol.ts"
 import type { Terminal } from "../terminal.ts"
 import { confirmOverwrite, filesToLink, listsToResume } from "./choices.ts"

@@ -1,8 +1,9 @@
 // The editor's state, and how it keeps its place when the list changes under it.
+
+import type { View } from "#core/journal/lists"
 import type { Item } from "#core/list/item"
 import { activeItem, isOpen, nextItem } from "#core/list/readiness"
-import type { View } from "#core/session/lists"
-import type { UserEdit } from "#core/session/user-edit"
+import type { UserEdit } from "#core/user/edit"
 import type { Stroke } from "../keyboard.ts"
 import type { Field } from "./field.ts"
 

@@ -1,0 +1,75 @@
+// Where a path really leads, and whether the host's permissions let a session go there.
+import { realpathSync } from "node:fs"
+import { homedir } from "node:os"
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
+import type { FileAccess, Host, HostError } from "../host/host.ts"
+
+/** The host must ask the user before a call can go on. Nothing has been changed yet. */
+export class PermissionNeeded extends Schema.TaggedError<PermissionNeeded>()("PermissionNeeded", {
+  action: Schema.Literals(["read", "edit"]),
+  paths: Schema.Array(Schema.String),
+}) {}
+
+/**
+ * What stands in for the user's answer where the host's rules say "ask". The user's own action needs no question inside
+ * the project, `ask` has the host put one, and `yes` and `no` are its answers. Where nobody can be asked, it is `no`.
+ */
+export type Consent = "user" | "ask" | "yes" | "no"
+
+export interface Location {
+  /** As a list stores it. */
+  readonly file: string
+  readonly real: string
+  /** The path as it was given, if a symbolic link makes that another. */
+  readonly alias?: string
+}
+
+/** People paste paths with quotes, and the hosts' prompts write them with an "@". */
+export function locate(directory: string, given: string): Location {
+  const bare = given.trim().replace(/^@(?!.*node_modules)|^(["'`])(.*)\1$/g, "$2")
+  const path = resolve(directory, bare.replace(/^~(?=\/)/, homedir()))
+  const inside = pathInside(realPath(directory), realPath(path))
+  const real = inside === undefined ? realPath(path) : join(directory, inside)
+  return { file: inside ?? real, real, ...(real !== path && { alias: path }) }
+}
+
+/** Whether a stored path still leads where it did when it was allowed. */
+export function isUnmoved(directory: string, file: string): boolean {
+  const expected = resolve(realPath(directory), file)
+  return realPath(expected) === expected
+}
+
+export function mayAccess(
+  host: Host["Service"],
+  session: string,
+  action: FileAccess["action"],
+  { file, real, alias }: Location,
+  consent: Consent,
+): Effect.Effect<boolean, HostError | PermissionNeeded> {
+  const paths = alias ? [alias, real] : [real]
+  return Effect.flatMap(
+    Effect.forEach(paths, (path) => host.permission(session, { action, path })),
+    (verdicts) => {
+      if (verdicts.includes("deny")) return Effect.succeed(false)
+      if (!verdicts.includes("ask")) return Effect.succeed(true)
+      if (consent === "ask") return Effect.fail(new PermissionNeeded({ action, paths }))
+      return Effect.succeed(consent === "yes" || (consent === "user" && !isAbsolute(file)))
+    },
+  )
+}
+
+export function pathInside(folder: string, path: string): string | undefined {
+  const within = relative(folder, path)
+  return within.split(sep)[0] === ".." || isAbsolute(within) ? undefined : within
+}
+
+/** For a path that does not exist, that of the nearest folder that does, followed by the rest. */
+function realPath(path: string): string {
+  return Result.getOrElse(
+    Result.try(() => realpathSync(path)),
+    () => (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path))),
+  )
+}

@@ -1,0 +1,130 @@
+// What core needs from a host, and the host-neutral shapes in which it gets it.
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { View } from "../journal/lists.ts"
+import type { Options } from "../options.ts"
+import type { StoredCall } from "../storage/snapshot.ts"
+import type { ToolName } from "../text/tools.ts"
+import type { Work } from "./work.ts"
+
+/** A call to the host failed, or was not answered in time. */
+export class HostError extends Schema.TaggedError<HostError>()("HostError", {
+  message: Schema.String,
+  cause: Schema.optional(Schema.Defect()),
+}) {}
+
+/** A message of the request that is about to be sent. An assistant message includes its tool results. */
+export interface Message {
+  readonly id: string
+  readonly role: "user" | "assistant"
+  /** A user message that the user did not write, such as a summary or a continuation. */
+  readonly automatic?: boolean
+  readonly hasTodoCall?: boolean
+  /** It holds text or a tool call, not reasoning alone. */
+  readonly acted?: boolean
+  readonly hasReasoning?: boolean
+  /** It has a tool result that text can be appended to. */
+  readonly hasResults?: boolean
+  /** The background subagent whose result it delivers. */
+  readonly returnedSubagent?: string | undefined
+}
+
+/** The position of the last assistant message, or -1. */
+export function lastReply(messages: ReadonlyArray<Message>): number {
+  return messages.findLastIndex((message) => message.role === "assistant")
+}
+
+export interface Step {
+  readonly session: string
+  /** Only a `step` is part of the conversation. The others are side requests that share its prefix. */
+  readonly purpose: "step" | "compaction" | "other"
+  /** The agent only plans, and may change nothing. */
+  readonly planning: boolean
+  readonly messages: ReadonlyArray<Message>
+  /** Our tools, as far as the host's permissions leave them to the agent. */
+  readonly tools: ReadonlyArray<ToolName>
+  /** Whether the provider has reported cache reads or writes. */
+  readonly cached: Effect.Effect<boolean, HostError>
+  /** The size of the messages that follow the given one. */
+  bytesAfter(message: string): number
+}
+
+/** Text to append to a user message, or to an assistant message's last tool result, in this request only. */
+export interface Part {
+  readonly message: string
+  readonly text: string
+}
+
+/** All the text for each message. */
+export type Additions = ReadonlyMap<string, string>
+
+/** A message of the host's stored transcript. */
+export interface StoredMessage {
+  readonly id: string
+  readonly time: number
+  /** `summary` stands for the conversation before it, which the host no longer shows. */
+  readonly role: "user" | "assistant" | "summary"
+  readonly finished: boolean
+  /** Its successful todo calls. */
+  readonly calls: ReadonlyArray<StoredCall>
+  /** Present on the model's replies. */
+  readonly work?: Work | undefined
+}
+
+/** Oldest first, messages under a staged undo included. */
+export type Transcript = ReadonlyArray<StoredMessage>
+
+/** For adapters: what `readTranscript` gives of a host's own messages. */
+export function startingAt<A>(
+  from: string | undefined,
+  messages: ReadonlyArray<A>,
+  idOf: (message: A) => string,
+): ReadonlyArray<A> {
+  return messages.slice(
+    Math.max(
+      messages.findLastIndex((message) => idOf(message) === from),
+      0,
+    ),
+  )
+}
+
+export interface SessionInfo {
+  readonly parent: string | undefined
+  /** The session that this one was forked from, and when. */
+  readonly origin: { readonly session: string; readonly time: number } | undefined
+  /** Whether a person is following the session, where the host can tell. */
+  readonly attended: boolean | undefined
+}
+
+/** Reading or editing a file, by its absolute path. */
+export interface FileAccess {
+  readonly action: "read" | "edit"
+  readonly path: string
+}
+
+export type Verdict = "allow" | "ask" | "deny"
+
+export class Host extends Context.Service<
+  Host,
+  {
+    readonly options: Options
+    /** The project's folder. */
+    readonly directory: string
+    /** The checklist that new sessions are linked to, if any. */
+    readonly startingFile: string | undefined
+    /** What the host's permissions say of the session's agent doing this. Nobody is asked. */
+    permission(session: string, access: FileAccess): Effect.Effect<Verdict, HostError>
+    readSession(id: string): Effect.Effect<SessionInfo, HostError>
+    /** With `from`, it begins at that message, if it has it. */
+    readTranscript(id: string, from?: string): Effect.Effect<Transcript, HostError>
+    /** Makes sure that forks of this session will name it as their origin. */
+    markAsOrigin(id: string): Effect.Effect<void, HostError>
+    /** Tells the user's interfaces of a changed list. */
+    publish(id: string, view: View): void
+    /** Tells the user something, as often as it is called. */
+    notify(message: string): void
+    /** Tells the user of a fault, once. */
+    report(message: string): void
+  }
+>()("opencode-plugin-todo/Host") {}

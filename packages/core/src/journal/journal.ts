@@ -1,0 +1,96 @@
+// Pure questions about a session's journal: which list is current, where a new one goes, and what the user has edited.
+
+import { lastReply, type Message } from "../host/host.ts"
+import type { Entry, Journal, ListEntry } from "../storage/entry.ts"
+
+export function currentEntry(journal: Journal): ListEntry | undefined {
+  let current: ListEntry | undefined
+  for (const entry of journal) if (entry.kind === "list" && supersedes(entry, current)) current = entry
+  return current
+}
+
+/** Ranks are equal only in format 1, where the user's edits share the rank of the list that they began from. */
+function supersedes(later: ListEntry, earlier: ListEntry | undefined): boolean {
+  if (!earlier) return true
+  if (later.rank !== earlier.rank) return later.rank > earlier.rank
+  return earlier.author === "model" || (later.anchor?.time ?? 0) >= (earlier.anchor?.time ?? 0)
+}
+
+/**
+ * The rank of a list that builds on `base`. An edit made during a staged undo ranks between its base and the lists that
+ * were undone, so that a redo brings those back.
+ */
+export function rankAbove(journal: Journal, base: ListEntry | undefined): number {
+  const least = base?.rank ?? 0
+  const undone = journal.flatMap((entry) => (entry.kind === "list" && entry.rank > least ? [entry.rank] : []))
+  return undone.length > 0 ? (least + Math.min(...undone)) / 2 : Math.floor(least) + 1
+}
+
+/** Edits by the user, in the file or by a check, that followed one another, as the lists before and after them. */
+export interface EditSpan {
+  /** One of them set the list aside, or exchanged it for another. */
+  readonly exchanged: boolean
+  readonly from: ListEntry | undefined
+  readonly to: ListEntry
+}
+
+/** The user's edits since the last request that reported any. The model's running step knows nothing of them. */
+export function unreportedEdits(journal: Journal): ReadonlyArray<EditSpan> {
+  return editsAfter(journal, journal.findLast((entry) => entry.kind === "told")?.id ?? 0)
+}
+
+/** The same, with those that were reported in a request which the model has not answered, and which may be retried. */
+export function unansweredEdits(journal: Journal, messages: ReadonlyArray<Message>): ReadonlyArray<EditSpan> {
+  const unanswered = new Set(messages.slice(Math.max(lastReply(messages), 0)).map((message) => message.id))
+  const answered = journal.findLast((entry) => entry.kind === "told" && !unanswered.has(entry.anchor?.message ?? ""))
+  return editsAfter(journal, answered?.id ?? 0)
+}
+
+/** The journal as it was at the request that the last reply answered. */
+export function beforeLastReply(journal: Journal, messages: ReadonlyArray<Message>): Journal {
+  const reply = messages[lastReply(messages)]?.id
+  const told = journal.findLast((entry) => entry.kind === "told")?.id ?? 0
+  return journal.filter((entry) => entry.anchor?.message !== reply && !(isOutsideEdit(entry) && entry.id > told))
+}
+
+/** The list that was current when a reply made its first call. */
+export function listBeforeReply(journal: Journal, reply: string): ListEntry | undefined {
+  const first = journal.findIndex(
+    (entry) => entry.kind === "list" && entry.author === "model" && entry.anchor?.message === reply,
+  )
+  return currentEntry(journal.slice(0, Math.max(first, 0)))
+}
+
+/** The newest edit, if it is the user's. */
+export function lastUserEdit(journal: Journal): EditSpan | undefined {
+  const last = successions(journal).findLast(({ to }) => to.author !== "plugin")
+  return last?.to.author === "user" ? last : undefined
+}
+
+function isOutsideEdit(entry: Entry): boolean {
+  return entry.kind === "list" && entry.author !== "model" && entry.author !== "plugin"
+}
+
+function editsAfter(journal: Journal, entryID: number): ReadonlyArray<EditSpan> {
+  if (!journal.some((entry) => entry.id > entryID && isOutsideEdit(entry))) return []
+  const spans: Array<EditSpan> = []
+  for (const step of successions(journal).filter(({ to }) => to.id > entryID && isOutsideEdit(to))) {
+    const last = spans.at(-1)
+    const continues = last && last.to === step.from && last.to.author === step.to.author
+    if (continues) spans.pop()
+    spans.push(continues ? { from: last.from, to: step.to, exchanged: last.exchanged || step.exchanged } : step)
+  }
+  return spans
+}
+
+/** Each list that became the current one, with the list that it followed. */
+function successions(journal: Journal): ReadonlyArray<EditSpan> {
+  const found: Array<EditSpan> = []
+  for (const [position, entry] of journal.entries()) {
+    const from = found.at(-1)?.to
+    if (entry.kind !== "list" || !supersedes(entry, from)) continue
+    const marker = journal[position - 1]?.kind
+    found.push({ from, to: entry, exchanged: marker === "aside" || marker === "loaded" })
+  }
+  return found
+}

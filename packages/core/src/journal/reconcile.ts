@@ -1,0 +1,96 @@
+// Bringing a journal in line with the transcript, as pure functions. A clock can stand still or step back, so times
+// only identify messages here. They order them only where nothing else is known.
+
+import type { StoredMessage, Transcript } from "../host/host.ts"
+import type { List } from "../list/item.ts"
+import { same } from "../list/same.ts"
+import type { Anchor, Entry, Journal, NewEntry } from "../storage/entry.ts"
+import { listAfter } from "../storage/snapshot.ts"
+import { currentEntry, rankAbove } from "./journal.ts"
+
+/** Each message's anchor, in order. */
+export function anchorsOf(transcript: Transcript): ReadonlyArray<Anchor> {
+  const seen = new Map<number, number>()
+  return transcript.map(({ id, time }) => {
+    const earlier = seen.get(time) ?? 0
+    seen.set(time, earlier + 1)
+    return { message: id, time: time + earlier / 1000 }
+  })
+}
+
+export interface Reconciled {
+  /** The entries that survive, as they should now be. */
+  readonly journal: Journal
+  /** Those of them that have changed. */
+  readonly update: Journal
+}
+
+/**
+ * An entry follows its message: by id, or by time into a fork's copy. It outlives a message that a summary hides, but
+ * not one that was undone, nor a call that failed after it was applied.
+ */
+export function reconcile(journal: Journal, transcript: Transcript): Reconciled {
+  const anchors = anchorsOf(transcript)
+  const byID = new Map(anchors.map((anchor, position) => [anchor.message, position]))
+  const byTime = new Map(anchors.map((anchor, position) => [anchor.time, position]))
+  const positionOf = ({ anchor }: Entry): number | undefined =>
+    anchor && (byID.get(anchor.message) ?? byTime.get(anchor.time))
+  const { boundary, isHidden } = hiddenBySummary(journal, transcript, positionOf)
+
+  const follow = (entry: Entry): Entry | undefined => {
+    if (!entry.anchor) return entry
+    if (entry.kind === "compacting" && entry === boundary) return { ...entry, kind: "summary", anchor: anchors[0] }
+    const position = positionOf(entry) ?? -1
+    if (position < 0 && isHidden(entry)) return entry
+    const [message, anchor] = [transcript[position], anchors[position]]
+    if (!message || callFailed(entry, message)) return undefined
+    return same(anchor, entry.anchor) ? entry : { ...entry, anchor }
+  }
+
+  const followed = journal.map(follow)
+  return {
+    update: followed.flatMap((entry, position) => (entry && entry !== journal[position] ? [entry] : [])),
+    journal: followed.filter((entry) => entry !== undefined),
+  }
+}
+
+function callFailed(entry: Entry, message: StoredMessage): boolean {
+  return entry.kind === "list" && entry.author === "model" && message.finished && message.calls.length === 0
+}
+
+/**
+ * Where the transcript begins with a summary, the entries whose messages lie before it. They are those written before
+ * the entry that marks the compaction. A compaction that we did not see has no such entry, and times must do.
+ */
+function hiddenBySummary(
+  journal: Journal,
+  [summary]: Transcript,
+  positionOf: (entry: Entry) => number | undefined,
+): { readonly boundary?: Entry; isHidden(entry: Entry): boolean } {
+  if (summary?.role !== "summary") return { isHidden: () => false }
+  const boundary =
+    journal.find((entry) => entry.kind === "summary" && positionOf(entry) === 0) ??
+    journal.findLast((entry) => entry.kind === "compacting" && positionOf(entry) === undefined)
+  if (!boundary) return { isHidden: (entry) => (entry.anchor?.time ?? 0) < summary.time }
+  const messages = new Set(journal.filter((entry) => entry.id < boundary.id).map((entry) => entry.anchor?.message))
+  return { boundary, isHidden: (entry) => messages.has(entry.anchor?.message) }
+}
+
+/** Lists in the transcript that are newer than any in the journal: made without the plugin, or with another database. */
+export function unrecordedLists(journal: Journal, transcript: Transcript): ReadonlyArray<NewEntry> {
+  const recorded = new Set(journal.flatMap((entry) => (entry.kind === "list" ? [entry.anchor?.message] : [])))
+  const first = transcript.findLastIndex((message) => recorded.has(message.id)) + 1
+  if (transcript.slice(first).every((message) => message.calls.length === 0)) return []
+
+  const anchors = anchorsOf(transcript)
+  const rank = rankAbove(journal, currentEntry(journal))
+  const found: Array<NewEntry> = []
+  let list: List | undefined
+  for (const [position, { calls }] of transcript.entries()) {
+    const before = list
+    list = listAfter(calls, before)
+    if (list && list !== before && position >= first)
+      found.push({ kind: "list", author: "model", rank: rank + found.length, anchor: anchors[position], list })
+  }
+  return found
+}

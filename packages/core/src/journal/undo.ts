@@ -1,0 +1,35 @@
+// A staged undo leaves its messages in the transcript until the next prompt. This is the session as the user then sees it.
+
+import type { Transcript } from "../host/host.ts"
+import type { Anchor, Entry, Journal } from "../storage/entry.ts"
+import { anchorsOf } from "./reconcile.ts"
+
+/** The first undone message. An interface of an older release sends only its time. */
+export interface StagedUndo {
+  readonly message?: string | undefined
+  readonly time: number
+}
+
+export interface Visible {
+  readonly journal: Journal
+  /** The last reply that is not undone, unless a summary hides it. */
+  readonly lastReply: Anchor | undefined
+}
+
+export function visibleDuring(undo: StagedUndo | undefined, journal: Journal, transcript: Transcript): Visible {
+  const first = undo
+    ? transcript.findIndex(({ id, time }) => (undo.message ? id === undo.message : time === undo.time))
+    : transcript.length
+  // The undo reaches back before the summary, to a message of which we know only the time.
+  if (undo && first < 0) {
+    const shown = new Set(transcript.map((message) => message.id))
+    const survives = ({ anchor }: Entry): boolean => !anchor || (!shown.has(anchor.message) && anchor.time < undo.time)
+    return { journal: journal.filter(survives), lastReply: undefined }
+  }
+  const kept = transcript.slice(0, first)
+  const undone = new Set(transcript.slice(first).map((message) => message.id))
+  return {
+    journal: undo ? journal.filter(({ anchor }) => !anchor || !undone.has(anchor.message)) : journal,
+    lastReply: anchorsOf(kept)[kept.findLastIndex((message) => message.role !== "user")],
+  }
+}

@@ -1,0 +1,117 @@
+// The record of an item, as pure functions: the work of a reply goes to the item that was active.
+
+import type { StoredMessage, Transcript } from "../host/host.ts"
+import { type Action, changedFiles, editedFiles, type Work } from "../host/work.ts"
+import { replaceItem, withFields } from "../list/fields.ts"
+import type { Item, Items, WorkRecord } from "../list/item.ts"
+import { shorten } from "../list/plain.ts"
+import { activeItem, isOpen } from "../list/readiness.ts"
+import { itemOfSubagent } from "../list/subagents.ts"
+import type { ListEntry } from "../storage/entry.ts"
+
+const MOST_FILES = 20
+const MOST_SUBAGENTS = 10
+const LONGEST_TEXT = 300
+
+export type Reply = StoredMessage & { readonly work: Work }
+
+/**
+ * Every list is written with the work so far recorded, so this is the work since the current one was. A caller that has
+ * seen some of it names the last reply that it has.
+ */
+export function unrecordedReplies(current: ListEntry, transcript: Transcript, seen?: string): ReadonlyArray<Reply> {
+  const position = transcript.findIndex(({ id }) => id === (seen ?? current.anchor?.message))
+  const wasRunning = current.author === "model" || (transcript[position]?.work?.ended ?? 0) > current.written
+  return transcript
+    .slice(wasRunning && !seen ? Math.max(position, 0) : position + 1)
+    .filter((message): message is Reply => message.finished && message.work !== undefined)
+}
+
+export interface Context {
+  /** The reply whose todo call made the list what it is, and the item that was active until that call. */
+  readonly handover: { readonly reply: string; readonly item: number } | undefined
+  /** How many items each subagent's session left open. */
+  readonly leftOpen: ReadonlyMap<string, number>
+  readonly displayPath: (path: string) => string
+}
+
+export function recordWork(before: Items, replies: ReadonlyArray<Reply>, context: Context): Items {
+  const active = activeItem(before)?.number
+  let items = before
+  const update = (number: number | undefined, change: (record: WorkRecord) => WorkRecord): void => {
+    const item = items.find((item) => item.number === number)
+    if (item) items = replaceItem(items, withFields(item, { record: change(item.record ?? {}) }))
+  }
+  for (const reply of replies) {
+    const previous = reply.id === context.handover?.reply ? context.handover.item : undefined
+    for (const share of sharesOf(reply.work, previous ?? active, active)) {
+      update(share.item, (record) => withShare(record, reply, share, context))
+      const subagents = share.actions.filter((action) => action.kind === "subagent")
+      for (const { title, child } of subagents) {
+        const named = itemOfSubagent(before, title, false)?.number
+        const subagent = { title: shorten(title, LONGEST_TEXT), open: context.leftOpen.get(child ?? "") ?? 0 }
+        update(named ?? share.item, (record) => ({
+          ...record,
+          subagents: [...(record.subagents ?? []), subagent].slice(-MOST_SUBAGENTS),
+        }))
+      }
+    }
+  }
+  return items
+}
+
+/** Notes who has closed the items that an edit settled, and forgets it for those that are open again. */
+export function withClosers(before: Items, after: Items, closedBy: WorkRecord["closedBy"]): Items {
+  const wereSettled = new Set(before.filter((item) => !isOpen(item)).map((item) => item.content))
+  const noted = (item: Item): Item => {
+    const { closedBy: known, ...rest } = item.record ?? {}
+    if (isOpen(item))
+      return known ? withFields(item, { record: Object.keys(rest).length > 0 ? rest : undefined }) : item
+    return known || !closedBy || wereSettled.has(item.content) ? item : { ...item, record: { ...rest, closedBy } }
+  }
+  return after.map(noted)
+}
+
+/** Of a reply that made another item the active one, the files that count for that item. */
+export function filesAfterHandover(work: Work): ReadonlyArray<string> {
+  const [previous, active] = [0, 1]
+  return sharesOf(work, previous, active).find((share) => share.item === active)?.files ?? []
+}
+
+interface Share {
+  readonly item: number | undefined
+  readonly actions: ReadonlyArray<Action>
+  readonly files: ReadonlyArray<string>
+}
+
+/** A reply that ticks one item may also work on it before the tick, and on the next one after. */
+function sharesOf(work: Work, previous: number | undefined, active: number | undefined): ReadonlyArray<Share> {
+  const tick = work.actions.findIndex((action) => action.kind === "todo")
+  const [early, late] = [work.actions.slice(0, tick), work.actions.slice(tick).filter(({ kind }) => kind !== "todo")]
+  const whole = (item: number | undefined): ReadonlyArray<Share> => [
+    { item, actions: work.actions, files: changedFiles(work) },
+  ]
+  if (previous === active || tick < 0) return whole(active)
+  if (late.length === 0) return whole(previous)
+  if (early.length === 0) return whole(active ?? previous)
+  const lateOnlyEdits = late.every((action) => action.kind === "edit")
+  const unexplained = changedFiles(work).filter((file) => !editedFiles(work.actions).includes(file))
+  return [
+    { item: previous, actions: early, files: [...editedFiles(early), ...(lateOnlyEdits ? unexplained : [])] },
+    { item: active ?? previous, actions: late, files: [...editedFiles(late), ...(lateOnlyEdits ? [] : unexplained)] },
+  ]
+}
+
+function withShare(record: WorkRecord, { time, work }: Reply, share: Share, { displayPath }: Context): WorkRecord {
+  const files = [...new Set([...(record.files ?? []), ...share.files.map(displayPath)])]
+  const command = share.actions.findLast((action) => action.kind === "command")
+  return {
+    ...record,
+    started: record.started ?? time,
+    milliseconds: (record.milliseconds ?? 0) + Math.max(0, (work.ended ?? time) - time),
+    steps: (record.steps ?? 0) + 1,
+    ...(files.length > 0 && { files: files.slice(0, MOST_FILES) }),
+    ...(files.length > MOST_FILES && { moreFiles: true }),
+    ...(command && { command: { text: shorten(command.command, LONGEST_TEXT), exit: command.exit } }),
+  }
+}

@@ -1,0 +1,97 @@
+// Whether a request gets a new part, what it says and where it goes, as one pure function.
+
+import { lastReply, type Message, type Part } from "../host/host.ts"
+import type { List } from "../list/item.ts"
+import { isOpen } from "../list/readiness.ts"
+import type { Surface } from "../loop/surfaces.ts"
+import type { Options } from "../options.ts"
+import type { Journal } from "../storage/entry.ts"
+import { type OutsideChanges, reminder } from "../text/reminders.ts"
+import type { ToolName } from "../text/tools.ts"
+import { nudgeDue } from "./nudge.ts"
+import { isLeftOver, isQuietReminderDue, type ListShown, lastShown, staleAfter } from "./pace.ts"
+
+export interface ReminderInput {
+  readonly options: Options
+  readonly surface: Surface
+  readonly tools: ReadonlyArray<ToolName>
+  readonly messages: ReadonlyArray<Message>
+  readonly journal: Journal
+  readonly list: List
+  /** What was edited, until the model has answered a request that reported it. */
+  readonly news: OutsideChanges | undefined
+  readonly appendOnly: boolean
+}
+
+type Files = ReadonlyArray<string>
+
+/** Whether this is a step at which changed files would bring a reminder. Finding them takes a call to the host. */
+export function isTimeToLook(situation: ReminderInput): boolean {
+  const { options, messages, journal, list } = situation
+  if (options.reminder.mode === "off" || !isMidTurn(situation) || !list.items.some(isOpen)) return false
+  const steps = lastShown(messages, journal)?.stepsSince ?? 0
+  return steps > 0 && steps % staleAfter(options) === 0
+}
+
+/** `changed` has the files changed since the list was written, if this step's look has found new ones. */
+export function decide(situation: ReminderInput, changed?: Files): Part | undefined {
+  const { options, tools, messages, journal, list, news } = situation
+  const place = placeFor(situation)
+  if (!place || tools.length === 0) return undefined
+  const sight = lastShown(messages, journal)
+  const nudged = shouldNudge(situation)
+  if (!news && !nudged && !shouldRestate(situation, sight, changed)) return undefined
+  // `every-step` keeps its one wording.
+  const isPlain = options.reminder.mode === "every-step"
+  // A part that is not stored must come out the same when it is worked out again, and records grow in between.
+  const namesFiles = situation.appendOnly && (changed !== undefined || !isMidTurn(situation))
+  const text = reminder({
+    list: options.reminder.mode === "off" ? undefined : list,
+    news,
+    changed: namesFiles ? (changed ?? []) : undefined,
+    nudge: nudged ? tools : undefined,
+    brief: isBrief(situation, sight, changed),
+    leftOver: !isPlain && !news && isLeftOver(messages, journal),
+    forgotten: !isPlain && !sight && journal.some((entry) => entry.kind === "list" && entry.author === "model"),
+  })
+  return { message: place.id, text }
+}
+
+/** The last user message or, where nothing that was sent may change, the end of the request. */
+function placeFor({ messages, journal, appendOnly }: ReminderInput): Message | undefined {
+  if (!appendOnly) return messages.findLast((message) => message.role === "user")
+  const last = messages.at(-1)
+  const isRetry = last?.id === lastReminded(journal)
+  const takesText = last?.role === "user" || last?.hasResults
+  return takesText && !isRetry ? last : undefined
+}
+
+function shouldNudge({ options, surface, messages }: ReminderInput): boolean {
+  return options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
+}
+
+function shouldRestate(situation: ReminderInput, sight: ListShown | undefined, changed: Files | undefined): boolean {
+  const { options, messages, list } = situation
+  const justShown = messages[lastReply(messages)]?.hasTodoCall
+  if (options.reminder.mode === "off" || justShown || !list.items.some(isOpen)) return false
+  return !sight || !isMidTurn(situation) || changed !== undefined || isQuietReminderDue(options, sight)
+}
+
+/**
+ * Any todo call shows the whole list, so in the middle of a turn the active item is enough to ask for one. If the first
+ * reminder after a call or a prompt finds changed files, it has all open items: the work may have moved on to one.
+ */
+function isBrief(situation: ReminderInput, sight: ListShown | undefined, changed: Files | undefined): boolean {
+  const { options, news } = situation
+  if (!sight || news || !isMidTurn(situation) || options.reminder.staleAfter !== undefined) return false
+  return !changed || sight.kind === "result"
+}
+
+/** The part would go at the end of a tool result. */
+function isMidTurn({ messages, appendOnly }: ReminderInput): boolean {
+  return appendOnly && messages.at(-1)?.role === "assistant"
+}
+
+function lastReminded(journal: Journal): string | undefined {
+  return journal.findLast((entry) => entry.kind === "reminder")?.anchor?.message
+}

@@ -1,0 +1,56 @@
+// When an append-only session is reminded in the middle of a turn, and whether its list is left over. All of it is read
+// off the request's messages and the journal, so it is right after a retry, a restart, an undo and a fork.
+
+import type { Message } from "../host/host.ts"
+import type { Options } from "../options.ts"
+import type { Journal } from "../storage/entry.ts"
+
+const STALE_AFTER = 5
+
+export function staleAfter({ reminder }: Options): number {
+  return reminder.staleAfter ?? STALE_AFTER
+}
+
+/** The last place where the request shows the list. */
+export interface ListShown {
+  /** `call` is a todo call's result. The others are reminders, on a user message or on a tool result. */
+  readonly kind: "call" | "prompt" | "result"
+  readonly stepsSince: number
+  /** For a reminder on a tool result, the steps between it and the sight before. */
+  readonly gap: number
+}
+
+export function lastShown(messages: ReadonlyArray<Message>, journal: Journal): ListShown | undefined {
+  const last = journal.findLastIndex((entry) => entry.kind === "reminder")
+  const previous = journal.findLast((entry, position) => position < last && entry.kind === "reminder")
+  const reminded = [journal[last]?.anchor?.message, previous?.anchor?.message]
+  const showsList = (message: Message): boolean => message.hasTodoCall === true || reminded.includes(message.id)
+
+  const position = messages.findLastIndex(showsList)
+  const message = messages[position]
+  if (!message) return undefined
+  const stepsSince = countReplies(messages.slice(position + 1))
+  if (message.hasTodoCall || message.role === "user")
+    return { kind: message.hasTodoCall ? "call" : "prompt", stepsSince, gap: 0 }
+  const before = messages.findLastIndex((earlier, at) => at < position && showsList(earlier))
+  const gap = before < 0 ? 0 : countReplies(messages.slice(before + 1, position + 1))
+  return { kind: "result", stepsSince, gap }
+}
+
+/** While nothing changes, each gap is twice the last, unless the user has set one. */
+export function isQuietReminderDue(options: Options, { stepsSince, gap }: ListShown): boolean {
+  return stepsSince >= (options.reminder.staleAfter ?? Math.max(STALE_AFTER, 2 * gap))
+}
+
+/** A whole turn has passed since the model or the user last touched the list. */
+export function isLeftOver(messages: ReadonlyArray<Message>, journal: Journal): boolean {
+  const edit = journal.findLast((entry) => entry.kind === "list" && entry.author !== "plugin")?.anchor?.message
+  const since = messages.slice(messages.findLastIndex(({ id, hasTodoCall }) => hasTodoCall || id === edit) + 1)
+  const isPrompt = ({ role, automatic }: Message): boolean => role === "user" && !automatic
+  const [first, last] = [since.findIndex(isPrompt), since.findLastIndex(isPrompt)]
+  return since.slice(first, last).some(({ role }) => role === "assistant")
+}
+
+function countReplies(messages: ReadonlyArray<Message>): number {
+  return messages.filter((message) => message.role === "assistant").length
+}

@@ -1,0 +1,103 @@
+// The first pass before a step: put back, byte for byte, what this session was sent earlier.
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { orReport } from "../host/faults.ts"
+import { Host, type HostError, lastReply, type Part, type Step } from "../host/host.ts"
+import { beforeLastReply, unansweredEdits } from "../journal/journal.ts"
+import { Lists } from "../journal/lists.ts"
+import type { SyncedStep } from "../journal/timeline.ts"
+import type { Surface } from "../loop/surfaces.ts"
+import type { Journal } from "../storage/entry.ts"
+import { Store } from "../storage/store.ts"
+import type { StoreError } from "../storage/transactions.ts"
+import { decide, type ReminderInput } from "./decide.ts"
+
+/** About 2,000 tokens. */
+const LONG_TURN_BYTES = 8000
+
+export interface Restored {
+  readonly parts: ReadonlyArray<Part>
+  /** Absent if the list is in doubt, so that nothing new may be said about it. */
+  readonly situation: ReminderInput | undefined
+}
+
+export class SessionReminders extends Context.Service<
+  SessionReminders,
+  { restore(step: Step, synced: SyncedStep, surface: Surface): Effect.Effect<Restored, StoreError> }
+>()("opencode-plugin-todo/SessionReminders") {
+  static readonly layer = Layer.effect(
+    SessionReminders,
+    Effect.gen(function* () {
+      const host = yield* Host
+      const store = yield* Store
+      const lists = yield* Lists
+      const { options } = host
+      const { mode } = options.reminder
+      // With reminders off there may still be a nudge or news of an edit, placed as `auto` would place it.
+      const adaptive = mode === "auto" || mode === "off"
+
+      const readSituation = Effect.fnUntraced(function* (
+        { tools, messages }: Step,
+        known: Pick<ReminderInput, "surface" | "journal" | "appendOnly">,
+      ): Effect.fn.Return<ReminderInput, StoreError> {
+        const list = yield* lists.current(known.journal)
+        const edits = yield* lists.readEdits(unansweredEdits(known.journal, messages))
+        return { ...known, options, tools, messages, list, news: edits?.news }
+      })
+
+      /**
+       * The last reply answered a request that held an every-step part, and its reasoning or the cache now depends on
+       * that part. Such parts are not stored, so it is worked out again, and is kept from now on.
+       */
+      const switchToAppendOnly = Effect.fnUntraced(function* (step: Step, surface: Surface, journal: Journal) {
+        const messages = step.messages.slice(0, Math.max(lastReply(step.messages), 0))
+        const earlier = { surface, journal: beforeLastReply(journal, step.messages), appendOnly: false }
+        const part = decide(yield* readSituation({ ...step, messages }, earlier))
+        const add = part ? [{ kind: "reminder" as const, anchor: { message: part.message }, text: part.text }] : []
+        return yield* store.write(step.session, { add }, { appendOnly: true })
+      })
+
+      const restore = Effect.fnUntraced(function* (request: Step, synced: SyncedStep, surface: Surface) {
+        const step = { ...request, messages: synced.messages }
+        const settings = yield* store.readSettings(step.session)
+        let { journal } = synced
+        let appendOnly = adaptive ? settings?.appendOnly === true : mode === "append-only"
+
+        if (adaptive && !appendOnly && settings && (yield* rewritingCosts(step).pipe(orReport(host, false)))) {
+          // A session gets its surface at the first step that we see. Before that, no request held a part of ours.
+          const switching = settings.surface
+            ? switchToAppendOnly(step, surface, journal)
+            : store.write(step.session, {}, { appendOnly: true })
+          const switched = yield* orReport(host, undefined)(switching)
+          journal = switched ?? journal
+          appendOnly = switched !== undefined
+        }
+        if (settings && !settings.surface) yield* Effect.ignore(store.write(step.session, {}, { surface }))
+
+        const situation = synced.listIsCertain
+          ? yield* readSituation(step, { surface, journal, appendOnly })
+          : undefined
+        return { parts: recordedParts(journal, appendOnly), situation }
+      })
+
+      return SessionReminders.of({ restore })
+    }),
+  )
+}
+
+/** Many local servers keep a cache without reporting it, so a long turn counts as if it had been cached. */
+function rewritingCosts({ messages, cached, bytesAfter }: Step): Effect.Effect<boolean, HostError> {
+  const answered = messages.slice(0, Math.max(lastReply(messages), 0))
+  const prompt = answered.findLast((message) => message.role === "user")
+  const isLongTurn = prompt !== undefined && bytesAfter(prompt.id) > LONG_TURN_BYTES
+  return isLongTurn || messages.some((message) => message.hasReasoning) ? Effect.succeed(true) : cached
+}
+
+function recordedParts(journal: Journal, appendOnly: boolean): ReadonlyArray<Part> {
+  const parts: Array<Part> = []
+  for (const entry of journal)
+    if (entry.anchor && (entry.kind === "handoff" || (entry.kind === "reminder" && appendOnly)))
+      parts.push({ message: entry.anchor.message, text: entry.text })
+  return parts
+}

@@ -1,0 +1,46 @@
+// Why a file cannot be used, for the model and the user alike.
+
+import { MAX_ITEMS } from "../list/item.ts"
+import type { FileProblem } from "../markdown/limits.ts"
+import { MAX_BYTES, MAX_LINES } from "../markdown/limits.ts"
+import { path } from "./quote.ts"
+
+export function explainFile(file: string, problem: FileProblem): string {
+  const cause = (): string => {
+    switch (problem.kind) {
+      case "missing":
+        return "does not exist"
+      case "notAFile":
+        return "is not a file"
+      case "tooLarge":
+        return `is larger than ${MAX_BYTES / 1e6} MB`
+      case "tooManyLines":
+        return `has more than ${MAX_LINES} lines`
+      case "notUTF8":
+        return "is not saved as UTF-8"
+      case "noBoxes":
+        return 'has no boxes such as "- [ ] Task"'
+      case "tooManyBoxes":
+        return `has ${problem.boxes} boxes, and a list holds at most ${MAX_ITEMS}`
+      case "unreadable":
+        return `cannot be read (${problem.code})`
+      case "unwritable":
+        return `cannot be written (${problem.code})`
+      case "mayNotRead":
+        return "may not be read under OpenCode's permissions"
+      case "mayNotEdit":
+        return "may not be edited under OpenCode's permissions, or not without asking"
+      case "redirected":
+        return "now leads to another file"
+      case "linked":
+        return "is the linked checklist, and an export would replace all else that it says"
+      case "planning":
+        return "is not written in plan mode"
+    }
+  }
+  return `The file ${path(file)} ${cause()}.`
+}
+
+export function fileOutOfReach(file: string, problem: FileProblem): string {
+  return `${explainFile(file, problem)} The list goes on, and its ticks are written there once that is possible.`
+}

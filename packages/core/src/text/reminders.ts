@@ -1,0 +1,97 @@
+// Reminders, and other text that is added to a request.
+import type { Change } from "../list/changes.ts"
+import type { Item, Items, List } from "../list/item.ts"
+import { escapeForModel, shorten } from "../list/plain.ts"
+import { activeItem, nextItem } from "../list/readiness.ts"
+import { openLines, SHORT } from "./lines.ts"
+import { firstFew, path, quote } from "./quote.ts"
+import { preferred, type ToolName } from "./tools.ts"
+
+const MOST_FILES_NAMED = 2
+
+/** Edits that the model has not seen. */
+export interface OutsideChanges {
+  readonly by: "user" | "file" | "check"
+  readonly file: string | undefined
+  /** Empty if the whole list was set aside or exchanged for another. */
+  readonly changes: ReadonlyArray<Change>
+}
+
+export interface Reminder {
+  /** The list to restate, if it is to be restated. */
+  readonly list: Pick<List, "items" | "file"> | undefined
+  readonly news: OutsideChanges | undefined
+  /** If changed files are to be named, those that the active item's record does not have yet, the latest first. */
+  readonly changed?: ReadonlyArray<string> | undefined
+  /** The agent's tools, if it is to be nudged. */
+  readonly nudge: ReadonlyArray<ToolName> | undefined
+  /** Only the active item is named. */
+  readonly brief?: boolean
+  /** The last whole turn did not touch the list. */
+  readonly leftOver?: boolean
+  /** A compaction has taken the list out of the conversation. */
+  readonly forgotten?: boolean
+}
+
+/** It may stand inside a tool result, where a model is right to distrust an order, so it states only facts. */
+export function reminder({ list, news, changed, nudge, brief, leftOver, forgotten }: Reminder): string {
+  const open = list ? openLines(list.items, brief) : []
+  const lines = ['<system-reminder source="todo">']
+  if (news) {
+    const edit = {
+      user: "The user edited the todo list.",
+      file: `The todo list's file ${path(news.file ?? "")} was edited.`,
+      check: "A check passed.",
+    }[news.by]
+    lines.push(list && open.length === 0 ? `${edit} No item is open now.` : edit)
+    lines.push(...firstFew(news.changes, changeLine, "changes"))
+  }
+  if (nudge)
+    lines.push(
+      `The todo list has not been used for a while. If the work has several steps, ${preferred(nudge)} keeps track of them.`,
+    )
+  if (open.length > 0) {
+    const source = list?.file && !brief ? `, from ${path(list.file)}, whose boxes follow the list` : ""
+    lines.push(`Open todos${leftOver ? ", left from an earlier request" : ""}${source}:`, ...open)
+  }
+  if (list && changed) lines.push(...changedFiles(activeItem(list.items), changed))
+  if (list && forgotten && !leftOver) lines.push(...whereWorkStands(list.items))
+  return [...lines, "</system-reminder>"].join("\n")
+}
+
+function changedFiles(active: Item | undefined, unrecorded: ReadonlyArray<string>): ReadonlyArray<string> {
+  const files = new Set([...unrecorded, ...(active?.record?.files?.toReversed() ?? [])])
+  const named = [...files.values().take(MOST_FILES_NAMED)].map((file) => shorten(escapeForModel(file), SHORT))
+  const rest = files.size - named.length
+  const more = rest > 0 ? ` and ${active?.record?.moreFiles ? "at least " : ""}${rest} more` : ""
+  const since = active ? `item ${active.number} began` : "the list's last update"
+  return files.size > 0 ? [`Files changed since ${since}: ${named.join(", ")}${more}`] : []
+}
+
+/** Without this, a small model that has only a summary starts again from the first thing that it names. */
+function whereWorkStands(items: Items): ReadonlyArray<string> {
+  const next = activeItem(items) ?? nextItem(items)
+  if (!next) return []
+  const earlier = items.slice(0, items.indexOf(next))
+  const done = earlier.length > 0 && earlier.every((item) => item.status === "completed")
+  return [
+    `${done ? "The earlier items are done. " : ""}The next thing to do is: ${shorten(escapeForModel(next.content), SHORT)}`,
+  ]
+}
+
+function changeLine({ kind, item }: Change): string {
+  const verb = {
+    added: "Added",
+    removed: "Removed",
+    reworded: "Reworded",
+    marked: `Marked ${item.status}`,
+    noted: item.note ? "Changed the note" : "Removed the note",
+    checkChanged: item.verify || item.awaits ? "Has a check to pass" : "Removed the check",
+    moved: "Moved",
+  }[kind]
+  return `${verb}: item ${item.number}, ${quote(item.content)}`
+}
+
+export function unfinishedSubagent(items: Items): string {
+  return ["The subagent returned with these items of its own todo list still open:", ...openLines(items)].join("\n")
+}

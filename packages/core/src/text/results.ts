@@ -1,0 +1,64 @@
+// What a call that succeeded answers.
+import type { Items } from "../list/item.ts"
+import { Status } from "../list/item.ts"
+import { shorten } from "../list/plain.ts"
+import { count, openItems } from "../list/readiness.ts"
+import { same } from "../list/same.ts"
+import { byNumber } from "../list/tree.ts"
+import { claims } from "./checks.ts"
+import { itemLines, SHORT } from "./lines.ts"
+import { firstFew, MOST_NAMED, path, quote } from "./quote.ts"
+import type { ToolName } from "./tools.ts"
+
+/** The longest list that a result shows whole. */
+const WHOLE_RESULT = 50
+const GLIMPSE = 60
+
+export interface Outcome {
+  readonly before: Items
+  readonly after: Items
+  /** `listing` shows the list however long it is. `loading` brought one whose items the model did not just write. */
+  readonly kind: "edit" | "listing" | "loading"
+}
+
+export function result({ before, after, kind }: Outcome): string {
+  const unchanged = kind === "edit" && same(before, after) ? ["Nothing changed."] : []
+  if (after.length === 0) return [...unchanged, "The todo list is empty."].join(" ")
+  const whole = kind === "listing" || after.length <= WHOLE_RESULT
+  const lines = whole ? itemLines(after, after) : excerpt(kind === "loading" ? undefined : before, after)
+  return [...unchanged, ...lines].join("\n")
+}
+
+/** Lines that follow the list in a result. */
+export const remarks = {
+  leftOut: (items: Items): string =>
+    `Left out, though still open: ${firstFew(items, (item) => quote(item.content), "items").join(", ")}.`,
+  ignored: (parts: ReadonlyArray<string>): string =>
+    `Ignored, and not in the list: ${firstFew(parts, quote, "parts").join(", ")}.`,
+  setAside: (tools: ReadonlyArray<ToolName>): string =>
+    `The old list was set aside${tools.includes("todo") ? "; the resume action brings it back" : ""}.`,
+  claimed: (items: Items): string =>
+    `${claims(items)} No file may change after that run, or the command has to run again. An item whose check cannot pass can be marked blocked.`,
+  userChecksKept: (items: Items): string =>
+    `Kept, because the user gave each a check: ${firstFew(items, (item) => `item ${item.number}`, "items").join(", ")}. Such an item can be blocked or cancelled.`,
+  userCheckStands: "The user's check stands: only the user can change it.",
+  linked: (file: string): string => `The list is ${path(file)}. Completing an item ticks its box there.`,
+  fileKeepsItems: (file: string): string => `The items of ${path(file)} stay, with their numbers.`,
+  unlinked: (file: string): string => `The list is no longer linked to ${path(file)}.`,
+  resumable: (open: number, first: string): string =>
+    `An earlier list has ${open} open, starting with ${quote(first)}. If the user wants it, the resume action brings it back.`,
+}
+
+/** What a call changed in a long list, and the items that come next. With no `before`, those are new to the model. */
+function excerpt(before: Items | undefined, after: Items): ReadonlyArray<string> {
+  const earlier = byNumber(before ?? after)
+  const next = new Set(openItems(after).slice(0, MOST_NAMED))
+  const shown = after.flatMap((item) => {
+    if (!same(item, earlier.get(item.number))) return [item]
+    if (!next.has(item)) return []
+    // Each result stays in every later request, and these lines are the same in each.
+    return [before && item.status === "pending" ? { ...item, content: shorten(item.content, GLIMPSE) } : item]
+  })
+  const tally = Status.literals.flatMap((status) => (count(after, status) ? `${count(after, status)} ${status}` : []))
+  return [...itemLines(shown, after, SHORT), `Showing ${shown.length} of ${after.length}: ${tally.join(", ")}.`]
+}
