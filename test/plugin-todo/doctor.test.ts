@@ -1,6 +1,8 @@
 import { afterAll, expect, test } from "bun:test"
 import { mkdtempSync, rmSync } from "node:fs"
+import * as Effect from "effect/Effect"
 import { CHECKOUT, scratch, writeFiles } from "#harness/host/sandbox"
+import { doctor as examine } from "#plugin/command/doctor"
 import { THIS_COPY } from "#plugin/install/package"
 
 const root = scratch()
@@ -19,14 +21,13 @@ async function doctor(files, env) {
     typeof value === "string" ? value : JSON.stringify(value),
   ])
   writeFiles(home, { "project/.git/HEAD": "", ...Object.fromEntries(texts) })
-  const main = `${CHECKOUT}/packages/plugin-todo/src/command/main.ts`
-  const child = Bun.spawn([process.execPath, main, "doctor"], { cwd: `${home}/project`, env: { HOME: home, ...env } })
-  const output = (await child.stdout.text()).replaceAll(home, "~").replaceAll(CHECKOUT, "CLONE")
+  const answer = await Effect.runPromise(examine(`${home}/project`, { HOME: home, ...env }))
+  const output = answer.output.replaceAll(home, "~").replaceAll(CHECKOUT, "CLONE")
   const [, first, second, database, advice] = output.trimEnd().split("\n\n")
-  return { exit: await child.exited, output, first, second, database, advice }
+  return { exit: answer.exitCode, output, first, second, database, advice }
 }
 
-test.concurrent("a sound installation is described, with the options that apply", async () => {
+test("a sound installation is described, with the options that apply", async () => {
   const { exit, first, database, advice } = await doctor({
     ...WORKING,
     "project/opencode.json": listed({ continue: true }),
@@ -40,19 +41,19 @@ test.concurrent("a sound installation is described, with the options that apply"
   expect([exit, database, advice]).toEqual([0, expect.stringContaining("not made yet"), "Nothing to mend."])
 })
 
-test.concurrent("of a global and a project copy, the project's is in use on OpenCode 1, and the global on 2", async () => {
+test("of a global and a project copy, the project's is in use on OpenCode 1, and the global on 2", async () => {
   const { first, second } = await doctor({ ...WORKING, ...OTHER, [GLOBAL]: listed(undefined, "../../other") })
   expect(first).toContain(`Not in use: ~/${GLOBAL} lists ../../other (0.0.9, in ~/other)\n  In use: ~/project`)
   expect(second).toMatch(/In use: ~\/.config.*\n {2}Not in use: ~\/project/)
 })
 
-test.concurrent("a file with a byte order mark, CRLF, comments and a variable reads like a clean one", async () => {
+test("a file with a byte order mark, CRLF, comments and a variable reads like a clean one", async () => {
   const text = '\ufeff{\r\n // Ours\r\n "plugins": [{"package": "{env:CLONE}",},],\r\n}\r\n'
   const { exit, first, second } = await doctor({ "project/opencode.jsonc": text }, { CLONE: CHECKOUT })
   expect([exit, first, second]).toEqual([0, "OpenCode 1: not listed", expect.stringContaining("In use: ~/project")])
 })
 
-test.concurrent.each([
+test.each([
   [
     "no listing",
     { "project/opencode.json": { plugin: ["opencode-plugin-todoist", "file://./x.js"] } },
@@ -81,16 +82,16 @@ test.concurrent.each([
   expect([exit, advice.split("\n")]).toEqual([1, ["To mend", expect.stringContaining(message)]])
 })
 
-test.concurrent("text from a file cannot steer the terminal", async () => {
+test("text from a file cannot steer the terminal", async () => {
   const { output } = await doctor({ [GLOBAL]: listed(undefined, "opencode-plugin-todo\x1b[2J\nNothing to mend.") })
   expect([output.includes("\x1b"), output.includes("\nNothing")]).toEqual([false, false])
 })
 
-test.concurrent.each([
+test.each([
   ["~/lists/own.db", "~/lists/own.db"],
   [" ~/lists/ ", "~/lists/todo.db"],
   ["~", "~/todo.db"],
-  ["own.db", "~/project/own.db"],
+  ["own.db", "CLONE/own.db"],
   ["", "~/.local/share/opencode-plugin-todo/todo.db"],
 ])("OPENCODE_TODO_DB=%p puts the database at %s", async (given, path) => {
   expect((await doctor(WORKING, { OPENCODE_TODO_DB: given })).database).toBe(`Database: ${path}, not made yet`)

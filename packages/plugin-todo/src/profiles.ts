@@ -1,5 +1,4 @@
 // What sets the hosts apart, as data: what they call their tools, and where they keep their configuration.
-import { homedir } from "node:os"
 import { join } from "node:path"
 
 export interface Profile {
@@ -17,6 +16,7 @@ export interface Profile {
 }
 
 export interface Places {
+  readonly home: string
   readonly global: string
   /** The folders from the top of the git repository down to the project. */
   readonly repository: ReadonlyArray<string>
@@ -30,7 +30,7 @@ type Sources = ReadonlyArray<string | undefined>
 const both = (name: string): ReadonlyArray<string> => [`${name}.json`, `${name}.jsonc`]
 const within = (folders: Sources, names: ReadonlyArray<string>): Sources =>
   folders.flatMap((folder) => (folder ? names.map((name) => join(folder, name)) : []))
-const hidden = (folders: Sources): Sources => within([...folders.toReversed(), homedir()], [".opencode"])
+const hidden = (folders: Sources, home: string): Sources => within([...folders.toReversed(), home], [".opencode"])
 
 const READ_ONLY = ["read", "grep", "glob", "list", "lsp", "skill", "question", "webfetch", "websearch", "invalid"]
 
@@ -44,15 +44,15 @@ export const OPENCODE_1: Profile = {
     subagent: ["task"],
     readOnly: READ_ONLY,
   },
-  server: ({ global, repository, env }) => [
+  server: ({ home, global, repository, env }) => [
     ...within([global], both("opencode")),
     env.OPENCODE_CONFIG,
-    ...within([...repository, ...hidden(repository), env.OPENCODE_CONFIG_DIR], both("opencode")),
+    ...within([...repository, ...hidden(repository, home), env.OPENCODE_CONFIG_DIR], both("opencode")),
   ],
-  terminal: ({ global, ancestors, env }) => [
+  terminal: ({ home, global, ancestors, env }) => [
     ...within([global], both("tui")),
     env.OPENCODE_TUI_CONFIG,
-    ...within([...ancestors, ...hidden(ancestors), env.OPENCODE_CONFIG_DIR], both("tui")),
+    ...within([...ancestors, ...hidden(ancestors, home), env.OPENCODE_CONFIG_DIR], both("tui")),
   ],
 }
 

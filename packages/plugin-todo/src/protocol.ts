@@ -32,6 +32,6 @@ export interface Answer extends Partial<View> {
 
 export type Notice = (View & { readonly session: string }) | { readonly problem: string }
 
-export function switchedOff(): boolean {
-  return /^(1|true)$/i.test(process.env.OPENCODE_TODO_DISABLE?.trim() ?? "")
+export function switchedOff(env = process.env): boolean {
+  return /^(1|true)$/i.test(env.OPENCODE_TODO_DISABLE?.trim() ?? "")
 }

@@ -8,8 +8,7 @@ import { oneLine } from "#core/list/plain"
 import { decodeOptions } from "#core/options"
 import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
-import { readConfigFiles } from "../install/config-files.ts"
-import { findMissingChecklist, type Listing, listingInUse, listingsIn, overruledOptions } from "../install/listings.ts"
+import { findInstallation, type Listing, missingChecklist, overruledOptions } from "../install/listings.ts"
 import { missingDependencies, THIS_COPY } from "../install/package.ts"
 import { PROFILES, type Profile } from "../profiles.ts"
 import { ID, switchedOff } from "../protocol.ts"
@@ -24,13 +23,13 @@ interface Findings {
 /** What `statfs` calls NFS on Linux. */
 const NFS = 0x6969
 
-export const doctor = Effect.fnUntraced(function* (folder: string): Effect.fn.Return<Answer> {
-  const hosts = yield* Effect.promise(() => Promise.all(PROFILES.map((host) => examineHost(host, folder))))
-  const sections = [...hosts, yield* examineDatabase(folder)]
+export const doctor = Effect.fnUntraced(function* (folder: string, env = process.env): Effect.fn.Return<Answer> {
+  const hosts = yield* Effect.promise(() => Promise.all(PROFILES.map((host) => examineHost(host, folder, env))))
+  const sections = [...hosts, yield* examineDatabase(folder, env)]
   const problems = new Set([
     ...sections.flatMap((section) => section.problems),
     !hosts.some(({ isListed }) => isListed) && `No opencode.json that applies to ${folder} lists the plugin.`,
-    switchedOff() && "OPENCODE_TODO_DISABLE is set, which turns the plugin off.",
+    switchedOff(env) && "OPENCODE_TODO_DISABLE is set, which turns the plugin off.",
   ])
   const advice = [...problems].flatMap((problem) => (problem ? [`- ${oneLine(problem)}`] : []))
   const paragraphs = [
@@ -42,17 +41,22 @@ export const doctor = Effect.fnUntraced(function* (folder: string): Effect.fn.Re
   return { output, warnings: [], exitCode: advice.length > 0 ? 1 : 0 }
 })
 
-async function examineHost(host: Profile, folder: string): Promise<Findings & { readonly isListed: boolean }> {
-  const files = await readConfigFiles(host, "server", folder)
-  const terminalFiles = await readConfigFiles(host, "terminal", folder)
-  const unreadable = [...files, ...terminalFiles].map(({ path, fault }) => fault && `${path} cannot be read: ${fault}`)
-  const listings = await listingsIn(host, files)
+async function examineHost(
+  host: Profile,
+  folder: string,
+  env: NodeJS.ProcessEnv,
+): Promise<Findings & { readonly isListed: boolean }> {
+  const server = await findInstallation(host, "server", folder, env)
+  const terminal = await findInstallation(host, "terminal", folder, env)
+  const unreadable = [...server.files, ...terminal.files].map(
+    ({ path, fault }) => fault && `${path} cannot be read: ${fault}`,
+  )
+  const { listings, used } = server
   if (listings.length === 0) return { isListed: false, lines: [`${host.name}: not listed`], problems: unreadable }
 
-  const used = listingInUse(host, listings)
-  const checklist = listingInUse(host, await listingsIn(host, terminalFiles))
+  const checklist = terminal.used
   const { options, problems } = decodeOptions(used?.options)
-  const noChecklist = host.terminal && options.hud && (await findMissingChecklist(host, folder))
+  const noChecklist = host.terminal && options.hud && missingChecklist(server, terminal)
   const copiesDiffer = used?.copy && checklist?.copy && used.copy.folder !== checklist.copy.folder
   return {
     isListed: true,
@@ -71,7 +75,7 @@ async function examineHost(host: Profile, folder: string): Promise<Findings & { 
           `${source} lists ${folder}, which is no folder with the plugin in it. A tarball is listed as file:PATH.`,
       ),
       used?.copy && missingDependencies(used.copy),
-      overruledOptions(host, listings),
+      overruledOptions(server),
       ...problems.map((problem) => `${used?.source}: ${problem}`),
       !options.enabled && `${used?.source} sets "enabled" to false, which turns the plugin off.`,
       noChecklist && `On OpenCode 1: ${noChecklist} For OpenCode 2 alone, list the plugin under "plugins".`,
@@ -86,8 +90,11 @@ function describe({ source, spec, folder, copy }: Listing): string {
   return `${listed} (${copy.version}${copy.folder === spec ? "" : `, in ${copy.folder}`})`
 }
 
-const examineDatabase = Effect.fnUntraced(function* (folder: string): Effect.fn.Return<Findings> {
-  const path = defaultPath()
+const examineDatabase = Effect.fnUntraced(function* (
+  folder: string,
+  env: NodeJS.ProcessEnv,
+): Effect.fn.Return<Findings> {
+  const path = defaultPath(env)
   const nearest = nearestExisting(path)
   const elsewhere = "Set OPENCODE_TODO_DB to a file on a local disk that you may write."
   const problems = [

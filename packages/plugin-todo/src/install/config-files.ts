@@ -1,12 +1,14 @@
 // The hosts' local configuration files, and the plugin entries in them. Remote and managed configuration is not read.
 import { existsSync } from "node:fs"
 import { readFile } from "node:fs/promises"
-import { homedir } from "node:os"
 import { dirname, join } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { parseLoosely } from "#core/input/json"
+import { homeOf } from "#core/paths"
 import type { Profile } from "../profiles.ts"
+
+export type Side = "server" | "terminal"
 
 export interface PluginEntry {
   /** The file that holds it. */
@@ -37,24 +39,27 @@ const decodeEntry = Schema.decodeUnknownOption(
 /** The files that one side of the host reads in a folder, in its order. */
 export function readConfigFiles(
   host: Profile,
-  side: "server" | "terminal",
+  side: Side,
   directory: string,
+  env: NodeJS.ProcessEnv,
 ): Promise<ReadonlyArray<ConfigFile>> {
-  const { env } = process
+  const home = homeOf(env)
   const ancestors = /^(1|true)$/i.test(env.OPENCODE_DISABLE_PROJECT_CONFIG ?? "") ? [] : downTo(directory)
   const top = ancestors.findLastIndex((folder) => existsSync(join(folder, ".git")))
-  const global = join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), host.app)
-  const paths = host[side]?.({ global, repository: ancestors.slice(Math.max(top, 0)), ancestors, env })
-  return Promise.all([...new Set(paths)].flatMap((path) => (path && existsSync(path) ? [readConfigFile(path)] : [])))
+  const global = join(env.XDG_CONFIG_HOME || join(home, ".config"), host.app)
+  const paths = host[side]?.({ home, global, repository: ancestors.slice(Math.max(top, 0)), ancestors, env })
+  return Promise.all(
+    [...new Set(paths)].flatMap((path) => (path && existsSync(path) ? [readConfigFile(path, env)] : [])),
+  )
 }
 
 function downTo(folder: string): ReadonlyArray<string> {
   return folder === dirname(folder) ? [folder] : [...downTo(dirname(folder)), folder]
 }
 
-async function readConfigFile(path: string): Promise<ConfigFile> {
+async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Promise<ConfigFile> {
   try {
-    const text = (await readFile(path, "utf8")).replace(/\{env:(\w+)\}/g, (_, name) => process.env[name] ?? "")
+    const text = (await readFile(path, "utf8")).replace(/\{env:(\w+)\}/g, (_, name) => env[name] ?? "")
     const config = decodeConfig(parseLoosely(text.trim() || "{}"))
     const entriesOf = (key: PluginEntry["key"]): ReadonlyArray<PluginEntry> =>
       (config[key] ?? [])

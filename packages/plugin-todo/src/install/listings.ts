@@ -1,15 +1,15 @@
 // Where this plugin is listed, which copy each listing means, and which of them a host follows.
 import { existsSync, readdirSync } from "node:fs"
 import { readFile } from "node:fs/promises"
-import { homedir } from "node:os"
 import { dirname, join, resolve } from "node:path"
 import { fileURLToPath } from "node:url"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { homeOf } from "#core/paths"
 import type { Profile } from "../profiles.ts"
 import { ID } from "../protocol.ts"
-import { type ConfigFile, type PluginEntry, readConfigFiles } from "./config-files.ts"
+import { type ConfigFile, type PluginEntry, readConfigFiles, type Side } from "./config-files.ts"
 import type { Copy } from "./package.ts"
 
 export interface Listing extends PluginEntry {
@@ -22,52 +22,54 @@ export interface Listing extends PluginEntry {
 /** The name, a path or URL that ends in it, or a tarball of some version. */
 const NAMES_US = new RegExp(`(^|[/:])${ID}(-\\d[^/]*|\\.git|\\.tgz|/|/server\\.ts)?([@#].*)?$`)
 
-export async function listingsIn(host: Profile, files: ReadonlyArray<ConfigFile>): Promise<ReadonlyArray<Listing>> {
-  const found: Array<Listing> = []
+/** What one side of a host makes of its configuration in a folder. */
+export interface Installation {
+  readonly files: ReadonlyArray<ConfigFile>
+  readonly listings: ReadonlyArray<Listing>
+  readonly used: Listing | undefined
+}
+
+export async function findInstallation(
+  host: Profile,
+  side: Side,
+  directory: string,
+  env = process.env,
+): Promise<Installation> {
+  const files = await readConfigFiles(host, side, directory, env)
+  const listings: Array<Listing> = []
   for (const entry of files.flatMap((file) => file.entries)) {
     if (host.line === 1 && entry.key === "plugins") continue
     // OpenCode 2 takes this to remove what has been listed so far.
-    if (host.line === 2 && entry.spec === `-${ID}`) found.length = 0
+    if (host.line === 2 && entry.spec === `-${ID}`) listings.length = 0
     const folder = folderOf(entry)
-    const copy = await copyIn(folder ?? (await cachedFolder(host, entry.spec)))
-    if (copy || NAMES_US.test(entry.spec)) found.push({ ...entry, folder, copy })
+    const copy = await copyIn(folder ?? (await cachedFolder(host, entry.spec, env)))
+    if (copy || NAMES_US.test(entry.spec)) listings.push({ ...entry, folder, copy })
   }
-  return found
+  return { files, listings, used: listingInUse(host, listings) }
 }
 
 /** A later listing of one spec replaces the earlier. Of two copies, the later acts on OpenCode 1, and the first on 2. */
-export function listingInUse(host: Profile, listings: ReadonlyArray<Listing>): Listing | undefined {
+function listingInUse(host: Profile, listings: ReadonlyArray<Listing>): Listing | undefined {
   const loadable = listings.filter(({ folder, copy }) => copy || !folder)
   const target = (listing: Listing | undefined): string | undefined => listing?.folder ?? listing?.spec
   return loadable.findLast((listing) => host.line === 1 || target(listing) === target(loadable[0]))
 }
 
 /** Options that do nothing, since the listing in use is another, and has none. */
-export function overruledOptions(host: Profile, listings: ReadonlyArray<Listing>): string | undefined {
-  const used = listingInUse(host, listings)
+export function overruledOptions({ listings, used }: Installation): string | undefined {
   const ignored = listings.findLast(hasOptions)
   if (!used || !ignored || hasOptions(used)) return undefined
   return `The options in ${ignored.source} are ignored, because the entry in ${used.source} overrules that one. Move them there, or remove that entry.`
 }
 
-export async function findOverruledOptions(host: Profile, directory: string): Promise<string | undefined> {
-  return overruledOptions(host, await listingsIn(host, await readConfigFiles(host, "server", directory)))
-}
-
 /** OpenCode 1 loads the checklist only if its terminal interface lists the plugin too. */
-export async function findMissingChecklist(host: Profile, directory: string): Promise<string | undefined> {
-  const [own, servers] = await Promise.all(
-    (["terminal", "server"] as const).map(async (side) =>
-      listingsIn(host, await readConfigFiles(host, side, directory)),
-    ),
-  )
-  const server = listingInUse(host, servers ?? [])
-  if (!server || listingInUse(host, own ?? [])) return undefined
-  const [file, entry] = [join(dirname(server.source), "tui.json"), JSON.stringify([server.spec])]
+export function missingChecklist({ used }: Installation, terminal: Installation): string | undefined {
+  if (!used || terminal.used) return undefined
+  const [file, entry] = [join(dirname(used.source), "tui.json"), JSON.stringify([used.spec])]
   return `The checklist is not shown. Add "plugin": ${entry} to ${file}, or set the option "hud" to false.`
 }
 
-export function hasOptions({ options }: PluginEntry): boolean {
+function hasOptions({ options }: PluginEntry): boolean {
   return Predicate.isObject(options) ? Object.keys(options).length > 0 : Predicate.isNotNullish(options)
 }
 
@@ -77,8 +79,8 @@ function folderOf({ source, spec }: PluginEntry): string | undefined {
 }
 
 /** Where the host has installed a spec. OpenCode 2 keeps a folder for each time, under a hashed name for a git URL. */
-async function cachedFolder(host: Profile, spec: string): Promise<string | undefined> {
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), host.app)
+async function cachedFolder(host: Profile, spec: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const cache = join(env.XDG_CACHE_HOME || join(homeOf(env), ".cache"), host.app)
   if (host.line === 1) return join(cache, "packages", spec, "node_modules", ID)
   const inside = (folder: string): ReadonlyArray<string> =>
     existsSync(`${folder}/`) ? readdirSync(folder).map((name) => join(folder, name)) : []

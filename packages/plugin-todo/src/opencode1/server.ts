@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
-import { findMissingChecklist, findOverruledOptions } from "../install/listings.ts"
+import { findInstallation, missingChecklist, overruledOptions } from "../install/listings.ts"
 import { OPENCODE_1 } from "../profiles.ts"
 import { ID } from "../protocol.ts"
 import { Activity } from "./activity.ts"
@@ -48,13 +48,14 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     send(client, { id: envelope.id, answer: await answer(edge, envelope.question) })
   }
 
-  const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
-    await findOverruledOptions(OPENCODE_1, input.directory),
-    decoded.options.hud &&
-      underTerminalInterface() &&
-      !wasAsked &&
-      (await findMissingChecklist(OPENCODE_1, input.directory)),
-  ]
+  const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => {
+    const server = await findInstallation(OPENCODE_1, "server", input.directory)
+    const lacksChecklist = decoded.options.hud && underTerminalInterface() && !wasAsked
+    return [
+      overruledOptions(server),
+      lacksChecklist && missingChecklist(server, await findInstallation(OPENCODE_1, "terminal", input.directory)),
+    ]
+  }
 
   const onEvent = (event: Event): Promise<void> | undefined => {
     activity.observe(event)

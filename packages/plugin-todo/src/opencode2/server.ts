@@ -7,7 +7,7 @@ import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
-import { findOverruledOptions } from "../install/listings.ts"
+import { findInstallation, overruledOptions } from "../install/listings.ts"
 import { OPENCODE_2 } from "../profiles.ts"
 import { PLAN_AGENT } from "../protocol.ts"
 import { follow } from "./events.ts"
@@ -66,7 +66,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
 
   const lacksIdleHook = WITHOUT_IDLE_HOOK.test(context.app.version)
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
-    await findOverruledOptions(OPENCODE_2, edge.directory),
+    overruledOptions(await findInstallation(OPENCODE_2, "server", edge.directory)),
     decoded.options.continue &&
       lacksIdleHook &&
       'The option "continue" does nothing here: OpenCode 2.1 has no idle hook, and 2.2.5 has.',
