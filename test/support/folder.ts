@@ -1,12 +1,13 @@
 // A project's real folder, and the hosts' snapshots of it.
-import { execFileSync } from "node:child_process"
-import { existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs"
+import { execFileSync, spawnSync } from "node:child_process"
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs"
 import { resolve } from "node:path"
 import { writeFiles } from "#harness/host/sandbox"
 
 const LARGEST_IN_SNAPSHOT = 2 * 1024 * 1024
 /** Git without the settings of whoever runs the tests. */
-export const PLAIN_GIT = {
+const ENVIRONMENT = {
+  PATH: process.env.PATH,
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_AUTHOR_NAME: "test",
@@ -16,8 +17,9 @@ export const PLAIN_GIT = {
 }
 
 export class Folder {
-  constructor(directory) {
-    this.directory = directory
+  /** `advance` moves the simulated clock on by so many milliseconds, and gives its time. */
+  constructor(directory, advance) {
+    Object.assign(this, { directory, advance })
     mkdirSync(directory, { recursive: true })
   }
 
@@ -32,6 +34,28 @@ export class Folder {
 
   write(name, content) {
     writeFiles("/", { [this.path(name)]: content })
+    this.stamp([this.path(name)])
+  }
+
+  /** Runs a command line with bash, and gives its exit code. */
+  run(line, workdir = ".") {
+    const before = this.times()
+    const { status } = spawnSync("bash", ["-c", line], { cwd: this.path(workdir), env: ENVIRONMENT })
+    this.stamp([...this.times()].filter(([path, time]) => before.get(path) !== time).map(([path]) => path))
+    return status
+  }
+
+  times() {
+    const entries = readdirSync(this.directory, { recursive: true, withFileTypes: true })
+    const paths = entries.filter((entry) => entry.isFile()).map(({ parentPath, name }) => `${parentPath}/${name}`)
+    return new Map(paths.filter((path) => !path.includes("/.git/")).map((path) => [path, statSync(path).mtimeMs]))
+  }
+
+  /** Dates files by the simulated clock, well apart from whatever happens before and after. */
+  stamp(paths) {
+    const time = new Date(this.advance(100))
+    for (const path of paths) utimesSync(path, time, time)
+    this.advance(100)
   }
 
   /** Throws if the text is not there, so that no test passes on an edit that never happened. */
@@ -47,8 +71,7 @@ export class Folder {
   }
 
   git(...args) {
-    const env = { PATH: process.env.PATH, ...PLAIN_GIT }
-    return execFileSync("git", args, { cwd: this.directory, env, encoding: "utf8", stdio: "pipe" })
+    return execFileSync("git", args, { cwd: this.directory, env: ENVIRONMENT, encoding: "utf8", stdio: "pipe" })
   }
 
   /** Commits every file, in a new repository if the folder is not the root of one. */

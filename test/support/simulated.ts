@@ -1,6 +1,6 @@
 // Core, a real database and a real folder under a simulated host, whose transcripts are arrays. It is quick, and its
 // clock and faults can be set. The tests in `e2e/` show that the real hosts behave as it does.
-import { afterEach, setSystemTime } from "bun:test"
+import { afterEach, setDefaultTimeout, setSystemTime } from "bun:test"
 import { rmSync } from "node:fs"
 import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
@@ -20,6 +20,8 @@ export const APPEND_ONLY = { reminder: { mode: "append-only", staleAfter: 1 } }
 
 /** Gives the function that starts a simulated host, and closes each after its test. */
 export function simulatedHosts() {
+  // Git, bash and the command are real processes, which are slow to start on a busy machine.
+  setDefaultTimeout(60_000)
   const open = []
   afterEach(async () => {
     for (const host of open.splice(0)) await host.close()
@@ -52,7 +54,7 @@ export class Simulated {
     this.folder = scratch()
     this.path = path ?? `${this.folder}/todo.db`
     this.directory = directory ?? `${this.folder}/project`
-    this.files = new Folder(this.directory)
+    this.files = new Folder(this.directory, (milliseconds) => this.advance(milliseconds))
     for (const [name, content] of Object.entries(files)) this.files.write(name, content)
     if (git) this.files.commit()
     this.start()
@@ -277,9 +279,20 @@ export class Simulated {
   async fork(session, ordinal, { noticed = true } = {}) {
     const copies = upTo(session, promptOf(session, ordinal)).map((message) => ({ ...message, id: crypto.randomUUID() }))
     const fork = this.open({ messages: copies, origin: { session: session.id, time: this.advance() } })
-    if (noticed) for (const { edge } of this.server.projects) await edge.hook((loop) => loop.onFork(fork.id))
+    if (noticed) await this.announce((loop) => loop.onFork(fork.id))
     this.advance(1)
     return fork
+  }
+
+  /** Moves a session to a neighbour's folder. */
+  async move(session, { directory }) {
+    session.directory = directory
+    await this.announce((loop) => loop.onMove(session.id, directory))
+  }
+
+  /** An event reaches every project of the server. */
+  async announce(event) {
+    for (const { edge } of this.server.projects) await edge.hook(event)
   }
 
   async compact(session) {

@@ -1,7 +1,5 @@
 // Calls to the host's own tools, for the simulated host. A call is `[tool, input, how]`, where `how` says what happens
 // when it runs. Its `effect` gets the project's folder, and may give the metadata that the host would store.
-import { spawnSync } from "node:child_process"
-import { PLAIN_GIT } from "./folder.ts"
 
 /** A call that changes nothing. */
 export const WORK = ["read", {}]
@@ -11,10 +9,7 @@ export const running = (command, exit = 0) => ["shell", { command, metadata: { e
 
 /** A command that bash really runs, in the project's folder or in `workdir`. */
 export const shell = (command, workdir) =>
-  doing(["shell", { command, workdir }], (files, input) => {
-    const env = { PATH: process.env.PATH, ...PLAIN_GIT }
-    return { exit: spawnSync("bash", ["-c", input.command], { cwd: files.path(input.workdir ?? "."), env }).status }
-  })
+  doing(["shell", { command, workdir }], (files, input) => ({ exit: files.run(input.command, input.workdir) }))
 
 /** The edit tool replaces a text. Given none, it adds an empty line, to a new file if need be. */
 export const editing = (path, oldString, newString) =>

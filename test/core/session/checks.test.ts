@@ -1,6 +1,17 @@
 import { expect, test } from "bun:test"
 import { list, todo, writing } from "../../support/lists.ts"
-import { editing, running, simulatedHosts, WORK } from "../../support/simulated.ts"
+import {
+  alongside,
+  doing,
+  editing,
+  failing,
+  interrupted,
+  lasting,
+  running,
+  shell,
+  simulatedHosts,
+  WORK,
+} from "../../support/simulated.ts"
 
 const simulate = simulatedHosts()
 const PLAN = todo("create", { todos: [{ content: "a", verify: "make test" }, "b"] })
@@ -170,3 +181,56 @@ test.each([false, true])(
     expect((await states(host, resumed))[0]).toBe("verified")
   },
 )
+
+test("a claim that closes in plan mode starts nothing", async () => {
+  const host = simulate()
+  const session = host.open({ planning: true })
+  await host.turn(session, PLAN, CLAIM, PASS)
+  expect(await states(host, session)).toEqual(["verified", "pending"])
+})
+
+const REPOSITORY = { git: true, files: { "a.ts": "", "plan.md": "- [ ] a\n  - verify: `make test`\n- [ ] b\n" } }
+const LINK = todo("create", { file: "plan.md" })
+
+test.each([
+  ["a list", PLAN],
+  ["a linked file", LINK],
+])("a pass outlasts a turn of %s, but not a change that the user makes before the next", async (_, plan) => {
+  const stateAfter = async (content) => {
+    const { host, session } = await played([plan, PASS], REPOSITORY)
+    host.files.write("a.ts", content)
+    await host.turn(session, CLAIM)
+    return (await states(host, session))[0]
+  }
+  expect([await stateAfter(""), await stateAfter("broken")]).toEqual(["verified", "claimed"])
+})
+
+test("a pass falls to a command that changes a file, and not to one that only looks", async () => {
+  const stateAfter = async (line) => (await played([PLAN, PASS, shell(line), CLAIM], REPOSITORY)).states[0]
+  expect([await stateAfter("cat a.ts"), await stateAfter("echo x > a.ts")]).toEqual(["verified", "claimed"])
+})
+
+test.each([
+  ["our own tick", todo("check", { item: "b" })],
+  ["the model's edit tool", editing("plan.md", "- [ ] b", "- [ ] b\n- [ ] c")],
+  ["the user", doing(WORK, (files) => files.replace("plan.md", "[ ] b", "[x] b"))],
+])("a pass stands when the linked file is changed by %s", async (_, step) => {
+  expect((await played([LINK, PASS, step, CLAIM], REPOSITORY)).states[0]).toBe("verified")
+})
+
+test.each([
+  ["failed before it ran", failing(PASS)],
+  ["was interrupted", interrupted(PASS)],
+  ["began while an edit was running", [lasting(50, editing("a.ts")), alongside(PASS)]],
+])("a run that %s is no pass", async (_, step) => {
+  const { host, session } = await played([PLAN, CLAIM, step])
+  await host.turn(session)
+  expect((await states(host, session))[0]).toBe("claimed")
+})
+
+test("an item's record has its time and what a command changed, and not our tick in the linked file", async () => {
+  const steps = [lasting(5000, shell("echo x > a.ts")), PASS, CLAIM, editing("b.ts"), todo("check", { index: 1 })]
+  const { host, session } = await played([LINK, ...steps], REPOSITORY)
+  const [first, second] = (await host.items(session)).map(({ record }) => record)
+  expect([first.files, Math.floor(first.milliseconds / 1000), second.files]).toEqual([["a.ts"], 5, ["b.ts"]])
+})

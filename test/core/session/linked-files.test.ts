@@ -1,9 +1,10 @@
-import { afterEach, expect, test } from "bun:test"
+import { afterEach, expect, spyOn, test } from "bun:test"
+import * as fs from "node:fs"
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import * as fc from "fast-check"
 import { writeFiles } from "#harness/host/sandbox"
 import { list, todo, writing } from "../../support/lists.ts"
-import { editing, running, simulatedHosts, WORK } from "../../support/simulated.ts"
+import { delegating, editing, running, simulatedHosts, WORK } from "../../support/simulated.ts"
 
 const simulate = simulatedHosts()
 afterEach(() => delete process.env.OPENCODE_TODO_FILE)
@@ -284,4 +285,42 @@ test("linking a file keeps the user's check on the item with the same text", asy
   await host.edit(session, { action: "add", content: "- [ ] a\n  verify: `make`" })
   await host.turn(session, LINK, check("a"))
   expect(await host.items(session)).toMatchObject([{ ticked: false, awaits: ["make"] }])
+})
+
+test("a subagent does not get past a check by ticking its box", async () => {
+  const { host, session } = project("- [ ] a\n  - verify: `make`\n- [ ] b\n")
+  const child = host.open({ parent: session.id })
+  await host.turn(
+    session,
+    LINK,
+    delegating(child, () => host.turn(child, editing("plan.md", "[ ] a", "[x] a"))),
+  )
+  expect((await host.items(session))[0]).toMatchObject({ status: "in_progress", awaits: ["make"] })
+})
+
+test("a file that vanishes a second time is mentioned again", async () => {
+  const { host, session, path } = project()
+  await host.turn(session, LINK)
+  const outputs = []
+  for (const item of ["Build", "Ship"]) {
+    const text = host.files.read(path)
+    rmSync(path)
+    outputs.push((await host.turn(session, check(item)))[0].output)
+    writeFileSync(path, text)
+    await host.turn(session)
+  }
+  expect(outputs).toEqual(Array(2).fill(expect.stringContaining("does not exist")))
+})
+
+test("a tick writes its one byte, so that it cannot overwrite what another program saves at that moment", async () => {
+  const { host, session, read } = project()
+  await host.turn(session, LINK)
+  using whole = spyOn(fs, "writeFileSync")
+  using part = spyOn(fs, "writeSync")
+  await host.turn(session, check("Build"))
+  expect([read(), whole.mock.calls, part.mock.results.map(({ value }) => value)]).toEqual([
+    PLAN.replace("[ ]", "[x]"),
+    [],
+    [1],
+  ])
 })

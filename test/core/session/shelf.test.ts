@@ -105,3 +105,45 @@ test("the user's undo takes back their own last edit, and never the model's", as
   await host.edit(session, { action: "undo" })
   expect(await host.list(session)).toEqual(["pending: b"])
 })
+
+const LINK = todo("create", { file: "plan.md" })
+
+test("a file that several sessions have linked is offered once", async () => {
+  const host = simulate({ files: { "plan.md": "- [ ] a\n- [ ] b\n- [ ] c\n" } })
+  for (const item of "ab") await host.turn(host.open(), LINK, todo("check", { item }))
+  expect(await offered(host, host.open())).toEqual(["c"])
+})
+
+test("a list that was resumed and left as it was is offered from its new session", async () => {
+  const host = simulate()
+  const [first, second] = [host.open(), host.open()]
+  await host.turn(first, create("a"))
+  await host.edit(second, { action: "resume" })
+  expect((await host.ask(host.open(), { find: "offers" })).offers).toMatchObject([{ session: second.id, first: "a" }])
+})
+
+test("resume brings a linked list as its file now is", async () => {
+  const host = simulate({ files: { "plan.md": "- [ ] a\n- [ ] b\n" } })
+  await host.turn(host.open(), LINK)
+  host.files.write("plan.md", "- [x] a\n- [ ] b\n- [ ] c\n")
+  const [{ output }] = await host.turn(host.open(), RESUME)
+  expect(output).toStartWith("0 [completed] a\n1 [in_progress] b\n2 [pending] c\n")
+})
+
+test("a replacement that keeps most of a file's items, but not one with a check, sets the plan aside", async () => {
+  const host = simulate({ files: { "plan.md": "- [ ] a\n- [ ] b\n- [ ] c\n  - verify: `make`\n" } })
+  const session = host.open()
+  await host.turn(session, LINK, writing(["a", "b", "Other", "Work", "Entirely"]))
+  expect((await host.ask(session)).resumable).toMatchObject({ isSetAside: true, file: "plan.md" })
+})
+
+test("a subagent is neither told of the project's lists nor given one", async () => {
+  const host = simulate()
+  const parent = host.open()
+  await host.turn(parent, create("a"))
+  const [listed, resumed] = await host.turn(host.open({ parent: parent.id }), todo("list"), RESUME)
+  expect([listed.output, resumed.output]).toEqual([
+    expect.not.stringContaining("earlier list"),
+    expect.stringMatching(/^There is no unfinished list/),
+  ])
+})
