@@ -15,7 +15,7 @@ test("true and false switch a group, and a part of a group keeps the other defau
   expect([options.continue, options.nudge, options.hud, problems]).toEqual([
     { limit: 5 },
     false,
-    { key: "<leader>d", rows: 4 },
+    { key: "<leader>d", editKey: "<leader>o", rows: 4 },
     [],
   ])
 })
@@ -27,7 +27,7 @@ test.each([
   [{ nudge: { after: 0 } }, /"nudge.after".*a whole number from 1/],
   [{ tools: ["todoread"] }, /"tools".*"todowrite", "todo"/],
   [{ continue: 3 }, /"continue".*true, false or an object with "limit"/],
-  [{ hud: { row: 4 } }, /Unknown option "hud.row".*"key", "rows"/],
+  [{ hud: { row: 4 } }, /Unknown option "hud.row".*"key", "editKey", "rows"/],
   [{ toString: 1 }, /Unknown option "toString"/],
 ])("%j is named with what is allowed, takes its default, and leaves the rest", (given, message) => {
   expect(decodeOptions({ ...given, subagents: false })).toEqual({

@@ -8,6 +8,7 @@ import { call } from "#harness/model/server"
 import { check, create, onBothHosts } from "../support/hosts.ts"
 
 const ENTER = "\r"
+const EDITOR_CHORD = "\x18o"
 const ESCAPE = "\x1b"
 const CLEAR = "\x15"
 const WHEEL_DOWN = "\x1b[<65;20;10M"
@@ -27,7 +28,7 @@ onBothHosts("the editor at 80×24", (rig) => {
     await using screen = new Screen(rig, session.directory, { session: session.id, attach: true }, 80, 24)
     await screen.shows("10 todos")
 
-    await screen.type("/todos", `${ENTER}7x`)
+    await screen.type(`${EDITOR_CHORD}7x`)
     await screen.shows("› 7 ✘ Theta", ...KEYS)
     expectReadable(screen, ["Theta", "Iota", "cancel  d"], false)
     await screen.type("3")

@@ -20,7 +20,7 @@ export interface Options {
   readonly surface: typeof SurfaceOption.Type
   readonly continue: { readonly limit: number } | false
   readonly verify: string | false
-  readonly hud: { readonly key: string; readonly rows: number } | false
+  readonly hud: { readonly key: string; readonly editKey: string; readonly rows: number } | false
 }
 
 export interface Decoded {
@@ -85,6 +85,7 @@ const OPTIONS: Option<Options> = group<Options>({
     "The checklist above the prompt, and /todos.",
     feature(true, {
       key: ["Shows and hides the checklist.", value(Schema.NonEmptyString, 'a key such as "ctrl+t"', "<leader>d")],
+      editKey: ["Opens /todos.", value(Schema.NonEmptyString, 'a key such as "ctrl+o"', "<leader>o")],
       rows: ["The most rows that it takes.", atLeast(3, 8)],
     }),
   ],

@@ -17,6 +17,12 @@ export function commands(hud: Hud): ReadonlyArray<Command> {
   if (!options) return []
   return [
     { id: TOGGLE, title: "Show or hide todos (tasks)", key: options.key, run: hud.toggle },
-    { id: "todo.edit", title: "View and edit todos (tasks)", slash: "todos", run: () => openEditor(hud) },
+    {
+      id: "todo.edit",
+      title: "View and edit todos (tasks)",
+      key: options.editKey,
+      slash: "todos",
+      run: () => openEditor(hud),
+    },
   ]
 }
