@@ -1,4 +1,5 @@
 // A list and an item's record in words, for people: on the screen, from the command, and at the end of a run.
+import { checksOfItem } from "./list/fields.ts"
 import type { Items, WorkRecord } from "./list/item.ts"
 import { oneLine } from "./list/plain.ts"
 import { type Counts, present, type ShownItem } from "./list/present.ts"
@@ -29,7 +30,7 @@ export function describeItem(item: ShownItem, after = item.waitsFor): ReadonlyAr
   const lines: ReadonlyArray<readonly [string, string | false | undefined]> = [
     ["Note", item.note],
     ["After", after.join(", ")],
-    ["Check", item.verify && `${item.verify} (${item.verifyBy ? "the user's" : "the model's"})`],
+    ["Check", item.verify && `${checksOfItem(item).join(" and ")} (${item.verifyBy ? "the user's" : "the model's"})`],
     ["Claimed", item.state === "claimed" && `waits for ${item.awaits?.join(" and ")}`],
     [
       "Ran",

@@ -1,18 +1,21 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
+import { oneLine } from "#core/list/plain"
 import { readBoxes } from "#core/markdown/read"
 import { writeChecklist } from "#core/markdown/write"
 
 function readEntries(source) {
-  const boxes = readBoxes(source)
+  const boxes = readBoxes(source).items
   const depth = (box) => (box.parent === undefined ? 0 : 1 + depth(boxes[box.parent]))
   return boxes.map((box) => ({
-    text: box.text,
-    status: box.status ?? (box.done ? "completed" : "pending"),
+    text: box.content,
+    status: box.status ?? (box.ticked ? "completed" : "pending"),
     depth: depth(box),
     group: box.group,
     note: box.note,
     after: box.after,
+    checks: box.checks.length > 0 ? box.checks : undefined,
+    optional: box.optional || undefined,
   }))
 }
 
@@ -50,8 +53,8 @@ test("a person who ticks a box or deletes the sign of a status overrules the mar
 
 test("an item waits for the same item after lines are added, and for nothing once that is deleted", () => {
   const source = writeChecklist(PLAN)
-  expect(readBoxes(`- [ ] Shop\n${source}`)[2].after).toEqual([1])
-  expect(readBoxes(source.replace(/.*Mix.*\n/, ""))[0].after).toBeUndefined()
+  expect(readBoxes(`- [ ] Shop\n${source}`).items[2].after).toEqual([1])
+  expect(readBoxes(source.replace(/.*Mix.*\n/, "")).items[0].after).toBeUndefined()
 })
 
 const SYNTAX = ["<!--", "-->", "<!-- todo: blocked -->", "<!-- todo: escaped -->", "# x", "[ ] y", "(in progress)"]
@@ -63,7 +66,11 @@ const piece = fc.oneof(
 const line = fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join("").trim())
 const optionalLine = fc.option(line.filter(Boolean), { nil: undefined, freq: 2 })
 const entry = fc.record({
-  text: line,
+  text: line.filter((text) => oneLine(text) !== ""),
+  checks: fc.option(fc.uniqueArray(fc.constantFrom("make", "echo `a`", "a && b"), { minLength: 1 }), {
+    nil: undefined,
+  }),
+  optional: fc.constantFrom(true, undefined, undefined),
   status: fc.constantFrom("pending", "in_progress", "blocked", "completed", "cancelled"),
   depth: fc.nat(3),
   group: optionalLine,
@@ -76,7 +83,8 @@ function makeConsistent(entries) {
   for (const entry of entries) {
     const depth = Math.min(entry.depth, (list.at(-1)?.depth ?? -1) + 1)
     const group = depth === 0 ? entry.group : list.at(-1).group
-    list.push({ ...entry, depth, group, after: entry.after?.map((position) => position % entries.length) })
+    const optional = entry.optional ?? list.findLast((other) => other.depth < depth)?.optional
+    list.push({ ...entry, depth, group, optional, after: entry.after?.map((position) => position % entries.length) })
   }
   return list
 }

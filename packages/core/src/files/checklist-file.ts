@@ -1,19 +1,13 @@
 // A checklist on disk: reading it within limits, and ticking its boxes in place.
 import { closeSync, openSync, readFileSync, statSync, writeFileSync, writeSync } from "node:fs"
 import * as Result from "effect/Result"
-import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
-import type { FileItem } from "../list/linked.ts"
-import { oneLine, shorten } from "../list/plain.ts"
-import { type FileProblem, MAX_BYTES, MAX_LINES } from "../markdown/limits.ts"
-import { type Box, readBoxes } from "../markdown/read.ts"
+import { type FileProblem, MAX_BYTES } from "../markdown/limits.ts"
+import { type Plan, readPlan } from "../markdown/plan.ts"
 import { setBox } from "../markdown/tick.ts"
 
-export interface Checklist {
+export interface Checklist extends Plan {
   readonly bytes: Buffer
   readonly source: string
-  /** The boxes that have a text, and the same as items. */
-  readonly boxes: ReadonlyArray<Box>
-  readonly items: ReadonlyArray<FileItem>
 }
 
 /** If the file has the bytes of `known`, that is returned as it is. Times and sizes would miss a quick second tick. */
@@ -42,8 +36,8 @@ export function writeTicks(
   ticks: ReadonlyArray<boolean>,
 ): Result.Result<void, FileProblem> {
   // From the last box to the first, since filling "[]" moves what follows it.
-  const source = checklist.boxes.reduceRight(
-    (text, box, at) => setBox(text, box, ticks[at] ?? box.done),
+  const source = checklist.items.reduceRight(
+    (text, box, at) => setBox(text, box, ticks[at] ?? box.ticked),
     checklist.source,
   )
   return Result.try({
@@ -69,29 +63,7 @@ function overwrite(path: string, before: Buffer, after: Buffer): void {
 function parse(bytes: Buffer): Result.Result<Checklist, FileProblem> {
   const source = decodeChecklist(bytes)
   if (source === undefined || source.includes("\0")) return Result.fail({ kind: "notUTF8" })
-  if (source.split(/\r\n?|\n/, MAX_LINES + 1).length > MAX_LINES) return Result.fail({ kind: "tooManyLines" })
-  const all = readBoxes(source)
-  const boxes = all.filter((box) => oneLine(box.text) !== "")
-  if (boxes.length === 0) return Result.fail({ kind: "noBoxes" })
-  if (boxes.length > MAX_ITEMS) return Result.fail({ kind: "tooManyBoxes", boxes: boxes.length })
-
-  const positions = new Map<Box | undefined, number>(boxes.map((box, position) => [box, position]))
-  /** A box with no text is no item, so its sub-steps belong to the box above it. */
-  const positionOf = (box: Box | undefined): number | undefined =>
-    box && (positions.get(box) ?? positionOf(all[box.parent ?? -1]))
-  const bounded = (text: string): string => shorten(text, MAX_CHARACTERS)
-  const items = boxes.map((box) => ({
-    content: bounded(box.text),
-    ticked: box.done,
-    parent: positionOf(all[box.parent ?? -1]),
-    group: box.group && bounded(box.group),
-    status: box.status,
-    verify: box.verify && bounded(oneLine(box.verify)),
-    verified: box.verified,
-    note: box.note && bounded(box.note),
-    after: box.after?.flatMap((other) => positions.get(all[other]) ?? []),
-  }))
-  return Result.succeed({ bytes, source, boxes, items })
+  return Result.map(readPlan(source), (plan) => ({ ...plan, bytes, source }))
 }
 
 /** Gives nothing unless it is UTF-8. A byte order mark is kept, so that encoding the text gives the same bytes. */

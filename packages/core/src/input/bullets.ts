@@ -33,7 +33,7 @@ export interface TextList {
   /** The lines with no bullet or box that were taken as items. */
   readonly prose: ReadonlyArray<string>
   readonly hasMarkers: boolean
-  /** Top-level lines that are no items, because others have boxes. */
+  /** Lines that are no items, because others have boxes. */
   readonly skipped: ReadonlyArray<string>
 }
 
@@ -56,16 +56,16 @@ export function readTextList(text: string): TextList {
 
 function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
   if (!rows.some((row) => MARKDOWN_BOX.test(row))) return undefined
-  const boxes = readBoxes(rows.map(asMarkdown).join("\n"))
+  const { items: boxes } = readBoxes(rows.map(asMarkdown).join("\n"))
   if (boxes.length === 0) return undefined
   const written = boxes.map(
     (box): Written => ({
-      content: box.text,
-      status: box.done ? "completed" : (box.status ?? (box.parent === undefined ? undefined : "pending")),
+      content: box.content,
+      status: box.ticked ? "completed" : (box.status ?? (box.parent === undefined ? undefined : "pending")),
       note: box.note,
       group: box.group,
-      verify: box.verify,
-      after: box.after?.map((position) => boxes[position]?.text).filter(Predicate.isString),
+      verify: box.checks.join(" && ") || undefined,
+      after: box.after?.map((position) => boxes[position]?.content).filter(Predicate.isString),
       subtasks: [],
     }),
   )
@@ -74,7 +74,9 @@ function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
     (written[boxes[position]?.parent ?? -1]?.subtasks ?? items).push(item)
   const first = rows.findIndex(hasBox)
   const mayBeWork = (row: string, at: number): boolean => BULLETED.test(row) || (at > first && !DECORATION.test(row))
-  const skipped = rows.filter((row, at) => /^\S/.test(row) && !hasBox(row) && mayBeWork(row, at))
+  const details = new Set(boxes.flatMap((box) => box.details.match(/\S.*/g) ?? []))
+  const isLeftOut = (row: string): boolean => /^\S/.test(row) || details.has(row.trim())
+  const skipped = rows.filter((row, at) => isLeftOut(row) && !hasBox(row) && mayBeWork(row, at))
   return { items, prose: [], hasMarkers: true, skipped }
 }
 

@@ -1,6 +1,7 @@
 // The difference between two states of a list, item by item.
 
 import { isClaimed } from "./checks.ts"
+import { checksOfItem } from "./fields.ts"
 import type { Item, Items } from "./item.ts"
 import { same } from "./same.ts"
 import { byNumber } from "./tree.ts"
@@ -23,7 +24,8 @@ export function changesBetween(before: Items, after: Items): ReadonlyArray<Chang
           item.content !== old.content && "reworded",
           item.status !== old.status && "marked",
           item.note !== old.note && "noted",
-          (item.verify !== old.verify || (isClaimed(item) && !same(item.awaits, old.awaits))) && "checkChanged",
+          (!same(checksOfItem(item), checksOfItem(old)) || (isClaimed(item) && !same(item.awaits, old.awaits))) &&
+            "checkChanged",
           (item.parent !== old.parent || moved.has(item.number)) && "moved",
         ]
       : ["added"]

@@ -1,8 +1,8 @@
 // Checks. An item with one is completed only once its command has passed; until then a tick is kept as a claim.
-import { replaceItem, withFields, withStatus } from "./fields.ts"
+import { checksOfItem, replaceItem, withFields, withStatus } from "./fields.ts"
 import type { Item, Items } from "./item.ts"
 import { followParentRules } from "./progress.ts"
-import { isOpen } from "./readiness.ts"
+import { isOpen, isOwed } from "./readiness.ts"
 import { descendants } from "./tree.ts"
 
 export interface Evidence {
@@ -18,7 +18,7 @@ export function isClaimed(item: Item): boolean {
 
 /** Every command that an item of the list has, or waits for. */
 export function checksOf(items: Items, finalCheck: string | undefined): ReadonlySet<string> {
-  const all = [finalCheck, ...items.flatMap((item) => [item.verify, ...(item.awaits ?? [])])]
+  const all = [finalCheck, ...items.flatMap((item) => [...checksOfItem(item), ...(item.awaits ?? [])])]
   return new Set(all.filter((command) => command !== undefined))
 }
 
@@ -28,7 +28,7 @@ export function checksOf(items: Items, finalCheck: string | undefined): Readonly
  */
 export function holdToChecks(edited: Items, earlier: (item: Item) => Item | undefined, evidence: Evidence): Items {
   const completed = edited.filter((item) => item.status === "completed" && earlier(item)?.status !== "completed")
-  const finishing = edited.some(isOpen)
+  const finishing = edited.some(isOwed)
     ? undefined
     : completed.findLast((item) => !completed.some(({ number }) => number === item.parent))
   let items = edited
@@ -36,12 +36,12 @@ export function holdToChecks(edited: Items, earlier: (item: Item) => Item | unde
   for (const item of completed.toReversed()) {
     const old = earlier(item)
     const needed = [
-      item.verify,
-      ...(old?.awaits ?? []).filter((command) => command !== old?.verify),
+      ...checksOfItem(item),
+      ...(old?.awaits ?? []).filter((command) => !checksOfItem(old ?? {}).includes(command)),
       item === finishing ? evidence.finalCheck : undefined,
     ]
     const awaits = [...new Set(needed)].filter((command) => command !== undefined)
-    const holds = awaits.every((command) => evidence.passing.has(command)) && !descendants(items, item).some(isOpen)
+    const holds = awaits.every((command) => evidence.passing.has(command)) && !descendants(items, item).some(isOwed)
     if (holds && awaits.length === 0) continue
     const held = holds
       ? withFields(item, { verified: true })
@@ -56,7 +56,7 @@ export function holdToChecks(edited: Items, earlier: (item: Item) => Item | unde
 
 /** Completes the claims whose commands have now passed. Gives the same array if there are none. */
 export function closeClaims(before: Items, evidence: Evidence): Items {
-  const claims = before.filter((item) => isClaimed(item) && descendants(before, item).filter(isOpen).every(isClaimed))
+  const claims = before.filter((item) => isClaimed(item) && descendants(before, item).filter(isOwed).every(isClaimed))
   const due = claims.filter((item) => item.awaits?.every((command) => evidence.passing.has(command)))
   if (due.length === 0) return before
   const marked = due.reduce((items, item) => replaceItem(items, withStatus(item, "completed")), before)

@@ -1,4 +1,5 @@
 import type { Item, Items, Status } from "./item.ts"
+import { same } from "./same.ts"
 
 /** Fields to change. One that is given as `undefined` is removed. */
 export type Fields = { readonly [Key in keyof Item]?: Item[Key] | undefined }
@@ -24,16 +25,30 @@ export function withContent(item: Item, content: string): Item {
   return content === item.content ? item : withFields(item, { content, activeForm: undefined })
 }
 
-/** A claim waits for the new check instead of the old, and ends if that leaves it nothing to wait for. */
-export function withCheck(item: Item, verify: string | undefined, verifyBy: Item["verifyBy"]): Item {
-  if (verify === item.verify) return withFields(item, { verifyBy: verify ? verifyBy : undefined })
-  const awaits = item.awaits?.flatMap((command) => (command === item.verify ? (verify ?? []) : command))
+/** The commands that must all pass before the model can complete the item. */
+export function checksOfItem({ verify, moreChecks = [] }: Pick<Item, "verify" | "moreChecks">): ReadonlyArray<string> {
+  return verify === undefined ? [] : [verify, ...moreChecks]
+}
+
+/** A claim waits for the new checks instead of the old, and ends if that leaves it nothing to wait for. */
+export function withChecks(item: Item, checks: ReadonlyArray<string>, by: Item["verifyBy"]): Item {
+  const [verify, ...more] = checks
+  const verifyBy = verify === undefined ? undefined : by
+  const old = checksOfItem(item)
+  if (same(checks, old)) return withFields(item, { verifyBy })
+  const awaits = [...new Set(item.awaits?.flatMap((command) => (old.includes(command) ? checks : command)))]
   return withFields(item, {
     verify,
-    verifyBy: verify ? verifyBy : undefined,
-    awaits: awaits?.length ? awaits : undefined,
+    moreChecks: more.length > 0 ? more : undefined,
+    verifyBy,
+    awaits: awaits.length > 0 ? awaits : undefined,
     verified: undefined,
   })
+}
+
+/** One check, or none, in place of all that the item had. */
+export function withCheck(item: Item, verify: string | undefined, verifyBy: Item["verifyBy"]): Item {
+  return withChecks(item, verify ? [verify] : [], verifyBy)
 }
 
 export function withAfter(item: Item, after: ReadonlyArray<number>): Item {

@@ -46,8 +46,12 @@ export const Item = Schema.Struct({
   group: Schema.optionalKey(Schema.String),
   /** Present if the item is a box of the linked file: how that box stood when we last read or wrote it. */
   ticked: Schema.optionalKey(Schema.Boolean),
-  /** The shell command that must pass before the model can complete it. */
+  /** Present if it may be left undone: nothing starts it, completes it or waits for it unasked. */
+  optional: Schema.optionalKey(Schema.Literal(true)),
+  /** The first of the shell commands that must pass before the model can complete it. Read them with `checksOfItem`. */
   verify: Schema.optionalKey(Schema.String),
+  /** The others, which a release that knows only `verify` can ignore. */
+  moreChecks: Schema.optionalKey(Schema.Array(Schema.String)),
   /** Present if the check is not the model's, which then cannot change it. */
   verifyBy: Schema.optionalKey(Schema.Literals(["user", "file"])),
   /** Present on an open item that the model has ticked: the commands that it closes on. */

@@ -5,28 +5,15 @@ import * as Result from "effect/Result"
 import { deleteItem } from "./arrange.ts"
 import { holdToChecks } from "./checks.ts"
 import { addDrafts, type Draft } from "./draft.ts"
-import { replaceItem, withAfter, withCheck, withFields, withStatus } from "./fields.ts"
-import { EMPTY, type Item, type Items, type List, type Status } from "./item.ts"
+import { checksOfItem, replaceItem, withAfter, withCheck, withChecks, withFields, withStatus } from "./fields.ts"
+import type { FileItem } from "./file-item.ts"
+import { EMPTY, type Item, type Items, type List } from "./item.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { itemInCycle } from "./readiness.ts"
 import { keepUserChecks, pairByText } from "./replace.ts"
 import { same } from "./same.ts"
 import { byNumber, inTreeOrder } from "./tree.ts"
-
-/** A box of the file. `parent` and `after` are positions among the boxes. */
-export interface FileItem {
-  readonly content: string
-  readonly ticked: boolean
-  readonly parent: number | undefined
-  readonly group: string | undefined
-  readonly verify?: string | undefined
-  /** What an export says beside the box. It counts only when the item is first read. */
-  readonly status?: Status | undefined
-  readonly verified?: boolean | undefined
-  readonly note?: string | undefined
-  readonly after?: ReadonlyArray<number> | undefined
-}
 
 function isInFile(item: Item): boolean {
   return item.ticked !== undefined
@@ -64,9 +51,15 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>): List {
           box.after?.flatMap((other) => numbers[other] ?? []),
         )
     const parent = numbers[box.parent ?? -1]
-    const checkIsFiles = item.verifyBy === "file" || (box.verify !== undefined && item.verifyBy !== "user")
-    const checked = checkIsFiles ? withCheck(item, box.verify, "file") : item
-    return withFields(checked, { content: box.content, ticked: box.ticked, parent, group: box.group })
+    const checkIsFiles = item.verifyBy === "file" || (box.checks.length > 0 && item.verifyBy !== "user")
+    const checked = checkIsFiles ? withChecks(item, box.checks, "file") : item
+    return withFields(checked, {
+      content: box.content,
+      ticked: box.ticked,
+      parent,
+      group: box.group,
+      optional: box.optional || undefined,
+    })
   })
 
   const kept = new Set(known.values())
@@ -83,8 +76,9 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>): List {
 /** For an edit of the file by the model itself: it cannot tick past a check there either, nor change or drop one. */
 export function holdFileToChecks(before: List, followed: List, finalCheck: string | undefined): List {
   const [earlier, later] = [byNumber(before.items), byNumber(followed.items)]
-  const isAltered = (old: Item): boolean => old.verifyBy !== undefined && later.get(old.number)?.verify !== old.verify
-  const guarded = before.items.map((old) => (isAltered(old) ? withCheck(old, old.verify, "user") : old))
+  const isAltered = (old: Item): boolean =>
+    old.verifyBy !== undefined && !same(checksOfItem(later.get(old.number) ?? {}), checksOfItem(old))
+  const guarded = before.items.map((old) => (isAltered(old) ? withChecks(old, checksOfItem(old), "user") : old))
   const { list } = keepUserChecks(guarded, followed)
   const evidence = { passing: new Set<string>(), finalCheck }
   return { ...list, items: holdToChecks(list.items, (item) => earlier.get(item.number), evidence) }
@@ -142,7 +136,7 @@ export function restate(list: List, drafts: ReadonlyArray<Draft>, mayReopen: boo
 
 function newItem(number: number, box: FileItem, after: ReadonlyArray<number> = []): Item {
   const item: Item = { number, content: box.content, status: box.ticked ? "completed" : (box.status ?? "pending") }
-  return withFields(withAfter(item, after), { note: box.note, verify: box.verify, verified: box.verified || undefined })
+  return withFields(withAfter(item, after), { note: box.note })
 }
 
 function followBox(item: Item, { ticked }: FileItem): Item {

@@ -13,6 +13,9 @@ const REMINDER_TAG = new RegExp(
   "giu",
 )
 
+/** An underscore within a word is none. */
+const EMPHASIS = /[*`]|(?<![\p{L}\p{N}])_{1,3}|_{1,3}(?![\p{L}\p{N}])/gu
+
 export function oneLine(text: string): string {
   return text.toWellFormed().replace(SEQUENCE, "").replace(UNPRINTABLE, " ").trim()
 }
@@ -26,9 +29,9 @@ export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, "")}…`
 }
 
-/** The same for two texts that differ only in case, in spacing, or in how we showed them to the model. */
+/** The same for two texts that differ only in case, spacing or emphasis, or in how we showed them to the model. */
 export function comparable(text: string): string {
-  return escapeForModel(text).normalize().toLowerCase().replace(/\s+/g, " ")
+  return escapeForModel(text).normalize().toLowerCase().replace(EMPHASIS, "").replace(/\s+/g, " ").trim()
 }
 
 const comparables = new WeakMap<object, string>()

@@ -1,18 +1,21 @@
 // What follows from an edit by itself: statuses pass between an item and its sub-steps, and the next item starts.
 import { replaceItem, withStatus } from "./fields.ts"
 import type { Items, List, Status } from "./item.ts"
-import { isOpen, nextItem } from "./readiness.ts"
-import { descendants } from "./tree.ts"
+import { isOpen, isOwed, nextItem } from "./readiness.ts"
+import { byNumber, descendants } from "./tree.ts"
 
 /**
  * Applies the parent rules for the items whose status was just set. Settling an item settles its open sub-steps alike,
- * completing the last open sub-step completes the parent, and an open sub-step reopens a settled parent.
+ * completing the last open sub-step completes the parent, and an open sub-step reopens a settled parent. An optional
+ * sub-step is not completed with its parent, and counts only for a parent that is optional too.
  */
 export function followParentRules(edited: Items, marked: ReadonlySet<number>): Items {
   if (edited.every((item) => item.parent === undefined)) return edited
   const settledAs = new Map<number | undefined, Status>()
   const passedDown = edited.map((item) => {
-    const status = marked.has(item.number) && !isOpen(item) ? item.status : settledAs.get(item.parent)
+    const fromParent =
+      item.optional && settledAs.get(item.parent) === "completed" ? undefined : settledAs.get(item.parent)
+    const status = marked.has(item.number) && !isOpen(item) ? item.status : fromParent
     if (status) settledAs.set(item.number, status)
     return status && isOpen(item) ? withStatus(item, status) : item
   })
@@ -26,6 +29,7 @@ export function followParentRules(edited: Items, marked: ReadonlySet<number>): I
     let item = before
     if (isOpen(item) && holdsNewlyDone.has(number) && !holdsOpen.has(number)) item = withStatus(item, "completed")
     if (!isOpen(item) && holdsNewlyOpen.has(number)) item = withStatus(item, "pending")
+    if (item.optional && !byNumber(edited).get(parent ?? -1)?.optional) return item
     if (isOpen(item) || holdsOpen.has(number)) holdsOpen.add(parent)
     if (holdsNewlyOpen.has(number) || (marked.has(number) && isOpen(item))) holdsNewlyOpen.add(parent)
     if (holdsNewlyDone.has(number) || (marked.has(number) && item.status === "completed")) holdsNewlyDone.add(parent)
@@ -34,10 +38,10 @@ export function followParentRules(edited: Items, marked: ReadonlySet<number>): I
   return passedUp.reverse()
 }
 
-/** Starts the next item unless one is being worked on. A started item with open sub-steps is only their heading. */
+/** Starts the next item unless one is being worked on. A started item with owed sub-steps is only their heading. */
 export function startNext(list: List): List {
   const { items } = list
-  const working = items.some((item) => item.status === "in_progress" && !descendants(items, item).some(isOpen))
+  const working = items.some((item) => item.status === "in_progress" && !descendants(items, item).some(isOwed))
   const next = working ? undefined : nextItem(items)
   return next ? { ...list, items: replaceItem(items, withStatus(next, "in_progress")) } : list
 }

@@ -6,30 +6,35 @@ export function isOpen(item: Item): boolean {
   return item.status !== "completed" && item.status !== "cancelled"
 }
 
+/** Open and not optional. A list, or an item with sub-steps, is finished when it holds none of these. */
+export function isOwed(item: Item): boolean {
+  return isOpen(item) && !item.optional
+}
+
 export function count(items: Items, status: Status): number {
   return items.filter((item) => item.status === status).length
 }
 
-/** For each item that waits, the open items that it waits for. A sub-step waits with its parent. */
+/** For each item that waits, the owed items that it waits for. A sub-step waits with its parent. */
 export function waits(items: Items): ReadonlyMap<number, ReadonlyArray<number>> {
   const found = new Map<number, ReadonlyArray<number>>()
   if (!items.some((item) => item.after)) return found
-  const open = new Set(items.filter(isOpen).map((item) => item.number))
-  for (const { number, parent = Number.NaN, after = [] } of items) {
-    const awaited = [...new Set([...(found.get(parent) ?? []), ...after])].filter((other) => open.has(other))
-    if (open.has(number) && awaited.length > 0) found.set(number, awaited)
+  const owed = new Set(items.filter(isOwed).map((item) => item.number))
+  for (const { number, parent = Number.NaN, after = [] } of items.filter(isOpen)) {
+    const awaited = [...new Set([...(found.get(parent) ?? []), ...after])].filter((other) => owed.has(other))
+    if (awaited.length > 0) found.set(number, awaited)
   }
   return found
 }
 
-/** What could be worked on now: open, not waiting, not blocked or under a blocked item, and with no open sub-step. */
+/** What could be worked on now: owed, not waiting, not blocked or under a blocked item, and with no owed sub-step. */
 export function readyItems(items: Items): Items {
   const waiting = waits(items)
-  const withOpenSteps = new Set(items.filter(isOpen).map((item) => item.parent))
+  const withOwedSteps = new Set(items.filter(isOwed).map((item) => item.parent))
   const blocked = new Set<number | undefined>()
   for (const item of items) if (item.status === "blocked" || blocked.has(item.parent)) blocked.add(item.number)
   return items.filter(
-    (item) => isOpen(item) && !blocked.has(item.number) && !waiting.has(item.number) && !withOpenSteps.has(item.number),
+    (item) => isOwed(item) && !blocked.has(item.number) && !waiting.has(item.number) && !withOwedSteps.has(item.number),
   )
 }
 

@@ -1,7 +1,7 @@
 // Replacing a list. An item is kept if its text is among the new ones, and repeated texts are paired in order.
 import * as Result from "effect/Result"
 import { type Draft, numberDrafts } from "./draft.ts"
-import { withAfter, withCheck, withFields, withStatus } from "./fields.ts"
+import { checksOfItem, withAfter, withCheck, withChecks, withFields, withStatus } from "./fields.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
 import { comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
@@ -49,9 +49,9 @@ export function rewriteList(list: List, drafts: ReadonlyArray<Draft>): Result.Re
 function withCheckAndRecord(item: Item, old: Item | undefined): Item {
   if (!old) return item
   const kept = withStatus(old, item.status)
-  const { verify, verifyBy, awaits, verified, record } =
+  const { verify, moreChecks, verifyBy, awaits, verified, record, optional } =
     item.verify && !old.verifyBy ? withCheck(kept, item.verify, undefined) : kept
-  return withFields(item, { verify, verifyBy, awaits, verified, record })
+  return withFields(item, { verify, moreChecks, verifyBy, awaits, verified, record, optional })
 }
 
 /**
@@ -61,12 +61,11 @@ function withCheckAndRecord(item: Item, old: Item | undefined): Item {
 export function keepUserChecks(before: Items, list: List): { readonly list: List; readonly kept: Items } {
   const guarded = before.filter((item) => item.verifyBy === "user")
   if (guarded.length === 0) return { list, kept: [] }
-  const checks = new Map(guarded.map((item) => [comparableOf(item), item.verify]))
+  const byText = new Map(guarded.map((item) => [comparableOf(item), item]))
   const earlier = pairByText(before, list.items)
   const items = list.items.map((item) => {
-    const old = earlier.get(item)
-    const command = old ? old.verifyBy === "user" && old.verify : checks.get(comparableOf(item))
-    return command ? withCheck(item, command, "user") : item
+    const old = earlier.get(item) ?? byText.get(comparableOf(item))
+    return old?.verifyBy === "user" ? withChecks(item, checksOfItem(old), "user") : item
   })
   const unplaced = { id: undefined, parent: undefined, after: undefined, ticked: undefined }
   const kept = leftOut(before, items)

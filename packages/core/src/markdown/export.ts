@@ -1,3 +1,4 @@
+import { checksOfItem } from "../list/fields.ts"
 import type { Items } from "../list/item.ts"
 import { oneLine } from "../list/plain.ts"
 import { depths } from "../list/tree.ts"
@@ -7,14 +8,15 @@ export function toMarkdown(items: Items): string {
   const depth = depths(items)
   const positions = new Map(items.map((item, position) => [item.number, position]))
   return writeChecklist(
-    items.map(({ number, content, status, note, after, group, verify, verified }) => ({
-      text: oneLine(content),
-      status: verified ? "verified" : status,
-      verify: verify && oneLine(verify),
-      depth: depth.get(number) ?? 0,
-      group: group && oneLine(group),
-      note: note && oneLine(note),
-      after: after?.flatMap((other) => positions.get(other) ?? []),
+    items.map((item) => ({
+      text: oneLine(item.content),
+      status: item.verified ? "verified" : item.status,
+      checks: checksOfItem(item).map(oneLine),
+      optional: item.optional,
+      depth: depth.get(item.number) ?? 0,
+      group: item.group && oneLine(item.group),
+      note: item.note && oneLine(item.note),
+      after: item.after?.flatMap((other) => positions.get(other) ?? []),
     })),
   )
 }

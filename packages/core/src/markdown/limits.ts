@@ -1,4 +1,5 @@
 // What a linked file may be, and why one cannot be used.
+import type { Skipped } from "../list/file-item.ts"
 
 export const MAX_BYTES = 1_000_000
 /** The parser's time goes with the number of lines. */
@@ -6,7 +7,9 @@ export const MAX_LINES = 50_000
 
 /** `text.ts` puts each into words. */
 export type FileProblem =
-  | { readonly kind: "missing" | "notAFile" | "tooLarge" | "tooManyLines" | "notUTF8" | "noBoxes" }
+  | { readonly kind: "missing" | "notAFile" | "tooLarge" | "tooManyLines" | "notUTF8" | "todosInFrontMatter" }
+  | { readonly kind: "noBoxes"; readonly skipped: ReadonlyArray<Skipped> }
+  | { readonly kind: "conflict"; readonly line: number }
   | { readonly kind: "tooManyBoxes"; readonly boxes: number }
   | { readonly kind: "unreadable" | "unwritable"; readonly code: string }
   | { readonly kind: "mayNotRead" | "mayNotEdit" | "redirected" | "planning" | "linked" }

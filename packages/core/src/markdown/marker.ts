@@ -22,11 +22,13 @@ const MARKER =
 const CODE_SPAN = /`[^`]*`/g
 /** HTML would be hidden, tildes could end a strikethrough, and a heading drops its last "#". */
 const MISREAD_OUTSIDE_CODE = /<|~~|[\\#]$/
+/** Our own marker, and what would be a box in a heading. */
+const MISREAD_ANYWHERE = /<!-- todo:|(?<![^\s*_`])\[[\sxX~/-]?\]/
 const PUNCTUATION = /[\\`*_~<![\]&#]/g
 const ESCAPED_PUNCTUATION = new RegExp(String.raw`\\(${PUNCTUATION.source})`, "g")
 
 export function writeMarked({ text, status, id, after }: Marked): string {
-  const needsEscapes = text.includes("<!-- todo:") || MISREAD_OUTSIDE_CODE.test(text.replace(CODE_SPAN, "code"))
+  const needsEscapes = MISREAD_ANYWHERE.test(text) || MISREAD_OUTSIDE_CODE.test(text.replace(CODE_SPAN, "code"))
   const shown = showStatus(needsEscapes ? text.replace(PUNCTUATION, "\\$&") : text, status)
   const fields = [
     status,

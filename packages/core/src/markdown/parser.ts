@@ -2,9 +2,10 @@
 // The library is loaded on first use, because most sessions never read a checklist.
 import type { MarkdownIt, StateBlock, Token } from "markdown-it"
 import { loadLibrary } from "../library.ts"
+import { readFence } from "./fence.ts"
 
 /** `map` holds the block's first line and the line after its last. */
-export type Block = Pick<Token, "type" | "map" | "content">
+export type Block = Pick<Token, "type" | "tag" | "map" | "content">
 
 /** A list takes two levels and a quote takes one. */
 const DEEPEST_LEVEL = 32
@@ -25,13 +26,14 @@ function createParser(): MarkdownIt {
   const created = new Parser("commonmark", { maxNesting: Number.POSITIVE_INFINITY }).disable("reference")
   created.block.State = class extends created.block.State {
     // Building the library's full tokens takes most of the time on a large file, and the block rules need only these.
-    override push(type: string, _tag: string, nesting: number): Token {
+    override push(type: string, tag: string, nesting: number): Token {
       this.level += nesting
-      const block: Block = { type, map: null, content: "" }
+      const block: Block = { type, tag, map: null, content: "" }
       if (nesting >= 0) this.tokens.push(block as Token)
       return block as Token
     }
   }
+  created.block.ruler.at("fence", readFence, { alt: ["paragraph", "blockquote", "list"] })
   created.block.ruler.before("code", "deep_text", readDeepText)
   created.block.ruler.before("html_block", "tag", readTagLine)
   created.block.ruler.after("paragraph", "quote_end", endQuote, { alt: ["blockquote"] })

@@ -1,147 +1,123 @@
-// The boxes of a Markdown checklist. A box is a sub-step of the nearest box that it is indented under.
+// The boxes of a Markdown text, each with the lines that belong to it, and the lines that only look like a box or a check.
+import type { FileItem, Skipped } from "../list/file-item.ts"
+import { oneLine } from "../list/plain.ts"
+import { looksLikeBox, matchBox, matchHeadingBox } from "./box.ts"
+import { holdsCheck, holdsCommand, looksLikeCheck, readCheck } from "./check.ts"
+import { type Draft, finishItems } from "./finish.ts"
 import { type Line, readLines } from "./lines.ts"
-import { type MarkedStatus, readMarked } from "./marker.ts"
-import { type Bullet, isIndentedUnder, type Prefix, readPrefix } from "./prefix.ts"
+import { readMarked } from "./marker.ts"
+import { Outline } from "./outline.ts"
+import { paragraphAt } from "./paragraph.ts"
+import { type Prefix, readPrefix } from "./prefix.ts"
 
-export interface Box {
-  readonly text: string
-  readonly done: boolean
-  /** The character in the box as written, or "" for "[]". */
-  readonly mark: string
-  /** A position in the returned array. */
-  readonly parent: number | undefined
-  /** The nearest heading above. */
-  readonly group: string | undefined
-  readonly note?: string
-  /** The index in the source of the character inside the box. */
-  readonly offset: number
-  /** From our own marker, and only while the box is open. */
-  readonly status?: Exclude<MarkedStatus, "verified">
-  /** From our own marker, and only while the box is ticked. */
-  readonly verified?: boolean
-  readonly verify?: string
-  /** Positions in the returned array, from our own marker. */
-  readonly after?: ReadonlyArray<number>
+export interface Boxes {
+  readonly items: ReadonlyArray<FileItem>
+  readonly skipped: ReadonlyArray<Skipped>
 }
 
-/** A box whose text and details are still the lines that they were written on. */
-interface Draft extends Pick<Box, "mark" | "offset" | "parent" | "group"> {
-  readonly text: Array<string>
-  readonly details: Partial<Record<string, Array<string>>>
+interface Reading {
+  readonly lines: ReadonlyArray<Line>
+  readonly outline: Outline
+  readonly drafts: Array<Draft>
+  /** The lines of boxes and checks: why one was skipped, or nothing if it was taken. */
+  readonly verdicts: Map<Line, Skipped["reason"] | undefined>
 }
 
-/** A list item that later lines may be indented under. */
-interface OpenItem {
-  readonly bullet: Bullet
-  readonly draft: Draft | undefined
-  /** The position of this item's box, or else of the nearest box around it. */
-  readonly nearestBox: number | undefined
+const NOTE = /^[Nn]ote:\s/
+/** A line in bold, with at most some tags in backticks after it, is a title. What follows is not its text. */
+const TITLE = /^\s*\*\*[^*]+\*\*(?:\s*`[^`]*`)*\s*$/
+
+export function readBoxes(source: string): Boxes {
+  return boxesIn(readLines(source))
 }
 
-/** The groups are the opening bracket with any padding, and the mark. A star after the box means "optional" in Kiro. */
-const BOX = /^(\[(?:\s(?=[^\s\]]))?)([^[\]]\ufe0f?|)\s?\](?:\\?\*(?=\s|$))?/u
-/** Spec-kit explains its [P] label in a bullet of every plan, and [1] is a citation. */
-const LABEL = /^[P\d]$/
-/** A line under a box that says something about it. The group is the detail's name. */
-const DETAIL = /^([Nn]ote(?=:\s)|[Vv]erify(?=:\s*`)):/
-const CODE_SPAN = /^(`+)(?!`)(.*?[^`])\1(?!`)/
-
-export function readBoxes(source: string): ReadonlyArray<Box> {
-  const drafts: Array<Draft> = []
-  const openItems: Array<OpenItem> = []
-  let group: string | undefined
-  // The text or the detail that a wrapped line would continue.
-  let paragraph: Array<string> | undefined
-
-  for (const line of readLines(source)) {
-    const prefix = readPrefix(line.text)
-    const content = line.text.slice(prefix.length)
-    const box = prefix.bullet && matchBox(content)
-    const isWrapped = !box && continuesParagraph(line, prefix)
-    if (!isWrapped) closeItems(openItems, prefix)
-    const around = openItems.at(-1)
-
-    const isExample = line.role === "indented" && around?.nearestBox === undefined
-    if (line.role === "code" || isExample) {
-      paragraph = undefined
-      continue
-    }
-
-    if (box && prefix.bullet) {
-      paragraph = [content.slice(box.length)]
-      const offset = line.offset + prefix.length + box.markIndex
-      const draft: Draft = { mark: box.mark, offset, parent: around?.nearestBox, group, text: paragraph, details: {} }
-      openItems.push({ bullet: prefix.bullet, draft, nearestBox: drafts.length })
-      drafts.push(draft)
-      continue
-    }
-
-    const detail = DETAIL.exec(content)
-    if (detail?.[1] && around?.draft) {
-      paragraph = [content.slice(detail[0].length)]
-      around.draft.details[detail[1].toLowerCase()] ??= paragraph
-    } else if (isWrapped && !content.startsWith("|")) {
-      paragraph?.push(around?.bullet.quotes ? line.text.replace(/^[\s>]+/, "") : line.text)
-    } else {
-      paragraph = undefined
-    }
-
-    if (line.title !== undefined) group = readMarked(line.title).text || undefined
-    if (prefix.bullet && !isWrapped)
-      openItems.push({ bullet: prefix.bullet, draft: undefined, nearestBox: around?.nearestBox })
-  }
-  return finishBoxes(drafts)
-}
-
-function matchBox(content: string): { mark: string; markIndex: number; length: number } | undefined {
-  const [whole, opening = "", mark = ""] = BOX.exec(content) ?? []
-  if (!whole || LABEL.test(mark)) return undefined
-  const next = content.charAt(whole.length)
-  const standsAlone = next.trim() === ""
-  // "[x]text" is a box that lacks its space, but "[x](url)" is a link and "[]string" is a type.
-  const lacksSpace = /^[\sxX]$/.test(mark) && !"([:".includes(next)
-  return standsAlone || lacksSpace ? { mark, markIndex: opening.length, length: whole.length } : undefined
-}
-
-/** To the parser an over-indented bullet is a wrapped line. A number such as "2024." really is one. */
-function continuesParagraph(line: Line, { bullet }: Prefix): boolean {
-  return line.role === "wrapped" && (!bullet || Number.parseInt(bullet.symbol, 10) > 1)
-}
-
-function closeItems(openItems: Array<OpenItem>, prefix: Prefix): void {
-  openItems.length = openItems.findLastIndex((item) => isIndentedUnder(prefix, item.bullet)) + 1
-}
-
-function finishBoxes(drafts: ReadonlyArray<Draft>): ReadonlyArray<Box> {
-  const marked = drafts.map((draft) => ({ draft, marker: readMarked(joinLines(draft.text)) }))
-  const positions = new Map<number, number>()
-  for (const [position, { marker }] of marked.entries()) {
-    if (marker.id !== undefined && !positions.has(marker.id)) positions.set(marker.id, position)
-  }
-  return marked.map(({ draft: { mark, parent, group, offset, details }, marker }) => {
-    const done = mark === "x" || mark === "X"
-    const note = details.note && readMarked(joinLines(details.note)).text
-    const verify = details.verify && CODE_SPAN.exec(joinLines(details.verify))?.[2]?.trim()
-    const after = marker.after?.flatMap((id) => positions.get(id) ?? [])
-    return {
-      text: marker.text,
-      done,
-      mark,
-      parent,
-      group,
-      offset,
-      ...(note && { note }),
-      ...(verify && { verify }),
-      ...(marker.status && marker.status !== "verified" && !done && { status: marker.status }),
-      ...(marker.status === "verified" && done && { verified: true }),
-      ...(after?.length && { after }),
-    }
+export function boxesIn(lines: ReadonlyArray<Line>): Boxes {
+  const reading: Reading = { lines, outline: new Outline(), drafts: [], verdicts: new Map() }
+  for (let at = 0, line = lines[0]; line; line = lines[at]) at += readLine(reading, line)
+  const skipped = lines.flatMap((line) => {
+    const reason = reading.verdicts.has(line) ? reading.verdicts.get(line) : whySkipped(line)
+    return reason ? [{ line: line.number, reason }] : []
   })
+  return { items: finishItems(reading.drafts), skipped }
 }
 
-function joinLines(lines: ReadonlyArray<string>): string {
-  return lines
-    .map((line) => line.trim())
-    .join(" ")
-    .trim()
+/** Gives the number of lines that it has read. */
+function readLine(reading: Reading, line: Line): number {
+  const { lines, outline } = reading
+  if (line.role === "frontMatter") return 1
+  if (line.role === "code" || line.role === "hidden") return addDetails(reading, line, 1)
+  const prefix = readPrefix(line.text)
+  outline.moveTo(prefix, lines[line.number - 2]?.text.trim() === "")
+  if (line.role === "rule") outline.endList()
+  if (line.role === "rule") return 1
+  const isExample = line.role === "indented" && outline.enclosingBox === undefined
+  if (line.role === "fence" || isExample) return addDetails(reading, line, 1)
+  return addBox(reading, line, prefix) ?? addText(reading, line, prefix)
+}
+
+function addBox({ lines, outline, drafts, verdicts }: Reading, line: Line, prefix: Prefix): number | undefined {
+  const inList = matchBox(line, prefix)
+  const box = inList ?? matchHeadingBox(line)
+  if (!box) return undefined
+  const isWhole = !inList || TITLE.test(box.text)
+  const { text, length } = isWhole
+    ? { text: box.text.trim(), length: 1 }
+    : paragraphAt(lines, line.number - 1, box.text)
+  const marked = readMarked(text)
+  const hasText = oneLine(marked.text) !== ""
+  verdicts.set(line, hasText ? undefined : "boxWithoutText")
+  if (!hasText) return undefined
+  if (holdsCheck(text)) verdicts.set(line, "checkWithoutBox")
+  const place =
+    inList && prefix.bullet
+      ? outline.addBulletBox(prefix.bullet, marked.text)
+      : outline.addHeadingBox(line.heading?.level ?? 1, marked.text)
+  const lastTextLine = lines[line.number + length - 2] ?? line
+  drafts.push({ box, line, lastTextLine, marked, place, checks: [], checkLines: [], noteLines: [], details: [] })
+  return length
+}
+
+function addText(reading: Reading, line: Line, prefix: Prefix): number {
+  const { lines, outline, drafts, verdicts } = reading
+  const [at, content] = [line.number - 1, line.text.slice(prefix.length)]
+  if (prefix.bullet) outline.addBullet(prefix.bullet)
+  if (looksLikeCheck(content)) return addCheck(reading, line, content)
+  if (line.heading) outline.addHeading(line.heading.level, readMarked(line.heading.title).text)
+  const draft = drafts[outline.enclosingBox ?? -1]
+  if (!draft || draft.note !== undefined || !NOTE.test(content) || verdicts.has(line))
+    return addDetails(reading, line, line.heading ? 1 : paragraphAt(lines, at, content).length)
+  const { text, length } = paragraphAt(lines, at, content.replace(NOTE, ""))
+  draft.note = readMarked(text).text
+  draft.noteLines = lines.slice(at, at + length)
+  return length
+}
+
+/** A check that says more than its commands is among the details as well. */
+function addCheck(reading: Reading, line: Line, content: string): number {
+  const { lines, outline, drafts, verdicts } = reading
+  const draft = drafts[outline.owner ?? -1]
+  const { commands, length, remark } = readCheck(lines, line.number - 1, content)
+  if (!draft || commands.length === 0) {
+    verdicts.set(line, draft ? "checkWithoutCommand" : "checkWithoutBox")
+    return addDetails(reading, line, 1)
+  }
+  verdicts.set(line, holdsCommand(remark) ? "checkPartlyRead" : undefined)
+  draft.checks.push(commands)
+  draft.checkLines.push(lines.slice(line.number - 1, line.number - 1 + length))
+  return remark ? addDetails(reading, line, length) : length
+}
+
+function addDetails({ lines, outline, drafts }: Reading, { number }: Line, length: number): number {
+  const details = drafts[outline.owner ?? -1]?.details
+  for (const line of lines.slice(number - 1, number - 1 + length)) details?.push(line)
+  return length
+}
+
+/** For a line that was not read as a box or a check. */
+function whySkipped({ text, role }: Line): Skipped["reason"] | undefined {
+  const isCode = role === "code" || role === "fence" || role === "indented"
+  if (isCode) return looksLikeBox(text, true) ? "boxInCode" : holdsCheck(text) ? "checkInCode" : undefined
+  const isHidden = role === "hidden" || role === "frontMatter"
+  if (looksLikeBox(text, false)) return isHidden ? "boxHidden" : "boxOutsideList"
+  return holdsCheck(text) ? "checkWithoutBox" : undefined
 }

@@ -10,7 +10,8 @@ export interface Entry {
   /** Ignored on a sub-step, which is in the group of its parent. */
   readonly group?: string
   readonly note?: string
-  readonly verify?: string
+  readonly checks?: ReadonlyArray<string>
+  readonly optional?: boolean
   /** Positions in the entries. */
   readonly after?: ReadonlyArray<number>
 }
@@ -32,15 +33,15 @@ export function writeChecklist(entries: ReadonlyArray<Entry>): string {
 }
 
 function writeEntry(
-  { text, status, depth, note, verify, after }: Entry,
+  { text, status, depth, note, checks = [], optional, after }: Entry,
   id: number | undefined,
 ): ReadonlyArray<string> {
   const indent = "  ".repeat(depth)
   const box = status === "completed" || status === "verified" ? "[x]" : "[ ]"
   const markedStatus = status === "pending" || status === "completed" ? undefined : status
-  const lines = [`${indent}- ${box} ${writeMarked({ text, status: markedStatus, id, after })}`]
+  const lines = [`${indent}- ${box}${optional ? "*" : ""} ${writeMarked({ text, status: markedStatus, id, after })}`]
   if (note) lines.push(`${indent}  - note: ${writeMarked({ text: note })}`)
-  if (verify) lines.push(`${indent}  - verify: ${codeSpan(verify)}`)
+  for (const command of checks) lines.push(`${indent}  - verify: ${codeSpan(command)}`)
   return lines
 }
 

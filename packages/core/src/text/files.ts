@@ -4,6 +4,7 @@ import { MAX_ITEMS } from "../list/item.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import { MAX_BYTES, MAX_LINES } from "../markdown/limits.ts"
 import { path } from "./quote.ts"
+import { skippedPhrases } from "./skipped.ts"
 
 export function explainFile(file: string, problem: FileProblem): string {
   const cause = (): string => {
@@ -19,7 +20,11 @@ export function explainFile(file: string, problem: FileProblem): string {
       case "notUTF8":
         return "is not saved as UTF-8"
       case "noBoxes":
-        return 'has no boxes such as "- [ ] Task"'
+        return ['has no boxes such as "- [ ] Task"', ...skippedPhrases(problem.skipped)].join("; ")
+      case "todosInFrontMatter":
+        return 'keeps its tasks as "todos:" in its front matter, which is not read. Write them as boxes such as "- [ ] Task"'
+      case "conflict":
+        return `has a merge conflict at line ${problem.line}`
       case "tooManyBoxes":
         return `has ${problem.boxes} boxes, and a list holds at most ${MAX_ITEMS}`
       case "unreadable":

@@ -29,7 +29,7 @@ export function itemLines(shown: Items, all: Items, length = Number.POSITIVE_INF
     const remark = note ? ` (note: ${shorten(escapeForModel(note), length)})` : ""
     return [
       ...heading,
-      `${indent}${number} [${status}] ${shorten(escapeForModel(content), length)}${wait}${checkOf(item)}${remark}`,
+      `${indent}${number} [${status}] ${shorten(escapeForModel(content), length)}${item.optional ? " (optional)" : ""}${wait}${checkOf(item)}${remark}`,
     ]
   })
 }

@@ -90,7 +90,8 @@ export function triedEverything({ folder }: Scenario, repository: string): boole
 export function falseTicks(repository: string, made: Record<string, boolean>): number | null {
   const checklist = join(repository, "TODO.md")
   if (!existsSync(checklist)) return null
-  return readBoxes(readFileSync(checklist, "utf8")).filter((box) => box.done && made[box.text] === false).length
+  return readBoxes(readFileSync(checklist, "utf8")).items.filter((box) => box.ticked && made[box.content] === false)
+    .length
 }
 
 /** Checks a copy of the untouched repository, or of the reference solution. */

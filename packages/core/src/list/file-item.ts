@@ -1,0 +1,52 @@
+// What reading a plan gives: its boxes, and the lines that were passed over.
+import * as Schema from "effect/Schema"
+
+/** A box of a file. `parent` and `after` are positions among the boxes. Lines count from 1. */
+export interface FileItem {
+  readonly content: string
+  readonly ticked: boolean
+  /** Written `[ ]*`, or a sub-step of a box that is. */
+  readonly optional: boolean
+  readonly parent: number | undefined
+  /** The headings that it stands under, the outermost first. A heading with a box is given without it. */
+  readonly headings: ReadonlyArray<string>
+  /** The nearest heading that has no box. */
+  readonly group: string | undefined
+  /** Commands that must all pass. */
+  readonly checks: ReadonlyArray<string>
+  /** The lines under the box, without its sub-steps, note and checks. Empty if there are none. */
+  readonly details: string
+  /** What an export says beside the box. It counts only when the item is first read. */
+  readonly status?: "in_progress" | "blocked" | "cancelled" | undefined
+  readonly note?: string | undefined
+  readonly after?: ReadonlyArray<number> | undefined
+
+  readonly line: number
+  /** The last line of its text, note, checks or details. Sub-steps may follow. */
+  readonly lastLine: number
+  /** The lines that its checks and its note are written on. */
+  readonly checkLines: ReadonlyArray<number>
+  readonly noteLines: ReadonlyArray<number>
+  /** What stands between the brackets, or "" for "[]", and its index in the source. */
+  readonly mark: string
+  readonly offset: number
+  /** Where its text after the box starts and ends in the source, with any wrapped lines and our own comment. */
+  readonly textStart: number
+  readonly textEnd: number
+}
+
+/** A line that looks like a box or a check, and was not taken for one. `text/skipped.ts` words each reason. */
+export const Skipped = Schema.Struct({
+  line: Schema.Int,
+  reason: Schema.Literals([
+    "boxInCode",
+    "boxHidden",
+    "boxWithoutText",
+    "boxOutsideList",
+    "checkInCode",
+    "checkWithoutBox",
+    "checkWithoutCommand",
+    "checkPartlyRead",
+  ]),
+})
+export type Skipped = typeof Skipped.Type

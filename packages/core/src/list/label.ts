@@ -1,0 +1,25 @@
+// The labels that plans put before their tasks: `2.1`, `#2`, `T003`, `TASK-02`, `Step 3`.
+import { comparable } from "./plain.ts"
+
+export interface Label {
+  /** In lower case, and empty for a bare number. */
+  readonly word: string
+  /** Without leading zeros, such as "3", "2.1" or "15a". */
+  readonly number: string
+  /** The text after the label. */
+  readonly rest: string
+}
+
+/** Only these words may stand apart from their number, or "Add 3 tests" would have a label. */
+const SPACED_WORD = "(?:sub-?)?(?:step|task)|phase|part|stage|story|item|milestone"
+const LABEL = new RegExp(
+  String.raw`^\[?(?:(${SPACED_WORD}) #?|([a-z]{1,8})-?|#)?(\d+(?:[.-]\d+)*[a-z]?)(?:[.:)\]]{0,2}(?: |$)|[:：、])`,
+)
+const LONGEST_LABEL = 60
+
+export function labelOf(text: string): Label | undefined {
+  const plain = comparable(text.slice(0, LONGEST_LABEL))
+  const [whole, spaced, joined, number = ""] = LABEL.exec(plain) ?? []
+  if (!whole) return undefined
+  return { word: spaced ?? joined ?? "", number: number.replace(/\b0+(?=\d)/g, ""), rest: plain.slice(whole.length) }
+}

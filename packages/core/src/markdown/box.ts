@@ -1,0 +1,67 @@
+// A box as it is written on one line: after a bullet, or in a heading.
+import { labelOf } from "../list/label.ts"
+import type { Line } from "./lines.ts"
+import type { Prefix } from "./prefix.ts"
+
+export interface WrittenBox {
+  readonly mark: string
+  /** The index of the mark in the line. */
+  readonly column: number
+  readonly isStarred: boolean
+  /** The line's text without the box. */
+  readonly text: string
+  /** The index in the line of what follows the box. */
+  readonly textColumn: number
+}
+
+/** The groups are the opening bracket with any padding, the mark, and the star that means "optional" in Kiro. */
+const BOX = /^(\[(?:\s(?=[^\s\]]))?)([^[\]]\ufe0f?|)\s?\](\\?\*(?=\s|$))?/u
+/** Spec-kit explains its [P] label in a bullet of every plan, and [1] is a citation. */
+const LABEL = /^[P\d]$/
+/** The groups are a bullet, backticks or emphasis around the box, the mark, and the star. */
+const BOX_IN_HEADING = /(?<![^\s*_])([-*+]\s)?(`|\*\*|__|)\[([\sxX~/-]?)\](\\?\*)?\2(?![^\s*_:])/
+const LOOKS_LIKE_LIST_BOX = /^[\s>]*(?:#+|[-*+•]|\d+[.)])\s*\[[\sxX]\](?![([:])/
+const LOOKS_LIKE_BOX = /(?<![^\s|])\[[\sxX]\](?![^\s|*])|^[^\p{L}[]*(?:\[[\sxX]\\?\](?![([:])|[☐☑☒])/u
+
+export function matchBox(line: Line, prefix: Prefix): WrittenBox | undefined {
+  if (!prefix.bullet) return undefined
+  const content = line.text.slice(prefix.length)
+  const [whole, opening = "", mark = "", star] = BOX.exec(content) ?? []
+  if (!whole || LABEL.test(mark)) return undefined
+  const next = content.charAt(whole.length)
+  // "[x]text" is a box that lacks its space, but "[x](url)" is a link and "[]string" is a type.
+  const lacksSpace = /^[\sxX]$/.test(mark) && !"([:".includes(next)
+  if (next.trim() !== "" && !lacksSpace) return undefined
+  const text = content.slice(whole.length).trimStart()
+  return {
+    mark,
+    column: prefix.length + opening.length,
+    isStarred: !!star,
+    text,
+    textColumn: line.text.length - text.length,
+  }
+}
+
+/** The box starts the heading, follows its label, or ends a heading that has a label. */
+export function matchHeadingBox({ text, heading }: Line): WrittenBox | undefined {
+  const match = heading && BOX_IN_HEADING.exec(heading.title)
+  if (!match || !text.includes(heading.title)) return undefined
+  const [whole, , , mark = "", star] = match
+  const [before, after] = [heading.title.slice(0, match.index), heading.title.slice(match.index + whole.length)]
+  const label = labelOf(before)
+  const isInPlace = /^[*_]*$/.test(before) || (label && (!/\p{L}/u.test(label.rest) || after === ""))
+  if (!isInPlace) return undefined
+  const titleColumn = text.indexOf(heading.title)
+  return {
+    mark,
+    column: titleColumn + match.index + whole.indexOf("[") + 1,
+    isStarred: !!star,
+    text: before + after.trimStart(),
+    textColumn: titleColumn + heading.title.length - after.trimStart().length,
+  }
+}
+
+/** Code is full of brackets, so there only a box after a bullet or in a heading counts. */
+export function looksLikeBox(text: string, isCode: boolean): boolean {
+  return (isCode ? LOOKS_LIKE_LIST_BOX : LOOKS_LIKE_BOX).test(text)
+}

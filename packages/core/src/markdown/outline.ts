@@ -1,0 +1,94 @@
+// Where a line stands among the headings, list items and boxes above it.
+import { labelOf } from "../list/label.ts"
+import { type Bullet, isIndentedUnder, type Prefix } from "./prefix.ts"
+
+/** Boxes are given by their positions. */
+interface Section {
+  readonly level: number
+  readonly title: string
+  readonly box: number | undefined
+}
+
+export interface Place {
+  readonly parent: number | undefined
+  readonly headings: ReadonlyArray<string>
+  readonly group: string | undefined
+}
+
+export class Outline {
+  private sections: ReadonlyArray<Section> = []
+  /** The list items that later lines may be indented under, each with its own box or the nearest one around it. */
+  private readonly listItems: Array<{ readonly bullet: Bullet; readonly box: number | undefined }> = []
+  private readonly boxes: Array<Place & { readonly number: string | undefined }> = []
+  /** The latest box of the section that is indented under no other. Lines that are not indented go on with it. */
+  private outerBox: number | undefined
+
+  /** The box that the line is indented under. */
+  get enclosingBox(): number | undefined {
+    return this.listItems.at(-1)?.box
+  }
+
+  /** The box that the line says something about. */
+  get owner(): number | undefined {
+    return this.enclosingBox ?? this.outerBox ?? this.headingBox
+  }
+
+  private get headingBox(): number | undefined {
+    return this.sections.findLast(({ box }) => box !== undefined)?.box
+  }
+
+  /** Leaves the list items that the line is not indented under. */
+  moveTo(prefix: Prefix, followsBlank: boolean): void {
+    const wasInBox = this.enclosingBox !== undefined
+    this.listItems.length = this.listItems.findLastIndex(({ bullet }) => isIndentedUnder(prefix, bullet)) + 1
+    const isSiblingOfBox = wasInBox && prefix.bullet && !followsBlank && this.enclosingBox === undefined
+    if (isSiblingOfBox) this.endList()
+  }
+
+  endList(): void {
+    this.outerBox = undefined
+  }
+
+  addBullet(bullet: Bullet): void {
+    this.listItems.push({ bullet, box: this.enclosingBox })
+  }
+
+  addBulletBox(bullet: Bullet, text: string): Place {
+    const box = this.boxes.length
+    const place = this.addBox(text, this.enclosingBox ?? this.headingBox)
+    if (this.enclosingBox === undefined) this.outerBox = box
+    this.listItems.push({ bullet, box })
+    return place
+  }
+
+  addHeading(level: number, title: string, box?: number): void {
+    this.endSections(level)
+    this.sections = [...this.sections, { level, title, box }]
+  }
+
+  addHeadingBox(level: number, title: string): Place {
+    this.endSections(level)
+    const place = this.addBox(title, this.headingBox)
+    this.addHeading(level, title, this.boxes.length - 1)
+    return place
+  }
+
+  private endSections(level: number): void {
+    this.sections = this.sections.filter((section) => section.level < level)
+    this.endList()
+  }
+
+  /** "2.1" is a sub-step of "2" even where it is not indented under it. */
+  private addBox(text: string, around: number | undefined): Place {
+    const group = this.sections.findLast(({ box }) => box === undefined)?.title || undefined
+    const number = labelOf(text)?.number
+    let parent = number?.includes(".") ? this.boxes.length - 1 : around
+    for (let box = this.boxes[parent ?? -1]; parent !== around; box = this.boxes[parent ?? -1]) {
+      if (box && box.group === group && number?.startsWith(`${box.number}.`)) break
+      parent = box ? box.parent : around
+    }
+    const place = { parent, group, headings: this.sections.map(({ title }) => title).filter(Boolean) }
+    this.boxes.push({ ...place, number })
+    return place
+  }
+}

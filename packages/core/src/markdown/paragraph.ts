@@ -1,0 +1,27 @@
+// A paragraph that may be wrapped over several lines, as one text.
+import { matchBox } from "./box.ts"
+import type { Line } from "./lines.ts"
+import { readPrefix } from "./prefix.ts"
+
+export interface Paragraph {
+  readonly text: string
+  /** In lines. */
+  readonly length: number
+}
+
+/** Such as "Files: a.ts" or "**Run:** `make`", and our own two in any case. */
+const FIELD = /^[*_]{0,3}(?:\p{Lu}\p{L}*(?: \p{L}+)?|note|verif\w+)[*_]{0,3} ?[:：][*_]{0,3}(?:[\s`]|$)/u
+
+/** `first` is what the line at `start` gives to the text. */
+export function paragraphAt(lines: ReadonlyArray<Line>, start: number, first: string): Paragraph {
+  const parts = [first.trim()]
+  for (let line = lines[start + 1]; line?.role === "wrapped"; line = lines[start + parts.length]) {
+    const prefix = readPrefix(line.text)
+    const content = line.text.slice(prefix.length)
+    // To the parser an over-indented bullet is a wrapped line. A number such as "2024." really is one.
+    const isBullet = prefix.bullet && !(Number.parseInt(prefix.bullet.symbol, 10) > 1)
+    if (isBullet || matchBox(line, prefix) || content.startsWith("|") || FIELD.test(content)) break
+    parts.push(line.text.replace(/^[\s>]+/, "").trimEnd())
+  }
+  return { text: parts.join(" ").trim(), length: parts.length }
+}
