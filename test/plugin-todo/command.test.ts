@@ -2,8 +2,7 @@ import { Database } from "bun:sqlite"
 import { expect, setDefaultTimeout, test } from "bun:test"
 import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
-import { CHECKOUT } from "#harness/host/sandbox"
-import manifest from "../../package.json"
+import { COMMAND } from "#harness/host/sandbox"
 import { todo } from "../support/lists.ts"
 import { simulatedHosts } from "../support/simulated.ts"
 
@@ -23,7 +22,7 @@ function world() {
   const hostIn = (directory, installation) => start({ path, directory, installation })
   const project = folder("my project")
   const run = async (line, cwd = project) => {
-    const child = Bun.spawn([`${CHECKOUT}/${manifest.bin["opencode-todo"]}`, ...line.split(" ").filter(Boolean)], {
+    const child = Bun.spawn([COMMAND, ...line.split(" ").filter(Boolean)], {
       cwd,
       env: { HOME: home, PATH: `${dirname(process.execPath)}:${process.env.PATH}`, TZ: "UTC" },
       stderr: "pipe",

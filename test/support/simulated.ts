@@ -6,12 +6,11 @@ import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import { HostError, startingAt } from "#core/host/host"
 import { decodeOptions } from "#core/options"
-import { CHECKOUT, scratch } from "#harness/host/sandbox"
+import { COMMAND, scratch } from "#harness/host/sandbox"
 import { toActions } from "#plugin/edge/actions"
 import { answer } from "#plugin/edge/answer"
 import { Calls } from "#plugin/edge/calls"
 import { connect } from "#plugin/edge/edge"
-import manifest from "../../package.json"
 import { compareSnapshots, Folder } from "./folder.ts"
 import { lines } from "./lists.ts"
 
@@ -232,7 +231,7 @@ export class Simulated {
 
   /** The `opencode-todo` command, started in the project's folder as a shell would start it. */
   async command(...args) {
-    const child = Bun.spawn([`${CHECKOUT}/${manifest.bin["opencode-todo"]}`, ...args], {
+    const child = Bun.spawn([COMMAND, ...args], {
       cwd: this.directory,
       env: { HOME: this.folder, OPENCODE_TODO_DB: this.path, PATH: `${dirname(process.execPath)}:${process.env.PATH}` },
       stderr: "pipe",

@@ -11,6 +11,8 @@ export type Config = Record<string, unknown>
 export type Environment = Record<string, string | undefined>
 
 export const CHECKOUT = resolve(import.meta.dir, "../../../..")
+/** The command on Bun, where it starts in a fifth of the time that the installed launcher takes on Node. */
+export const COMMAND = join(CHECKOUT, "packages/plugin-todo/src/command/main.ts")
 
 /** A model's limits, in tokens. */
 export interface Limit {
