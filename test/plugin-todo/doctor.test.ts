@@ -1,8 +1,10 @@
 import { afterAll, expect, test } from "bun:test"
-import { mkdtempSync, rmSync } from "node:fs"
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs"
+import { dirname, win32 } from "node:path"
 import * as Effect from "effect/Effect"
 import { CHECKOUT, scratch, writeFiles } from "#harness/host/sandbox"
 import { doctor as examine } from "#plugin/command/doctor"
+import { folderOf } from "#plugin/install/copies"
 import { THIS_COPY } from "#plugin/install/package"
 
 const root = scratch()
@@ -14,17 +16,25 @@ const WORKING = { "project/opencode.json": listed(), "project/tui.json": listed(
 const OTHER = { "other/package.json": { name: "opencode-plugin-todo", version: "0.0.9" } }
 
 /** The files are in a home folder, which holds the project. Paths in the output are shortened. */
-async function doctor(files, env) {
+async function doctor(files, env, links = {}) {
   const home = mkdtempSync(`${root}/`)
   const texts = Object.entries(files).map(([name, value]) => [
     name,
     typeof value === "string" ? value : JSON.stringify(value),
   ])
   writeFiles(home, { "project/.git/HEAD": "", ...Object.fromEntries(texts) })
-  const answer = await Effect.runPromise(examine(`${home}/project`, { HOME: home, ...env }))
+  for (const [name, target] of Object.entries(links)) {
+    mkdirSync(dirname(`${home}/${name}`), { recursive: true })
+    symlinkSync(target, `${home}/${name}`)
+  }
+  const system = { OPENCODE_TEST_MANAGED_CONFIG_DIR: `${home}/etc`, KILO_TEST_MANAGED_CONFIG_DIR: `${home}/etc` }
+  const answer = await Effect.runPromise(examine(`${home}/project`, { HOME: home, ...system, ...env }))
   const output = answer.output.replaceAll(home, "~").replaceAll(CHECKOUT, "CLONE")
-  const [, first, second, database, advice] = output.trimEnd().split("\n\n")
-  return { exit: answer.exitCode, output, first, second, database, advice }
+  const paragraphs = output.split("\n\n")
+  const [first, second, kilo, database] = ["OpenCode 1", "OpenCode 2", "Kilo", "Database"].map((title) =>
+    paragraphs.find((paragraph) => paragraph.startsWith(title)),
+  )
+  return { exit: answer.exitCode, output, first, second, kilo, database, advice: paragraphs.at(-1) }
 }
 
 test("a sound installation is described, with the options that apply", async () => {
@@ -50,7 +60,11 @@ test("of a global and a project copy, the project's is in use on OpenCode 1, and
 test("a file with a byte order mark, CRLF, comments and a variable reads like a clean one", async () => {
   const text = '\ufeff{\r\n // Ours\r\n "plugins": [{"package": "{env:CLONE}",},],\r\n}\r\n'
   const { exit, first, second } = await doctor({ "project/opencode.jsonc": text }, { CLONE: CHECKOUT })
-  expect([exit, first, second]).toEqual([0, "OpenCode 1: not listed", expect.stringContaining("In use: ~/project")])
+  expect([exit, first, second]).toEqual([
+    0,
+    expect.stringMatching(/^OpenCode 1: not listed/),
+    expect.stringContaining("In use: ~/project"),
+  ])
 })
 
 test.each([
@@ -80,6 +94,102 @@ test.each([
 ])("%s is named, and the command exits with 1", async (_, files, message) => {
   const { exit, advice } = await doctor({ ...WORKING, ...files })
   expect([exit, advice.split("\n")]).toEqual([1, ["To mend", expect.stringContaining(message)]])
+})
+
+const TUI = { "project/tui.json": listed() }
+const inUse = (source) => expect.stringContaining(`In use: ${source} lists `)
+const notListed = expect.stringContaining(": not listed")
+
+test.each([
+  [
+    "OpenCode 1's config.json",
+    { ".config/opencode/config.json": listed() },
+    {},
+    {},
+    [inUse("~/.config/opencode/config.json"), notListed],
+  ],
+  ["the system's folder", { "etc/opencode.json": listed() }, {}, {}, [inUse("~/etc/opencode.json"), notListed]],
+  [
+    "a {file:…}",
+    { [GLOBAL]: listed(undefined, "{file:~/spec}"), spec: `${CHECKOUT}\n` },
+    {},
+    {},
+    Array(2).fill(inUse(`~/${GLOBAL}`)),
+  ],
+  [
+    "a variable",
+    {},
+    { OPENCODE_CONFIG_CONTENT: JSON.stringify(listed()) },
+    {},
+    Array(2).fill(inUse("OPENCODE_CONFIG_CONTENT")),
+  ],
+  [
+    "a script in plugins/",
+    { "project/.opencode/plugins/todo.ts": `export { default } from "${CHECKOUT}/server.ts"` },
+    {},
+    {},
+    Array(2).fill(inUse("~/project/.opencode/plugins/todo.ts")),
+  ],
+  [
+    "a link to the entry in plugin/",
+    {},
+    {},
+    { ".config/opencode/plugin/todo.ts": `${CHECKOUT}/server.ts` },
+    Array(2).fill(inUse("~/.config/opencode/plugin/todo.ts")),
+  ],
+  [
+    "a clone in plugins/",
+    {},
+    {},
+    { ".config/opencode/plugins/todo": CHECKOUT },
+    [notListed, inUse("~/.config/opencode/plugins/todo")],
+  ],
+])("the plugin is found in %s", async (_, files, env, links, expected) => {
+  const { first, second, advice } = await doctor({ ...TUI, ...files }, env, links)
+  expect([first, second, advice]).toEqual([...expected, "Nothing to mend."])
+})
+
+test("OpenCode 1 reads a tui.json above the git root, but no opencode.json", async () => {
+  expect((await doctor({ "project/opencode.json": listed(), "tui.json": listed() })).first).toContain(
+    "Checklist: ~/tui",
+  )
+  expect((await doctor({ "opencode.json": listed() })).first).toEqual(notListed)
+})
+
+test("a listing that has no tui.json beside it is told to go into the global one", async () => {
+  const { advice } = await doctor({ "etc/opencode.json": listed() })
+  expect(advice).toContain('Add "plugin": ["CLONE"] to ~/.config/opencode/tui.json')
+})
+
+test("a miss names the files that were read", async () => {
+  const { first } = await doctor({ [GLOBAL]: {}, "project/opencode.jsonc": { plugin: ["another"] } })
+  expect(first).toBe(`OpenCode 1: not listed\n  Read: ~/${GLOBAL}, ~/project/opencode.jsonc`)
+})
+
+test("a variable that turns the project's configuration off is named, for the host that obeys it", async () => {
+  const { exit, first, advice } = await doctor(WORKING, { OPENCODE_CONFIG_PROJECT_DISABLE: "1" })
+  expect([exit, first]).toEqual([1, inUse("~/project/opencode.json")])
+  expect(advice).toContain(
+    "OPENCODE_CONFIG_PROJECT_DISABLE is set, so OpenCode 2 does not read ~/project/opencode.json",
+  )
+})
+
+test("Kilo is described where it is in use, and does not read .opencode", async () => {
+  expect((await doctor(WORKING)).kilo).toBeUndefined()
+  const own = await doctor({ "project/.kilo/kilo.jsonc": listed(), "project/.kilo/tui.json": listed() })
+  expect([own.exit, own.first, own.kilo]).toEqual([0, notListed, inUse("~/project/.kilo/kilo.jsonc")])
+  const { kilo } = await doctor({ ".config/kilo/kilo.json": {}, "project/.opencode/opencode.json": listed() })
+  expect(kilo).toBe("Kilo: not listed\n  Read: ~/.config/kilo/kilo.json")
+})
+
+test.each([
+  ["C:\\code\\clone", "C:\\code\\clone"],
+  ["C:/code/clone", "C:\\code\\clone"],
+  ["..\\clone", "D:\\clone"],
+  ["file:///C:/my%20code/clone", "C:\\my code\\clone"],
+  ["git+https://example.com/clone.git", undefined],
+])("on Windows, the spec %s names the folder %s", (spec, folder) => {
+  expect(folderOf({ base: "D:\\project", spec }, win32)).toBe(folder)
 })
 
 test("text from a file cannot steer the terminal", async () => {

@@ -6,10 +6,12 @@ export interface Profile {
   /** The line of OpenCode whose plugin interface, and rules for loading plugins, it has. */
   readonly line: 1 | 2
   /** The name of its folders and, in capitals, the start of its variables. */
-  readonly app: string
+  readonly app: "opencode" | "kilo"
   /** By the kind of work that a call stands for. Any other tool may have changed any file. */
   readonly tools: Readonly<Record<"command" | "edit" | "subagent" | "readOnly", ReadonlyArray<string>>>
-  /** The files that may list plugins, in the order in which it reads them. */
+  /** The variables that turn a project's own configuration off. The first that is set decides. */
+  readonly projectSwitches: ReadonlyArray<string>
+  /** What may list plugins, in the order in which it reads them: files, folders of plugins, and a variable's name. */
   server(places: Places): Sources
   /** The same for its terminal interface, if that has a list of its own. */
   terminal?(places: Places): Sources
@@ -18,21 +20,36 @@ export interface Profile {
 export interface Places {
   readonly home: string
   readonly global: string
+  readonly system: string
   /** The folders from the top of the git repository down to the project. */
   readonly repository: ReadonlyArray<string>
   /** The folders from the root of the file system down to the project. */
   readonly ancestors: ReadonlyArray<string>
-  readonly env: NodeJS.ProcessEnv
+  /** What its variables `…_CONFIG`, `…_TUI_CONFIG` and `…_CONFIG_DIR` name. */
+  readonly named: Readonly<Record<"file" | "terminalFile" | "folder", string | undefined>>
 }
 
 type Sources = ReadonlyArray<string | undefined>
 
-const both = (name: string): ReadonlyArray<string> => [`${name}.json`, `${name}.jsonc`]
 const within = (folders: Sources, names: ReadonlyArray<string>): Sources =>
   folders.flatMap((folder) => (folder ? names.map((name) => join(folder, name)) : []))
-const hidden = (folders: Sources, home: string): Sources => within([...folders.toReversed(), home], [".opencode"])
 
+const OPENCODE_JSON = ["opencode.json", "opencode.jsonc"]
+const KILO_JSON = ["kilo.json", "kilo.jsonc"]
+const TUI_JSON = ["tui.json", "tui.jsonc"]
+const PLUGIN_FOLDERS = ["plugin", "plugins"]
 const READ_ONLY = ["read", "grep", "glob", "list", "lsp", "skill", "question", "webfetch", "websearch", "invalid"]
+
+/** OpenCode 1 and Kilo read their hidden folders from the project upwards, unlike their files. */
+function hiddenFolders(names: ReadonlyArray<string>, folders: Sources, { home, named }: Places): Sources {
+  return [...within([...folders.toReversed(), home], names), named.folder]
+}
+
+function terminalSources(hidden: ReadonlyArray<string>, places: Places): Sources {
+  const { global, named, ancestors } = places
+  const folders = [...ancestors, ...hiddenFolders(hidden, ancestors, places)]
+  return [...within([global], TUI_JSON), named.terminalFile, ...within(folders, TUI_JSON)]
+}
 
 export const OPENCODE_1: Profile = {
   name: "OpenCode 1",
@@ -44,16 +61,17 @@ export const OPENCODE_1: Profile = {
     subagent: ["task"],
     readOnly: READ_ONLY,
   },
-  server: ({ home, global, repository, env }) => [
-    ...within([global], both("opencode")),
-    env.OPENCODE_CONFIG,
-    ...within([...repository, ...hidden(repository, home), env.OPENCODE_CONFIG_DIR], both("opencode")),
+  projectSwitches: ["OPENCODE_DISABLE_PROJECT_CONFIG"],
+  server: (places) => [
+    ...within([places.global], ["config.json", ...OPENCODE_JSON]),
+    places.named.file,
+    ...within(places.repository, OPENCODE_JSON),
+    ...within([places.global], PLUGIN_FOLDERS),
+    ...within(hiddenFolders([".opencode"], places.repository, places), [...OPENCODE_JSON, ...PLUGIN_FOLDERS]),
+    "OPENCODE_CONFIG_CONTENT",
+    ...within([places.system], OPENCODE_JSON),
   ],
-  terminal: ({ home, global, ancestors, env }) => [
-    ...within([global], both("tui")),
-    env.OPENCODE_TUI_CONFIG,
-    ...within([...ancestors, ...hidden(ancestors, home), env.OPENCODE_CONFIG_DIR], both("tui")),
-  ],
+  terminal: (places) => terminalSources([".opencode"], places),
 }
 
 export const OPENCODE_2: Profile = {
@@ -61,11 +79,47 @@ export const OPENCODE_2: Profile = {
   line: 2,
   app: "opencode",
   tools: { command: ["shell"], edit: ["edit", "write", "patch"], subagent: ["subagent"], readOnly: READ_ONLY },
-  server: ({ global, ancestors, env }) => [
-    ...within([env.OPENCODE_CONFIG_DIR || global], both("opencode")),
-    env.OPENCODE_CONFIG,
-    ...within([...ancestors, ...within(ancestors, [".opencode"])], both("opencode")),
+  projectSwitches: ["OPENCODE_CONFIG_PROJECT_DISABLE", "OPENCODE_DISABLE_PROJECT_CONFIG"],
+  server: ({ global, system, ancestors, named }) => [
+    ...within([named.folder || global, ...within(ancestors, [".opencode"]), system], PLUGIN_FOLDERS),
+    ...within([named.folder || global], OPENCODE_JSON),
+    named.file,
+    ...within([...ancestors, ...within(ancestors, [".opencode"])], OPENCODE_JSON),
+    "OPENCODE_CONFIG_CONTENT",
+    ...within([system], OPENCODE_JSON),
   ],
 }
 
-export const PROFILES = [OPENCODE_1, OPENCODE_2]
+const KILO_FOLDERS = [".kilocode", ".kilo"]
+const IN_KILO_FOLDER = [...OPENCODE_JSON, ...KILO_JSON].toReversed()
+
+/** Kilo's command line is a fork of OpenCode 1. */
+export const KILO: Profile = {
+  name: "Kilo",
+  line: 1,
+  app: "kilo",
+  tools: { ...OPENCODE_1.tools, readOnly: [...READ_ONLY, "semantic_search", "kilo_local_recall", "suggest"] },
+  projectSwitches: ["KILO_DISABLE_PROJECT_CONFIG"],
+  server: (places) => [
+    ...within([places.global], ["config.json", ...KILO_JSON, ...OPENCODE_JSON]),
+    places.named.file,
+    ...within(places.repository, KILO_JSON),
+    ...within(places.repository, OPENCODE_JSON),
+    ...within([places.global], PLUGIN_FOLDERS),
+    ...within(hiddenFolders(KILO_FOLDERS, places.repository, places), [...IN_KILO_FOLDER, ...PLUGIN_FOLDERS]),
+    "KILO_CONFIG_CONTENT",
+    ...within([places.system], IN_KILO_FOLDER),
+  ],
+  terminal: (places) => terminalSources(KILO_FOLDERS, places),
+}
+
+export const PROFILES = [OPENCODE_1, OPENCODE_2, KILO]
+
+/** Which host of the first line this process is. Whatever Kilo starts inherits its variables, but not its process id. */
+export function firstLineHost(): Profile {
+  return process.env.KILO_PID === String(process.pid) ? KILO : OPENCODE_1
+}
+
+export function variableOf(host: Profile, name: string, env = process.env): string | undefined {
+  return env[`${host.app.toUpperCase()}_${name}`]
+}

@@ -1,12 +1,12 @@
 // Opening the SQLite file. Nothing is written until the file has been read and found to be ours, and no newer.
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
-import { dirname, join, resolve } from "node:path"
+import { dirname, join, resolve, sep } from "node:path"
 import type * as Migrator from "drizzle-orm/bun-sqlite/migrator"
 import { SQLiteBunSession } from "drizzle-orm/bun-sqlite/session"
 import { BaseSQLiteDatabase, SQLiteSyncDialect } from "drizzle-orm/sqlite-core"
 import journal from "../../migrations/meta/_journal.json" with { type: "json" }
 import { loadLibrary } from "../library.ts"
-import { homeOf } from "../paths.ts"
+import { expandHome, homeOf } from "../paths.ts"
 import { type Client, firstValue, openSQLite } from "./sqlite.ts"
 
 export type Connection = BaseSQLiteDatabase<"sync", void> & { readonly $client: Client }
@@ -26,8 +26,11 @@ const SETTINGS = [
 
 /** `OPENCODE_TODO_DB` names the file, or a folder for it. */
 export function defaultPath(env = process.env): string {
-  const given = env.OPENCODE_TODO_DB?.trim().replace(/^~(?=\/|$)/, () => homeOf(env))
-  if (given) return given.endsWith("/") || existsSync(`${given}/`) ? resolve(given, "todo.db") : resolve(given)
+  const given = expandHome(env.OPENCODE_TODO_DB?.trim() ?? "", homeOf(env))
+  if (given)
+    return ["/", sep].some((end) => given.endsWith(end)) || existsSync(`${given}/`)
+      ? resolve(given, "todo.db")
+      : resolve(given)
   return join(env.XDG_DATA_HOME || join(homeOf(env), ".local", "share"), "opencode-plugin-todo", "todo.db")
 }
 

@@ -1,18 +1,16 @@
-// The hosts' local configuration files, and the plugin entries in them. Remote and managed configuration is not read.
-import { existsSync } from "node:fs"
-import { readFile } from "node:fs/promises"
-import { dirname, join } from "node:path"
+// The plugin entries in one source of a host's configuration. What a host gets from a server or a macOS profile is not read.
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs"
+import { dirname, join, resolve } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { parseLoosely } from "#core/input/json"
-import { homeOf } from "#core/paths"
-import type { Profile } from "../profiles.ts"
-
-export type Side = "server" | "terminal"
+import { expandHome, homeOf } from "#core/paths"
 
 export interface PluginEntry {
-  /** The file that holds it. */
+  /** The file, folder or variable that holds it. */
   readonly source: string
+  /** The folder that a relative spec starts from. */
+  readonly base: string
   /** OpenCode 1 reads only `plugin`, and OpenCode 2 both. */
   readonly key: "plugin" | "plugins"
   readonly spec: string
@@ -36,41 +34,47 @@ const decodeEntry = Schema.decodeUnknownOption(
   ]),
 )
 
-/** The files that one side of the host reads in a folder, in its order. */
-export function readConfigFiles(
-  host: Profile,
-  side: Side,
-  directory: string,
-  env: NodeJS.ProcessEnv,
-): Promise<ReadonlyArray<ConfigFile>> {
-  const home = homeOf(env)
-  const ancestors = /^(1|true)$/i.test(env.OPENCODE_DISABLE_PROJECT_CONFIG ?? "") ? [] : downTo(directory)
-  const top = ancestors.findLastIndex((folder) => existsSync(join(folder, ".git")))
-  const global = join(env.XDG_CONFIG_HOME || join(home, ".config"), host.app)
-  const paths = host[side]?.({ home, global, repository: ancestors.slice(Math.max(top, 0)), ancestors, env })
-  return Promise.all(
-    [...new Set(paths)].flatMap((path) => (path && existsSync(path) ? [readConfigFile(path, env)] : [])),
+/** Gives nothing if the source is not there. */
+export function readSource(path: string, directory: string, env: NodeJS.ProcessEnv): ConfigFile | undefined {
+  const content = env[path]
+  if (!content && !existsSync(path)) return undefined
+  try {
+    if (content) return { path, entries: entriesIn(content, path, directory, env) }
+    if (statSync(path).isDirectory()) return { path, entries: readdirSync(path).sort().flatMap(entryInFolder(path)) }
+    return { path, entries: entriesIn(readFileSync(path, "utf8"), path, dirname(path), env) }
+  } catch (error) {
+    return { path, entries: [], fault: (error as Error).message }
+  }
+}
+
+function entriesIn(text: string, source: string, base: string, env: NodeJS.ProcessEnv): ReadonlyArray<PluginEntry> {
+  const config = decodeConfig(parseLoosely(text.replace(/\{env:(\w+)\}/g, (_, name) => env[name] ?? "").trim() || "{}"))
+  const textOf = (_: string, file: string): string =>
+    readFileSync(resolve(base, expandHome(file, homeOf(env))), "utf8").trim()
+  // Only a spec's `{file:…}` is read. Elsewhere it mostly names a key.
+  const entry = (key: PluginEntry["key"], spec: string, options?: unknown): PluginEntry => {
+    return { source, base, key, spec: spec.replace(/\{file:([^}]+)\}/g, textOf), options }
+  }
+  return (["plugin", "plugins"] as const).flatMap((key) =>
+    (config[key] ?? [])
+      .flatMap((given) => Option.toArray(decodeEntry(given)))
+      .map((given) => {
+        if (typeof given === "string") return entry(key, given)
+        return "package" in given ? entry(key, given.package, given.options) : entry(key, ...given)
+      }),
   )
 }
 
-function downTo(folder: string): ReadonlyArray<string> {
-  return folder === dirname(folder) ? [folder] : [...downTo(dirname(folder)), folder]
-}
-
-async function readConfigFile(path: string, env: NodeJS.ProcessEnv): Promise<ConfigFile> {
-  try {
-    const text = (await readFile(path, "utf8")).replace(/\{env:(\w+)\}/g, (_, name) => env[name] ?? "")
-    const config = decodeConfig(parseLoosely(text.trim() || "{}"))
-    const entriesOf = (key: PluginEntry["key"]): ReadonlyArray<PluginEntry> =>
-      (config[key] ?? [])
-        .flatMap((entry) => Option.toArray(decodeEntry(entry)))
-        .map((entry) => {
-          if (typeof entry === "string") return { source: path, key, spec: entry, options: undefined }
-          const [spec, options] = "package" in entry ? [entry.package, entry.options] : entry
-          return { source: path, key, spec, options }
-        })
-    return { path, entries: [...entriesOf("plugin"), ...entriesOf("plugins")] }
-  } catch (error) {
-    return { path, entries: [], fault: (error as Error).message }
+/** A package, which only OpenCode 2 loads from there, or a script that is or exports a package's server entry. */
+function entryInFolder(folder: string): (name: string) => ReadonlyArray<PluginEntry> {
+  return (name) => {
+    const source = join(folder, name)
+    if (!existsSync(source)) return []
+    const real = realpathSync(source)
+    const entry = { source, base: dirname(real), options: undefined }
+    if (statSync(real).isDirectory()) return [{ ...entry, key: "plugins", spec: real }]
+    const script = /\.[jt]s$/.test(name) ? readFileSync(real, "utf8") : ""
+    const spec = /from\s*["'](.+?)(\/packages\/plugin-todo\/src)?(\/server[\w.-]*)?["']/.exec(script)?.[1]
+    return spec ? [{ ...entry, key: "plugin", spec }] : []
   }
 }

@@ -8,6 +8,7 @@ import { type HostError, startingAt } from "#core/host/host"
 import type { Adapter } from "../edge/edge.ts"
 import { strictest } from "../edge/file-permissions.ts"
 import { callHost } from "../edge/host-call.ts"
+import { firstLineHost, KILO, variableOf } from "../profiles.ts"
 import { ATTENDED_CLIENTS } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
 import { type Envelope, seal } from "./channel.ts"
@@ -57,7 +58,7 @@ export function markedOrigin(session: Pick<Session, "metadata">): string | undef
 export function adapter(input: PluginInput, activity: Activity): Adapter {
   const { client, directory } = input
   return {
-    owner: { installation: "opencode1", directory },
+    owner: { installation: firstLineHost() === KILO ? "kilo" : "opencode1", directory },
     permission: Effect.fnUntraced(function* (id, access) {
       const [session, agents] = yield* Effect.all([getSession(client, id), getAgents(client)])
       // A session that has had no prompt has no agent yet. The host lists the default one first.
@@ -96,6 +97,6 @@ export function adapter(input: PluginInput, activity: Activity): Adapter {
 /** `opencode run` denies its sessions the question tool. */
 function attended(session: Session): boolean | undefined {
   if (denies(session.permission ?? [], "question")) return false
-  const app = subcommand() === "web" || ATTENDED_CLIENTS.includes(process.env.OPENCODE_CLIENT ?? "")
+  const app = subcommand() === "web" || ATTENDED_CLIENTS.includes(variableOf(firstLineHost(), "CLIENT") ?? "")
   return app || underTerminalInterface() || undefined
 }

@@ -6,7 +6,7 @@ import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
 import { findInstallation, missingChecklist, overruledOptions } from "../install/listings.ts"
-import { OPENCODE_1 } from "../profiles.ts"
+import { firstLineHost } from "../profiles.ts"
 import { ID } from "../protocol.ts"
 import { Activity } from "./activity.ts"
 import { unseal } from "./channel.ts"
@@ -49,11 +49,11 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   }
 
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => {
-    const server = await findInstallation(OPENCODE_1, "server", input.directory)
+    const server = findInstallation(firstLineHost(), "server", input.directory)
     const lacksChecklist = decoded.options.hud && underTerminalInterface() && !wasAsked
     return [
       overruledOptions(server),
-      lacksChecklist && missingChecklist(server, await findInstallation(OPENCODE_1, "terminal", input.directory)),
+      lacksChecklist && missingChecklist(server, findInstallation(firstLineHost(), "terminal", input.directory)),
     ]
   }
 

@@ -7,6 +7,7 @@
 // new messages. Otherwise it is abandoned, and leaves nothing behind.
 import type { Part, UserMessage } from "@opencode-ai/sdk/v2"
 import { continuation } from "#core/text/continuation"
+import { firstLineHost, KILO } from "../profiles.ts"
 import type { Client } from "./report.ts"
 
 const HELD_TEXT = continuation([])
@@ -39,7 +40,8 @@ export class Standby {
     }
     this.held.set(sessionID, held)
     const body = {
-      noReply: true,
+      // Kilo hides from its loop a prompt that has not been through its queue, which is for those that want a reply.
+      noReply: firstLineHost() !== KILO,
       agent,
       model,
       variant: model.variant,

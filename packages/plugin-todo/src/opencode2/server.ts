@@ -66,7 +66,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
 
   const lacksIdleHook = WITHOUT_IDLE_HOOK.test(context.app.version)
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
-    overruledOptions(await findInstallation(OPENCODE_2, "server", edge.directory)),
+    overruledOptions(findInstallation(OPENCODE_2, "server", edge.directory)),
     decoded.options.continue &&
       lacksIdleHook &&
       'The option "continue" does nothing here: OpenCode 2.1 has no idle hook, and 2.2.5 has.',

@@ -1,0 +1,79 @@
+// What `doctor` says of one host.
+import { existsSync } from "node:fs"
+import { relative } from "node:path"
+import { decodeOptions } from "#core/options"
+import { pathKey } from "#core/paths"
+import { KILO, OPENCODE_1, type Profile } from "../profiles.ts"
+import { findInstallation, type Listing, missingChecklist, overruledOptions } from "./listings.ts"
+import { missingDependencies } from "./package.ts"
+import { placesOf, projectSwitchedOffBy } from "./places.ts"
+
+export interface Findings {
+  readonly lines: ReadonlyArray<string>
+  readonly problems: ReadonlyArray<string | false | undefined>
+}
+
+const FOR_2_ALONE = ' For OpenCode 2 alone, list the plugin under "plugins".'
+
+/** Gives nothing for Kilo where there is no sign of it, since it reads a project's opencode.json too. */
+export function examineHost(
+  host: Profile,
+  folder: string,
+  env: NodeJS.ProcessEnv,
+): (Findings & { readonly isListed: boolean }) | undefined {
+  const server = findInstallation(host, "server", folder, env)
+  const terminal = findInstallation(host, "terminal", folder, env)
+  const isKilos = ({ source }: Listing): boolean => /kilo/i.test(relative(folder, source))
+  if (host === KILO && !existsSync(placesOf(host, folder, env).global) && !server.listings.some(isKilos))
+    return undefined
+  const unreadable = [...server.files, ...terminal.files].map(
+    ({ path, fault }) => fault && `${path} cannot be read: ${fault}`,
+  )
+  const { listings, used } = server
+  if (listings.length === 0) {
+    const read = `Read: ${server.files.map(({ path }) => path).join(", ") || "nothing"}`
+    const ignored = ignoredProject(host, folder, env)
+    return { isListed: !!ignored, lines: [`${host.name}: not listed`, read], problems: [...unreadable, ignored] }
+  }
+
+  const checklist = terminal.used
+  const { options, problems } = decodeOptions(used?.options)
+  const noChecklist = host.terminal && options.hud && missingChecklist(server, terminal)
+  const copiesDiffer = used?.copy && checklist?.copy && pathKey(used.copy.folder) !== pathKey(checklist.copy.folder)
+  return {
+    isListed: true,
+    lines: [
+      host.name,
+      ...listings.map((listing) => `${listing === used ? "In use" : "Not in use"}: ${describe(listing)}`),
+      ...(checklist ? [`Checklist: ${describe(checklist)}`] : []),
+      ...(used ? [`Options: ${JSON.stringify(options)}`] : []),
+    ],
+    problems: [
+      ...unreadable,
+      ...listings.map(
+        ({ source, folder, copy }) =>
+          folder &&
+          !copy &&
+          `${source} lists ${folder}, which is no folder with the plugin in it. A tarball is listed as file:PATH.`,
+      ),
+      used?.copy && missingDependencies(used.copy),
+      overruledOptions(server),
+      ...problems.map((problem) => `${used?.source}: ${problem}`),
+      !options.enabled && `${used?.source} sets "enabled" to false, which turns the plugin off.`,
+      noChecklist && `On ${host.name}: ${noChecklist}${host === OPENCODE_1 ? FOR_2_ALONE : ""}`,
+      copiesDiffer && `${checklist.source} lists another copy than ${used.source}. List the same one in both.`,
+    ],
+  }
+}
+
+function ignoredProject(host: Profile, folder: string, env: NodeJS.ProcessEnv): string | undefined {
+  const variable = projectSwitchedOffBy(host, env)
+  const listing = variable && findInstallation(host, "server", folder, { ...env, [variable]: "0" }).used
+  return listing && `${variable} is set, so ${host.name} does not read ${listing.source}, and does not load the plugin.`
+}
+
+function describe({ source, spec, folder, copy }: Listing): string {
+  const listed = `${source} lists ${spec}`
+  if (!copy) return `${listed} (${folder ? "missing" : "not installed yet"})`
+  return `${listed} (${copy.version}${copy.folder === spec ? "" : `, in ${copy.folder}`})`
+}
