@@ -1,9 +1,10 @@
 // A checklist on disk: reading it within limits, and ticking its boxes in place.
-import { closeSync, openSync, readFileSync, statSync, writeFileSync, writeSync } from "node:fs"
+import { readFileSync, statSync } from "node:fs"
 import * as Result from "effect/Result"
 import { type FileProblem, MAX_BYTES } from "../markdown/limits.ts"
 import { type Plan, readPlan } from "../markdown/plan.ts"
 import { setBox } from "../markdown/tick.ts"
+import { overwrite } from "./overwrite.ts"
 
 export interface Checklist extends Plan {
   readonly bytes: Buffer
@@ -29,7 +30,7 @@ export function readChecklist(path: string, known?: Checklist): Result.Result<Ch
   })
 }
 
-/** Makes each box as `ticks` has it. The checklist must have been read just now, with nothing awaited since. */
+/** Makes each box as `ticks` has it, unless the file has changed since it was read. */
 export function writeTicks(
   path: string,
   checklist: Checklist,
@@ -40,24 +41,15 @@ export function writeTicks(
     (text, box, at) => setBox(text, box, ticks[at] ?? box.ticked),
     checklist.source,
   )
-  return Result.try({
-    try: () => overwrite(path, checklist.bytes, Buffer.from(source)),
-    catch: (error) => ({ kind: "unwritable", code: codeOf(error) }),
-  })
+  return writeSource(path, checklist, source)
 }
 
-/** Only the bytes that differ are written, so that a tick which another process makes at this moment is kept. */
-function overwrite(path: string, before: Buffer, after: Buffer): void {
-  if (after.length !== before.length) {
-    writeFileSync(path, after)
-    return
-  }
-  const file = openSync(path, "r+")
-  try {
-    for (let at = 0; at < after.length; at++) if (after[at] !== before[at]) writeSync(file, after, at, 1, at)
-  } finally {
-    closeSync(file)
-  }
+export function writeSource(path: string, read: Checklist, source: string): Result.Result<void, FileProblem> {
+  const written = Result.try({
+    try: () => overwrite(path, read.bytes, Buffer.from(source)),
+    catch: (error): FileProblem => ({ kind: "unwritable", code: codeOf(error) }),
+  })
+  return Result.flatMap(written, (wasUnchanged) => (wasUnchanged ? Result.void : Result.fail({ kind: "busy" })))
 }
 
 function parse(bytes: Buffer): Result.Result<Checklist, FileProblem> {

@@ -4,11 +4,12 @@ import { moveItem } from "./arrange.ts"
 import { addDrafts, type Draft, findNumbers } from "./draft.ts"
 import { replaceItem, withAfter, withCheck, withContent, withFields, withStatus } from "./fields.ts"
 import type { Item, Items, List, Status } from "./item.ts"
-import { keepsFileItems, restate, restatesFile } from "./linked.ts"
+import { keepsFileItems } from "./linked.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { itemInCycle, waits } from "./readiness.ts"
 import { completedFrom, createList, rewriteList } from "./replace.ts"
+import { restate } from "./restate.ts"
 import { findItem, findUnlessRemark, itemsWithText, type Target } from "./target.ts"
 
 /** `write` is `todowrite`; the others are the actions of `todo`. */
@@ -57,7 +58,8 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
     case "create": {
       if (edit.namesItem && list.items.length > 0) return Result.fail({ kind: "replacementOfOneItem" })
       const drafts = completedFrom(list.items, edit.drafts)
-      if (restatesFile(list, drafts)) return restate(list, drafts, edit.action === "write")
+      const restated = restate(list, drafts, edit.action === "write")
+      if (restated) return restated
       return edit.action === "write" ? rewriteList(list, drafts) : createList(list, edit.drafts)
     }
     case "add":

@@ -4,18 +4,16 @@
 import * as Result from "effect/Result"
 import { deleteItem } from "./arrange.ts"
 import { holdToChecks } from "./checks.ts"
-import { addDrafts, type Draft } from "./draft.ts"
-import { checksOfItem, replaceItem, withAfter, withCheck, withChecks, withFields, withStatus } from "./fields.ts"
+import { checksOfItem, replaceItem, withAfter, withChecks, withFields, withStatus } from "./fields.ts"
 import type { FileItem } from "./file-item.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
 import type { Problem } from "./problem.ts"
-import { followParentRules } from "./progress.ts"
 import { itemInCycle } from "./readiness.ts"
-import { keepUserChecks, pairByText } from "./replace.ts"
+import { keepUserChecks } from "./replace.ts"
 import { same } from "./same.ts"
 import { byNumber, inTreeOrder } from "./tree.ts"
 
-function isInFile(item: Item): boolean {
+export function isInFile(item: Item): boolean {
   return item.ticked !== undefined
 }
 
@@ -100,38 +98,6 @@ export function keepsFileItems(before: List, after: List): Result.Result<List, P
   if (before.file === undefined || after.file === undefined || same(shape(before), shape(after)))
     return Result.succeed(after)
   return Result.fail({ kind: "belongsToFile", file: before.file })
-}
-
-/** A replacement that is at least half made of the file's items is about the same work, and does not end the link. */
-export function restatesFile(list: List, drafts: ReadonlyArray<Draft>): boolean {
-  const restated = pairByText(list.items.filter(isInFile), drafts).size
-  return restated > 0 && restated * 2 >= drafts.length
-}
-
-/** Such a replacement sets statuses, and replaces only the items that the session added. */
-export function restate(list: List, drafts: ReadonlyArray<Draft>, mayReopen: boolean): Result.Result<List, Problem> {
-  const earlier = pairByText(list.items, drafts)
-  const kept = new Set(earlier.values())
-  let items = list.items.filter((item) => !isInFile(item) && !kept.has(item)).reduce(deleteItem, list.items)
-  const marked = new Set<number>()
-  for (const [draft, { number, status }] of earlier) {
-    let item = byNumber(items).get(number)
-    if (!item) continue
-    if (draft.status !== "pending" || mayReopen) item = withStatus(item, draft.status)
-    if (draft.verify && !item.verifyBy) item = withCheck(item, draft.verify, undefined)
-    items = replaceItem(items, withFields(item, { note: draft.note ?? item.note }))
-    if (item.status !== status) marked.add(number)
-  }
-  return Result.gen(function* () {
-    let next = { ...list, items: followParentRules(items, marked) }
-    const numbers = drafts.map((draft) => earlier.get(draft)?.number)
-    for (const [position, { parent, after: _, ...draft }] of drafts.entries()) {
-      if (numbers[position] !== undefined) continue
-      numbers[position] = next.nextNumber
-      next = yield* addDrafts(next, [draft], { parent: byNumber(next.items).get(numbers[parent ?? -1] ?? -1) })
-    }
-    return next
-  })
 }
 
 function newItem(number: number, box: FileItem, after: ReadonlyArray<number> = []): Item {

@@ -37,6 +37,10 @@ export function explainFile(file: string, problem: FileProblem): string {
         return "may not be edited under OpenCode's permissions, or not without asking"
       case "redirected":
         return "now leads to another file"
+      case "busy":
+        return "is being saved by another program"
+      case "misread":
+        return "would read differently with this change in it"
       case "linked":
         return "is the linked checklist, and an export would replace all else that it says"
       case "planning":

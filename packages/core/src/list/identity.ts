@@ -1,0 +1,100 @@
+// Which box of a file is which, from one reading to the next. A box is known by its headings and its text, and else by
+// where it stands. Whatever is unclear stays unpaired: a new item costs less than a tick in the wrong box.
+import type { FileItem } from "./file-item.ts"
+import { isAlike, pairUnambiguous, saysTheSame } from "./likeness.ts"
+
+export interface Place {
+  readonly content: string
+  readonly headings: ReadonlyArray<string>
+  /** The text of the box that this is a sub-step of. */
+  readonly under: string | undefined
+  readonly isOpen: boolean
+}
+
+export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<Place> {
+  return boxes.map(({ content, headings, parent, ticked }) => ({
+    content,
+    headings,
+    under: boxes[parent ?? -1]?.content,
+    isOpen: !ticked,
+  }))
+}
+
+/** For each box, its position among the earlier ones followed by the `absent`, which are known only by their address. */
+export function pairPlaces(
+  earlier: ReadonlyArray<Place>,
+  boxes: ReadonlyArray<Place>,
+  absent: ReadonlyArray<Place> = [],
+): ReadonlyArray<number | undefined> {
+  const pairs = new Map<Place, Place>()
+  const taken = new Set<Place>()
+  const pass = (old: ReadonlyArray<Place>, later: ReadonlyArray<Place>, pair: Pairing): void => {
+    const [free, unpaired] = [old.filter((place) => !taken.has(place)), later.filter((box) => !pairs.has(box))]
+    if (free.length === 0 || unpaired.length === 0) return
+    for (const [box, place] of pair(free, unpaired)) pairs.set(box, place) && taken.add(place)
+  }
+
+  pass(onlyUnique(earlier, addressOf), onlyUnique(boxes, addressOf), byAddress)
+  const addresses = new Set(earlier.map(addressOf))
+  const returning = boxes.filter((box) => !addresses.has(addressOf(box)))
+  pass(absent, returning, byAddress)
+  pass(onlyUnique(earlier, textOf), onlyUnique(boxes, textOf), byKey(textOf))
+
+  // What is left has a repeated text or a new one, and is told apart by the box that it follows.
+  const earlierRuns = runs(earlier, (place) => (taken.has(place) ? place : undefined))
+  for (const [above, run] of runs(boxes, (box) => pairs.get(box)))
+    for (const pair of [byAddress, inPlace, reworded]) pass(earlierRuns.get(above) ?? [], run, pair)
+  for (const old of [earlier, absent]) pass(old, boxes, byAddress)
+
+  const positions = new Map([...earlier, ...absent].map((place, position) => [place, position]))
+  return boxes.map((box) => positions.get(pairs.get(box) ?? box))
+}
+
+type Pairing = (old: ReadonlyArray<Place>, boxes: ReadonlyArray<Place>) => ReadonlyArray<readonly [Place, Place]>
+
+const textOf = ({ content }: Place): string => content
+const sectionOf = ({ headings }: Place): string => headings.join("\n")
+const addressOf = (place: Place): string => `${sectionOf(place)}\0${place.under ?? ""}\0${place.content}`
+
+/** Repeated ones are paired in order, if there are as many as there were. */
+function byKey(keyOf: (place: Place) => string): Pairing {
+  return (old, boxes) => {
+    const known = Map.groupBy(old, keyOf)
+    return [...Map.groupBy(boxes, keyOf)].flatMap(([key, same]) => zip(known.get(key) ?? [], same))
+  }
+}
+
+const byAddress = byKey(addressOf)
+
+/** Each box stands where one like it stood: its heading was renamed, or it was reworded. A lone open box may say anything. */
+const inPlace: Pairing = (old, boxes) => {
+  const pairs = zip(old, boxes)
+  const fits = ([box, place]: readonly [Place, Place]): boolean =>
+    box.content === place.content ||
+    (sectionOf(box) === sectionOf(place) && (isAlike(place, box) || (pairs.length === 1 && place.isOpen && box.isOpen)))
+  return pairs.every(fits) ? pairs : []
+}
+
+/** Boxes beside it came or went as well, so only its words can tell. */
+const reworded: Pairing = (old, boxes) =>
+  pairUnambiguous(old, boxes, (place, box) => sectionOf(box) === sectionOf(place) && saysTheSame(place, box))
+
+function zip(old: ReadonlyArray<Place>, boxes: ReadonlyArray<Place>): ReadonlyArray<readonly [Place, Place]> {
+  return old.length === boxes.length ? boxes.map((box, at) => [box, old[at] as Place]) : []
+}
+
+function onlyUnique(places: ReadonlyArray<Place>, keyOf: (place: Place) => string): ReadonlyArray<Place> {
+  return [...Map.groupBy(places, keyOf).values()].flatMap((same) => (same.length === 1 ? same : []))
+}
+
+/** The unpaired places, by the earlier place of the paired one above them. */
+function runs(
+  places: ReadonlyArray<Place>,
+  earlierOf: (place: Place) => Place | undefined,
+): ReadonlyMap<Place | undefined, ReadonlyArray<Place>> {
+  let above: Place | undefined
+  return Map.groupBy(places, (place) => {
+    above = earlierOf(place) ?? above
+    return above
+  })
+}
