@@ -1,7 +1,9 @@
 import * as Result from "effect/Result"
 import { evaluateCall } from "#core/calls/evaluate"
 import { repair } from "#core/input/repair"
+import { linkedList } from "#core/list/linked"
 import { depths } from "#core/list/tree"
+import { readPlan } from "#core/markdown/plan"
 
 /** Items as a model sends them, from lines such as "pending: Rename". */
 export const list = (...lines) =>
@@ -55,3 +57,6 @@ export const after = (before, ...calls) =>
 
 export const todo = (action, fields) => ["todo", { action, ...fields }]
 export const writing = (todos) => ["todowrite", { todos }]
+
+/** The list that linking a plan with this text gives. */
+export const linkedTo = (source) => linkedList("plan.md", Result.getOrThrow(readPlan(source)).items)

@@ -236,7 +236,7 @@ export const REFUSED = [
   ["no index", todo("check"), '"index" is missing'],
   ["an index past the end", todo("check", { index: [0, 3] }), "There is no item 3"],
   ["an index that is no number", todo("check", { index: "first" }), 'No item is named "first"'],
-  ["an index that is no whole number", todo("check", { index: 0.5 }), '"index" is 0.5'],
+  ["an index that is no whole number", todo("check", { index: 0.5 }), "There is no item 0.5"],
   ["a number beside a text that names nothing", todo("check", { index: 1, item: "Deploy" }), 'Item 1 is "Build"'],
   ["a replacement of one item", todo("replace", { index: 1, items: ["Make", "Link"] }), "names one item"],
   ["a replacement of the first item", todo("replace", { index: 0, items: ["Draw", "Ink"] }), "names one item"],

@@ -8,6 +8,7 @@ import { unquote } from "./json.ts"
 import { refuse } from "./refusal.ts"
 
 const NUMBER = /^\s*#?\d+(\.0)?\s*$/
+const NOT_PLAIN = /^\s*(#|0\d)/
 const NUMBERS = /^[\s,[\]"'#.\d]+$/
 
 /** The items that a call names. Where it names one item in several ways, `findItem` weighs them. */
@@ -25,7 +26,8 @@ export function targetsOf({ index, id, label, items, names }: Fields, name?: unk
   const number = numbers[0] === 0 ? (byLabel[0]?.number ?? 0) : numbers[0]
   const isLabel = Predicate.isString(label) && byLabel[0]?.number !== undefined && byID.length === 0
   const given = all.find((target) => target.text !== undefined)?.text
-  return [{ number, id: byID[0]?.id, text: given, hint: isLabel ? label : loneText(items) }]
+  const fileLabel = isLabel ? label : all.find((target) => target.label)?.label
+  return [{ number, id: byID[0]?.id, label: fileLabel, text: given, hint: isLabel ? label : loneText(items) }]
 }
 
 /** The one text of a list that stands beside an index. */
@@ -39,10 +41,11 @@ export function targets(given: unknown, field: string, first: "id" | "number"): 
   if (parts.length > MAX_ITEMS) refuse(refusals.tooMany(parts.length))
   return parts.map((part) => {
     const number = Predicate.isString(part) && NUMBER.test(part) ? Number(part.replace("#", "")) : part
-    if (Predicate.isNumber(number) && Number.isInteger(number))
-      return first === "id" ? { number, id: String(part).replace("#", "").trim() } : { number }
+    const label = Predicate.isObjectOrArray(part) ? "" : String(part).trim()
+    if (Predicate.isNumber(number) && first === "id") return { number, id: label.replace("#", ""), label }
+    if (Predicate.isNumber(number)) return NOT_PLAIN.test(label) ? { number, label } : { number }
     const name = (Predicate.isString(part) && text(part, field)) || refuse(refusals.index(field, given))
-    return first === "id" ? { id: name } : { text: name }
+    return first === "id" ? { id: name, label: name } : { text: name }
   })
 }
 

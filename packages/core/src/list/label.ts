@@ -1,4 +1,5 @@
 // The labels that plans put before their tasks: `2.1`, `#2`, `T003`, `TASK-02`, `Step 3`.
+import type { Items } from "./item.ts"
 import { comparable } from "./plain.ts"
 
 export interface Label {
@@ -22,4 +23,19 @@ export function labelOf(text: string): Label | undefined {
   const [whole, spaced, joined, number = ""] = LABEL.exec(plain) ?? []
   if (!whole) return undefined
   return { word: spaced ?? joined ?? "", number: number.replace(/\b0+(?=\d)/g, ""), rest: plain.slice(whole.length) }
+}
+
+/**
+ * The boxes of a linked file that have this label. A bare number also fits a word that the file uses more than once, so
+ * "3" is `T003` among its kind, but never a lone "S3 upload".
+ */
+export function itemsLabelled(items: Items, name: string): Items {
+  const wanted = labelOf(name)
+  if (wanted?.rest !== "") return []
+  const labels = items.map((item) => (item.ticked === undefined ? undefined : labelOf(item.content)))
+  const isSeries = (word: string): boolean => labels.filter((label) => label?.word === word).length > 1
+  return items.filter((_, position) => {
+    const label = labels[position]
+    return label?.number === wanted.number && (label.word === wanted.word || (!wanted.word && isSeries(label.word)))
+  })
 }

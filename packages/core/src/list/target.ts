@@ -1,6 +1,7 @@
 // Finding the item that a call names. Whatever could be two items is a problem, never a guess.
 import * as Result from "effect/Result"
 import type { Item, Items } from "./item.ts"
+import { itemsLabelled, labelOf } from "./label.ts"
 import { comparable, comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
 
@@ -9,20 +10,23 @@ export interface Target {
   readonly number?: number | undefined
   /** The model's own id for the item, which counts before the number. */
   readonly id?: string | undefined
-  /** The item's text, or its beginning, which counts before both. */
+  /** What may be the label of a box in the linked file, which counts after the id and before the number. */
+  readonly label?: string | undefined
+  /** The item's text, its label or its beginning, which counts before all of these. */
   readonly text?: string | undefined
   /** What may be the item's text or its label. It counts only if it fits exactly one. */
   readonly hint?: string | undefined
 }
 
-export function findItem(items: Items, { number, id, text, hint }: Target): Result.Result<Item, Problem> {
+export function findItem(items: Items, target: Target): Result.Result<Item, Problem> {
+  const { number, id, label, text, hint } = target
   const hinted = hint === undefined || text !== undefined ? [] : itemsHintedAt(items, hint)
   if (hinted.length === 1) return onlyOne(hinted, "")
-  const pointedAt = itemsPointedAt(items, number, id)
+  const pointedAt = itemsPointedAt(items, target)
   if (text === undefined) {
-    if (pointedAt.length === 0 && number !== undefined && !continuesIDs(items, id))
+    if (pointedAt.length === 0 && number !== undefined && mayMeanOurNumber(items, target))
       return Result.fail({ kind: "noSuchNumber", number })
-    return onlyOne(pointedAt, id ?? "")
+    return onlyOne(pointedAt, id ?? label ?? `${number}`)
   }
   const named = itemsNamed(items, text)
   const agreed = named.filter((item) => pointedAt.includes(item))
@@ -39,9 +43,20 @@ export function findUnlessRemark(items: Items, target: Target): Result.Result<It
   return isRemark ? Result.succeed(undefined) : found
 }
 
-function itemsPointedAt(items: Items, number: number | undefined, id: string | undefined): Items {
+function itemsPointedAt(items: Items, target: Target): Items {
+  const { id, number, label } = target
   const withID = id === undefined ? [] : items.filter((item) => item.id === id)
-  return withID.length > 0 || continuesIDs(items, id) ? withID : items.filter((item) => item.number === number)
+  const named = withID.length > 0 || label === undefined ? withID : itemsLabelled(items, label)
+  if (named.length > 0 || !mayMeanOurNumber(items, target)) return named
+  if (Number.isInteger(number)) return items.filter((item) => item.number === number)
+  // A fraction can only be a label. JSON does not tell 2.1 from 2.10, so it fits both.
+  return items.filter((item) => Number(labelOf(item.content)?.number) === number)
+}
+
+/** In a file with labels, "#2" or "002" is one of them even if its box has gone. */
+function mayMeanOurNumber(items: Items, { id, number, label = `${number}` }: Target): boolean {
+  const isFilesLabel = label !== `${number}` && items.some((item) => item.ticked !== undefined && labelOf(item.content))
+  return !isFilesLabel && !continuesIDs(items, id)
 }
 
 /** A model that numbered its items 1, 2, 3 and then added two without an id means its own 4, which is not ours. */
@@ -70,8 +85,15 @@ function itemsNamed(items: Items, text: string): Items {
   const whole = itemsWithText(items, text)
   const beginning = comparable(text).replace(LINE_DECORATION, "")
   if (whole.length > 0 || beginning === "") return whole
-  const bare = itemsWithText(items, beginning)
-  return bare.length > 0 ? bare : items.filter((item) => comparableOf(item).startsWith(beginning))
+  const exact = [itemsWithText(items, beginning), itemsLabelled(items, beginning)].find((found) => found.length > 0)
+  const begun = exact ?? items.filter((item) => comparableOf(item).startsWith(beginning))
+  const wasCut = /(…|\.{3})$/.test(text.trimEnd())
+  return exact || wasCut ? begun : begun.filter((item) => isWordBoundary(comparableOf(item), beginning.length))
+}
+
+/** "Task 1" does not begin "Task 10" or "Task 1.1". */
+function isWordBoundary(text: string, index: number): boolean {
+  return new Intl.Segmenter("en", { granularity: "word" }).segment(text).containing(index)?.index === index
 }
 
 function onlyOne(found: Items, name: string): Result.Result<Item, Problem> {
