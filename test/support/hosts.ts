@@ -85,14 +85,22 @@ const PNG = Buffer.from(
 const shared = new Map()
 const all = []
 
+const ENVIRONMENT = {
+  OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "true",
+  // OpenCode 1 goes through its catalogue of all known models for each project, which is most of what a project costs.
+  OPENCODE_MODELS_PATH: `${import.meta.dir}/no-models.json`,
+  // No host lives long enough here for Bun's slowest compiler to pay for itself.
+  BUN_JSC_useFTLJIT: "0",
+}
+
 export function ownRig(version, env) {
-  const rig = new TestRig(version, { OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "true", ...env })
+  const rig = new TestRig(version, { ...ENVIRONMENT, ...env })
   all.push(rig)
   return rig
 }
 
 export function onBothHosts(name, body) {
-  setDefaultTimeout(90_000)
+  setDefaultTimeout(300_000)
   for (const version of VERSIONS) {
     if (!shared.has(version)) shared.set(version, ownRig(version))
     describe(`OpenCode ${version}: ${name}`, () => body(shared.get(version)))

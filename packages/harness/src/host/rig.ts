@@ -48,7 +48,7 @@ export class Rig {
       env: { ...this.sandbox.env, PWD: directory },
       stdin: "ignore",
       stderr: "pipe",
-      timeout: 60_000,
+      timeout: 180_000,
     })
     return (await Promise.all([child.stdout.text(), child.stderr.text()])).join("")
   }

@@ -88,7 +88,7 @@ export class Server {
 export async function until<A>(
   what: string | (() => string),
   probe: () => A | Promise<A>,
-  seconds = 25,
+  seconds = 90,
 ): Promise<NonNullable<A>> {
   const deadline = Date.now() + seconds * 1000
   while (Date.now() < deadline) {
