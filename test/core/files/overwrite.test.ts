@@ -1,13 +1,14 @@
-import { expect, test } from "bun:test"
-import { readFileSync, statSync, writeFileSync } from "node:fs"
+import { afterAll, expect, test } from "bun:test"
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { overwrite } from "#core/files/overwrite"
-import { scratchFolders } from "../../support/repository.ts"
+import { scratch } from "#harness/host/sandbox"
 
-const folder = scratchFolders()
+const folder = scratch()
+afterAll(() => rmSync(folder, { recursive: true }))
 const READ = "- [ ] a\n- [] b\n"
 
 function attempt(found, wanted) {
-  const path = `${folder("true")}/plan.md`
+  const path = `${folder}/plan.md`
   writeFileSync(path, found)
   const { ino } = statSync(path)
   const written = overwrite(path, Buffer.from(READ), Buffer.from(wanted))
