@@ -6,7 +6,7 @@ import { writeFiles } from "#harness/host/sandbox"
 
 const LARGEST_IN_SNAPSHOT = 2 * 1024 * 1024
 /** Git without the settings of whoever runs the tests. */
-const ENVIRONMENT = {
+export const PLAIN_GIT = {
   PATH: process.env.PATH,
   GIT_CONFIG_GLOBAL: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
@@ -40,7 +40,7 @@ export class Folder {
   /** Runs a command line with bash, and gives its exit code. */
   run(line, workdir = ".") {
     const before = this.times()
-    const { status } = spawnSync("bash", ["-c", line], { cwd: this.path(workdir), env: ENVIRONMENT })
+    const { status } = spawnSync("bash", ["-c", line], { cwd: this.path(workdir), env: PLAIN_GIT })
     this.stamp([...this.times()].filter(([path, time]) => before.get(path) !== time).map(([path]) => path))
     return status
   }
@@ -71,7 +71,7 @@ export class Folder {
   }
 
   git(...args) {
-    return execFileSync("git", args, { cwd: this.directory, env: ENVIRONMENT, encoding: "utf8", stdio: "pipe" })
+    return execFileSync("git", args, { cwd: this.directory, env: PLAIN_GIT, encoding: "utf8", stdio: "pipe" })
   }
 
   /** Commits every file, in a new repository if the folder is not the root of one. */
