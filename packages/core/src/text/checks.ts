@@ -23,3 +23,5 @@ export function claims(items: Items): string {
 function commands(all: ReadonlyArray<string> = []): string {
   return all.map((command) => `\`${escapeForModel(command)}\``).join(" and ")
 }
+
+export type Miss = "unparsed" | "otherWords" | "masked" | "altered" | "otherFolder" | "piped"

@@ -1,0 +1,93 @@
+// A line of bash or zsh as a flat list of its commands, each with what an exit code of 0 for the line says about it.
+// Only plain syntax is followed. After anything else, the shell's state counts as unknown.
+import type { Mutable } from "effect/Types"
+import { type AndOr, type Pipeline, type PipelineNode, parse, type Statement } from "unbash"
+import { changesShell, folderAfter, hasSubstitution, wordsOf } from "./shell-words.ts"
+
+export interface LineCommand {
+  /** A compound command, such as an `if`, is one word. */
+  readonly words: ReadonlyArray<string>
+  /** Those that may matter: not `2>&1` or `>/dev/null`. */
+  readonly redirections: string
+  /** Absent after a `cd` that we cannot follow. */
+  readonly folder: string | undefined
+  /** The line can exit 0 without it passing, because of `;`, `||`, `!` or `&`. */
+  readonly masked: boolean
+  /** It feeds a pipe, and the line has not turned on `pipefail`. */
+  readonly piped: boolean
+  /** Something earlier in the line may have changed what it does. */
+  readonly altered: boolean
+}
+
+type ShellState = { folder: string | undefined; pipefail: boolean; altered: boolean }
+type Position = Pick<LineCommand, "masked" | "piped">
+
+const SETS_PIPEFAIL = /^set (-e )?-e?u?o pipefail$/
+const SPLITS_OUTPUT = /(?<! 2)>|>.*>/s
+const HARMLESS_REDIRECTION = /^(2>&1|[2&]?> *\/dev\/null)$/
+
+/** Leaves out each `cd`, and gives nothing if the line does not parse. A part that reads as `whole` is not taken apart. */
+export function commandsIn(line: string, folder: string, whole?: string): ReadonlyArray<LineCommand> | undefined {
+  const commands: Array<Mutable<LineCommand>> = []
+  const sourceOf = ({ pos, end }: { readonly pos: number; readonly end: number }): string => line.slice(pos, end)
+
+  const visitStatements = (statements: ReadonlyArray<Statement>, shell: ShellState, at: Position): void => {
+    for (const statement of statements) {
+      const { command, background = false } = statement
+      // A statement of its own is sure to run, though its exit code is lost.
+      if (!background && !at.masked && SETS_PIPEFAIL.test(sourceOf(command))) shell.pipefail = true
+      else visit(command, shell, { ...at, masked: at.masked || background || statement !== statements.at(-1) })
+      shell.altered ||= background
+    }
+  }
+
+  const visitPipeline = ({ prefixes, commands: parts, operators }: Pipeline, shell: ShellState, at: Position): void => {
+    const isNegated = prefixes.some(({ type }) => type === "Negation")
+    const first = commands.length
+    for (const [index, part] of parts.entries()) {
+      const [own, operator, fed] = [{ ...shell }, operators[index], commands.length]
+      // zsh can lose the exit code of a part whose output goes both to a pipe and elsewhere.
+      const splitsOutput = operator && (operator === "|" ? SPLITS_OUTPUT : />/).test(sourceOf(part))
+      const piped = at.piped || (operator !== undefined && !shell.pipefail)
+      visit(part, own, { masked: at.masked || isNegated || splitsOutput === true, piped })
+      // It runs the last part in the shell itself, where `exit` or `trap` overrules `pipefail`.
+      if (operator || (own.altered === shell.altered && own.folder === shell.folder)) continue
+      for (const command of commands.slice(first, fed)) command.masked = true
+      shell.altered = true
+    }
+  }
+
+  const visit = (node: PipelineNode | AndOr, shell: ShellState, at: Position): void => {
+    const source = sourceOf(node)
+    const addWhole = (): void => {
+      const altered = shell.altered || (shell.pipefail && source.includes("|"))
+      commands.push({ ...at, words: [source], redirections: "", folder: shell.folder, altered })
+      shell.altered = true
+    }
+    if (source === whole) addWhole()
+    else if (node.type === "AndOr") {
+      const lastOr = node.operators.lastIndexOf("||")
+      for (const [index, part] of node.commands.entries())
+        visit(part, shell, { ...at, masked: at.masked || (lastOr >= 0 && index <= lastOr + 1) })
+    } else if (node.type === "Pipeline") visitPipeline(node, shell, at)
+    else if (node.type === "Subshell") visitStatements(node.body.commands, { ...shell }, at)
+    else if (node.type === "BraceGroup") visitStatements(node.body.commands, shell, at)
+    else if (node.type === "Redirected" && !hasSubstitution(source)) visit(node.command, shell, at)
+    else if (node.type !== "Command") addWhole()
+    else if (!at.masked && SETS_PIPEFAIL.test(source)) shell.pipefail = true
+    else if (node.name?.value === "cd") {
+      const target = hasSubstitution(source) ? undefined : folderAfter(node, shell.folder)
+      // Where its exit code is lost, it may have failed and left the shell where it was.
+      shell.folder = at.masked && target !== shell.folder ? undefined : target
+    } else {
+      const redirections = node.redirects.map(sourceOf).filter((text) => !HARMLESS_REDIRECTION.test(text))
+      const { folder, altered } = shell
+      commands.push({ ...at, words: wordsOf(node), redirections: redirections.join(" "), folder, altered })
+      shell.altered ||= changesShell(node) || hasSubstitution(source)
+    }
+  }
+
+  const script = parse(line)
+  visitStatements(script.commands, { folder, pipefail: false, altered: false }, { masked: false, piped: false })
+  return script.errors?.length ? undefined : commands
+}

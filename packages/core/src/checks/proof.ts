@@ -1,0 +1,69 @@
+// Whether a command line that exits 0 has proved that a check passed in its folder. This module brings the shell parser
+// with it, so it is imported only once a line mentions a check.
+import type { Miss } from "../text/checks.ts"
+import { commandsIn, type LineCommand } from "./command-line.ts"
+
+export interface Proof {
+  /** Only the exact command is sure to mean the same in every shell. */
+  readonly exact: boolean
+  /** It holds only if `pipefail` is turned on for the line. */
+  readonly needsPipefail: boolean
+  /** If the line fails, it may be another command that failed. */
+  readonly hasOtherCommands: boolean
+  /** A later command of the line may change files. */
+  readonly mayWriteAfter: boolean
+}
+
+export interface Folders {
+  /** The real paths of where the line starts, and of where the check belongs. */
+  readonly start: string
+  readonly home: string
+  /** Follows links. */
+  realPath(path: string): string
+}
+
+const ONLY_PRINTS = new Set(["cat", "cut", "echo", "grep", "head", "ls", "sort", "tail", "tee", "uniq", "wc"])
+/** A here-document, a redirected group and `pipefail` say more than the words of a check's commands. */
+const MORE_THAN_WORDS = /<<|[)}]\s*[\d&]*[<>]|pipefail/
+
+export function proofOf(line: string, check: string, { start, home, realPath }: Folders): Proof | Miss {
+  if (line.trim() === check && start === home)
+    return { exact: true, needsPipefail: false, hasOtherCommands: false, mayWriteAfter: false }
+
+  // A check that is more than a chain of `&&` has to stand in the line letter for letter.
+  const parts = (!MORE_THAN_WORDS.test(check) && commandsIn(check, home)) || []
+  const isChain = parts.length > 0 && parts.every(({ masked, piped }) => !masked && !piped)
+  const wanted = isChain ? parts : [{ words: [check], redirections: "", folder: home, altered: false }]
+  const commands = commandsIn(line, start, isChain ? undefined : check)
+  if (!commands) return "unparsed"
+
+  const proofAt = (first: number): Proof | Miss => {
+    const found = commands.slice(first, first + wanted.length)
+    const all = (holds: (actual: LineCommand, expected: (typeof wanted)[number]) => boolean): boolean =>
+      wanted.every((expected, index) => found[index] !== undefined && holds(found[index], expected))
+    if (!all(isSameCommand)) return "otherWords"
+    if (!all(({ masked }) => !masked)) return "masked"
+    if (!all((actual, { altered }) => actual.altered === altered)) return "altered"
+    if (!all(({ folder: a }, { folder: b }) => a !== undefined && b !== undefined && realPath(a) === realPath(b)))
+      return "otherFolder"
+    // `pipefail` would change the meaning of a pipe inside the check.
+    if (!all(({ piped, words }) => !(piped && words[0]?.includes("|")))) return "piped"
+    return {
+      exact: false,
+      needsPipefail: found.some(({ piped }) => piped),
+      hasOtherCommands: commands.length > found.length,
+      mayWriteAfter: !commands.slice(first + found.length).every(onlyPrints),
+    }
+  }
+
+  const results = commands.map((_, first) => proofAt(first)).filter((result) => result !== "otherWords")
+  return results.findLast((result) => typeof result !== "string") ?? results.at(-1) ?? "otherWords"
+}
+
+function isSameCommand(actual: LineCommand, expected: Pick<LineCommand, "words" | "redirections">): boolean {
+  const [line, check] = [JSON.stringify(actual.words), JSON.stringify(expected.words)]
+  const withoutTimeout = line.replace(/^\["timeout",("-k","[\d.]+[smh]?",)?"[\d.]+[smh]?",/, "[")
+  return [line, withoutTimeout].includes(check) && ["", actual.redirections].includes(expected.redirections)
+}
+
+const onlyPrints = ({ words, redirections }: LineCommand): boolean => !redirections && ONLY_PRINTS.has(words[0] ?? "")
