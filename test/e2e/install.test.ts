@@ -1,60 +1,15 @@
-import { afterAll, beforeAll, expect, test } from "bun:test"
-import { cpSync, existsSync, readFileSync, rmSync } from "node:fs"
+import { expect, test } from "bun:test"
+import { existsSync, readFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { $, Glob } from "bun"
-import { CHECKOUT, OFFLINE_FOLDER, registration, scratch } from "#harness/host/sandbox"
+import { CHECKOUT, OFFLINE_FOLDER, registration } from "#harness/host/sandbox"
 import { Screen } from "#harness/host/screen"
 import { until } from "#harness/host/server"
 import { call } from "#harness/model/server"
 import { check, counts, create, onBothHosts, ownRig } from "../support/hosts.ts"
+import { manifest, published } from "../support/published.ts"
 
-const folder = scratch()
-const specs = { "a git URL": `git+file://${folder}/repository`, "a tarball": `file:${folder}/plugin.tgz` }
-
-// The hosts fetch the plugin's dependencies from a registry. This one is ours, and serves the installed copies.
-const manifest = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, "utf8"))
-const installed = new Map()
-function collect(folder) {
-  for (const name of Object.keys(manifest(folder).dependencies ?? {})) {
-    const found = [folder, CHECKOUT].map((parent) => `${parent}/node_modules/${name}`).find(existsSync)
-    installed.set(name, found)
-    collect(found)
-  }
-}
-collect(CHECKOUT)
-
-const registry = Bun.serve({
-  hostname: "127.0.0.1",
-  port: 0,
-  async fetch(request) {
-    const name = new URL(request.url).pathname.slice(1)
-    if (name.endsWith(".tgz")) return new Response(Bun.file(`${folder}/${name}`))
-    if (!installed.has(name)) return new Response("{}", { status: 404 })
-    const { version, dependencies } = manifest(installed.get(name))
-    return Response.json({
-      name,
-      "dist-tags": { latest: version },
-      versions: { [version]: { name, version, dependencies, dist: { tarball: `${registry.url}${name}.tgz` } } },
-    })
-  },
-})
-
-beforeAll(async () => {
-  const tracked = await $`git ls-files -z --cached --others --exclude-standard`.cwd(CHECKOUT).text()
-  for (const file of tracked.split("\0"))
-    if (file && existsSync(`${CHECKOUT}/${file}`)) cpSync(`${CHECKOUT}/${file}`, `${folder}/repository/${file}`)
-  await $`git init -q && git add . && git -c user.name=test -c user.email=test@example.invalid commit -qm Copy`.cwd(
-    `${folder}/repository`,
-  )
-  await $`${process.execPath} pm pack --quiet --filename ${folder}/plugin.tgz`.cwd(`${folder}/repository`).quiet()
-  for (const [name, path] of installed) await $`tar -czf ${folder}/${name}.tgz ${name}`.cwd(`${path}/..`)
-}, 90_000)
-
-afterAll(async () => {
-  await registry.stop(true)
-  rmSync(folder, { recursive: true })
-})
-
+const { folder, specs, registry } = published()
 const files = { "TODO.md": "- [ ] Parse\n- [ ] Print\n" }
 
 async function status(command, rig, directory, subcommand = "status") {

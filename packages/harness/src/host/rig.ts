@@ -8,11 +8,14 @@ import { Session } from "./session.ts"
 export class Rig {
   readonly model = new ScriptedModel()
   readonly sandbox: Sandbox
+  /** The host's executable. Another one that speaks this version's API may be put here before it starts. */
+  command: string
   private running: Server | undefined
   readonly version: Version
 
   constructor(version: Version, env?: Record<string, string>) {
     this.version = version
+    this.command = binary(version)
     this.sandbox = new Sandbox(version, this.model.url, env)
   }
 
@@ -24,7 +27,7 @@ export class Rig {
   /** Starts the host, after killing it if it is running. */
   async start(): Promise<this> {
     await this.running?.stop()
-    this.running = await Server.start(this.version, this.sandbox.root, this.sandbox.env)
+    this.running = await Server.start(this.version, this.sandbox.root, this.sandbox.env, { command: this.command })
     return this
   }
 
@@ -43,7 +46,7 @@ export class Rig {
   /** Plays a turn under `opencode run`, and returns what it printed. */
   async run(directory: string, script: Script, ...args: ReadonlyArray<string>): Promise<string> {
     this.model.scriptNext(script)
-    const child = Bun.spawn([binary(this.version), "run", ...(this.version === 2 ? ["--standalone"] : []), ...args], {
+    const child = Bun.spawn([this.command, "run", ...(this.version === 2 ? ["--standalone"] : []), ...args], {
       cwd: directory,
       env: { ...this.sandbox.env, PWD: directory },
       stdin: "ignore",

@@ -4,8 +4,7 @@ import { join } from "node:path"
 import { Terminal as Emulator, type IBufferCell } from "@xterm/headless"
 import type { Subprocess } from "bun"
 import type { Rig } from "./rig.ts"
-import { binary } from "./sandbox.ts"
-import { until } from "./server.ts"
+import { credentials, until } from "./server.ts"
 
 export interface Launch {
   readonly session?: string
@@ -24,12 +23,10 @@ export function interfaceCommand(
   const own = rig.version === 1 ? [] : ["--standalone"]
   const attached = (url: string): Array<string> =>
     rig.version === 1 ? ["attach", url, "--dir", directory] : ["--server", url]
-  const password = attach
-    ? { OPENCODE_PASSWORD: rig.server.password, OPENCODE_SERVER_PASSWORD: rig.server.password }
-    : undefined
+  const password = attach ? credentials(rig.server.password) : undefined
   return {
     cmd: [
-      binary(rig.version),
+      rig.command,
       ...(attach ? attached(rig.server.url) : own),
       ...(session ? ["--session", session] : []),
       ...(prompt ? ["--prompt", prompt] : []),

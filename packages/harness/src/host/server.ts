@@ -27,7 +27,7 @@ export class Server {
     const child = Bun.spawn([command, "serve", "--hostname", "127.0.0.1", "--port", "0", "--print-logs"], {
       cwd,
       detached,
-      env: { ...env, OPENCODE_PASSWORD: password, OPENCODE_SERVER_PASSWORD: password },
+      env: { ...env, ...credentials(password) },
       stdin: "ignore",
       stdout: "pipe",
       stderr: "pipe",
@@ -65,6 +65,7 @@ export class Server {
         authorization: `Basic ${btoa(`opencode:${this.password}`)}`,
         "content-type": "application/json",
         "x-opencode-directory": encodeURIComponent(directory),
+        "x-kilo-directory": encodeURIComponent(directory),
       },
       body: body === undefined ? null : JSON.stringify(body),
       timeout: false,
@@ -82,6 +83,12 @@ export class Server {
     this.child.kill("SIGKILL")
     await this.child.exited
   }
+}
+
+/** As the variables of OpenCode 2, OpenCode 1 and Kilo. */
+export function credentials(password: string): Record<string, string> {
+  const kilo = { KILO_SERVER_USERNAME: "opencode", KILO_SERVER_PASSWORD: password }
+  return { OPENCODE_PASSWORD: password, OPENCODE_SERVER_PASSWORD: password, ...kilo }
 }
 
 /** Polls until `probe` gives something truthy. */
