@@ -1,5 +1,6 @@
 import * as Result from "effect/Result"
-import { evaluateCall } from "#core/calls/evaluate"
+import { describeCall, evaluateCall } from "#core/calls/evaluate"
+import { withNextStarted, withTicksHeld } from "#core/edit/transition"
 import { repair } from "#core/input/repair"
 import { linkedList } from "#core/list/linked"
 import { depths } from "#core/list/tree"
@@ -35,16 +36,14 @@ export function lines(items) {
 
 /** What a model's call makes of a list: `{list, output}`, or `{refused}`. */
 export function outcome(before, [tool, input], circumstances = {}) {
-  const result = Result.flatMap(repair(tool, input), (repaired) =>
-    evaluateCall(before, repaired, {
-      planning: false,
-      tools: ["todo"],
-      evidence: { passing: new Set() },
-      repeats: 1,
-      ...circumstances,
-    }),
+  const { planning = false, evidence = { passing: new Set() } } = circumstances
+  const evaluated = Result.flatMap(repair(tool, input), (repaired) =>
+    evaluateCall(before, repaired, { planning, tools: ["todo"], repeats: 1, ...circumstances }),
   )
-  return Result.isSuccess(result) ? result.success : { refused: result.failure.message }
+  if (Result.isFailure(evaluated)) return { refused: evaluated.failure.message }
+  const proposed = evaluated.success
+  const list = withNextStarted(before, withTicksHeld(before, proposed, evidence), proposed.startsNext, planning)
+  return { ...proposed, list, output: describeCall(before, proposed, list) }
 }
 
 /** The list after these calls, none of which may be refused. */

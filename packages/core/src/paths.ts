@@ -1,6 +1,6 @@
 // Paths as each system spells them. `system` is there so that the rules of Windows can be tested anywhere.
 import { homedir } from "node:os"
-import nodePath from "node:path"
+import nodePath, { isAbsolute, relative, sep } from "node:path"
 
 type System = Pick<typeof nodePath, "sep" | "normalize" | "join">
 
@@ -17,4 +17,10 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
 
 export function expandHome(path: string, home: string = homedir(), system: System = nodePath): string {
   return ["~", "~/", `~${system.sep}`].includes(path.slice(0, 2)) ? system.join(home, path.slice(1)) : path
+}
+
+/** The path from a folder, if it lies inside. */
+export function pathInside(folder: string, path: string): string | undefined {
+  const within = relative(folder, path)
+  return within.split(sep)[0] === ".." || isAbsolute(within) ? undefined : within
 }

@@ -1,8 +1,8 @@
 // What the terminal interface and the server side of the plugin say to each other. They may be on different machines.
 
-import type { FoundChecklist } from "#core/files/find"
-import type { Offer, View } from "#core/journal/lists"
+import type { View } from "#core/host/view"
 import type { Options } from "#core/options"
+import type { UserAnswer } from "#core/user/actions"
 
 export const ID = "opencode-plugin-todo"
 
@@ -17,17 +17,10 @@ export const PLAN_AGENT = "plan"
 
 export const NAME_TAKEN = `Another plugin has a tool named "todo". It is left alone, and the model keeps its list with todowrite.`
 
-export type { Question } from "./edge/question.ts"
+export type { Question } from "#core/user/question"
 
-/** The view is absent if the list could not be read, or the question was refused. */
-export interface Answer extends Partial<View> {
+export interface Answer extends UserAnswer {
   readonly hud: Options["hud"]
-  readonly offers?: ReadonlyArray<Offer>
-  readonly checklists?: ReadonlyArray<FoundChecklist>
-  /** Whether the export was written. It is not if its file exists and may not be overwritten. */
-  readonly exported?: boolean
-  /** For the user to read. */
-  readonly problem?: string
 }
 
 export type Notice = (View & { readonly session: string }) | { readonly problem: string }

@@ -31,7 +31,7 @@ function countStatements() {
   return counter
 }
 
-test.failing.each([
+test.each([
   ["model", (host, session) => host.turn(session, todo("check", { index: 0 }))],
   ["user", (host, session) => host.editItem(session, "x", { action: "mark", status: "completed" })],
 ])("with a list set aside, a tick by the %s costs no more among thirty sessions than alone", async (_, tick) => {
@@ -49,7 +49,7 @@ test.failing.each([
   expect([alone > 0, await statementsAmong(30)]).toEqual([true, alone])
 })
 
-test.failing.each([
+test.each([
   ["read", () => WORK],
   ["edit", (step) => editing(`${step}.ts`)],
   ["run other commands", () => running("ls")],

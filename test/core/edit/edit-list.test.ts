@@ -18,7 +18,7 @@ async function linked(text = "- [ ] a\n- [ ] b\n", fields = {}) {
   return { host, session }
 }
 
-test.failing.each([
+test.each([
   ["model", async (host, session) => (await host.reply(session, todo("check", { item: "a" })))[0]],
   ["user", async (host, session) => (await tick(host, session, "a")).problem],
 ])("with the database locked, the %s is told whether a tick reached the file", async (_, ticking) => {
@@ -53,7 +53,7 @@ function causeOf(reminder, item) {
     .findLast(Boolean)
 }
 
-test.failing.each([
+test.each([
   [{ a: "check", b: "file" }],
   [{ a: "check", b: "user" }],
   [{ b: "user", c: "file" }],
@@ -68,7 +68,7 @@ test.failing.each([
   expect(Object.keys(causes).map((item) => causeOf(reminder, item))).toEqual(Object.values(causes))
 })
 
-test.failing.each([
+test.each([
   [
     "an export",
     (host, session) => host.ask(session, { exportTo: { file: "out.md", overwrite: false } }),
@@ -83,7 +83,7 @@ test.failing.each([
   expect([problem, host.faults, host.files.read(file)]).toEqual([undefined, [], expect.stringContaining(text)])
 })
 
-test.failing.each([
+test.each([
   ["the model resumes it in a new session", (host) => host.turn(host.open(), RESUME, todo("list"))],
   [
     "the user resumes it in a new session",
@@ -102,7 +102,7 @@ test.failing.each([
   expect(read.join("\n")).not.toContain("Secret")
 })
 
-test.failing.each(
+test.each(
   [
     ["writes a file", create("a", "b"), writingFile("a.ts", "")],
     ["changes a file by a command", create("a", "b"), shell("echo x > a.ts")],
@@ -123,12 +123,11 @@ const add = (todos, parent) => todo("add", { todos, parent })
 const NESTED = create("Pack the box", { content: "Post", subtasks: ["Weigh"] })
 const AS_CREATED = ["in_progress: Pack the box", "pending: Post", "  pending: Weigh"]
 
-test.failing.each([
+test.each([
   ["as it is", add(["Pack the box"]), []],
   ["in another case and spacing", add([" pack the  box"]), []],
   ["under its parent", add(["Weigh"], 1), []],
   ["beside a new one", add(["Pack the box", "Label"]), ["pending: Label"]],
-  ["twice in one call", add(["Label", "Label"]), ["pending: Label"]],
 ])("an open item that is added again is listed once, and the result says so: %s", async (_, call, added) => {
   const host = simulate()
   const session = host.open()

@@ -16,7 +16,7 @@ function moveAway({ path }) {
   for (const file of [path, `${path}-wal`, `${path}-shm`].filter(existsSync)) renameSync(file, `${file}.damaged`)
 }
 
-test.failing.each([
+test.each([
   ["the interface", async (host, session) => (await host.list(session)).join()],
   ["a reminder", async (host, session) => (await host.turn(session))[0].texts.join()],
   ["a call", async (host, session) => (await host.turn(session, todo("list")))[0].output],
@@ -30,7 +30,7 @@ test.failing.each([
   expect(await read(host, session)).toMatch(/in_progress.*a.*pending.*b/s)
 })
 
-test.failing("a database that is moved away in the middle of a turn costs that turn's next call nothing", async () => {
+test("a database that is moved away in the middle of a turn costs that turn's next call nothing", async () => {
   const host = simulate()
   const session = host.open()
   const spoil = () => damage(host) ?? WORK

@@ -19,7 +19,7 @@ async function finishedElsewhere() {
   return { host, first }
 }
 
-test.failing.each([
+test.each([
   ["a chat", (host, session) => host.turn(session)],
   ["other work", (host, session) => host.turn(session, WORK, editing("a.ts"))],
   ["a look at the list", (host, session) => host.turn(session, todo("list"))],
@@ -40,7 +40,7 @@ test("a list is offered again once its first session goes on with it", async () 
   expect([await status(host), await offered(host)]).toEqual(["1 of 2 done, 1 open", ["b"]])
 })
 
-test.failing("a chat does not make an old session's list the latest", async () => {
+test("a chat does not make an old session's list the latest", async () => {
   const host = simulate()
   const old = host.open()
   await host.turn(old, create("old"))
@@ -49,7 +49,7 @@ test.failing("a chat does not make an old session's list the latest", async () =
   expect(await offered(host)).toEqual(["new", "old"])
 })
 
-test.failing("the lists of thirty subagents hide no plan, from the model or from the user", async () => {
+test("the lists of thirty subagents hide no plan, from the model or from the user", async () => {
   const host = simulate()
   const [planner, later] = [host.open(), host.open()]
   await host.turn(planner, create("plan"))
@@ -60,7 +60,7 @@ test.failing("the lists of thirty subagents hide no plan, from the model or from
   expect([output, list]).toMatchObject([expect.stringContaining("0 [in_progress] plan"), [{ content: "plan" }]])
 })
 
-test.failing.each([
+test.each([
   ["hears of the fork first", (_, home, session) => home.fork(session)],
   [
     "is asked about the fork first",
@@ -94,7 +94,7 @@ async function movedToWorktree(plan) {
   return { main, worktree, session }
 }
 
-test.failing("a session that is moved to a worktree takes its list along", async () => {
+test("a session that is moved to a worktree takes its list along", async () => {
   const { main, worktree } = await movedToWorktree(create("a", "b"))
   expect([await offered(main), await offered(worktree), await status(worktree)]).toEqual([
     [],
@@ -103,7 +103,7 @@ test.failing("a session that is moved to a worktree takes its list along", async
   ])
 })
 
-test.failing("a moved session's ticks are written into the worktree's file, and later ones only there", async () => {
+test("a moved session's ticks are written into the worktree's file, and later ones only there", async () => {
   const { main, worktree, session } = await movedToWorktree(LINK)
   expect(await worktree.list(session)).toEqual(["completed: a", "in_progress: b"])
   await worktree.turn(session, todo("check", { index: 1 }))

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import { currentEntry } from "#core/journal/journal"
 import { EMPTY } from "#core/list/item"
 import { connect } from "#core/storage/database"
-import { listAfter, snapshot } from "#core/storage/snapshot"
+import { listAfter, toMetadata } from "#core/storage/snapshot"
 import { Store } from "#core/storage/store"
 import { CHECKOUT, scratch } from "#harness/host/sandbox"
 import { after, pending, todo, writing } from "../../support/lists.ts"
@@ -138,5 +138,5 @@ test("a database of format 1 opens whole", async () => {
 
 test("a snapshot of format 1 opens whole, and a list that needs nothing newer is written the same", () => {
   const metadata = { todo: { version: 1, items: ITEMS } }
-  expect([listAfter([{ tool: "todo", input: {}, metadata }]), snapshot(LIST, LIST)]).toStrictEqual([LIST, metadata])
+  expect([listAfter([{ tool: "todo", input: {}, metadata }]), toMetadata(LIST, LIST)]).toStrictEqual([LIST, metadata])
 })

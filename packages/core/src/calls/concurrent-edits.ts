@@ -1,23 +1,26 @@
 // A call that was made for a list which the user, or an edit of its file, has changed since.
+
 import * as Result from "effect/Result"
-import type { Edits } from "../journal/lists.ts"
+import type { OutsideEdits } from "../journal/lists.ts"
+import type { Change } from "../list/changes.ts"
 import { changesBetween, clashes } from "../list/changes.ts"
 import { applyEdit, type Edit } from "../list/edit.ts"
 import type { List } from "../list/item.ts"
 import type { Target } from "../list/target.ts"
 
 /** The list after the edit, if that has nothing to do with what has changed. */
-export function applyDespite(meanwhile: Edits, before: List, edit: Edit): List | undefined {
-  if (meanwhile.exchanged) return undefined
-  const next = Result.getOrUndefined(applyEdit(before, withOwnNumbers(edit, before, meanwhile)))
-  return next && !clashes(meanwhile.news.changes, changesBetween(before.items, next.items)) ? next : undefined
+export function applyDespite(concurrent: OutsideEdits, before: List, edit: Edit): List | undefined {
+  if (concurrent.exchanged) return undefined
+  const changes = concurrent.byAuthor.flatMap((edits) => edits.changes)
+  const next = Result.getOrUndefined(applyEdit(before, withOwnNumbers(edit, before, concurrent.seen, changes)))
+  return next && !clashes(changes, changesBetween(before.items, next.items)) ? next : undefined
 }
 
 /**
  * A model that adds an item and names it in the same step counts on from the list that it saw. If the user has added
  * items meanwhile, those took the numbers that the model expected.
  */
-function withOwnNumbers(edit: Edit, list: List, { seen, news: { changes } }: Edits): Edit {
+function withOwnNumbers(edit: Edit, list: List, seen: List, changes: ReadonlyArray<Change>): Edit {
   const byUser = new Set(changes.flatMap(({ kind, item }) => (kind === "added" ? [item.number] : [])))
   const numbers = list.items.map((item) => item.number).sort((a, b) => a - b)
   const own = numbers.filter((number) => number >= seen.nextNumber && !byUser.has(number))

@@ -1,17 +1,43 @@
-// What the journal gains when a list is followed by another.
+// From the list that a change proposes to the entries that the journal gains, as pure functions.
 
-import { rankAbove } from "../journal/journal.ts"
-import type { List } from "../list/item.ts"
-import { fingerprintOf } from "../plans/shelf.ts"
+import * as Struct from "effect/Struct"
+import { lastRealEdit, rankAbove } from "../journal/journal.ts"
+import type { Evidence } from "../list/checks.ts"
+import { holdToChecks } from "../list/checks.ts"
+import type { Item, List } from "../list/item.ts"
+import { startNext } from "../list/progress.ts"
+import { pairByText } from "../list/replace.ts"
+import { same } from "../list/same.ts"
+import { byNumber } from "../list/tree.ts"
+import { fingerprintOf } from "../plans/fingerprint.ts"
 import { withClosers } from "../records/attribution.ts"
 import type { Author, Journal, JournalChanges, ListEntry, NewAnchor, NewEntry } from "../storage/entry.ts"
 
+/** What a change makes of a list. */
 export interface Transition {
   readonly list: List
   /** The list before is kept, to be resumed. */
   readonly setsAside?: boolean
   /** The list, as it was stored, that this one was resumed or linked from. */
   readonly loaded?: List | undefined
+  /** The items were numbered anew, so only its text tells which item each was. */
+  readonly renumbered?: boolean
+  /** If no item is in progress afterwards, the next one starts. */
+  readonly startsNext?: boolean
+}
+
+/** A tick of the model's whose check has not passed becomes a claim. */
+export function withTicksHeld(before: List, { list, loaded, renumbered }: Transition, evidence: Evidence): List {
+  if (loaded) return list
+  const [byText, numbered] = [renumbered && pairByText(before.items, list.items), byNumber(before.items)]
+  const earlier = (item: Item): Item | undefined => (byText ? byText.get(item) : numbered.get(item.number))
+  return { ...list, items: holdToChecks(list.items, earlier, evidence) }
+}
+
+/** Plan mode starts nothing. A list that it edits is marked instead, and starts at the first step outside it. */
+export function withNextStarted(before: List, list: List, startsNext: boolean | undefined, planning: boolean): List {
+  if (planning) return !same(list, before) && startNext(list) !== list ? { ...list, startsLater: true } : list
+  return startsNext ? startNext(Struct.omit(list, ["startsLater"])) : list
 }
 
 /** The list that is followed, and its entry if it has one. */
@@ -24,16 +50,18 @@ export function changesFor(
   journal: Journal,
   { entry: base, list: before }: Base,
   { list: edited, setsAside, loaded }: Transition,
-  by: { readonly author: Author; readonly anchor: NewAnchor },
+  { author, anchor }: { readonly author: Author; readonly anchor: NewAnchor },
 ): JournalChanges {
-  const { author, anchor } = by
   const closer = author === "plugin" || loaded ? undefined : author
   const list = { ...edited, items: withClosers(before.items, edited.items, closer) }
+  const sameReply = author === "model" && base?.author === "model" && base.anchor?.message === anchor?.message
+  const unchanged = author === "model" && !setsAside && !loaded && same(list, before)
+  if (sameReply && unchanged) return {}
   const add: Array<NewEntry> = []
   if (setsAside && base) add.push({ kind: "aside", anchor, rank: base.rank })
   if (loaded) add.push({ kind: "loaded", anchor, fingerprint: fingerprintOf(loaded) })
+  if (unchanged) add.push({ kind: "unchanged", anchor })
   add.push({ kind: "list", author, anchor, rank: rankAbove(journal, base), list })
-  // A reply's calls are undone together, so the list after its last call is the only one to keep.
-  const sameReply = author === "model" && base?.author === "model" && base.anchor?.message === anchor?.message
-  return { basis: journal, add, drop: sameReply && !setsAside ? [base] : [] }
+  // A reply's calls are undone together, so the list after its last edit is the only one to keep.
+  return { basis: journal, add, drop: sameReply && !setsAside && base === lastRealEdit(journal) ? [base] : [] }
 }

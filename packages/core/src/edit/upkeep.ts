@@ -1,65 +1,96 @@
-// What happens to a list between the model's calls: its file is followed, claims close, and work is recorded.
-import * as Context from "effect/Context"
+// The edits that nobody asks for: between the model's calls the file is followed, claims close, and work is recorded.
+
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
-import { Claims } from "../checks/claims.ts"
-import { FileJournal } from "../files/file-journal.ts"
+import * as Result from "effect/Result"
+import { hasPassedClaim } from "../checks/claims.ts"
+import type { PermissionNeeded } from "../files/access.ts"
+import { canWriteBoxes, readToLink, withFileEdits } from "../files/linked-files.ts"
+import type { Fault, Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
-import { Host, lastReply, type Step } from "../host/host.ts"
-import { SessionStates } from "../host/state.ts"
-import { currentEntry } from "../journal/journal.ts"
-import { type SyncedStep, Timeline } from "../journal/timeline.ts"
-import { Records } from "../records/records.ts"
+import type { Step } from "../host/host.ts"
+import { Host, lastReply } from "../host/host.ts"
+import { turnOf } from "../host/turn.ts"
+import type { Refusal } from "../input/refusal.ts"
+import { currentEntry, isSubagent } from "../journal/journal.ts"
+import { readList } from "../journal/lists.ts"
+import type { SyncedStep } from "../journal/timeline.ts"
+import { markCompaction } from "../journal/timeline.ts"
+import { closeClaims } from "../list/checks.ts"
+import type { Item, List } from "../list/item.ts"
+import { isOpen } from "../list/readiness.ts"
+import { same } from "../list/same.ts"
 import type { Journal } from "../storage/entry.ts"
+import { Store } from "../storage/store.ts"
+import type { EditContext } from "./edit-list.ts"
+import { editList } from "./edit-list.ts"
+import type { Transition } from "./transition.ts"
 
-export class Upkeep extends Context.Service<
-  Upkeep,
-  /** Gives the journal as it then is. Each part may fail alone. */
-  { beforeStep(step: Step, synced: SyncedStep): Effect.Effect<Journal> }
->()("opencode-plugin-todo/Upkeep") {
-  static readonly layer = Layer.effect(
-    Upkeep,
-    Effect.gen(function* () {
-      const host = yield* Host
-      const states = yield* SessionStates
-      const fileJournal = yield* FileJournal
-      const timeline = yield* Timeline
-      const records = yield* Records
-      const claims = yield* Claims
-
-      /** The summary may hide replies that have not been recorded yet. */
-      const beforeCompaction = Effect.fnUntraced(function* (session: string, synced: SyncedStep) {
-        const journal = synced.listIsCertain ? yield* records.catchUp(session, synced.journal) : synced.journal
-        const last = synced.messages.at(-1)
-        if (last) yield* timeline.markCompaction(session, last.id).pipe(orReport(host, undefined))
-        return journal
-      })
-
-      const beforeStep = Effect.fnUntraced(function* ({ session, purpose }: Step, synced: SyncedStep) {
-        let { journal } = synced
-        if (purpose === "compaction") return yield* beforeCompaction(session, synced)
-        if (purpose !== "step" || !synced.listIsCertain) return journal
-
-        const state = states.of(session)
-        const current = currentEntry(journal)
-        const reply = synced.messages[lastReply(synced.messages)]
-        if (!current) {
-          const file = reply || state.audience?.isChild ? undefined : host.startingFile
-          return file
-            ? yield* fileJournal.linkStartingFile(session, journal, file).pipe(orReport(host, journal))
-            : journal
-        }
-
-        if (reply && state.streak && !state.didWork && state.actions.length > 0)
-          state.didWork = yield* records.changedFilesIn(session, reply.id).pipe(orReport(host, false))
-        if (state.actions.some(({ kind }) => kind === "subagent")) journal = yield* records.catchUp(session, journal)
-        const anchor = reply ? { message: reply.id } : current.anchor
-        for (const part of [fileJournal.recordOutsideEdit, claims.closePassed, fileJournal.writeWaitingTicks])
-          journal = yield* part(session, journal, anchor).pipe(orReport(host, journal))
-        return journal
-      })
-
-      return Upkeep.of({ beforeStep })
-    }),
+/** Adds the finished replies to the records. */
+export const addRecords = (session: string): Task<List, Refusal | PermissionNeeded | Fault> =>
+  Effect.map(
+    editList(session, { author: "plugin" }, (list) => Result.succeed({ list })),
+    ({ list }) => list,
   )
+
+/** Gives the journal as it then is. Each part may fail alone, and a step at which none is due writes nothing. */
+export const keepUp = Effect.fnUntraced(function* (step: Step, { journal, messages, listIsCertain }: SyncedStep) {
+  const { session, purpose, planning } = step
+  const [reply, last, current] = [messages[lastReply(messages)], messages.at(-1), currentEntry(journal)]
+  const due: Array<Task<unknown, { readonly message: string }>> = []
+  if (purpose === "compaction") {
+    // The summary may hide replies that have not been recorded yet.
+    if (listIsCertain) due.push(addRecords(session))
+    if (last) due.push(markCompaction(session, last.id))
+  } else if (purpose === "step" && listIsCertain && !current) {
+    const { startingFile } = yield* Host
+    if (startingFile && !reply && !isSubagent(journal)) due.push(linkStartingFile(session, startingFile))
+  } else if (purpose === "step" && listIsCertain) {
+    const list = yield* readList(current)
+    if (yield* isBehind(session, journal, list).pipe(orReport(false)))
+      due.push(editList(session, { author: "check", anchor: reply && { message: reply.id } }, closePassedClaims))
+    if (list.startsLater && !planning && last)
+      due.push(
+        editList(session, { author: "plugin", anchor: { message: last.id } }, (list) =>
+          Result.succeed({ list, startsNext: true }),
+        ),
+      )
+  }
+  for (const part of due) yield* orReport(undefined)(part)
+  return due.length > 0 ? yield* (yield* Store).readJournal(session) : journal
+})
+
+/** The checklist shows what a subagent left open as soon as it has returned. */
+const isBehind = Effect.fnUntraced(function* (session: string, journal: Journal, list: List) {
+  return (
+    (yield* turnOf(session)).actions.some(({ kind }) => kind === "subagent") ||
+    (yield* withFileEdits(session, list)) !== list ||
+    (yield* hasPassedClaim(session, journal, list)) ||
+    (yield* canWriteBoxes(session, list, "no"))
+  )
+})
+
+function closePassedClaims(before: List, { evidence }: EditContext): Result.Result<Transition, never> {
+  const items = closeClaims(before.items, evidence)
+  return Result.succeed(same(items, before.items) ? { list: before } : { list: { ...before, items }, startsNext: true })
 }
+
+const linkStartingFile = Effect.fnUntraced(function* (session: string, path: string) {
+  const link = yield* Effect.mapError(readToLink(session, path, "user"), ({ message }) => ({
+    message: `The session was not linked to its starting file. ${message}`,
+  }))
+  yield* editList(session, { author: "plugin" }, (before) => Result.succeed({ list: link(before) }))
+})
+
+/**
+ * Files a session under the folder that it now runs in. The copy of its linked file there may lack ticks that were never
+ * committed, so they count as still to be written, and not as taken back.
+ */
+export const followMove = Effect.fnUntraced(function* (session: string, directory: string) {
+  const store = yield* Store
+  if (!(yield* store.isFiledElsewhere(session, directory))) return
+  const unwritten = (item: Item): Item => (item.ticked && !isOpen(item) ? { ...item, ticked: false } : item)
+  yield* editList(session, { author: "plugin" }, (list) =>
+    Result.succeed({ list: { ...list, items: list.items.map(unwritten) } }),
+  )
+  yield* store.moveSession(session, directory)
+})

@@ -1,11 +1,13 @@
 // Where a path really leads, and whether the host's permissions let a session go there.
+
 import { realpathSync } from "node:fs"
 import { homedir } from "node:os"
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
+import { basename, dirname, isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import type { FileAccess, Host, HostError } from "../host/host.ts"
+import { type FileAccess, Host } from "../host/host.ts"
+import { pathInside } from "../paths.ts"
 
 /** The host must ask the user before a call can go on. Nothing has been changed yet. */
 export class PermissionNeeded extends Schema.TaggedError<PermissionNeeded>()("PermissionNeeded", {
@@ -42,29 +44,21 @@ export function isUnmoved(directory: string, file: string): boolean {
   return realPath(expected) === expected
 }
 
-export function mayAccess(
-  host: Host["Service"],
+export const mayAccess = Effect.fnUntraced(function* (
   session: string,
   action: FileAccess["action"],
   { file, real, alias }: Location,
   consent: Consent,
-): Effect.Effect<boolean, HostError | PermissionNeeded> {
+) {
+  const host = yield* Host
   const paths = alias ? [alias, real] : [real]
-  return Effect.flatMap(
-    Effect.forEach(paths, (path) => host.permission(session, { action, path })),
-    (verdicts) => {
-      if (verdicts.includes("deny")) return Effect.succeed(false)
-      if (!verdicts.includes("ask")) return Effect.succeed(true)
-      if (consent === "ask") return Effect.fail(new PermissionNeeded({ action, paths }))
-      return Effect.succeed(consent === "yes" || (consent === "user" && !isAbsolute(file)))
-    },
-  )
-}
-
-export function pathInside(folder: string, path: string): string | undefined {
-  const within = relative(folder, path)
-  return within.split(sep)[0] === ".." || isAbsolute(within) ? undefined : within
-}
+  const byUser = consent === "user"
+  const verdicts = yield* Effect.forEach(paths, (path) => host.permission(session, { action, path, byUser }))
+  if (verdicts.includes("deny")) return false
+  if (!verdicts.includes("ask")) return true
+  if (consent === "ask") return yield* new PermissionNeeded({ action, paths })
+  return consent === "yes" || (byUser && !isAbsolute(file))
+})
 
 /** For a path that does not exist, that of the nearest folder that does, followed by the rest. */
 function realPath(path: string): string {

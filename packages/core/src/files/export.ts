@@ -2,33 +2,25 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Host } from "../host/host.ts"
+import { Host } from "../host/host.ts"
+import type { View } from "../host/view.ts"
 import { Refusal } from "../input/refusal.ts"
-import type { View } from "../journal/lists.ts"
 import { toMarkdown } from "../markdown/export.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import { explainFile } from "../text/files.ts"
 import { locate, mayAccess } from "./access.ts"
 import { codeOf } from "./checklist-file.ts"
 
-export interface Export {
-  readonly session: string
-  readonly planning: boolean
-  readonly path: string
-  readonly overwrite: boolean
-}
-
 /** Gives false, and writes nothing, if the file exists and may not be overwritten. */
 export const exportList = Effect.fnUntraced(function* (
-  host: Host["Service"],
+  session: string,
   { list, file }: View,
-  { session, planning, path, overwrite }: Export,
+  { file: path, overwrite }: { readonly file: string; readonly overwrite: boolean },
 ) {
-  const location = locate(host.directory, path)
+  const location = locate((yield* Host).directory, path)
   const refusal = (problem: FileProblem): Refusal => new Refusal({ message: explainFile(path, problem) })
   if (location.file === file) return yield* refusal({ kind: "linked" })
-  if (planning) return yield* refusal({ kind: "planning" })
-  if (!(yield* mayAccess(host, session, "edit", location, "user"))) return yield* refusal({ kind: "mayNotEdit" })
+  if (!(yield* mayAccess(session, "edit", location, "user"))) return yield* refusal({ kind: "mayNotEdit" })
   if (!overwrite && existsSync(location.real)) return false
   yield* Effect.try({
     try: () => {

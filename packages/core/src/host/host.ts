@@ -2,10 +2,10 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { View } from "../journal/lists.ts"
 import type { Options } from "../options.ts"
 import type { StoredCall } from "../storage/snapshot.ts"
 import type { ToolName } from "../text/tools.ts"
+import type { View } from "./view.ts"
 import type { Work } from "./work.ts"
 
 /** A call to the host failed, or was not answered in time. */
@@ -89,7 +89,10 @@ export function startingAt<A>(
   )
 }
 
+export type Surface = "interactive" | "headless"
+
 export interface SessionInfo {
+  readonly directory: string
   readonly parent: string | undefined
   /** The session that this one was forked from, and when. */
   readonly origin: { readonly session: string; readonly time: number } | undefined
@@ -101,6 +104,8 @@ export interface SessionInfo {
 export interface FileAccess {
   readonly action: "read" | "edit"
   readonly path: string
+  /** Plan mode binds the model and not the user, whose own action is judged by the default agent's rules instead. */
+  readonly byUser?: boolean
 }
 
 export type Verdict = "allow" | "ask" | "deny"

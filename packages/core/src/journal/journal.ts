@@ -61,6 +61,23 @@ export function listBeforeReply(journal: Journal, reply: string): ListEntry | un
   return currentEntry(journal.slice(0, Math.max(first, 0)))
 }
 
+/**
+ * The newest list that the model, the user or a check changed, or else the one that the session started with. Records, edits
+ * of the file and calls that changed nothing are left out, since a mere chat brings those.
+ */
+export function lastRealEdit(journal: Journal): Entry | undefined {
+  const isReal = (entry: Entry, position: number): boolean =>
+    entry.kind === "list" &&
+    entry.author !== "plugin" &&
+    entry.author !== "file" &&
+    journal[position - 1]?.kind !== "unchanged"
+  return journal.findLast(isReal) ?? journal.find((entry) => entry.kind === "list" && entry.author === "plugin")
+}
+
+export function isSubagent(journal: Journal): boolean {
+  return journal.some((entry) => entry.kind === "subagent")
+}
+
 /** The newest edit, if it is the user's. */
 export function lastUserEdit(journal: Journal): EditSpan | undefined {
   const last = successions(journal).findLast(({ to }) => to.author !== "plugin")

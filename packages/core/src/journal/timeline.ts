@@ -1,26 +1,102 @@
 // Keeps each session's journal true to its transcript. Undo, fork and compaction are read off the transcript instead
 // of being followed as events, so a missed event or a killed host changes nothing.
+
 import * as Clock from "effect/Clock"
-import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
-import { type Fault, orReport, retryOnConflict } from "../host/faults.ts"
+import type { Task } from "../host/faults.ts"
+import { orReport, retryOnConflict } from "../host/faults.ts"
 import { Host, type Message, type Step, type Transcript } from "../host/host.ts"
-import { SessionStates } from "../host/state.ts"
+import { perSession } from "../host/memory.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
+import type { Checkpoint } from "./checkpoint.ts"
 import { checkpointAt, messagesConfirmList, onlyGrew } from "./checkpoint.ts"
 import { lastInherited } from "./fork.ts"
 import { currentEntry } from "./journal.ts"
-import { Lists } from "./lists.ts"
 import { reconcile, unrecordedLists } from "./reconcile.ts"
 
-export interface Synced {
-  readonly journal: Journal
-  readonly transcript: Transcript
+interface State {
+  /** The journal was reconciled with the transcript, and nothing since has put that in doubt. */
+  synced: boolean
+  checkpoint?: Checkpoint
+  promptsSinceStep: number
+  /** Messages that another plugin adds to requests, and that the transcript does not have. */
+  unstored: ReadonlySet<string>
+  rewrites: number
 }
+
+const stateOf = perSession((): State => ({ synced: false, promptsSinceStep: 0, unstored: new Set(), rewrites: 0 }), {
+  prompt: (state) => state.promptsSinceStep++,
+  // A call that we had applied may have been cut off before the host stored it.
+  halt: (state) => Object.assign(state, { synced: false }),
+})
+
+/** Counts the times that the conversation was seen to do anything but grow. */
+export const countRewrites = (session: string): Task<number, never> =>
+  Effect.map(stateOf(session), (state) => state.rewrites)
+
+/** The transcript is about to change, perhaps without a step. */
+export const doubtJournal = (session: string): Task<void, never> =>
+  Effect.map(stateOf(session), (state) => void Object.assign(state, { synced: false }))
+
+/** Gives a session its row and, if it is a fork, its origin's journal. */
+export const adopt = Effect.fnUntraced(function* (session: string) {
+  const [host, store] = [yield* Host, yield* Store]
+  if (yield* store.readSettings(session)) return
+  yield* doubtJournal(session)
+  const { origin, parent } = yield* host.readSession(session)
+  if (!origin) {
+    yield* store.createSession(session)
+    if (parent !== undefined) yield* store.write(session, { add: [{ kind: "subagent", anchor: undefined }] })
+    return
+  }
+  // The sync looks up the times that copies are matched by. If the origin is gone, the transcript must do.
+  yield* Effect.ignore(sync(origin.session))
+  const inherited = yield* store.readJournal(origin.session)
+  const lastEntry = lastInherited(inherited, origin.time, yield* Clock.currentTimeMillis)
+  yield* store.createSession(session, { origin: origin.session, lastEntry })
+  yield* host.markAsOrigin(session).pipe(orReport(undefined))
+})
+
+/** Reads the whole transcript and reconciles the journal with it. */
+export const sync: (session: string) => Task<{ readonly journal: Journal; readonly transcript: Transcript }> =
+  Effect.fn("Timeline.sync")(function* (session: string) {
+    const [host, store, state] = [yield* Host, yield* Store, yield* stateOf(session)]
+    yield* adopt(session)
+    // Read first: an entry written meanwhile may hang from a message that this transcript does not have yet.
+    const basis = yield* store.readJournal(session)
+    const transcript = yield* host.readTranscript(session)
+    let { update, journal: kept } = reconcile(basis, transcript)
+    // The transcript's list takes the place of one that cannot be decoded.
+    while (yield* isDamaged(kept)) {
+      const damaged = currentEntry(kept)
+      kept = kept.filter((entry) => entry !== damaged)
+      host.report("A stored todo list was damaged, and was rebuilt from the conversation.")
+    }
+    const keptIDs = new Set(kept.map((entry) => entry.id))
+    const drop = basis.filter((entry) => !keptIDs.has(entry.id))
+    const add = unrecordedLists(kept, transcript)
+
+    if (drop.length + add.length > 0) state.rewrites++
+    const written =
+      drop.length + update.length + add.length === 0
+        ? Result.succeed(kept)
+        : yield* Effect.result(store.write(session, { drop, update, add, ...(add.length > 0 && { basis }) }))
+    state.synced = Result.isSuccess(written)
+    if (Result.isSuccess(written)) return { journal: written.success, transcript }
+    if (written.failure.reason === "conflict") return yield* written.failure
+    // A database that can only be read still knows what was sent, and a request without that may be rejected.
+    host.report(written.failure.message)
+    return { journal: kept, transcript }
+  }, retryOnConflict)
+
+/** The journal, after a sync if it cannot be trusted as it is. */
+export const syncIfInDoubt = Effect.fnUntraced(function* (session: string) {
+  const journal = yield* (yield* Store).readJournal(session)
+  return (yield* isTrusted(session, journal)) ? journal : (yield* sync(session)).journal
+})
 
 export interface SyncedStep {
   readonly journal: Journal
@@ -30,133 +106,44 @@ export interface SyncedStep {
   readonly listIsCertain: boolean
 }
 
-export class Timeline extends Context.Service<
-  Timeline,
-  {
-    /** Gives a session its row and, if it is a fork, its origin's journal. */
-    adopt(session: string): Effect.Effect<void, Fault>
-    /** Reads the whole transcript and reconciles the journal with it. */
-    sync(session: string): Effect.Effect<Synced, Fault>
-    /** The journal, after a sync if there has been none or its list is damaged. */
-    syncIfInDoubt(session: string): Effect.Effect<Journal, Fault>
-    /** The journal for a step, after a sync if the step's own messages leave a doubt. */
-    syncForStep(step: Step): Effect.Effect<SyncedStep, StoreError>
-    /** Notes that a summary is about to hide the messages of every entry so far. */
-    markCompaction(session: string, lastMessage: string): Effect.Effect<void, StoreError>
+/** The journal for a step, after a sync if the step's own messages leave a doubt. */
+export const syncForStep = Effect.fnUntraced(function* ({ session, purpose, ...step }: Step) {
+  const state = yield* stateOf(session)
+  const stored = (): ReadonlyArray<Message> =>
+    state.unstored.size === 0 ? step.messages : step.messages.filter(({ id }) => !state.unstored.has(id))
+  let journal = yield* (yield* Store).readJournal(session)
+  let messages = stored()
+  const grew = state.checkpoint !== undefined && onlyGrew(state.checkpoint, journal, messages, state.promptsSinceStep)
+  if (!grew || purpose === "compaction") state.rewrites++
+
+  // A compaction is about to hide these messages, so now is the last chance to look them up.
+  if (purpose !== "step" || !grew || !(yield* isTrusted(session, journal))) {
+    state.synced = false
+    const synced = yield* sync(session).pipe(orReport(undefined))
+    if (!synced) return { journal, messages, listIsCertain: messagesConfirmList(journal, messages) }
+    state.unstored = new Set(step.messages.map(({ id }) => id)).difference(
+      new Set(synced.transcript.map(({ id }) => id)),
+    )
+    messages = stored()
+    journal = synced.journal
   }
->()("opencode-plugin-todo/Timeline") {
-  static readonly layer = Layer.effect(
-    Timeline,
-    Effect.gen(function* () {
-      const host = yield* Host
-      const store = yield* Store
-      const states = yield* SessionStates
-      const lists = yield* Lists
+  if (purpose === "step") Object.assign(state, { checkpoint: checkpointAt(journal, messages), promptsSinceStep: 0 })
+  return { journal, messages, listIsCertain: true }
+})
 
-      const isDamaged = (journal: Journal): Effect.Effect<boolean, StoreError> => {
-        const current = currentEntry(journal)
-        return current ? Effect.map(store.readList(current), (list) => !list) : Effect.succeed(false)
-      }
+/** Notes that a summary is about to hide the messages of every entry so far. */
+export const markCompaction = Effect.fnUntraced(function* (session: string, lastMessage: string) {
+  yield* doubtJournal(session)
+  yield* (yield* Store).write(session, { add: [{ kind: "compacting", anchor: { message: lastMessage } }] })
+})
 
-      const adopt = Effect.fnUntraced(function* (session: string): Effect.fn.Return<void, Fault> {
-        if (yield* store.readSettings(session)) return
-        const { origin, parent } = yield* host.readSession(session)
-        if (!origin) {
-          yield* store.createSession(session)
-          if (parent !== undefined) yield* store.write(session, { add: [{ kind: "subagent", anchor: undefined }] })
-          return
-        }
-        // The sync looks up the times that copies are matched by. If the origin is gone, the transcript must do.
-        yield* Effect.ignore(sync(origin.session))
-        const inherited = yield* store.readJournal(origin.session)
-        const lastEntry = lastInherited(inherited, origin.time, yield* Clock.currentTimeMillis)
-        yield* store.createSession(session, { origin: origin.session, lastEntry })
-        yield* host.markAsOrigin(session).pipe(orReport(host, undefined))
-      })
+/** A synced session has a row. If that is gone, the database has been replaced. */
+const isTrusted = Effect.fnUntraced(function* (session: string, journal: Journal) {
+  if (!(yield* stateOf(session)).synced) return false
+  return journal.length > 0 ? !(yield* isDamaged(journal)) : (yield* (yield* Store).readSettings(session)) !== undefined
+})
 
-      /** Leaves out the current list for as long as it cannot be decoded, so that the transcript's takes its place. */
-      const withoutDamagedLists = Effect.fnUntraced(function* (journal: Journal) {
-        let sound = journal
-        while (yield* isDamaged(sound)) {
-          const damaged = currentEntry(sound)
-          sound = sound.filter((entry) => entry !== damaged)
-          host.report("A stored todo list was damaged, and was rebuilt from the conversation.")
-        }
-        return sound
-      })
-
-      const sync: (session: string) => Effect.Effect<Synced, Fault> = Effect.fn("Timeline.sync")(function* (
-        session: string,
-      ) {
-        yield* adopt(session)
-        // Read first: an entry written meanwhile may hang from a message that this transcript does not have yet.
-        const basis = yield* store.readJournal(session)
-        const transcript = yield* host.readTranscript(session)
-        const { update, journal: followed } = reconcile(basis, transcript)
-        const kept = yield* withoutDamagedLists(followed)
-        const keptIDs = new Set(kept.map((entry) => entry.id))
-        const drop = basis.filter((entry) => !keptIDs.has(entry.id))
-        const add = unrecordedLists(kept, transcript)
-
-        const state = states.of(session)
-        if (drop.length + add.length > 0) state.lastSnapshot = undefined
-        const written =
-          drop.length + update.length + add.length === 0
-            ? Result.succeed(kept)
-            : yield* Effect.result(store.write(session, { drop, update, add, ...(add.length > 0 && { basis }) }))
-        state.synced = Result.isSuccess(written)
-        if (Result.isFailure(written)) {
-          if (written.failure.reason === "conflict") return yield* written.failure
-          // A database that can only be read still knows what was sent, and a request without that may be rejected.
-          host.report(written.failure.message)
-          return { journal: kept, transcript }
-        }
-        const listChanged = currentEntry(written.success)?.id !== currentEntry(basis)?.id
-        if (listChanged) yield* lists.publish(session, written.success)
-        return { journal: written.success, transcript }
-      }, retryOnConflict)
-
-      const syncIfInDoubt = Effect.fnUntraced(function* (session: string) {
-        const journal = yield* store.readJournal(session)
-        const trusted = states.of(session).synced && !(yield* isDamaged(journal))
-        return trusted ? journal : (yield* sync(session)).journal
-      })
-
-      const syncForStep = Effect.fnUntraced(function* ({ session, purpose, ...step }: Step) {
-        const state = states.of(session)
-        const { checkpoint, promptsSinceStep } = state
-        let journal = yield* store.readJournal(session)
-        let messages = storedOnly(step.messages, state.unstoredMessages)
-        const grew = checkpoint !== undefined && onlyGrew(checkpoint, journal, messages, promptsSinceStep)
-        // A compaction is about to hide these messages, so now is the last chance to look them up.
-        const trusted = purpose === "step" && state.synced && grew && !(yield* isDamaged(journal))
-        if (!grew || purpose === "compaction") state.lastSnapshot = undefined
-
-        if (!trusted) {
-          state.synced = false
-          const synced = yield* sync(session).pipe(orReport(host, undefined))
-          if (!synced) return { journal, messages, listIsCertain: messagesConfirmList(journal, messages) }
-          const stored = new Set(synced.transcript.map((message) => message.id))
-          state.unstoredMessages = new Set(step.messages.map((message) => message.id)).difference(stored)
-          messages = storedOnly(step.messages, state.unstoredMessages)
-          journal = synced.journal
-        }
-
-        if (purpose === "step")
-          Object.assign(state, { checkpoint: checkpointAt(journal, messages), promptsSinceStep: 0 })
-        return { journal, messages, listIsCertain: true }
-      })
-
-      const markCompaction = Effect.fnUntraced(function* (session: string, message: string) {
-        states.of(session).synced = false
-        yield* store.write(session, { add: [{ kind: "compacting", anchor: { message } }] })
-      })
-
-      return Timeline.of({ adopt, sync, syncIfInDoubt, syncForStep, markCompaction })
-    }),
-  )
-}
-
-function storedOnly(messages: ReadonlyArray<Message>, unstored: ReadonlySet<string>): ReadonlyArray<Message> {
-  return unstored.size === 0 ? messages : messages.filter((message) => !unstored.has(message.id))
+function isDamaged(journal: Journal): Task<boolean, StoreError> {
+  const current = currentEntry(journal)
+  return current ? Store.use((store) => Effect.map(store.readList(current), (list) => !list)) : Effect.succeed(false)
 }

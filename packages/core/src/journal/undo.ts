@@ -33,3 +33,8 @@ export function visibleDuring(undo: StagedUndo | undefined, journal: Journal, tr
     lastReply: anchorsOf(kept)[kept.findLastIndex((message) => message.role !== "user")],
   }
 }
+
+/** Leaves out the entries with these ids. */
+export function withoutUndone(journal: Journal, undone: ReadonlySet<number> | undefined): Journal {
+  return undone ? journal.filter(({ id }) => !undone.has(id)) : journal
+}

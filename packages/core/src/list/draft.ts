@@ -1,9 +1,12 @@
 // New items, before they have numbers, and how they join a list.
+
 import * as Result from "effect/Result"
 import { withAfter, withFields } from "./fields.ts"
 import { type Item, type Items, type List, MAX_ITEMS } from "./item.ts"
+import { comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
+import { isOpen } from "./readiness.ts"
 import { findUnlessRemark, type Target } from "./target.ts"
 import { inTreeOrder } from "./tree.ts"
 
@@ -15,21 +18,31 @@ export interface Draft extends Omit<Item, "number" | "parent" | "after"> {
   readonly statusUnsaid?: boolean
 }
 
-/** Numbers drafts on from a list's last. Their `after` may name the list's items, or each other. */
-export function numberDrafts(list: List, drafts: ReadonlyArray<Draft>): Result.Result<Items, Problem> {
-  const total = list.items.length + drafts.length
+/**
+ * Numbers drafts on from a list's last. Their `after` may name the list's items, or each other. A draft for which `listed`
+ * has an item is left out, and that item gets its sub-steps.
+ */
+export function numberDrafts(
+  list: List,
+  drafts: ReadonlyArray<Draft>,
+  listed: ReadonlyArray<Item | undefined> = [],
+): Result.Result<Items, Problem> {
+  const fresh = drafts.filter((_, position) => !listed[position])
+  const total = list.items.length + fresh.length
   if (total > MAX_ITEMS) return Result.fail({ kind: "tooMany", total })
-  const numbered = drafts.map(
+  let { nextNumber } = list
+  const numbers = drafts.map((_, position) => listed[position]?.number ?? nextNumber++)
+  const numbered = fresh.map(
     ({ parent, after: _, statusUnsaid: __, ...fields }, position): Item => ({
       number: list.nextNumber + position,
       ...fields,
-      ...(parent !== undefined && { parent: list.nextNumber + parent }),
+      ...(parent !== undefined && { parent: numbers[parent] }),
     }),
   )
   const all = [...list.items, ...numbered]
   return Result.all(
     numbered.map((item, position) => {
-      const after = drafts[position]?.after
+      const after = fresh[position]?.after
       return after ? Result.map(findNumbers(all, after), (numbers) => withAfter(item, numbers)) : Result.succeed(item)
     }),
   )
@@ -44,11 +57,19 @@ export function findNumbers(items: Items, targets: ReadonlyArray<Target>): Resul
 export interface Place {
   readonly before?: Item | undefined
   readonly parent?: Item | undefined
+  /** A text that is already open there is not added again. */
+  readonly once?: boolean
 }
 
 export function addDrafts(list: List, drafts: ReadonlyArray<Draft>, place: Place = {}): Result.Result<List, Problem> {
-  return Result.map(numberDrafts(list, drafts), (numbered) => {
-    const parent = place.parent?.number ?? place.before?.parent
+  const parent = place.parent?.number ?? place.before?.parent
+  const open = Map.groupBy(place.once ? list.items.filter(isOpen) : [], comparableOf)
+  const listed: Array<Item | undefined> = []
+  for (const draft of drafts) {
+    const above = draft.parent === undefined ? parent : (listed[draft.parent]?.number ?? Number.NaN)
+    listed.push(open.get(comparableOf(draft))?.find((item) => item.parent === above))
+  }
+  return Result.map(numberDrafts(list, drafts, listed), (numbered) => {
     const added = numbered.map((item) => withFields(item, { parent: item.parent ?? parent }))
     const position = place.before ? list.items.indexOf(place.before) : list.items.length
     const items = inTreeOrder(list.items.toSpliced(position, 0, ...added))

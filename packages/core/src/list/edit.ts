@@ -66,7 +66,7 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
       return Result.gen(function* () {
         const before = edit.before && (yield* findPlace(list, edit.before, findUnlessRemark))
         const parent = edit.parent && (yield* findUnlessRemark(list.items, edit.parent))
-        return yield* addDrafts(list, edit.drafts, { before, parent })
+        return yield* addDrafts(list, edit.drafts, { before, parent, once: true })
       })
     case "check":
     case "update":

@@ -71,6 +71,8 @@ export interface List {
   readonly nextNumber: number
   /** The linked checklist: its real path, relative to the project if it lies inside. */
   readonly file?: string
+  /** It was edited in plan mode, so its next item starts once that is left. */
+  readonly startsLater?: true
 }
 
 export const EMPTY: List = { items: [], nextNumber: 0 }

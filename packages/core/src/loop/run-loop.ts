@@ -4,27 +4,31 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { type Applied, type Call, ModelCalls } from "../calls/model-calls.ts"
-import { plural, summarise } from "../describe.ts"
-import { Upkeep } from "../edit/upkeep.ts"
+import type { Applied, Call } from "../calls/model-calls.ts"
+import { applyCall } from "../calls/model-calls.ts"
+import { summarise } from "../describe.ts"
+import { publishJournal } from "../edit/publish.ts"
+import { addRecords, followMove, keepUp } from "../edit/upkeep.ts"
 import type { PermissionNeeded } from "../files/access.ts"
-import { type Fault, orReport } from "../host/faults.ts"
-import { type Additions, Host, lastReply, type Part, type Step } from "../host/host.ts"
-import { type SessionState, SessionStates } from "../host/state.ts"
-import type { ActionKind } from "../host/work.ts"
+import type { Fault, Task } from "../host/faults.ts"
+import { orReport } from "../host/faults.ts"
+import type { Surface } from "../host/host.ts"
+import { type Additions, Host, type Part, type Step } from "../host/host.ts"
+import { announce, enqueue, forget, isRemembered } from "../host/memory.ts"
+import type { StartedAction } from "../host/turn.ts"
+import { turnOf } from "../host/turn.ts"
 import type { Refusal } from "../input/refusal.ts"
-import { Lists } from "../journal/lists.ts"
-import { Timeline } from "../journal/timeline.ts"
+import { adopt, syncForStep } from "../journal/timeline.ts"
 import { isOpen } from "../list/readiness.ts"
-import { Records } from "../records/records.ts"
 import { SessionReminders } from "../reminders/session-reminders.ts"
-import { Subagents } from "../reminders/subagents.ts"
+import { addHandoffs, describeOpenItems } from "../reminders/subagents.ts"
 import { TodoReminders } from "../reminders/todo-reminders.ts"
 import { Store } from "../storage/store.ts"
-import { continuation } from "../text/continuation.ts"
 import { guidance, ToolName } from "../text/tools.ts"
-import { type Ending, extendStreak, hasWork, NO_STREAK } from "./continuation.ts"
-import { type Surface, Surfaces } from "./surfaces.ts"
+import type { Ending } from "./continuation.ts"
+import { hasWork } from "./continuation.ts"
+import { continueOrRest, mayContinue, noteChangedFiles, noteListEdit } from "./keep-going.ts"
+import { Surfaces } from "./surfaces.ts"
 
 /** What to change in a request. */
 export interface Prepared {
@@ -39,25 +43,27 @@ export class SessionRunLoop extends Context.Service<
   SessionRunLoop,
   {
     /** The user wrote. */
-    onPrompt(session: string): Effect.Effect<void, Fault>
+    onPrompt(session: string): Task<void>
     /** Never fails: a fault costs only the part of the answer that needed what failed. */
-    beforeStep(step: Step): Effect.Effect<Prepared>
+    beforeStep(step: Step): Task<Prepared, never>
     /** The model called a todo tool. Gives nothing if the step was not offered that tool, which the host will say. */
-    onCall(call: Call): Effect.Effect<Applied | undefined, Refusal | PermissionNeeded | Fault>
+    onCall(call: Call): Task<Applied | undefined, Refusal | PermissionNeeded | Fault>
     /** The model called another tool, which may change files. */
-    onAction(session: string, kind: ActionKind, input: unknown): Effect.Effect<void>
+    onAction(action: StartedAction): Task<void, never>
     /** A subagent returned. Gives the text to put at the end of its result, if any. */
-    afterSubagent(child: string): Effect.Effect<string | undefined, Fault>
+    afterSubagent(child: string): Task<string | undefined>
     /** The session is about to go idle. Gives the message to continue it with, if any. */
-    beforeIdle(session: string, ending: Ending): Effect.Effect<string | undefined, Fault>
+    beforeIdle(session: string, ending: Ending): Task<string | undefined>
     /** The session went idle. Gives a line that sums up its list, if that is unfinished. */
-    onIdle(session: string): Effect.Effect<string | undefined, Fault>
+    onIdle(session: string): Task<string | undefined>
     /** The session was interrupted, or failed. */
-    onHalt(session: string): Effect.Effect<void>
-    onFork(session: string): Effect.Effect<void, Fault>
-    onDelete(session: string): Effect.Effect<void, Fault>
+    onHalt(session: string): Task<void, never>
+    /** These three may be of another project's sessions. */
+    onMove(session: string, directory: string): Task<void, never>
+    onFork(session: string): Task<void>
+    onDelete(session: string): Task<void>
     /** The sessions of this host and project that we hold data for. */
-    readonly knownSessions: Effect.Effect<ReadonlyArray<string>, Fault>
+    readonly knownSessions: Task<ReadonlyArray<string>>
   }
 >()("opencode-plugin-todo/SessionRunLoop") {
   static readonly layer = Layer.effect(
@@ -65,128 +71,95 @@ export class SessionRunLoop extends Context.Service<
     Effect.gen(function* () {
       const host = yield* Host
       const store = yield* Store
-      const states = yield* SessionStates
-      const lists = yield* Lists
-      const modelCalls = yield* ModelCalls
-      const upkeep = yield* Upkeep
-      const records = yield* Records
       const surfaces = yield* Surfaces
-      const timeline = yield* Timeline
-      const subagents = yield* Subagents
       const sessionReminders = yield* SessionReminders
       const todoReminders = yield* TodoReminders
       const { options } = host
 
       const onPrompt = Effect.fn("SessionRunLoop.onPrompt")(function* (session: string) {
-        const state = states.of(session)
-        state.busy = true
-        state.promptsSinceStep++
-        state.didWork = false
-        // An undo may have taken back what was found.
-        state.look = undefined
-        if (options.continue) state.streak = NO_STREAK
+        yield* announce(session, "prompt")
         // In this order: a fork carries its origin's mark until it has been adopted.
-        yield* timeline.adopt(session)
+        yield* adopt(session)
         yield* host.markAsOrigin(session)
+        yield* followMove(session, host.directory).pipe(orReport(undefined))
       })
 
       /** Brings the list up to date, and then restores what was sent earlier. */
       const restore = Effect.fnUntraced(function* (step: Step, surface: Surface) {
-        const synced = yield* timeline.syncForStep(step)
-        const journal = yield* upkeep.beforeStep(step, synced)
+        const synced = yield* syncForStep(step)
+        const journal = yield* keepUp(step, synced)
+        if (synced.listIsCertain) yield* publishJournal(step.session, journal)
         return yield* sessionReminders.restore(step, { ...synced, journal }, surface)
       })
 
-      const beforeStep = Effect.fnUntraced(function* (request: Step): Effect.fn.Return<Prepared> {
-        const { session, purpose, planning, messages } = request
-        const state = states.of(session)
+      const beforeStep = Effect.fnUntraced(function* (request: Step) {
+        const { session, purpose, planning } = request
         const { surface, isChild } = yield* surfaces.audienceOf(session)
         const offered = isChild && !options.subagents ? [] : options.tools
         const tools = request.tools.filter((tool) => offered.includes(tool))
-        if (purpose === "step") Object.assign(state, { busy: true, lastStep: { tools, planning } })
-        if (messages[lastReply(messages)]?.id !== state.repeats?.message) state.repeats = undefined
+        if (purpose === "step") (yield* turnOf(session)).lastStep = { tools, planning }
 
-        const restored = yield* restore({ ...request, tools }, surface).pipe(orReport(host, undefined))
-        if (purpose === "step") state.actions = []
-        const situation = purpose === "step" ? restored?.situation : undefined
-        const handoffs = situation ? yield* subagents.addHandoffs(session, situation).pipe(orReport(host, [])) : []
-        const reminders = situation ? yield* todoReminders.add(session, situation).pipe(orReport(host, [])) : []
+        const restored = yield* restore({ ...request, tools }, surface).pipe(orReport(undefined))
+        const input = purpose === "step" ? restored?.input : undefined
+        if (input?.list.items.length) yield* noteChangedFiles(session).pipe(orReport(undefined))
+        if (purpose === "step") yield* announce(session, "step")
+        const handoffs = input ? yield* addHandoffs(session, input).pipe(orReport([])) : []
+        const reminders = input ? yield* todoReminders.add(session, input).pipe(orReport([])) : []
         return {
           hidden: ToolName.literals.filter((tool) => !offered.includes(tool)),
           guidance: tools.length > 0 ? guidance(surface, tools) : undefined,
           additions: byMessage([...(restored?.parts ?? []), ...handoffs, ...reminders]),
-          mayContinue:
-            situation !== undefined && isContinuable(state) && state.didWork && hasWork(situation.list.items),
+          mayContinue: input !== undefined && (yield* mayContinue(session, input.journal)) && hasWork(input.list.items),
         }
       })
 
-      const beforeIdle = Effect.fn("SessionRunLoop.beforeIdle")(function* (session: string, ending: Ending) {
-        const state = states.of(session)
-        if (!options.continue || !state.streak || !state.didWork || !isContinuable(state)) return undefined
-        const { items } = yield* Effect.flatMap(timeline.syncIfInDoubt(session), lists.current)
-        const streak = extendStreak(state.streak, options.continue.limit, items, ending)
-        if (streak === "give up") {
-          host.notify(`Stopped continuing after ${plural(state.streak.count, "turn")}: ${summarise(items)}.`)
-          state.streak = undefined
-        }
-        if (typeof streak === "string") return undefined
-        state.streak = streak
-        return continuation(items)
+      const onCall = Effect.fnUntraced(function* (call: Call) {
+        if ((yield* turnOf(call.session)).lastStep?.tools.includes(call.tool) === false) return undefined
+        const applied = yield* applyCall(call)
+        if (applied.isEdit) yield* noteListEdit(call.session)
+        return applied
       })
 
-      const onAction = (session: string, kind: ActionKind, input: unknown): Effect.Effect<void> =>
-        Effect.sync(() => {
-          const state = states.of(session)
-          state.actions.push({ kind, input })
-          state.mayHaveChangedFiles = true
-        })
-
-      const onIdle = Effect.fn("SessionRunLoop.onIdle")(function* (session: string, state: SessionState) {
-        Object.assign(state, { busy: false, actions: [] })
-        const journal = yield* Effect.flatMap(timeline.syncIfInDoubt(session), (synced) =>
-          records.catchUp(session, synced),
-        )
-        const { items } = yield* lists.current(journal)
-        return items.some(isOpen) && !state.audience?.isChild
-          ? `The todo list is unfinished: ${summarise(items)}.`
-          : undefined
+      const onAction = Effect.fnUntraced(function* (action: StartedAction) {
+        const turn = yield* turnOf(action.session)
+        Object.assign(turn, { actions: [...turn.actions, action], actionCount: turn.actionCount + 1 })
       })
 
-      const update = (session: string, fields: Partial<SessionState>): Effect.Effect<void> =>
-        Effect.sync(() => void Object.assign(states.find(session) ?? {}, fields))
+      const onIdle = Effect.fn("SessionRunLoop.onIdle")(function* (session: string) {
+        if (!(yield* isRemembered(session))) return undefined
+        yield* announce(session, "idle")
+        if (!(yield* turnOf(session)).lastStep) return undefined
+        const { items = [] } = (yield* addRecords(session).pipe(orReport(undefined))) ?? {}
+        const isUnfinished = items.some(isOpen) && !(yield* surfaces.audienceOf(session)).isChild
+        return isUnfinished ? `The todo list is unfinished: ${summarise(items)}.` : undefined
+      })
+
+      const onMove = Effect.fnUntraced(function* (session: string, directory: string) {
+        // Every project hears of the move, and only the one that the session leaves acts on it.
+        if (directory === host.directory || (yield* store.isFiledElsewhere(session, host.directory))) return
+        yield* followMove(session, directory)
+        yield* forget(session)
+      }, orReport(undefined))
 
       return SessionRunLoop.of({
         onPrompt,
-        beforeStep: (step) => states.of(step.session).inTurn(beforeStep(step)),
-        onCall: (call) =>
-          states.of(call.session).lastStep?.tools.includes(call.tool) === false
-            ? Effect.undefined
-            : modelCalls.apply(call),
-        afterSubagent: subagents.describeOpenItems,
-        beforeIdle,
+        beforeStep: (step) => enqueue(step.session, beforeStep(step)),
+        onCall,
         onAction,
-        onIdle: (session) => {
-          const state = states.find(session)
-          return state?.lastStep
-            ? state.inTurn(onIdle(session, state))
-            : Effect.as(update(session, { busy: false }), undefined)
-        },
-        // A call that we had applied may have been cut off before the host stored it.
-        onHalt: (session) => update(session, { busy: false, streak: undefined, synced: false }),
-        onFork: timeline.adopt,
-        onDelete: (session) =>
-          Effect.andThen(
-            Effect.sync(() => states.remove(session)),
-            store.deleteSession(session),
+        afterSubagent: describeOpenItems,
+        beforeIdle: continueOrRest,
+        onIdle,
+        onHalt: (session) => Effect.asVoid(Effect.when(announce(session, "halt"), isRemembered(session))),
+        onMove,
+        onFork: (session) =>
+          Effect.flatMap(host.readSession(session), ({ directory }) =>
+            directory === host.directory ? adopt(session) : Effect.void,
           ),
+        onDelete: (session) => Effect.andThen(forget(session), store.deleteSession(session)),
         knownSessions: store.ownSessions,
       })
     }),
   )
-}
-
-function isContinuable({ streak, audience, lastStep }: SessionState): boolean {
-  return streak !== undefined && audience?.isChild === false && !lastStep?.planning && Boolean(lastStep?.tools.length)
 }
 
 function byMessage(parts: ReadonlyArray<Part>): Additions {

@@ -1,15 +1,16 @@
 // Whether a person is watching a session. Where the host cannot say, our own terminal interface does: it asks for the
 // list of each session that it shows.
+
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
+import type { Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
+import type { Surface } from "../host/host.ts"
 import { Host } from "../host/host.ts"
-import { SessionStates } from "../host/state.ts"
+import { perSession } from "../host/memory.ts"
 import { Store } from "../storage/store.ts"
-
-export type Surface = "interactive" | "headless"
 
 export interface Audience {
   readonly surface: Surface
@@ -17,13 +18,15 @@ export interface Audience {
   readonly isChild: boolean
 }
 
+const stateOf = perSession((): { audience?: Audience; isShown?: true } => ({}))
+
 export class Surfaces extends Context.Service<
   Surfaces,
   {
     /** Decided once for a session, so that its system prompt never changes under a cache. */
-    audienceOf(session: string): Effect.Effect<Audience>
+    audienceOf(session: string): Task<Audience, never>
     /** An interface is connected, and shows this session if one is given. */
-    noteInterface(session: string | undefined): void
+    noteInterface(session: string | undefined): Task<void, never>
   }
 >()("opencode-plugin-todo/Surfaces") {
   static readonly layer = Layer.effect(
@@ -31,13 +34,12 @@ export class Surfaces extends Context.Service<
     Effect.gen(function* () {
       const host = yield* Host
       const store = yield* Store
-      const states = yield* SessionStates
       let connected = false
 
       /** An interface opens a new session and sends its first prompt at once, so its word may be a moment behind. */
-      const isShown = (session: string): Effect.Effect<boolean> =>
+      const isShown = (session: string): Task<boolean, never> =>
         Effect.repeat(
-          Effect.sync(() => states.of(session).shown),
+          Effect.map(stateOf(session), (state) => state.isShown === true),
           { until: (shown) => shown || !connected, times: 25, schedule: Schedule.spaced(20) },
         )
 
@@ -46,10 +48,10 @@ export class Surfaces extends Context.Service<
         return (yield* Effect.orElseSucceed(store.readSettings(session), () => undefined))?.surface
       })
 
-      const audienceOf = Effect.fnUntraced(function* (session: string): Effect.fn.Return<Audience> {
-        const state = states.of(session)
+      const audienceOf = Effect.fnUntraced(function* (session: string) {
+        const state = yield* stateOf(session)
         if (state.audience) return state.audience
-        const info = yield* host.readSession(session).pipe(orReport(host, undefined))
+        const info = yield* host.readSession(session).pipe(orReport(undefined))
         const surface =
           (host.options.surface === "auto" ? undefined : host.options.surface) ??
           (yield* storedSurface(session)) ??
@@ -60,10 +62,10 @@ export class Surfaces extends Context.Service<
         return audience
       })
 
-      const noteInterface = (session: string | undefined): void => {
+      const noteInterface = Effect.fnUntraced(function* (session: string | undefined) {
         connected = true
-        if (session) states.of(session).shown = true
-      }
+        if (session) (yield* stateOf(session)).isShown = true
+      })
 
       return Surfaces.of({ audienceOf, noteInterface })
     }),

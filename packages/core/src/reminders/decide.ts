@@ -1,9 +1,9 @@
 // Whether a request gets a new part, what it says and where it goes, as one pure function.
 
+import type { Surface } from "../host/host.ts"
 import { lastReply, type Message, type Part } from "../host/host.ts"
 import type { List } from "../list/item.ts"
 import { isOpen } from "../list/readiness.ts"
-import type { Surface } from "../loop/surfaces.ts"
 import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
 import { type OutsideChanges, reminder } from "../text/reminders.ts"
@@ -19,40 +19,40 @@ export interface ReminderInput {
   readonly journal: Journal
   readonly list: List
   /** What was edited, until the model has answered a request that reported it. */
-  readonly news: OutsideChanges | undefined
+  readonly outsideChanges: ReadonlyArray<OutsideChanges> | undefined
   readonly appendOnly: boolean
 }
 
 type Files = ReadonlyArray<string>
 
 /** Whether this is a step at which changed files would bring a reminder. Finding them takes a call to the host. */
-export function isTimeToLook(situation: ReminderInput): boolean {
-  const { options, messages, journal, list } = situation
-  if (options.reminder.mode === "off" || !isMidTurn(situation) || !list.items.some(isOpen)) return false
+export function isTimeToScan(input: ReminderInput): boolean {
+  const { options, messages, journal, list } = input
+  if (options.reminder.mode === "off" || !isMidTurn(input) || !list.items.some(isOpen)) return false
   const steps = lastShown(messages, journal)?.stepsSince ?? 0
   return steps > 0 && steps % staleAfter(options) === 0
 }
 
-/** `changed` has the files changed since the list was written, if this step's look has found new ones. */
-export function decide(situation: ReminderInput, changed?: Files): Part | undefined {
-  const { options, tools, messages, journal, list, news } = situation
-  const place = placeFor(situation)
+/** `changed` has the files changed since the list was written, if this step's scan has found new ones. */
+export function decide(input: ReminderInput, changed?: Files): Part | undefined {
+  const { options, tools, messages, journal, list, outsideChanges } = input
+  const place = placeFor(input)
   if (!place || tools.length === 0) return undefined
-  const sight = lastShown(messages, journal)
-  const nudged = shouldNudge(situation)
-  if (!news && !nudged && !shouldRestate(situation, sight, changed)) return undefined
+  const shown = lastShown(messages, journal)
+  const nudged = shouldNudge(input)
+  if (!outsideChanges && !nudged && !shouldRestate(input, shown, changed)) return undefined
   // `every-step` keeps its one wording.
   const isPlain = options.reminder.mode === "every-step"
   // A part that is not stored must come out the same when it is worked out again, and records grow in between.
-  const namesFiles = situation.appendOnly && (changed !== undefined || !isMidTurn(situation))
+  const namesFiles = input.appendOnly && (changed !== undefined || !isMidTurn(input))
   const text = reminder({
     list: options.reminder.mode === "off" ? undefined : list,
-    news,
+    outsideChanges,
     changed: namesFiles ? (changed ?? []) : undefined,
     nudge: nudged ? tools : undefined,
-    brief: isBrief(situation, sight, changed),
-    leftOver: !isPlain && !news && isLeftOver(messages, journal),
-    forgotten: !isPlain && !sight && journal.some((entry) => entry.kind === "list" && entry.author === "model"),
+    brief: isBrief(input, shown, changed),
+    leftOver: !isPlain && !outsideChanges && isLeftOver(messages, journal),
+    forgotten: !isPlain && !shown && journal.some((entry) => entry.kind === "list" && entry.author === "model"),
   })
   return { message: place.id, text }
 }
@@ -70,21 +70,21 @@ function shouldNudge({ options, surface, messages }: ReminderInput): boolean {
   return options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
 }
 
-function shouldRestate(situation: ReminderInput, sight: ListShown | undefined, changed: Files | undefined): boolean {
-  const { options, messages, list } = situation
+function shouldRestate(input: ReminderInput, shown: ListShown | undefined, changed: Files | undefined): boolean {
+  const { options, messages, list } = input
   const justShown = messages[lastReply(messages)]?.hasTodoCall
   if (options.reminder.mode === "off" || justShown || !list.items.some(isOpen)) return false
-  return !sight || !isMidTurn(situation) || changed !== undefined || isQuietReminderDue(options, sight)
+  return !shown || !isMidTurn(input) || changed !== undefined || isQuietReminderDue(options, shown)
 }
 
 /**
  * Any todo call shows the whole list, so in the middle of a turn the active item is enough to ask for one. If the first
  * reminder after a call or a prompt finds changed files, it has all open items: the work may have moved on to one.
  */
-function isBrief(situation: ReminderInput, sight: ListShown | undefined, changed: Files | undefined): boolean {
-  const { options, news } = situation
-  if (!sight || news || !isMidTurn(situation) || options.reminder.staleAfter !== undefined) return false
-  return !changed || sight.kind === "result"
+function isBrief(input: ReminderInput, shown: ListShown | undefined, changed: Files | undefined): boolean {
+  const { options, outsideChanges } = input
+  if (!shown || outsideChanges || !isMidTurn(input) || options.reminder.staleAfter !== undefined) return false
+  return !changed || shown.kind === "result"
 }
 
 /** The part would go at the end of a tool result. */

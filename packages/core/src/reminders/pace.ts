@@ -16,7 +16,7 @@ export interface ListShown {
   /** `call` is a todo call's result. The others are reminders, on a user message or on a tool result. */
   readonly kind: "call" | "prompt" | "result"
   readonly stepsSince: number
-  /** For a reminder on a tool result, the steps between it and the sight before. */
+  /** For a reminder on a tool result, the steps between it and the place before. */
   readonly gap: number
 }
 

@@ -1,13 +1,15 @@
 // The first pass before a step: put back, byte for byte, what this session was sent earlier.
+
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type { Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
+import type { Surface } from "../host/host.ts"
 import { Host, type HostError, lastReply, type Part, type Step } from "../host/host.ts"
 import { beforeLastReply, unansweredEdits } from "../journal/journal.ts"
-import { Lists } from "../journal/lists.ts"
+import { currentList, readOutsideEdits } from "../journal/lists.ts"
 import type { SyncedStep } from "../journal/timeline.ts"
-import type { Surface } from "../loop/surfaces.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
@@ -19,31 +21,30 @@ const LONG_TURN_BYTES = 8000
 export interface Restored {
   readonly parts: ReadonlyArray<Part>
   /** Absent if the list is in doubt, so that nothing new may be said about it. */
-  readonly situation: ReminderInput | undefined
+  readonly input: ReminderInput | undefined
 }
 
 export class SessionReminders extends Context.Service<
   SessionReminders,
-  { restore(step: Step, synced: SyncedStep, surface: Surface): Effect.Effect<Restored, StoreError> }
+  { restore(step: Step, synced: SyncedStep, surface: Surface): Task<Restored, StoreError> }
 >()("opencode-plugin-todo/SessionReminders") {
   static readonly layer = Layer.effect(
     SessionReminders,
     Effect.gen(function* () {
       const host = yield* Host
       const store = yield* Store
-      const lists = yield* Lists
       const { options } = host
       const { mode } = options.reminder
       // With reminders off there may still be a nudge or news of an edit, placed as `auto` would place it.
       const adaptive = mode === "auto" || mode === "off"
 
-      const readSituation = Effect.fnUntraced(function* (
+      const readInput = Effect.fnUntraced(function* (
         { tools, messages }: Step,
         known: Pick<ReminderInput, "surface" | "journal" | "appendOnly">,
-      ): Effect.fn.Return<ReminderInput, StoreError> {
-        const list = yield* lists.current(known.journal)
-        const edits = yield* lists.readEdits(unansweredEdits(known.journal, messages))
-        return { ...known, options, tools, messages, list, news: edits?.news }
+      ): Effect.fn.Return<ReminderInput, StoreError, Store> {
+        const list = yield* currentList(known.journal)
+        const edits = yield* readOutsideEdits(unansweredEdits(known.journal, messages))
+        return { ...known, options, tools, messages, list, outsideChanges: edits?.byAuthor }
       })
 
       /**
@@ -53,7 +54,7 @@ export class SessionReminders extends Context.Service<
       const switchToAppendOnly = Effect.fnUntraced(function* (step: Step, surface: Surface, journal: Journal) {
         const messages = step.messages.slice(0, Math.max(lastReply(step.messages), 0))
         const earlier = { surface, journal: beforeLastReply(journal, step.messages), appendOnly: false }
-        const part = decide(yield* readSituation({ ...step, messages }, earlier))
+        const part = decide(yield* readInput({ ...step, messages }, earlier))
         const add = part ? [{ kind: "reminder" as const, anchor: { message: part.message }, text: part.text }] : []
         return yield* store.write(step.session, { add }, { appendOnly: true })
       })
@@ -64,21 +65,19 @@ export class SessionReminders extends Context.Service<
         let { journal } = synced
         let appendOnly = adaptive ? settings?.appendOnly === true : mode === "append-only"
 
-        if (adaptive && !appendOnly && settings && (yield* rewritingCosts(step).pipe(orReport(host, false)))) {
+        if (adaptive && !appendOnly && settings && (yield* rewritingCosts(step).pipe(orReport(false)))) {
           // A session gets its surface at the first step that we see. Before that, no request held a part of ours.
           const switching = settings.surface
             ? switchToAppendOnly(step, surface, journal)
             : store.write(step.session, {}, { appendOnly: true })
-          const switched = yield* orReport(host, undefined)(switching)
+          const switched = yield* orReport(undefined)(switching)
           journal = switched ?? journal
           appendOnly = switched !== undefined
         }
         if (settings && !settings.surface) yield* Effect.ignore(store.write(step.session, {}, { surface }))
 
-        const situation = synced.listIsCertain
-          ? yield* readSituation(step, { surface, journal, appendOnly })
-          : undefined
-        return { parts: recordedParts(journal, appendOnly), situation }
+        const input = synced.listIsCertain ? yield* readInput(step, { surface, journal, appendOnly }) : undefined
+        return { parts: recordedParts(journal, appendOnly), input }
       })
 
       return SessionReminders.of({ restore })

@@ -21,6 +21,8 @@ type Content =
   | { readonly kind: "aside"; readonly rank: number }
   /** The next list was resumed or linked. Earlier lists with its fingerprint, in any session, are offered no more. */
   | { readonly kind: "loaded"; readonly fingerprint: string }
+  /** The next list is that of a call which changed nothing. */
+  | { readonly kind: "unchanged" }
   /** The session is a subagent's, so its list is none of the project's. */
   | { readonly kind: "subagent" }
   /** Text that was sent with the message, and is sent with it again. A handoff names a subagent's open items. */

@@ -17,6 +17,7 @@ const StoredItem = Schema.Struct({ ...Item.fields, number: Schema.optionalKey(Sc
 export const Details = Schema.Struct({
   nextNumber: Schema.optionalKey(Schema.Int),
   file: Schema.optionalKey(Schema.String),
+  startsLater: Schema.optionalKey(Schema.Literal(true)),
 })
 export type Details = typeof Details.Type
 

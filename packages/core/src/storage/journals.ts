@@ -1,5 +1,6 @@
 // The `entry` table. Every step reads its session's whole journal, so what was read is kept until someone changes it.
-import { and, asc, desc, eq, inArray, lte, max, type SQLWrapper, sql } from "drizzle-orm"
+
+import { and, asc, desc, eq, gt, inArray, lte, type SQLWrapper, sql } from "drizzle-orm"
 import * as Result from "effect/Result"
 import { EMPTY, type List } from "../list/item.ts"
 import { Recent } from "../recent.ts"
@@ -7,6 +8,7 @@ import type { Connection } from "./database.ts"
 import type { Entry, Journal, JournalChanges, NewEntry } from "./entry.ts"
 import {
   anchorColumns,
+  EDIT_KINDS,
   holdsList,
   holdsPatch,
   LIST_KINDS,
@@ -73,17 +75,25 @@ export class Journals {
     for (const entry of add) this.add(session, entry, now)
   }
 
-  /** Of these sessions, those that have had a list, the most recently edited first. */
+  /** Of these sessions, those that have had a list and are no subagent's, the most recently edited first. */
   byLastEdit(sessions: SQLWrapper, limit: number): ReadonlyArray<string> {
     return this.db
       .select({ session: entries.session })
       .from(entries)
-      .where(and(inArray(entries.session, sessions), inArray(kind, LIST_KINDS)))
+      .where(and(inArray(entries.session, sessions), inArray(kind, [...LIST_KINDS, "subagent"])))
       .groupBy(entries.session)
-      .orderBy(desc(max(id)))
+      .having(sql`not max(${eq(kind, "subagent")})`)
+      .orderBy(desc(sql`coalesce(max(${id}) filter (where ${inArray(kind, EDIT_KINDS)}), min(${id}))`))
       .limit(limit)
       .all()
       .map((row) => row.session)
+  }
+
+  /** These sessions' entries of the kind `loaded` that were written after the one with this id. */
+  loadsAfter(sessions: SQLWrapper, entry: number): Journal {
+    // The plus keeps SQLite from going through each session's whole journal by its index.
+    const wanted = and(gt(id, entry), eq(kind, "loaded"), inArray(sql`+${entries.session}`, sessions))
+    return toJournal(this.db.select(LIGHT).from(entries).where(wanted).all())
   }
 
   /** Gives a session the entries of another, up to and including the one with this id. */

@@ -20,6 +20,7 @@ const AUTHOR_OF_KIND = new Map<string, Author>(
 )
 
 export const LIST_KINDS = [...AUTHOR_OF_KIND.keys()]
+export const EDIT_KINDS = LIST_KINDS.filter((kind) => !/^(plugin|file)/.test(kind))
 
 export function holdsList({ kind }: LightRow): boolean {
   return AUTHOR_OF_KIND.has(kind)
@@ -44,7 +45,8 @@ export function toEntry(row: LightRow): Entry | undefined {
   if (kind === "aside") return { ...common, kind, rank }
   if (kind === "loaded") return { ...common, kind, fingerprint: text ?? "" }
   if (kind === "reminder" || kind === "handoff") return { ...common, kind, text: text ?? "" }
-  if (kind === "told" || kind === "compacting" || kind === "summary" || kind === "subagent") return { ...common, kind }
+  if (kind === "told" || kind === "compacting" || kind === "summary" || kind === "subagent" || kind === "unchanged")
+    return { ...common, kind }
   return undefined
 }
 

@@ -22,7 +22,6 @@ export type Settings = Pick<SessionRow, "surface" | "appendOnly">
 /** Every method runs inside one of the store's transactions. */
 export class Sessions {
   private readonly byKey: { get(values: { key: string }): SessionRow | undefined }
-  private readonly ownerText: string
   private readonly db: Connection
   private readonly owner: Owner
 
@@ -34,7 +33,6 @@ export class Sessions {
       .from(sessions)
       .where(eq(sessions.id, sql.placeholder("key")))
       .prepare()
-    this.ownerText = `${owner.installation} ${owner.directory}`
   }
 
   /** This host's row for a session. Its `id` is the key of the session's entries. */
@@ -54,13 +52,18 @@ export class Sessions {
     const id = this.findOfAnyHost(session) ? this.secondKey(session) : session
     this.db
       .insert(sessions)
-      .values({ ...settings, id, owner: this.ownerText })
+      .values({ ...settings, id, owner: this.ownerIn(this.owner.directory) })
       .run()
     return id
   }
 
-  update(key: string, settings: Partial<Settings>): void {
+  update(key: string, settings: Partial<SessionRow>): void {
     this.db.update(sessions).set(settings).where(eq(sessions.id, key)).run()
+  }
+
+  /** The `owner` of this host's sessions in a folder. */
+  ownerIn(directory: string): string {
+    return `${this.owner.installation} ${directory}`
   }
 
   /** Its entries go with it. */
@@ -69,7 +72,11 @@ export class Sessions {
   }
 
   owned(): ReadonlyArray<string> {
-    const rows = this.db.select().from(sessions).where(eq(sessions.owner, this.ownerText)).all()
+    const rows = this.db
+      .select()
+      .from(sessions)
+      .where(eq(sessions.owner, this.ownerIn(this.owner.directory)))
+      .all()
     return rows.map((row) => sessionOf(row.id))
   }
 

@@ -10,11 +10,11 @@ import { EMPTY, type List } from "../list/item.ts"
 import { applyPatch, decodeWhole, encodeList, Patch, Whole } from "./format.ts"
 
 const version = Schema.Literal(1)
-const Snapshot = Schema.Struct({
+const CallMetadata = Schema.Struct({
   todo: Schema.Union([Schema.Struct({ version, ...Whole.fields }), Schema.Struct({ version, ...Patch.fields })]),
 })
-export type Snapshot = typeof Snapshot.Type
-const decode = Schema.decodeUnknownOption(Snapshot)
+export type CallMetadata = typeof CallMetadata.Type
+const decode = Schema.decodeUnknownOption(CallMetadata)
 
 /** A successful todo call, as the host stored it. */
 export interface StoredCall {
@@ -24,7 +24,7 @@ export interface StoredCall {
 }
 
 /** `previous` is the list of the call before, if the transcript is known to hold it. */
-export function snapshot(list: List, previous?: List): Snapshot {
+export function toMetadata(list: List, previous?: List): CallMetadata {
   return { todo: { version: 1, ...encodeList(withoutRecords(list), previous && withoutRecords(previous)) } }
 }
 
@@ -34,7 +34,7 @@ function withoutRecords(list: List): List {
 }
 
 /** Tells our calls from those of another plugin's tool with the same name. */
-export const hasSnapshot: (metadata: unknown) => boolean = Schema.is(
+export const isOurMetadata: (metadata: unknown) => boolean = Schema.is(
   Schema.Struct({ todo: Schema.Struct({ version: Schema.Number }) }),
 )
 
@@ -49,7 +49,7 @@ function listAfterCall({ tool, input, metadata }: StoredCall, before: List | und
     const { version: _, ...list } = stored.todo
     return "items" in list ? decodeWhole(list) : before && applyPatch(before, list)
   }
-  // A `todowrite` made without the plugin has no snapshot, but its input is the list.
+  // A `todowrite` made without the plugin has no such copy, but its input is the list.
   if (tool !== "todowrite") return undefined
   const edit = Result.getOrUndefined(repair(tool, input))?.edit
   return edit && !isLoad(edit) ? Result.getOrUndefined(applyEdit(before ?? EMPTY, edit)) : undefined

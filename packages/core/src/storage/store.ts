@@ -23,8 +23,10 @@ export class Store extends Context.Service<
     readJournal(session: string): Effect.Effect<Journal, StoreError>
     /** Gives nothing if the entry is gone or damaged. */
     readList(entry: Entry): Effect.Effect<List | undefined, StoreError>
-    /** The journals of the project's sessions that have had a list, on any host, the most recently edited first. */
+    /** The journals of the project's root sessions that have had a list, on any host, the most recently edited first. */
     readProjectJournals(limit: number): Effect.Effect<ReadonlyArray<Journal>, StoreError>
+    /** The project's entries of the kind `loaded` that were written after the one with this id. */
+    readProjectLoads(after: number): Effect.Effect<Journal, StoreError>
     /** The sessions of this host and project. */
     readonly ownSessions: Effect.Effect<ReadonlyArray<string>, StoreError>
     /** The sessions of every host and project, for a reader that is no host. */
@@ -34,6 +36,9 @@ export class Store extends Context.Service<
     createSession(session: string, inheritance?: Inheritance): Effect.Effect<void, StoreError>
     /** Gives the journal as it is afterwards. */
     write(session: string, changes: JournalChanges, settings?: Partial<Settings>): Effect.Effect<Journal, StoreError>
+    /** Whether the session has a row, and under another folder than this. */
+    isFiledElsewhere(session: string, directory: string): Effect.Effect<boolean, StoreError>
+    moveSession(session: string, directory: string): Effect.Effect<void, StoreError>
     deleteSession(session: string): Effect.Effect<void, StoreError>
   }
 >()("opencode-plugin-todo/Store") {
@@ -87,11 +92,21 @@ export class Store extends Context.Service<
             file.read(({ sessions, journals }) =>
               journals.byLastEdit(sessions.ofProject(), limit).map((key) => journals.read(key)),
             ),
+          readProjectLoads: (after) =>
+            file.read(({ sessions, journals }) => journals.loadsAfter(sessions.ofProject(), after)),
           ownSessions: file.read(({ sessions }) => sessions.owned()),
           allSessions: file.read(({ sessions }) => sessions.all()),
           readJournalOf: ({ key }) => file.read(({ journals }) => journals.read(key)),
           createSession: (session, inheritance) => file.write((tables) => createSession(tables, session, inheritance)),
           write,
+          isFiledElsewhere: (session, directory) =>
+            file.read(
+              ({ sessions }) => ![undefined, sessions.ownerIn(directory)].includes(sessions.find(session)?.owner),
+            ),
+          moveSession: (session, directory) =>
+            file.write((tables) =>
+              tables.sessions.update(keyOf(tables, session), { owner: tables.sessions.ownerIn(directory) }),
+            ),
           deleteSession,
         })
       }),

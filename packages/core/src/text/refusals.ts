@@ -89,8 +89,9 @@ export function refused(cause: string, action: keyof typeof EXAMPLES = "list"): 
   return `${cause} The list is unchanged. A valid call: ${EXAMPLES[action]}`
 }
 
-export function overtaken(items: Items, { by, file }: OutsideChanges): string {
-  const cause = by === "file" && file ? `${path(file)} has just been edited` : "The user has just edited the list"
+export function overtaken(items: Items, edits: ReadonlyArray<OutsideChanges>): string {
+  const file = edits.every(({ by }) => by === "file") && edits[0]?.file
+  const cause = file ? `${path(file)} has just been edited` : "The user has just edited the list"
   return `${cause}, so this call was not applied. Send it again to fit the list as it is now:\n${result({ before: items, after: items, kind: "loading" })}`
 }
 

@@ -9,7 +9,7 @@ import { preferred, type ToolName } from "./tools.ts"
 
 const MOST_FILES_NAMED = 2
 
-/** Edits that the model has not seen. */
+/** One author's edits, which the model has not seen. */
 export interface OutsideChanges {
   readonly by: "user" | "file" | "check"
   readonly file: string | undefined
@@ -20,7 +20,7 @@ export interface OutsideChanges {
 export interface Reminder {
   /** The list to restate, if it is to be restated. */
   readonly list: Pick<List, "items" | "file"> | undefined
-  readonly news: OutsideChanges | undefined
+  readonly outsideChanges?: ReadonlyArray<OutsideChanges> | undefined
   /** If changed files are to be named, those that the active item's record does not have yet, the latest first. */
   readonly changed?: ReadonlyArray<string> | undefined
   /** The agent's tools, if it is to be nudged. */
@@ -34,17 +34,17 @@ export interface Reminder {
 }
 
 /** It may stand inside a tool result, where a model is right to distrust an order, so it states only facts. */
-export function reminder({ list, news, changed, nudge, brief, leftOver, forgotten }: Reminder): string {
+export function reminder({ list, outsideChanges = [], changed, nudge, brief, leftOver, forgotten }: Reminder): string {
   const open = list ? openLines(list.items, brief) : []
   const lines = ['<system-reminder source="todo">']
-  if (news) {
+  for (const edits of outsideChanges) {
     const edit = {
       user: "The user edited the todo list.",
-      file: `The todo list's file ${path(news.file ?? "")} was edited.`,
+      file: `The todo list's file ${path(edits.file ?? "")} was edited.`,
       check: "A check passed.",
-    }[news.by]
-    lines.push(list && open.length === 0 ? `${edit} No item is open now.` : edit)
-    lines.push(...firstFew(news.changes, changeLine, "changes"))
+    }[edits.by]
+    lines.push(list && open.length === 0 && edits === outsideChanges.at(-1) ? `${edit} No item is open now.` : edit)
+    lines.push(...firstFew(edits.changes, changeLine, "changes"))
   }
   if (nudge)
     lines.push(

@@ -1,5 +1,5 @@
 // What a call that succeeded answers.
-import type { Items } from "../list/item.ts"
+import type { Items, List } from "../list/item.ts"
 import { Status } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
 import { count, openItems } from "../list/readiness.ts"
@@ -41,6 +41,10 @@ export const remarks = {
     `${claims(items)} No file may change after that run, or the command has to run again. An item whose check cannot pass can be marked blocked.`,
   userChecksKept: (items: Items): string =>
     `Kept, because the user gave each a check: ${firstFew(items, (item) => `item ${item.number}`, "items").join(", ")}. Such an item can be blocked or cancelled.`,
+  alreadyListed: (items: Items): string =>
+    `Already open, and not added again: ${firstFew(items, (item) => `item ${item.number}`, "items").join(", ")}.`,
+  onlyFileSaved: ({ file = "" }: List, cause: string): string =>
+    `The boxes of ${path(file)} were written, but the list could not be stored, and will catch up later. ${cause}`,
   userCheckStands: "The user's check stands: only the user can change it.",
   linked: (file: string): string => `The list is ${path(file)}. Completing an item ticks its box there.`,
   fileKeepsItems: (file: string): string => `The items of ${path(file)} stay, with their numbers.`,

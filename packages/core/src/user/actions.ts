@@ -1,155 +1,132 @@
-// What the user's interface can ask of a session. None of it calls the model, which is told at its next step.
+// What any interface can ask of a session. None of it calls the model, which is told at its next step.
 
-import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
-import { changesFor } from "../edit/transition.ts"
+import * as Result from "effect/Result"
+import type { EditContext } from "../edit/edit-list.ts"
+import { editList } from "../edit/edit-list.ts"
+import { readView } from "../edit/publish.ts"
 import type { PermissionNeeded } from "../files/access.ts"
 import { exportList } from "../files/export.ts"
-import { FileJournal } from "../files/file-journal.ts"
-import { LinkedFiles } from "../files/linked-files.ts"
-import { type Fault, retryOnConflict } from "../host/faults.ts"
+import type { FoundChecklist } from "../files/find.ts"
+import { findChecklists } from "../files/find.ts"
+import { readToLink, readToResume, withFileEdits } from "../files/linked-files.ts"
+import type { Fault } from "../host/faults.ts"
+import { orReport } from "../host/faults.ts"
 import { Host } from "../host/host.ts"
-import { SessionStates } from "../host/state.ts"
+import { enqueue, type SessionMemory } from "../host/memory.ts"
+import { turnOf } from "../host/turn.ts"
+import type { Offer, View } from "../host/view.ts"
 import { Refusal } from "../input/refusal.ts"
-import { currentEntry, lastUserEdit } from "../journal/journal.ts"
-import { Lists, type Offer, toOffer, type View } from "../journal/lists.ts"
-import { Timeline } from "../journal/timeline.ts"
-import { type StagedUndo, visibleDuring } from "../journal/undo.ts"
+import { lastUserEdit } from "../journal/journal.ts"
+import { currentList, readList } from "../journal/lists.ts"
+import { doubtJournal, sync, syncIfInDoubt } from "../journal/timeline.ts"
+import type { StagedUndo } from "../journal/undo.ts"
+import { visibleDuring } from "../journal/undo.ts"
 import type { List } from "../list/item.ts"
-import { same } from "../list/same.ts"
-import { SESSIONS_SEARCHED } from "../plans/shelf.ts"
-import { Records } from "../records/records.ts"
+import { readResumable, SESSIONS_SEARCHED, toOffer } from "../plans/shelf.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { refusals } from "../text/refusals.ts"
-import { editInPlace, exchange, revert, type UserEdit, type UserTransition } from "./edit.ts"
+import { remarks } from "../text/results.ts"
+import type { UserTransition } from "./edit.ts"
+import { editInPlace, exchange, revert, type UserEdit } from "./edit.ts"
+import type { Question } from "./question.ts"
 
-/** A session as the user sees it. */
-export interface Shown {
-  readonly session: string
-  readonly undo?: StagedUndo | undefined
+/** The view is absent if the list could not be read. */
+export interface UserAnswer extends Partial<View> {
+  readonly offers?: ReadonlyArray<Offer>
+  readonly checklists?: ReadonlyArray<FoundChecklist>
+  /** Whether the export was written. It is not if its file exists and may not be overwritten. */
+  readonly exported?: boolean
+  /** For the user to read. */
+  readonly problem?: string
 }
 
-type Failure = Refusal | PermissionNeeded | Fault
-
-export class UserActions extends Context.Service<
-  UserActions,
-  {
-    /** With no session, the empty list of one that is yet to begin. */
-    view(shown: Shown | undefined): Effect.Effect<View, Fault>
-    offers(shown: Shown | undefined): Effect.Effect<ReadonlyArray<Offer>, Fault>
-    edit(shown: Shown, edit: UserEdit): Effect.Effect<View & { readonly remark?: string }, Failure>
-    /** Gives false, and writes nothing, if the file exists and may not be overwritten. */
-    exportTo(shown: Shown, path: string, overwrite: boolean): Effect.Effect<boolean, Failure>
+export const answerQuestion = Effect.fn("answerQuestion")(function* (question: Question) {
+  const { session, undoneAt, undoneFrom, edit, find, exportTo } = question
+  const host = yield* Host
+  const undo = undoneAt === undefined ? undefined : { time: undoneAt, message: undoneFrom }
+  const remark = session && edit && (yield* enqueue(session, editAsUser(session, undo, edit)))
+  const journal = yield* Effect.cached(session ? visibleJournal(session, undo) : Effect.succeed([]))
+  const view = Effect.flatMap(journal, (visible) => viewOf(session, visible))
+  const shown = yield* Effect.catchTags(view, {
+    // An interface may show a new session before the host has stored it.
+    HostError: () => Effect.succeed({}),
+    // The interface asks at every idle, and the user is to be told only once.
+    StoreError: (fault) => orReport({})(Effect.fail(fault)),
+  })
+  const answer: UserAnswer = {
+    ...shown,
+    ...(remark && { problem: remark }),
+    ...(find === "offers" && { offers: (yield* readResumable(yield* journal)).map(toOffer) }),
+    ...(find === "checklists" && { checklists: yield* Effect.promise(() => findChecklists(host.directory)) }),
+    ...(session && exportTo && { exported: yield* exportList(session, yield* view, exportTo) }),
   }
->()("opencode-plugin-todo/UserActions") {
-  static readonly layer = Layer.effect(
-    UserActions,
-    Effect.gen(function* () {
-      const host = yield* Host
-      const store = yield* Store
-      const states = yield* SessionStates
-      const lists = yield* Lists
-      const timeline = yield* Timeline
-      const linkedFiles = yield* LinkedFiles
-      const fileJournal = yield* FileJournal
-      const records = yield* Records
+  return answer
+})
 
-      const sync = Effect.fnUntraced(function* ({ session, undo }: Shown) {
-        const { transcript, ...synced } = yield* timeline.sync(session)
-        let { journal } = synced
-        if (!undo) {
-          journal = yield* records.catchUp(session, journal, transcript)
-          // An edit of the file is not the user's next edit, and must not be undone with it.
-          const anchor = visibleDuring(undo, journal, transcript).lastReply ?? currentEntry(journal)?.anchor
-          journal = yield* fileJournal.recordOutsideEdit(session, journal, anchor)
-        }
-        // Whatever follows a staged undo changes the transcript, and may do so without a step.
-        if (undo) states.of(session).synced = false
-        return { whole: journal, ...visibleDuring(undo, journal, transcript) }
-      })
+const visibleJournal = Effect.fnUntraced(function* (session: string, undo: StagedUndo | undefined) {
+  if (!undo) return yield* syncIfInDoubt(session)
+  const { journal, transcript } = yield* sync(session)
+  // Whatever follows a staged undo changes the transcript, and may do so without a step.
+  yield* doubtJournal(session)
+  return visibleDuring(undo, journal, transcript).journal
+})
 
-      const visibleJournal = (shown: Shown | undefined): Effect.Effect<Journal, Fault> => {
-        if (!shown) return Effect.succeed([])
-        return shown.undo ? Effect.map(sync(shown), ({ journal }) => journal) : timeline.syncIfInDoubt(shown.session)
-      }
+/** An outside edit of the file shows at once, and is recorded when the list is next used. */
+const viewOf = Effect.fnUntraced(function* (session: string | undefined, journal: Journal) {
+  const view = yield* readView(journal, session === undefined || (yield* turnOf(session)).lastStep === undefined)
+  if (session === undefined || view.file === undefined) return view
+  return { ...view, list: (yield* withFileEdits(session, yield* currentList(journal))).items }
+})
 
-      /** An outside edit of the file shows at once, and is recorded when the list is next used. */
-      const viewOf = Effect.fnUntraced(function* (session: string | undefined, journal: Journal) {
-        const isFresh = session === undefined || states.of(session).lastStep === undefined
-        const view = yield* lists.view(journal, isFresh)
-        if (session === undefined || view.file === undefined) return view
-        return { ...view, list: linkedFiles.follow(session, yield* lists.current(journal)).items }
-      })
+/** Gives a remark for the user, if there is one. */
+const editAsUser = Effect.fnUntraced(function* (session: string, undo: StagedUndo | undefined, edit: UserEdit) {
+  const { journal: whole, transcript } = yield* sync(session)
+  yield* (yield* Host).markAsOrigin(session)
+  const { journal, lastReply } = visibleDuring(undo, whole, transcript)
+  const undone = undo && new Set(whole.map(({ id }) => id)).difference(new Set(journal.map(({ id }) => id)))
+  const change = yield* prepareChange(session, journal, edit)
+  // The edit belongs to the reply that it follows, so that undoing the reply takes it back.
+  const { proposed, list, notSaved } = yield* editList(session, { author: "user", anchor: lastReply, undone }, change)
+  return notSaved ? remarks.onlyFileSaved(list, notSaved.message) : proposed.remark
+})
 
-      const listToResume = Effect.fnUntraced(function* (journal: Journal, id: number | undefined) {
-        const entry =
-          id === undefined
-            ? (yield* lists.readResumable(journal))[0]?.entry
-            : [journal, ...(yield* store.readProjectJournals(SESSIONS_SEARCHED))]
-                .flat()
-                .find((other) => other.id === id)
-        if (entry?.kind !== "list") return yield* new Refusal({ message: refusals.nothingToResume })
-        return yield* lists.read(entry)
-      })
+type UserChange = (before: List, context: EditContext) => Result.Result<UserTransition, Refusal>
 
-      const transitionFor = Effect.fnUntraced(function* (
-        session: string,
-        journal: Journal,
-        before: List,
-        edit: UserEdit,
-      ): Effect.fn.Return<UserTransition, Failure> {
-        if (edit.action === "link") {
-          const list = yield* linkedFiles.link(session, edit.file, before, "user")
-          return exchange(before, list, list)
-        }
-        if (edit.action === "resume") {
-          const stored = yield* listToResume(journal, edit.entry)
-          return exchange(before, linkedFiles.follow(session, stored), stored)
-        }
-        if (edit.action !== "undo") return yield* Effect.fromResult(editInPlace(before, edit))
-        const last = lastUserEdit(journal)
-        if (!last) return yield* new Refusal({ message: "The last change to the list was not yours to undo." })
-        const earlier = yield* lists.read(last.from)
-        return last.exchanged
-          ? exchange(before, linkedFiles.follow(session, earlier), earlier)
-          : revert(before, earlier)
-      })
+/** Reads what an edit needs besides the list. */
+const prepareChange = Effect.fnUntraced(function* (
+  session: string,
+  journal: Journal,
+  edit: UserEdit,
+): Effect.fn.Return<UserChange, Refusal | PermissionNeeded | Fault, Host | Store | SessionMemory> {
+  if (edit.action === "link") {
+    const link = yield* readToLink(session, edit.file, "user")
+    return (before) => Result.map(Result.succeed(link(before)), (list) => exchange(before, list, list))
+  }
+  if (edit.action === "resume") {
+    const stored = yield* readListToResume(journal, edit.entry)
+    const list = yield* readToResume(session, stored, "user")
+    return (before) => Result.succeed(exchange(before, list, stored))
+  }
+  if (edit.action !== "undo") return (before) => editInPlace(before, edit)
+  const last = lastUserEdit(journal)
+  const earlier = yield* readList(last?.from)
+  const followed = last?.exchanged ? yield* withFileEdits(session, earlier) : undefined
+  // An edit of the file that is only now taken in has come after the user's.
+  return (before, now) =>
+    last && lastUserEdit(now.journal)?.to.id === last.to.id
+      ? Result.succeed(followed ? exchange(before, followed, earlier) : revert(before, earlier))
+      : Result.fail(new Refusal({ message: "The last change to the list was not yours to undo." }))
+})
 
-      const edit = Effect.fn("UserActions.edit")(function* (shown: Shown, edit: UserEdit) {
-        const { session } = shown
-        const { whole, journal, lastReply } = yield* sync(shown)
-        yield* host.markAsOrigin(session)
-        const current = currentEntry(journal)
-        // The edit belongs to the reply that it follows, so that undoing the reply takes it back.
-        const anchor = lastReply ?? current?.anchor
-        const before = linkedFiles.follow(session, yield* lists.read(current))
-        const { remark, ...transition } = yield* transitionFor(session, journal, before, edit)
-        if (same(transition.list, before)) return yield* viewOf(session, journal)
-        const list = yield* linkedFiles.tick(session, transition.list, "user")
-        const written = yield* store.write(
-          session,
-          changesFor(whole, { entry: current, list: before }, { ...transition, list }, { author: "user", anchor }),
-        )
-        const view = yield* viewOf(session, [...journal, ...written.slice(whole.length)])
-        host.publish(session, view)
-        return remark ? { ...view, remark } : view
-      }, retryOnConflict)
-
-      const exportTo = Effect.fn("UserActions.exportTo")(function* (shown: Shown, path: string, overwrite: boolean) {
-        const view = yield* viewOf(shown.session, yield* visibleJournal(shown))
-        const planning = states.of(shown.session).lastStep?.planning === true
-        return yield* exportList(host, view, { session: shown.session, planning, path, overwrite })
-      })
-
-      return UserActions.of({
-        view: (shown) => Effect.flatMap(visibleJournal(shown), (journal) => viewOf(shown?.session, journal)),
-        offers: (shown) =>
-          Effect.map(Effect.flatMap(visibleJournal(shown), lists.readResumable), (shelf) => shelf.map(toOffer)),
-        edit: (shown, change) => states.of(shown.session).inTurn(edit(shown, change)),
-        exportTo,
-      })
-    }),
-  )
-}
+const readListToResume = Effect.fnUntraced(function* (journal: Journal, id: number | undefined) {
+  const entry =
+    id === undefined
+      ? (yield* readResumable(journal))[0]?.entry
+      : [journal, ...(yield* (yield* Store).readProjectJournals(SESSIONS_SEARCHED))]
+          .flat()
+          .find((other) => other.id === id)
+  if (entry?.kind !== "list") return yield* new Refusal({ message: refusals.nothingToResume })
+  return yield* readList(entry)
+})

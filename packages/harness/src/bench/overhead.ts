@@ -34,7 +34,7 @@ class Conversation {
     if (linked) await Bun.write(`${this.edge.directory}/tasks.md`, todos.map((todo) => `- [ ] ${todo}\n`).join(""))
     const input = { action: "create", ...(linked ? { file: "tasks.md" } : { todos }) }
     await this.edge.run((loop) =>
-      loop.onCall({ session: this.session, message: this.grow("todo"), tool: "todo", input }),
+      loop.onCall({ session: this.session, message: this.grow("todo"), position: 0, tool: "todo", input }),
     )
   }
 
@@ -43,8 +43,8 @@ class Conversation {
   }
 
   async edit(): Promise<void> {
-    this.grow("edit")
-    await this.edge.hook((loop) => loop.onAction(this.session, "edit", {}))
+    const action = { session: this.session, message: this.grow("edit"), position: 0, input: {} }
+    await this.edge.hook((loop) => loop.onAction({ ...action, kind: "edit" }))
   }
 
   grow(what: "user" | "edit" | "todo"): string {
@@ -92,7 +92,7 @@ async function measuring<A>(
     decodeOptions({}),
     {
       owner: { installation: "benchmark", directory: folder },
-      readSession: () => Effect.succeed({ parent: undefined, origin: undefined, attended: true }),
+      readSession: () => Effect.succeed({ directory: folder, parent: undefined, origin: undefined, attended: true }),
       readTranscript: (_, from) => Effect.sync(() => current?.transcript(from) ?? []),
       permission: () => Effect.succeed("allow"),
       markAsOrigin: () => Effect.void,

@@ -13,11 +13,7 @@ const texts = new Map<string, string | undefined>()
 
 function remember(session: string, metadata: unknown): void {
   const list = listAfter([{ tool: "todo", input: {}, metadata }])?.items
-  if (list)
-    texts.set(
-      session,
-      list.some(isOpen) ? reminder({ list: { items: list }, news: undefined, nudge: undefined }) : undefined,
-    )
+  if (list) texts.set(session, list.some(isOpen) ? reminder({ list: { items: list }, nudge: undefined }) : undefined)
 }
 
 export default {

@@ -8,12 +8,12 @@ import { countOpen, type Latest } from "./read.ts"
 const UNPRINTABLE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g
 
 export function toJSON({ found, unfinished }: Latest): string {
-  const { session, directory, entry, list, isSetAside } = found
+  const { session, directory, edited, list, isSetAside } = found
   const document = {
     session,
     directory,
     file: list.file ?? null,
-    updated: new Date(entry.written).toISOString(),
+    updated: new Date(edited).toISOString(),
     setAside: isSetAside,
     open: countOpen([found]),
     openSetAside: countOpen(unfinished),

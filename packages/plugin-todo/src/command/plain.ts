@@ -17,15 +17,15 @@ export function statusLine({ found, unfinished }: Latest): string {
 export function listTable(lists: ReadonlyArray<FoundList>): string {
   const width = lists.reduce((widest, found) => Math.max(widest, summary(found).length), 0)
   const row = (found: FoundList): string =>
-    [oneLine(found.session), dateAndTime(found.entry.written), summary(found).padEnd(width), title(found)].join("  ")
+    [oneLine(found.session), dateAndTime(found.edited), summary(found).padEnd(width), title(found)].join("  ")
   return lists.map(row).join("\n")
 }
 
 export function showItems(latest: Latest): string {
-  const { session, entry, list } = latest.found
+  const { session, edited, list } = latest.found
   const numberWidth = Math.max(...list.items.map(({ number }) => `${number}`.length))
   const linked = list.file === undefined ? "" : `, linked to ${list.file}`
-  const lines = [oneLine(`Session ${session}, ${dateAndTime(entry.written)}${linked}`)]
+  const lines = [oneLine(`Session ${session}, ${dateAndTime(edited)}${linked}`)]
   for (const item of present(list.items).items) {
     if (item.startsGroup) lines.push("", ...(item.group ? [oneLine(item.group)] : []))
     const lead = `${String(item.number).padStart(numberWidth)}  ${item.state.padEnd(STATE_WIDTH)}  ${"  ".repeat(item.depth)}`

@@ -1,14 +1,12 @@
 // Finds the lists that the command reports on, and brings each up to date with its linked file.
-import { resolve } from "node:path"
+
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { isUnmoved } from "#core/files/access"
-import { type Checklist, readChecklist } from "#core/files/checklist-file"
-import { currentEntry } from "#core/journal/journal"
+import { readLinked } from "#core/files/linked-files"
+import { currentEntry, isSubagent, lastRealEdit } from "#core/journal/journal"
 import { followFile } from "#core/list/linked"
 import { isOpen } from "#core/list/readiness"
-import type { FileProblem } from "#core/markdown/limits"
-import { isSubagent, readShelf, resumable, type SavedList } from "#core/plans/shelf"
+import { readSavedLists, resumable, type SavedList } from "#core/plans/shelf"
 import type { Journal } from "#core/storage/entry"
 import { type StoredSession, sessionOf } from "#core/storage/sessions"
 import { Store } from "#core/storage/store"
@@ -74,7 +72,7 @@ const readSources = Effect.fnUntraced(function* (
   const project = yield* Effect.forEach(sessions, (session) =>
     Effect.map(store.readJournalOf(session), (journal): Source => ({ ...session, journal })),
   )
-  const lastEdit = ({ journal }: Source): number => journal.findLast(({ kind }) => kind === "list")?.id ?? 0
+  const lastEdit = ({ journal }: Source): number => lastRealEdit(journal)?.id ?? 0
   const [latest, ...older] = project
     .filter(({ key, journal }) => (named ? sessionOf(key) === id : !isSubagent(journal)))
     .filter((source) => lastEdit(source) > 0)
@@ -93,7 +91,7 @@ const readLists = Effect.fnUntraced(function* (
   const loads = project.flatMap(({ journal }) => journal.filter(({ kind }) => kind === "loaded"))
   const lists: Array<FoundList> = []
   for (const { key, directory, journal } of chosen)
-    for (const shelved of yield* readShelf([journal, loads]))
+    for (const shelved of yield* readSavedLists([journal], loads))
       lists.push(withFileAsItIs({ ...shelved, session: sessionOf(key), directory }))
   return lists
 })
@@ -111,9 +109,7 @@ const refuseDamaged = Effect.fnUntraced(function* ({ key, journal }: Source): Re
 function withFileAsItIs(found: FoundList): FoundList {
   const { list, directory } = found
   if (list.file === undefined) return found
-  const checklist: Result.Result<Checklist, FileProblem> = isUnmoved(directory, list.file)
-    ? readChecklist(resolve(directory, list.file))
-    : Result.fail({ kind: "redirected" })
+  const checklist = readLinked(directory, list.file)
   if (Result.isSuccess(checklist)) return { ...found, list: followFile(list, checklist.success.items) }
   return { ...found, warning: `${explainFile(list.file, checklist.failure)} Its list is given as it was last seen.` }
 }

@@ -6,7 +6,6 @@ import { PermissionNeeded } from "#core/files/access"
 import type { FileAccess } from "#core/host/host"
 import { Refusal } from "#core/input/refusal"
 import { SessionRunLoop } from "#core/loop/run-loop"
-import { Recent } from "#core/recent"
 import { notSaved } from "#core/text/refusals"
 import type { ToolName } from "#core/text/tools"
 import { actionKindOf } from "./actions.ts"
@@ -18,7 +17,7 @@ export type Ask = (access: FileAccess) => Promise<void>
 /** Nothing for a tool that we did not offer to the step. Rejects with the text that the model is to read. */
 export type Outcome = Promise<Applied | undefined>
 
-export type AnyCall = Omit<Call, "tool"> & { readonly tool: string }
+export type MadeCall<Tool = ToolName> = Pick<Call, "session" | "message" | "input"> & { readonly tool: Tool }
 
 interface Waiting extends Pick<Call, "message" | "tool"> {
   readonly id: string
@@ -34,27 +33,27 @@ export class Calls {
   private readonly waiting = new Map<string, ReadonlyArray<Waiting>>()
   /** Each session's last call. The next waits for it, also while the user is being asked about it. */
   private readonly last = new Map<string, Promise<unknown>>()
+  private arrived = 0
+  private readonly edge: Edge
 
-  /** Each session's last reply that called a tool which may change files. */
-  private readonly acting = new Recent<string>()
-
-  constructor(private readonly edge: Edge) {}
+  constructor(edge: Edge) {
+    this.edge = edge
+  }
 
   /** For a call to any other tool. */
-  async noteOther({ session, message, tool, input }: AnyCall): Promise<void> {
+  async noteOther({ session, message, tool, input }: MadeCall<string>): Promise<void> {
     const kind = actionKindOf(tool)
-    if (!kind) return
-    this.acting.set(session, message)
-    await this.edge.hook((loop) => loop.onAction(session, kind, input))
+    const position = this.arrived++
+    if (kind) await this.edge.hook((loop) => loop.onAction({ session, message, position, kind, input }))
   }
 
   /** For our own tool, which can have the user asked once it runs. Its outcome is for `take` alone. */
-  begin(id: string, call: Call): void {
+  begin(id: string, call: MadeCall): void {
     this.enqueue(id, call)
   }
 
   /** For a call whose outcome is needed before the tool runs. With no `ask`, what would need asking is not done. */
-  async apply(id: string, call: Call, ask?: Ask): Outcome {
+  async apply(id: string, call: MadeCall, ask?: Ask): Outcome {
     const entry = this.enqueue(id, call)
     entry.asker.resolve(ask)
     const applied = await entry.outcome.catch((error: unknown) => {
@@ -74,13 +73,11 @@ export class Calls {
     return entry.outcome
   }
 
-  private enqueue(id: string, call: Call): Waiting {
+  private enqueue(id: string, call: MadeCall): Waiting {
     const { session, message, tool } = call
     const asker = Promise.withResolvers<Ask | undefined>()
-    const followsAction = this.acting.get(session) === message
-    const outcome = Promise.resolve(this.last.get(session)).then(() =>
-      this.run({ ...call, followsAction }, asker.promise),
-    )
+    const position = this.arrived++
+    const outcome = Promise.resolve(this.last.get(session)).then(() => this.run({ ...call, position }, asker.promise))
     const settled: Promise<unknown> = outcome
       .catch(() => {})
       .then(() => this.last.get(session) === settled && this.last.delete(session))

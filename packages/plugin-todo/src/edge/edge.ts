@@ -38,7 +38,7 @@ export interface Edge {
   /** Runs a hook's work. A fault is reported, and gives `undefined`. */
   run<A>(work: (loop: Loop) => Effect.Effect<A, unknown, Core>): Promise<A | undefined>
   /** The same, for a hook that gives nothing back. */
-  hook(work: (loop: Loop) => Effect.Effect<unknown, unknown>): Promise<void>
+  hook(work: (loop: Loop) => Effect.Effect<unknown, unknown, Core>): Promise<void>
   /** Each message is reported once. */
   report(message: string | undefined): void
   /** At the first call, reports what is wrong with the options, and whatever else is found. */
@@ -59,7 +59,7 @@ export function connect(
   }
   const startingFile = process.env.OPENCODE_TODO_FILE?.trim() || undefined
   const runtime = ManagedRuntime.make(
-    Layer.provide(layer, [
+    Layer.provideMerge(layer, [
       Layer.succeed(Host, {
         ...adapter,
         options,

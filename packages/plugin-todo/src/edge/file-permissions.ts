@@ -1,7 +1,7 @@
 // The permissions that both hosts' own file tools ask for, which a linked file is held to as well.
 import { dirname, join, parse, relative } from "node:path"
-import { pathInside } from "#core/files/access"
 import type { FileAccess, Verdict } from "#core/host/host"
+import { pathInside } from "#core/paths"
 
 export interface Permission {
   readonly action: FileAccess["action"] | "external_directory"

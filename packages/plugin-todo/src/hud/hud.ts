@@ -1,7 +1,7 @@
 // The checklist's state. The server owns the lists: we ask when a session is shown, undone, redone or goes idle, and
 // are told of every edit in between.
 
-import type { View } from "#core/journal/lists"
+import type { View } from "#core/host/view"
 import { oneLine } from "#core/list/plain"
 import type { Options } from "#core/options"
 import { Recent } from "#core/recent"

@@ -1,6 +1,6 @@
 // The checklist as styled rows: a pure function of the list, the session's state and the room there is.
 import { duration, plural, summarise, tally } from "#core/describe"
-import type { Offer } from "#core/journal/lists"
+import type { Offer } from "#core/host/view"
 import type { Item, Items } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
 import { countStates, present, type ShownItem, type ShownList, type State } from "#core/list/present"

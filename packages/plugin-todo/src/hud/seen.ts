@@ -1,6 +1,6 @@
 // What successive views of one session tell, and no single view does: what was settled last, and what has just happened.
 
-import type { Offer, View } from "#core/journal/lists"
+import type { Offer, View } from "#core/host/view"
 import type { Items } from "#core/list/item"
 import { isOpen } from "#core/list/readiness"
 import type { Said } from "./terminal.ts"

@@ -9,7 +9,7 @@ import type { Adapter } from "../edge/edge.ts"
 import { strictest } from "../edge/file-permissions.ts"
 import { callHost } from "../edge/host-call.ts"
 import { firstLineHost, KILO, variableOf } from "../profiles.ts"
-import { ATTENDED_CLIENTS } from "../protocol.ts"
+import { ATTENDED_CLIENTS, PLAN_AGENT } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
 import { type Envelope, seal } from "./channel.ts"
 import { type HostMessage, inOrderWritten, toStored } from "./messages.ts"
@@ -62,7 +62,8 @@ export function adapter(input: PluginInput, activity: Activity): Adapter {
     permission: Effect.fnUntraced(function* (id, access) {
       const [session, agents] = yield* Effect.all([getSession(client, id), getAgents(client)])
       // A session that has had no prompt has no agent yet. The host lists the default one first.
-      const agent = agents.find(({ name }) => name === session.agent) ?? agents[0]
+      const own = access.byUser && session.agent === PLAN_AGENT ? undefined : session.agent
+      const agent = agents.find(({ name }) => name === own) ?? agents.find(({ name }) => name !== PLAN_AGENT)
       const rules = [...(agent?.permission ?? []), ...(session.permission ?? [])]
       const verdicts = filePermissions(access, input).map((permission) => {
         const verdict = verdictOn(rules, permission)
@@ -74,6 +75,7 @@ export function adapter(input: PluginInput, activity: Activity): Adapter {
       Effect.map(getSession(client, id), (session) => {
         const origin = markedOrigin(session)
         return {
+          directory,
           parent: session.parentID,
           origin: origin && origin !== id ? { session: origin, time: session.time.created } : undefined,
           attended: attended(session),

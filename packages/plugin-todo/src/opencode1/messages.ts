@@ -9,7 +9,7 @@ import type {
 } from "@opencode-ai/sdk/v2"
 import type { Additions, Message, StoredMessage } from "#core/host/host"
 import type { Work } from "#core/host/work"
-import { hasSnapshot } from "#core/storage/snapshot"
+import { isOurMetadata } from "#core/storage/snapshot"
 import { AUTOMATIC } from "#core/text/continuation"
 import { toActions } from "../edge/actions.ts"
 
@@ -143,7 +143,7 @@ function extended(part: ToolPart, text: string): ToolPart {
 
 function isTodoCall(part: HostPart): part is ToolPart & { state: ToolStateCompleted } {
   if (part.type !== "tool" || part.state.status !== "completed") return false
-  return part.tool === "todowrite" || (MAY_BE_OURS.includes(part.tool) && hasSnapshot(part.state.metadata))
+  return part.tool === "todowrite" || (MAY_BE_OURS.includes(part.tool) && isOurMetadata(part.state.metadata))
 }
 
 function returnedBy([first]: ReadonlyArray<HostPart>): string | undefined {

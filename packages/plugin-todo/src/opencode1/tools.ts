@@ -8,7 +8,7 @@ import type { Item } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
 import { noSuchTool } from "#core/text/refusals"
 import { definitions, type ToolName } from "#core/text/tools"
-import { type AnyCall, type Ask, Calls } from "../edge/calls.ts"
+import { type Ask, Calls, type MadeCall } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
 import { NAME_TAKEN } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
@@ -80,7 +80,7 @@ export class Tools {
     if (open) output.output += `\n\n${open}`
   }
 
-  private callOf<Tool extends string>(session: string, tool: Tool, input: unknown): AnyCall & { tool: Tool } {
+  private callOf<Tool extends string>(session: string, tool: Tool, input: unknown): MadeCall<Tool> {
     return { session, message: this.activity.reply(session)?.id ?? "", tool, input }
   }
 

@@ -13,6 +13,7 @@ export interface Events {
 
 const EVENTS = [
   "session.forked",
+  "session.moved",
   "session.deleted",
   "session.execution.succeeded",
   "session.execution.interrupted",
@@ -32,6 +33,7 @@ export function follow(context: Plugin.Context, edge: Edge): Events {
   const listen = async (): Promise<void> => {
     for await (const { type, data } of context.event.subscribe({ types: EVENTS, signal: stopped.signal })) {
       if (type === "session.forked") await edge.run((loop) => loop.onFork(data.sessionID))
+      if (type === "session.moved") await edge.run((loop) => loop.onMove(data.sessionID, data.location.directory))
       if (type === "session.deleted") await edge.run((loop) => loop.onDelete(data.sessionID))
       if (type === "session.execution.interrupted" || type === "session.execution.failed")
         await edge.run((loop) => loop.onHalt(data.sessionID))

@@ -20,8 +20,9 @@ export function adapter(
     permission: (id, access) => callHost("check a permission", () => permissions.verdictOn(id, access)),
     readSession: (sessionID) =>
       callHost("read a session", async () => {
-        const { parentID, fork, time } = await session.get({ sessionID })
+        const { parentID, fork, time, location } = await session.get({ sessionID })
         return {
+          directory: location.directory,
           parent: parentID,
           origin: fork && { session: fork.sessionID, time: time.created },
           // The command line's one server serves `opencode run` and the terminal interface alike.

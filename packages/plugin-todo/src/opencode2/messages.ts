@@ -5,7 +5,7 @@ import type { SessionContext } from "@opencode/plugin/promise/session"
 import * as Predicate from "effect/Predicate"
 import type { Additions, Message, StoredMessage } from "#core/host/host"
 import type { Work } from "#core/host/work"
-import { hasSnapshot } from "#core/storage/snapshot"
+import { isOurMetadata } from "#core/storage/snapshot"
 import { toActions } from "../edge/actions.ts"
 import type { Project } from "../edge/file-permissions.ts"
 
@@ -81,7 +81,7 @@ function workOf({ time, content, snapshot }: Reply, { directory, root }: Project
 }
 
 function isTodoCall({ name, state }: Extract<Reply["content"][number], { type: "tool" }>): boolean {
-  return state.status === "completed" && (name === "todowrite" || hasSnapshot(state.metadata))
+  return state.status === "completed" && (name === "todowrite" || isOurMetadata(state.metadata))
 }
 
 export function bytesAfter(messages: ReadonlyArray<HostMessage>, id: string): number {

@@ -5,7 +5,7 @@ import type { ToolContext } from "@opencode/plugin/promise/tool"
 import type { FileAccess, Verdict } from "#core/host/host"
 import type { Ask } from "../edge/calls.ts"
 import { type Permission, permissionsFor, strictest } from "../edge/file-permissions.ts"
-import { ID } from "../protocol.ts"
+import { ID, PLAN_AGENT } from "../protocol.ts"
 
 const INQUIRY = `${ID}.inquiry`
 
@@ -28,10 +28,12 @@ export class Permissions {
   }
 
   async verdictOn(sessionID: string, access: FileAccess): Promise<Verdict> {
+    const leavesPlan = access.byUser && (await this.context.session.get({ sessionID })).agent === PLAN_AGENT
+    const agent = leavesPlan ? { agent: "build" } : {}
     const inquire = ({ action, resource }: Permission): Promise<Verdict> => {
       const inquiry = crypto.randomUUID()
       return this.context.permission
-        .assert({ sessionID, action, resources: [resource], metadata: { [INQUIRY]: inquiry } })
+        .assert({ sessionID, ...agent, action, resources: [resource], metadata: { [INQUIRY]: inquiry } })
         .then(
           () => (this.wouldAsk.delete(inquiry) ? "ask" : "allow"),
           () => "deny",

@@ -1,7 +1,7 @@
 // What the user picks from: the actions on the whole list, the lists to resume and the files to link.
 import { dateAndTime } from "#core/describe"
 import type { FoundChecklist } from "#core/files/find"
-import type { Offer, View } from "#core/journal/lists"
+import type { Offer, View } from "#core/host/view"
 import { isOpen } from "#core/list/readiness"
 import type { UserEdit } from "#core/user/edit"
 import { fieldOf, textOf } from "./field.ts"

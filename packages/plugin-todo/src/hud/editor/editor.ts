@@ -1,6 +1,6 @@
 // Runs the editor. Keys that are typed while the server works wait their turn, so each acts on the list that the keys
 // before it have made, and fast typing does exactly what slow typing does.
-import type { View } from "#core/journal/lists"
+import type { View } from "#core/host/view"
 import { press } from "./keys.ts"
 import { NO_ANSWER, Refused, type Requests } from "./requests.ts"
 import { type Input, initial, type State, type Step, say, withView } from "./state.ts"

@@ -1,6 +1,6 @@
 // Carries out what the editor asks for, and gives the state that follows.
 import { plural } from "#core/describe"
-import type { View } from "#core/journal/lists"
+import type { View } from "#core/host/view"
 import { isOpen } from "#core/list/readiness"
 import { byNumber } from "#core/list/tree"
 import { toMarkdown } from "#core/markdown/export"

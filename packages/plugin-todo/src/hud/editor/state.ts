@@ -1,6 +1,6 @@
 // The editor's state, and how it keeps its place when the list changes under it.
 
-import type { View } from "#core/journal/lists"
+import type { View } from "#core/host/view"
 import type { Item } from "#core/list/item"
 import { activeItem, isOpen, nextItem } from "#core/list/readiness"
 import type { UserEdit } from "#core/user/edit"

@@ -1,6 +1,6 @@
-// What the terminal interface may ask. It imports only the type, and so loads no library.
+// What an interface may ask. It imports only the type, and so loads no library.
 import * as Schema from "effect/Schema"
-import { UserEdit } from "#core/user/edit"
+import { UserEdit } from "./edit.ts"
 
 /** Every question is answered with the list. With no session it is a greeting, which also fetches the options. */
 export const Question = Schema.Struct({

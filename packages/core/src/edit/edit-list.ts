@@ -1,0 +1,136 @@
+// The one way to write a list. Whoever edits says only what they want of the list as it stands, in a pure function.
+
+import * as Effect from "effect/Effect"
+import type * as Result from "effect/Result"
+import { evidenceForCall, finalCheckOf, readEvidence } from "../checks/claims.ts"
+import type { Consent, PermissionNeeded } from "../files/access.ts"
+import { mayBeByModel, withFileEdits, writeBoxes } from "../files/linked-files.ts"
+import type { Fault, Task } from "../host/faults.ts"
+import { orReport, retryOnConflict } from "../host/faults.ts"
+import { Host } from "../host/host.ts"
+import { enqueue } from "../host/memory.ts"
+import type { CallPlace } from "../host/turn.ts"
+import { turnOf } from "../host/turn.ts"
+import type { Refusal } from "../input/refusal.ts"
+import { currentEntry, unreportedEdits } from "../journal/journal.ts"
+import type { OutsideEdits } from "../journal/lists.ts"
+import { currentList, readOutsideEdits } from "../journal/lists.ts"
+import { syncIfInDoubt } from "../journal/timeline.ts"
+import { withoutUndone } from "../journal/undo.ts"
+import { changesBetween } from "../list/changes.ts"
+import type { Evidence } from "../list/checks.ts"
+import { isClaimed } from "../list/checks.ts"
+import type { List } from "../list/item.ts"
+import { hasUnwrittenTick, holdFileToChecks } from "../list/linked.ts"
+import { same } from "../list/same.ts"
+import { readRecords } from "../records/records.ts"
+import type { Author, Journal, NewAnchor } from "../storage/entry.ts"
+import { Store } from "../storage/store.ts"
+import type { StoreError } from "../storage/transactions.ts"
+import { publish } from "./publish.ts"
+import type { Transition } from "./transition.ts"
+import { changesFor, withNextStarted, withTicksHeld } from "./transition.ts"
+
+export type Editor = {
+  /** The message that the edit hangs from. With none, that of the current list. */
+  readonly anchor?: NewAnchor
+  /** The entries that a staged undo hides. The edit builds on the list before them. */
+  readonly undone?: ReadonlySet<number> | undefined
+  /** The user's answer, if they have been asked whether the file may be edited. */
+  readonly consent?: Consent | undefined
+} & (
+  | { readonly author: "model"; readonly call: CallPlace }
+  /** `plugin` is our own bookkeeping, which leaves the file alone. */
+  | { readonly author: "user" | "check" | "plugin" }
+)
+
+export interface EditContext {
+  readonly journal: Journal
+  readonly evidence: Evidence
+  /** For the model: what was edited while its step was running. */
+  readonly concurrentEdits: OutsideEdits | undefined
+}
+
+export interface Edited<Proposed extends Transition> {
+  readonly before: List
+  readonly proposed: Proposed
+  /** The proposed list once ticks were held to their checks and boxes were written. */
+  readonly list: List
+  /** Present if boxes reached the file, but the list did not reach the database. */
+  readonly notSaved: StoreError | undefined
+}
+
+export function editList<Proposed extends Transition>(
+  session: string,
+  editor: Editor,
+  change: (before: List, context: EditContext) => Result.Result<Proposed, Refusal>,
+): Task<Edited<Proposed>, Refusal | PermissionNeeded | Fault> {
+  const edit = Effect.gen(function* () {
+    const { author } = editor
+    const { journal, list: before, anchor, append } = yield* bringUpToDate(session, editor)
+    const evidence = yield* evidenceFor(session, editor, journal, before)
+    const concurrentEdits = author === "model" ? yield* readOutsideEdits(unreportedEdits(journal)) : undefined
+    const proposed = yield* Effect.fromResult(change(before, { journal, evidence, concurrentEdits }))
+
+    const planning = author !== "user" && (yield* turnOf(session)).lastStep?.planning === true
+    const held = author === "model" ? withTicksHeld(before, proposed, evidence) : proposed.list
+    const settled = withNextStarted(before, held, proposed.startsNext, planning)
+    const list = author === "plugin" ? settled : yield* writeBoxes(session, settled, consentOf(editor, before, settled))
+
+    // The model's every call has an entry, by which a step knows that the journal matches the transcript.
+    const isEdit = author === "model" || !same(settled, before)
+    const saving =
+      isEdit || list !== settled ? append({ ...proposed, list }, isEdit ? author : "plugin", anchor) : Effect.void
+    const notSaved = yield* Effect.matchEffect(saving, {
+      onSuccess: () => Effect.undefined,
+      onFailure: (fault) =>
+        list !== settled && fault.reason !== "conflict" ? Effect.succeed(fault) : Effect.fail(fault),
+    })
+    if (notSaved) (yield* Host).report(notSaved.message)
+    return { before, proposed, list, notSaved }
+  })
+  return enqueue(session, Effect.ensuring(retryOnConflict(edit), publish(session, editor.undone)))
+}
+
+/** Syncs, adds records and takes in the file's edits. Each is an entry of its own, which stays if the change is refused. */
+const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Editor) {
+  const [host, store, { undone }] = [yield* Host, yield* Store, editor]
+  let whole = yield* syncIfInDoubt(session)
+  let list = yield* currentList(withoutUndone(whole, undone))
+  const append = Effect.fnUntraced(function* (next: Transition, author: Author, anchor: NewAnchor) {
+    const entry = currentEntry(withoutUndone(whole, undone))
+    whole = yield* store.write(session, changesFor(whole, { entry, list }, next, { author, anchor }))
+    list = yield* currentList(withoutUndone(whole, undone))
+  })
+
+  const current = currentEntry(withoutUndone(whole, undone))
+  const isLaterCallOfReply =
+    current?.author === "model" && editor.author === "model" && current.anchor?.message === editor.call.message
+  const records =
+    undone || isLaterCallOfReply ? undefined : yield* readRecords(session, whole).pipe(orReport(undefined))
+  if (records) yield* append(records, "plugin", records.anchor)
+  const anchor = editor.anchor ?? records?.anchor ?? current?.anchor
+
+  const followed = editor.author === "plugin" ? list : yield* withFileEdits(session, list)
+  // The host puts files back for a staged undo, and again for a redo, so that is no edit to record.
+  if (undone) list = followed
+  else if (followed !== list) {
+    const byModel = mayBeByModel(yield* turnOf(session), list)
+    const taken = byModel ? holdFileToChecks(list, followed, finalCheckOf(host.options, whole)) : followed
+    yield* append({ list: taken }, changesBetween(list.items, taken.items).length > 0 ? "file" : "plugin", anchor)
+  }
+  return { journal: withoutUndone(whole, undone), list, anchor, append }
+})
+
+function evidenceFor(session: string, editor: Editor, journal: Journal, list: List): Task<Evidence, never> {
+  if (editor.author === "model") return evidenceForCall(editor.call, journal, list)
+  if (editor.author === "check" && list.items.some(isClaimed)) return readEvidence(session, journal, list)
+  return Effect.succeed({ passing: new Set(), finalCheck: undefined })
+}
+
+/** The user is asked about a tick when the model makes it, and not again at every later call. */
+function consentOf({ author, consent }: Editor, before: List, after: List): Consent {
+  if (author === "user") return "user"
+  const isNewTick = after.items.filter(hasUnwrittenTick).length > before.items.filter(hasUnwrittenTick).length
+  return consent ?? (author === "model" && isNewTick ? "ask" : "no")
+}

@@ -1,0 +1,36 @@
+// What the host has told us of a session's running turn. The loop writes it, and every folder may read it.
+import type { Step } from "./host.ts"
+import { perSession } from "./memory.ts"
+import type { ActionKind } from "./work.ts"
+
+/** Where a call stands: the reply that made it, and its place among all calls in order of arrival. */
+export interface CallPlace {
+  readonly session: string
+  /** Call ids are no key: some providers repeat them. */
+  readonly message: string
+  readonly position: number
+}
+
+/** A call to a tool that may change files. */
+export interface StartedAction extends CallPlace {
+  readonly kind: ActionKind
+  readonly input: unknown
+}
+
+export interface Turn {
+  /** Absent until this process has seen a step of the session. */
+  lastStep?: Pick<Step, "tools" | "planning">
+  /** Those since the last request. */
+  actions: ReadonlyArray<StartedAction>
+  /** How many there have been in all. */
+  actionCount: number
+}
+
+const clearActions = (turn: Turn): void => {
+  turn.actions = []
+}
+
+export const turnOf = perSession((): Turn => ({ actions: [], actionCount: 0 }), {
+  step: clearActions,
+  idle: clearActions,
+})

@@ -1,0 +1,25 @@
+// A session's list, as the user's interfaces get it.
+import type { Items } from "../list/item.ts"
+
+export interface View {
+  readonly list: Items
+  readonly file?: string
+  /** The id of the list's entry, by which another session can resume it. */
+  readonly entry?: number
+  /** What `resume` would bring back. */
+  readonly resumable?: Offer
+}
+
+/** A list that can be resumed. */
+export interface Offer {
+  readonly entry: number
+  readonly session: string
+  readonly isSetAside: boolean
+  /** The text of the first open item. */
+  readonly first: string
+  readonly open: number
+  readonly total: number
+  readonly file?: string
+  /** When it was last edited, in milliseconds. */
+  readonly time: number
+}
