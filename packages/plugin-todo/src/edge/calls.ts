@@ -1,5 +1,6 @@
 // Tool calls. A step's calls reach us in order only in the host's before-execute hook, so that is where each begins.
 // Its result waits here until the tool runs and takes it.
+import { setTimeout as sleep } from "node:timers/promises"
 import * as Result from "effect/Result"
 import type { Applied, Call } from "#core/calls/model-calls"
 import { PermissionNeeded } from "#core/files/access"
@@ -96,7 +97,7 @@ export class Calls {
     if (!(failure instanceof PermissionNeeded))
       throw new Error(failure instanceof Refusal ? failure.message : notSaved(failure.message))
     const { action, paths } = failure
-    const ask = await Promise.race([asker, Bun.sleep(TOOL_STARTS_WITHIN)])
+    const ask = await Promise.race([asker, sleep(TOOL_STARTS_WITHIN)])
     if (ask) for (const path of paths) await ask({ action, path })
     return this.run({ ...call, consent: { ...call.consent, [action]: ask ? "yes" : "no" } }, asker)
   }
