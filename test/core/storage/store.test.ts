@@ -13,8 +13,8 @@ import { after, pending, todo, writing } from "../../support/lists.ts"
 const folder = scratch()
 afterAll(() => rmSync(folder, { recursive: true }))
 const OWNER = { installation: "opencode1", directory: "/project" }
-const using = (path, work) =>
-  Effect.runPromise(Effect.provide(Store.use(Effect.fnUntraced(work)), Store.layer(path, OWNER)))
+const using = (path, work, owner = OWNER) =>
+  Effect.runPromise(Effect.provide(Store.use(Effect.fnUntraced(work)), Store.layer(path, owner)))
 const listEntry = (list, rank = 0) => ({ kind: "list", author: "user", rank, list })
 const current = (store, session) =>
   Effect.flatMap(store.readJournal(session), (journal) => store.readList(currentEntry(journal)))
@@ -35,6 +35,22 @@ test("a write that fails leaves nothing, in the file or in memory", async () => 
     return yield* store.readJournal("s")
   })
   expect(left).toEqual([])
+})
+
+test.each([
+  ["C:\\Code\\App", "c:/code/app", 1],
+  ["/code/App", "/code/app", 0],
+])("of the lists made in %s, a host in %s finds %d", async (made, asked, found) => {
+  const path = `${folder}/spelling-${found}.db`
+  const write = function* (store) {
+    yield* store.createSession("s")
+    yield* store.write("s", { add: [listEntry(EMPTY)] })
+  }
+  const read = function* (store) {
+    return yield* store.readProjectJournals(9)
+  }
+  await using(path, write, { ...OWNER, directory: made })
+  expect(await using(path, read, { ...OWNER, directory: asked })).toHaveLength(found)
 })
 
 test("four processes that create the database and add to one list at once lose nothing", async () => {

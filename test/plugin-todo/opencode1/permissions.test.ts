@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { grant } from "#plugin/opencode1/permissions"
+import { grant, matches } from "#plugin/opencode1/permissions"
 
 const granted = (config, agent) => {
   grant(config, ["todowrite", "todo"])
@@ -13,6 +13,10 @@ const BOTH = [
 test("built-in and custom agents get both tools, after a blanket rule so that it does not win", () => {
   expect(granted({}, "explore")).toEqual(BOTH)
   expect(granted({ agent: { mine: { permission: "ask" } } }, "mine")).toEqual([["*", "ask"], ...BOTH])
+})
+
+test("a pattern ignores case on Windows alone", () => {
+  expect(["win32", "linux"].map((system) => matches("secrets/*", "Secrets\\plan.md", system))).toEqual([true, false])
 })
 
 test("a denial stands, at the top or on the agent, and so does a rule that names the tool", () => {

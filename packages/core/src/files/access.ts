@@ -1,13 +1,12 @@
 // Where a path really leads, and whether the host's permissions let a session go there.
 
 import { realpathSync } from "node:fs"
-import { homedir } from "node:os"
 import { basename, dirname, isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { type FileAccess, Host } from "../host/host.ts"
-import { pathInside } from "../paths.ts"
+import { expandHome, pathInside, samePath } from "../paths.ts"
 
 /** The host must ask the user before a call can go on. Nothing has been changed yet. */
 export class PermissionNeeded extends Schema.TaggedError<PermissionNeeded>()("PermissionNeeded", {
@@ -32,16 +31,16 @@ export interface Location {
 /** People paste paths with quotes, and the hosts' prompts write them with an "@". */
 export function locate(directory: string, given: string): Location {
   const bare = given.trim().replace(/^@(?!.*node_modules)|^(["'`])(.*)\1$/g, "$2")
-  const path = resolve(directory, bare.replace(/^~(?=\/)/, homedir()))
+  const path = resolve(directory, expandHome(bare))
   const inside = pathInside(realPath(directory), realPath(path))
   const real = inside === undefined ? realPath(path) : join(directory, inside)
-  return { file: inside ?? real, real, ...(real !== path && { alias: path }) }
+  return { file: inside ?? real, real, ...(!samePath(real, path) && { alias: path }) }
 }
 
 /** Whether a stored path still leads where it did when it was allowed. */
 export function isUnmoved(directory: string, file: string): boolean {
   const expected = resolve(realPath(directory), file)
-  return realPath(expected) === expected
+  return samePath(realPath(expected), expected)
 }
 
 export const mayAccess = Effect.fnUntraced(function* (

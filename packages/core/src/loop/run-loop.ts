@@ -20,6 +20,7 @@ import { turnOf } from "../host/turn.ts"
 import type { Refusal } from "../input/refusal.ts"
 import { adopt, syncForStep } from "../journal/timeline.ts"
 import { isOpen } from "../list/readiness.ts"
+import { samePath } from "../paths.ts"
 import { SessionReminders } from "../reminders/session-reminders.ts"
 import { addHandoffs, describeOpenItems } from "../reminders/subagents.ts"
 import { TodoReminders } from "../reminders/todo-reminders.ts"
@@ -136,7 +137,7 @@ export class SessionRunLoop extends Context.Service<
 
       const onMove = Effect.fnUntraced(function* (session: string, directory: string) {
         // Every project hears of the move, and only the one that the session leaves acts on it.
-        if (directory === host.directory || (yield* store.isFiledElsewhere(session, host.directory))) return
+        if (samePath(directory, host.directory) || (yield* store.isFiledElsewhere(session, host.directory))) return
         yield* followMove(session, directory)
         yield* forget(session)
       }, orReport(undefined))
@@ -153,7 +154,7 @@ export class SessionRunLoop extends Context.Service<
         onMove,
         onFork: (session) =>
           Effect.flatMap(host.readSession(session), ({ directory }) =>
-            directory === host.directory ? adopt(session) : Effect.void,
+            samePath(directory, host.directory) ? adopt(session) : Effect.void,
           ),
         onDelete: (session) => Effect.andThen(forget(session), store.deleteSession(session)),
         knownSessions: store.ownSessions,

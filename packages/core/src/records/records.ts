@@ -10,7 +10,7 @@ import { anchorsOf } from "../journal/reconcile.ts"
 import type { Item, Items } from "../list/item.ts"
 import { activeItem, isOpen } from "../list/readiness.ts"
 import { pairByText } from "../list/replace.ts"
-import { pathInside } from "../paths.ts"
+import { pathInside, samePath } from "../paths.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { type Reply, recordWork, unrecordedReplies } from "./attribution.ts"
@@ -62,6 +62,6 @@ const countLeftOpen = Effect.fnUntraced(function* (replies: ReadonlyArray<Reply>
 function withoutFile(reply: Reply, file: string | undefined): Reply {
   const { snapshot } = reply.work
   if (!snapshot || file === undefined) return reply
-  const files = snapshot.files.filter((other) => other !== file)
+  const files = snapshot.files.filter((other) => !samePath(other, file))
   return { ...reply, work: { ...reply.work, snapshot: { ...snapshot, files } } }
 }

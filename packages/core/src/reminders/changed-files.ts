@@ -9,7 +9,7 @@ import { changedFiles } from "../host/work.ts"
 import { currentEntry, listBeforeReply } from "../journal/journal.ts"
 import { readList } from "../journal/lists.ts"
 import { activeItem } from "../list/readiness.ts"
-import { pathInside } from "../paths.ts"
+import { pathInside, samePath } from "../paths.ts"
 import { filesAfterHandover, type Reply, unrecordedReplies } from "../records/attribution.ts"
 import type { Journal, ListEntry } from "../storage/entry.ts"
 
@@ -37,7 +37,7 @@ export const scanChangedFiles = Effect.fnUntraced(function* (session: string, jo
   const { file } = yield* readList(current)
   const fresh = replies
     .flatMap(({ id, work }: Reply) => (id === handover ? filesAfterHandover(work) : changedFiles(work)))
-    .filter((path) => !file || path !== resolve(host.directory, file))
+    .filter((path) => !file || !samePath(path, resolve(host.directory, file)))
     .map((path) => pathInside(host.directory, path) ?? path)
 
   const files = [...new Set([...fresh.reverse(), ...(earlier?.files ?? [])])]

@@ -1,6 +1,7 @@
 // The `session` table. OpenCode 2 imports OpenCode 1's sessions under the same ids, after which each host has a
 // transcript of its own. So the second host to meet an id gets its own row, under the id followed by the host's name.
-import { eq, type SQLWrapper, sql } from "drizzle-orm"
+import { eq, type SQL, type SQLWrapper, sql } from "drizzle-orm"
+import { samePath } from "../paths.ts"
 import type { Connection } from "./database.ts"
 import { sessions } from "./sql.ts"
 
@@ -66,6 +67,11 @@ export class Sessions {
     return `${this.owner.installation} ${directory}`
   }
 
+  isFiledElsewhere(session: string, directory: string): boolean {
+    const row = this.find(session)
+    return row !== undefined && !samePath(row.owner.slice(this.ownerIn("").length), directory)
+  }
+
   /** Its entries go with it. */
   delete(key: string): void {
     this.db.delete(sessions).where(eq(sessions.id, key)).run()
@@ -88,10 +94,13 @@ export class Sessions {
   /** A query for the keys of the project's sessions, of every host. */
   ofProject(): SQLWrapper {
     const ending = ` ${this.owner.directory}`
+    // As `pathKey` has it, for a path of Windows.
+    const key = (text: unknown): SQL =>
+      /^ [a-z]:/i.test(ending) ? sql`lower(replace(${text}, '\\', '/'))` : sql`${text}`
     return this.db
       .select({ id: sessions.id })
       .from(sessions)
-      .where(sql`substr(${sessions.owner}, -length(${ending})) = ${ending}`)
+      .where(sql`substr(${key(sessions.owner)}, -length(${ending})) = ${key(ending)}`)
   }
 
   private secondKey(session: string): string {

@@ -100,9 +100,7 @@ export class Store extends Context.Service<
           createSession: (session, inheritance) => file.write((tables) => createSession(tables, session, inheritance)),
           write,
           isFiledElsewhere: (session, directory) =>
-            file.read(
-              ({ sessions }) => ![undefined, sessions.ownerIn(directory)].includes(sessions.find(session)?.owner),
-            ),
+            file.read(({ sessions }) => sessions.isFiledElsewhere(session, directory)),
           moveSession: (session, directory) =>
             file.write((tables) =>
               tables.sessions.update(keyOf(tables, session), { owner: tables.sessions.ownerIn(directory) }),

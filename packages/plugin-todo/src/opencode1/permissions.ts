@@ -28,10 +28,10 @@ export function filePermissions(access: FileAccess, { directory, worktree }: Plu
   return permissionsFor(access, { directory, root: worktree }, () => relative(worktree, access.path))
 }
 
-/** In the host's patterns, unlike in a glob, a star also crosses folders. */
-function matches(pattern: string, text: string): boolean {
+/** In the host's patterns, unlike in a glob, a star also crosses folders. On Windows they ignore case. */
+export function matches(pattern: string, text: string, platform = process.platform): boolean {
   const source = RegExp.escape(pattern.replaceAll("\\", "/")).replaceAll("\\*", ".*").replaceAll("\\?", ".")
-  return new RegExp(`^${source}$`, "s").test(text.replaceAll("\\", "/"))
+  return new RegExp(`^${source}$`, platform === "win32" ? "si" : "s").test(text.replaceAll("\\", "/"))
 }
 
 /**
