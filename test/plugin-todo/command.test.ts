@@ -268,7 +268,7 @@ test.each([
   ["show --session", "--session.* missing"],
   ["show --session=", "--session is empty"],
   ["show --json --markdown", "one of --json and --markdown"],
-  ["status --json", "Only show takes --json"],
+  ["status --json", "Only show or verify takes --json"],
 ])("wrong usage gets one line that names the cause: %p", async (line, cause) => {
   expect(await world().run(line)).toEqual(fails(cause))
 })

@@ -5,11 +5,12 @@ import { toMarkdown } from "#core/markdown/export"
 import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
 import type { StoreError } from "#core/storage/transactions"
-import { HELP, type Request, readArguments } from "./arguments.ts"
+import { HELP, type ListRequest, readArguments } from "./arguments.ts"
 import { doctor } from "./doctor.ts"
 import { CommandError } from "./error.ts"
 import { toJSON } from "./json.ts"
 import { listTable, showItems, statusLine } from "./plain.ts"
+import { verify } from "./plan/verify.ts"
 import { countOpen, type FoundList, type Latest, readAll, readLatest } from "./read.ts"
 
 export interface Answer {
@@ -18,7 +19,7 @@ export interface Answer {
   readonly exitCode: 0 | 1
 }
 
-const FORMATS: Record<Request["format"], (latest: Latest) => string> = {
+const FORMATS: Record<ListRequest["format"], (latest: Latest) => string> = {
   plain: showItems,
   json: toJSON,
   markdown: ({ found }) => toMarkdown(found.list.items).trimEnd(),
@@ -30,6 +31,7 @@ export const run = Effect.fn("Command.run")(function* (
   const request = yield* readArguments(args)
   if (request === "help") return { output: HELP, warnings: [], exitCode: 0 }
   if (request.command === "doctor") return yield* doctor(process.cwd())
+  if (request.command === "verify") return yield* verify(request)
   const path = defaultPath()
   if (!existsSync(path))
     return yield* new CommandError({ message: `There is no todo list: the database ${path} does not exist.` })
@@ -38,7 +40,7 @@ export const run = Effect.fn("Command.run")(function* (
 })
 
 const answer = Effect.fnUntraced(function* (
-  { command, session, format }: Request,
+  { command, session, format }: ListRequest,
   folder: string,
 ): Effect.fn.Return<Answer, CommandError | StoreError, Store> {
   if (command === "list") {

@@ -1,0 +1,76 @@
+// Starts a program so that it cannot outlive us. Beside it waits a small shell that holds one end of a pipe. When our
+// end closes, by our choice or because we were killed, that shell ends the program with all that it has started.
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { constants } from "node:os"
+import type { Readable, Writable } from "node:stream"
+import { setTimeout } from "node:timers/promises"
+import * as Effect from "effect/Effect"
+
+export interface Program {
+  readonly command: string
+  readonly args: ReadonlyArray<string>
+  readonly input?: string
+  /** Milliseconds. */
+  readonly limit: number
+  read(stdout: Readable, stderr: Readable): void
+}
+
+/** OpenCode gives each command a process group of its own, so the groups are found by descent from the program. */
+const GUARDED = `
+guard() {
+  trap "" TERM
+  read -r _ <&3
+  groups="$(ps -A -o pid= -o ppid= -o pgid= | awk -v root=$$ '
+    { parent[$1] = $2; group[$1] = $3 }
+    END { for (pid in parent) for (at = pid + 0; at > 1; at = parent[at]) if (group[at] == root) {
+      if (group[pid] > 1 && group[pid] != root) print -group[pid]
+      break
+    } }' | sort -u) -$$"
+  kill -s TERM -- $groups
+  for _ in 1 2 3 4 5 6 7 8 9 10; do kill -0 $$ && sleep 0.2; done
+  kill -s KILL -- $groups
+}
+(guard >/dev/null 2>&1 &)
+exec "$@" 3<&-`
+
+/** How long to wait for the last output, which a daemon that has left the program's family may hold open for good. */
+const LAST_OUTPUT = 1000
+
+/** Gives the exit code as a shell would, or nothing if the program was ended at its limit. */
+export function runProgram({ command, args, input = "", limit, read }: Program): Effect.Effect<number | undefined> {
+  const start = Effect.sync(() => {
+    const child = spawn("sh", ["-c", GUARDED, "opencode-todo", command, ...args], {
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    })
+    const guard = child.stdio[3] as Readable & Writable
+    // A program may exit without reading its input, or take the guard with it.
+    for (const pipe of [child.stdin, guard]) pipe.on("error", () => {})
+    child.stdin.end(input)
+    read(child.stdout, child.stderr)
+    const closed = (stream: Readable): Promise<void> => new Promise((resolve) => stream.once("close", resolve))
+    return {
+      child,
+      guard,
+      exited: once(child, "exit") as Promise<[number | null, NodeJS.Signals]>,
+      guardGone: closed(guard.resume()),
+      outputRead: Promise.all([closed(child.stdout), closed(child.stderr)]),
+    }
+  })
+  return Effect.acquireUseRelease(
+    start,
+    ({ exited }) =>
+      Effect.promise(() => exited).pipe(
+        Effect.map(([code, signal]) => code ?? 128 + constants.signals[signal]),
+        Effect.timeoutOrElse({ duration: limit, orElse: () => Effect.undefined }),
+      ),
+    ({ child, guard, guardGone, outputRead }) =>
+      Effect.promise(async () => {
+        guard.write("\n")
+        await guardGone
+        await Promise.race([outputRead, setTimeout(LAST_OUTPUT, undefined, { ref: false })])
+        for (const pipe of child.stdio) pipe?.destroy()
+      }),
+  )
+}
