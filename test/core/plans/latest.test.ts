@@ -1,7 +1,7 @@
 // Which list a project offers and reports, while its sessions come and go.
 import { expect, test } from "bun:test"
 import { todo } from "../../support/lists.ts"
-import { delegating, editing, simulatedHosts, WORK } from "../../support/simulated.ts"
+import { delegating, editing, interrupted, simulatedHosts, WORK } from "../../support/simulated.ts"
 
 const simulate = simulatedHosts()
 const create = (...todos) => todo("create", { todos })
@@ -32,6 +32,47 @@ test.each([
   const { host, first } = await finishedElsewhere()
   await act(host, first)
   expect([await status(host), await offered(host)]).toEqual(["2 of 2 done", []])
+})
+
+test("a plan from plan mode that another session has finished stays finished after a chat in build mode", async () => {
+  const host = simulate()
+  const first = host.open({ planning: true })
+  await host.turn(first, create("a"))
+  await host.turn(host.open(), RESUME, todo("check", { index: 0 }))
+  await host.turn(Object.assign(first, { planning: false }))
+  expect(await offered(host)).toEqual([])
+})
+
+test("a linked plan is not offered from its first session for having seen another's ticks there", async () => {
+  const host = simulate({ files })
+  const [first, second] = [host.open(), host.open()]
+  await host.turn(first, LINK)
+  await host.turn(second, RESUME, todo("check", { index: 0 }))
+  await host.turn(first)
+  await host.turn(second, todo("check", { index: 1 }), create("next"))
+  expect(await offered(host)).toEqual(["next"])
+})
+
+test("a replacement that is interrupted sets nothing aside", async () => {
+  const host = simulate()
+  const session = host.open()
+  await host.turn(session, create("a", "b"), interrupted(create("side")))
+  await host.turn(session, todo("check", { index: [0, 1] }))
+  expect([await status(host), await offered(host)]).toEqual(["2 of 2 done", []])
+})
+
+test("a resume that is interrupted takes no list off offer", async () => {
+  const host = simulate()
+  await host.turn(host.open(), create("plan"))
+  await host.turn(host.open(), create("done"), todo("check", { index: 0 }), interrupted(RESUME))
+  expect(await offered(host)).toEqual(["plan"])
+})
+
+test("thirty sessions that only look at their empty lists hide no plan", async () => {
+  const host = simulate()
+  await host.turn(host.open(), create("plan"))
+  for (let later = 0; later < 30; later++) await host.turn(host.open(), todo("list"))
+  expect(await offered(host)).toEqual(["plan"])
 })
 
 test("a list is offered again once its first session goes on with it", async () => {

@@ -4,7 +4,7 @@
 import type { StoredMessage, Transcript } from "../host/host.ts"
 import type { List } from "../list/item.ts"
 import { same } from "../list/same.ts"
-import type { Anchor, Entry, Journal, NewEntry } from "../storage/entry.ts"
+import type { Anchor, Entry, Journal, ListEntry, NewEntry } from "../storage/entry.ts"
 import { listAfter } from "../storage/snapshot.ts"
 import { currentEntry, rankAbove } from "./journal.ts"
 
@@ -43,7 +43,7 @@ export function reconcile(journal: Journal, transcript: Transcript): Reconciled 
     const position = positionOf(entry) ?? -1
     if (position < 0 && isHidden(entry)) return entry
     const [message, anchor] = [transcript[position], anchors[position]]
-    if (!message || callFailed(entry, message)) return undefined
+    if (!message || callFailed(entry, message, journal)) return undefined
     return same(anchor, entry.anchor) ? entry : { ...entry, anchor }
   }
 
@@ -54,8 +54,11 @@ export function reconcile(journal: Journal, transcript: Transcript): Reconciled 
   }
 }
 
-function callFailed(entry: Entry, message: StoredMessage): boolean {
-  return entry.kind === "list" && entry.author === "model" && message.finished && message.calls.length === 0
+/** A call writes its list, and before that the entries which say how that list came about. They all go with the call. */
+function callFailed({ id, kind }: Entry, message: StoredMessage, journal: Journal): boolean {
+  if (!message.finished || message.calls.length > 0) return false
+  if (kind !== "list" && kind !== "aside" && kind !== "loaded" && kind !== "unchanged") return false
+  return journal.find((entry): entry is ListEntry => entry.kind === "list" && entry.id >= id)?.author === "model"
 }
 
 /**

@@ -6,7 +6,7 @@ import type { Offer } from "../host/view.ts"
 import { currentEntry, isSubagent, lastRealEdit } from "../journal/journal.ts"
 import type { List } from "../list/item.ts"
 import { isOpen, openItems } from "../list/readiness.ts"
-import type { Journal, ListEntry } from "../storage/entry.ts"
+import type { Entry, Journal, ListEntry } from "../storage/entry.ts"
 import { sessionOf } from "../storage/sessions.ts"
 import { Store } from "../storage/store.ts"
 import { fingerprintOf } from "./fingerprint.ts"
@@ -29,11 +29,14 @@ export const readSavedLists = Effect.fnUntraced(function* (journals: ReadonlyArr
   const store = yield* Store
   const loads = [...journals.flat(), ...others].filter((entry) => entry.kind === "loaded")
   const saved: Array<SavedList> = []
-  for (const { since, ...place } of journals.flatMap(placesIn).sort((a, b) => b.since - a.since)) {
-    const list = yield* store.readList(place.entry)
+  for (const { since, lastEdit, ...candidate } of journals.flatMap(candidatesIn).sort((a, b) => b.since - a.since)) {
+    const list = yield* store.readList(candidate.entry)
     if (!list?.items.length) continue
-    const wasResumed = loads.some(({ id, fingerprint }) => id > since && fingerprint === fingerprintOf(list))
-    saved.push({ ...place, list, wasResumed })
+    const later = loads.filter(({ id }) => id > since)
+    // A mere chat can change a list after it was resumed: it takes in the file's edits, or starts a plan's first item.
+    const asEdited = later.length > 0 ? ((yield* store.readList(lastEdit)) ?? list) : list
+    const wasResumed = later.some(({ fingerprint }) => [list, asEdited].map(fingerprintOf).includes(fingerprint))
+    saved.push({ ...candidate, list, wasResumed })
   }
   return saved
 })
@@ -58,7 +61,7 @@ export const readResumable = Effect.fnUntraced(function* (journal: Journal) {
   return resumable(ordered).filter((other) => other.isSetAside || !isOwn(other))
 })
 
-/** The first of those alone, without reading the project's other journals. Every edit asks for them. */
+/** The session's own set-aside lists that can be resumed. Every edit needs them, so no other journal is read whole. */
 export const readSetAside = Effect.fnUntraced(function* (journal: Journal) {
   const first = journal.find(({ kind }) => kind === "aside")
   if (!first) return []
@@ -80,17 +83,23 @@ export function toOffer({ entry, list: { items, file }, isSetAside, edited }: Sa
   }
 }
 
-/** A journal's lists, each with the id of the entry that last edited it or set it aside. */
-function placesIn(
-  journal: Journal,
-): ReadonlyArray<Omit<SavedList, "list" | "wasResumed"> & { readonly since: number }> {
+interface Candidate extends Omit<SavedList, "list" | "wasResumed"> {
+  readonly lastEdit: Entry
+  /** The id of the entry that last edited the list, or set it aside. */
+  readonly since: number
+}
+
+/** A journal's current list, and those that it has set aside. */
+function candidatesIn(journal: Journal): ReadonlyArray<Candidate> {
   const current = currentEntry(journal)
   const setAside = journal.flatMap((marker) => {
     if (marker.kind !== "aside") return []
     const entry = currentEntry(journal.filter((other) => other.kind === "list" && other.rank === marker.rank))
-    return entry && entry !== current ? [{ entry, since: marker.id, isSetAside: true, edited: entry.written }] : []
+    return entry && entry !== current
+      ? [{ entry, lastEdit: entry, since: marker.id, isSetAside: true, edited: entry.written }]
+      : []
   })
   const edit = lastRealEdit(journal)
   if (!current || !edit) return setAside
-  return [...setAside, { entry: current, since: edit.id, isSetAside: false, edited: edit.written }]
+  return [...setAside, { entry: current, lastEdit: edit, since: edit.id, isSetAside: false, edited: edit.written }]
 }

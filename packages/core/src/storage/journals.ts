@@ -75,14 +75,16 @@ export class Journals {
     for (const entry of add) this.add(session, entry, now)
   }
 
-  /** Of these sessions, those that have had a list and are no subagent's, the most recently edited first. */
+  /** Of these sessions, those that are no subagent's and have done more than look at a list, the most recently edited first. */
   byLastEdit(sessions: SQLWrapper, limit: number): ReadonlyArray<string> {
     return this.db
       .select({ session: entries.session })
       .from(entries)
-      .where(and(inArray(entries.session, sessions), inArray(kind, [...LIST_KINDS, "subagent"])))
+      .where(and(inArray(entries.session, sessions), inArray(kind, [...LIST_KINDS, "subagent", "unchanged"])))
       .groupBy(entries.session)
-      .having(sql`not max(${eq(kind, "subagent")})`)
+      .having(
+        sql`not max(${eq(kind, "subagent")}) and sum(${inArray(kind, LIST_KINDS)}) > sum(${eq(kind, "unchanged")})`,
+      )
       .orderBy(desc(sql`coalesce(max(${id}) filter (where ${inArray(kind, EDIT_KINDS)}), min(${id}))`))
       .limit(limit)
       .all()
