@@ -2,7 +2,7 @@ import * as Result from "effect/Result"
 import { describeCall, evaluateCall } from "#core/calls/evaluate"
 import { withNextStarted, withTicksHeld } from "#core/edit/transition"
 import { repair } from "#core/input/repair"
-import { linkedList } from "#core/list/linked"
+import { linkedList } from "#core/list/follow"
 import { depths } from "#core/list/tree"
 import { readPlan } from "#core/markdown/plan"
 

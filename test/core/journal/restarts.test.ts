@@ -47,14 +47,7 @@ const ACTS = {
 const promptsIn = ({ messages }) => messages.filter(({ role }) => role === "user").length
 
 const item = fc.constantFrom(..."abcdx")
-const call = fc.constantFrom(
-  ...Object.keys(CALLS).filter((name) => name !== "tickBox"),
-  "tick",
-  "tick",
-  "check",
-  "check",
-  "mend",
-)
+const call = fc.constantFrom(...Object.keys(CALLS), "tick", "tick", "check", "check", "mend")
 const seldom = (...values) => fc.oneof({ arbitrary: fc.constant(undefined), weight: 5 }, fc.constantFrom(...values))
 const step = fc.record({
   calls: fc.array(fc.tuple(call, item), { minLength: 1, maxLength: 2 }),
@@ -144,7 +137,7 @@ test.each([false, true])(
 
 const tickingBox = (step) => [{ session: 0, steps: [{ calls: [["tickBox", "a"]], ...step }] }]
 
-test.failing.each([
+test.each([
   ["a restart", { restart: true }],
   ["an interrupt", { interrupt: "after" }],
   ["an interrupt of the edit itself", { interrupt: "during" }],

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { linkedList } from "#core/list/linked"
+import { linkedList } from "#core/list/follow"
 import { readBoxes } from "#core/markdown/read"
 import { after, lines, list, writing } from "../../support/lists.ts"
 

@@ -153,3 +153,13 @@ test("a moved session's ticks are written into the worktree's file, and later on
     "- [x] a\n- [x] b\n",
   ])
 })
+
+test("a plan that is set aside when its session moves keeps its ticks too", async () => {
+  const main = simulate({ files })
+  const worktree = main.neighbour({ files })
+  const session = main.open()
+  await main.turn(session, LINK, todo("check", { index: 0 }), create("side"))
+  await main.move(session, worktree)
+  await worktree.turn(session, todo("resume"))
+  expect(worktree.files.read("plan.md")).toBe("- [x] a\n- [ ] b\n")
+})

@@ -54,7 +54,7 @@ export function evaluateCall(
     if (mayBePointless && same(withNextStarted(before, list, startsNext, planning), before)) return refuse(repeated)
 
     const dropped = replacesList(edit) ? leftOut(before.items, list.items) : []
-    const setsAside = deservesSettingAside(before, edit, dropped)
+    const setsAside = deservesSettingAside(before, list, edit, dropped)
     const listed = edit.action === "add" ? alreadyListed(before, edit.drafts, list) : []
     const notes = [
       listed.length > 0 && remarks.alreadyListed(listed),
@@ -100,9 +100,10 @@ function keepsUserChecks(edit: Request): boolean {
   return rewritesList(edit) || edit.action === "link"
 }
 
-/** The old list is kept for `resume` if the edit drops most open items or one with a user's check, or is itself a resume. */
-function deservesSettingAside(before: List, edit: Request, dropped: Items): boolean {
-  if (edit.action === "resume") return before.items.some(isOpen)
+/** The old list is kept for `resume` if the edit ends a link, is a resume, or drops most open items or a user's check. */
+function deservesSettingAside(before: List, after: List, edit: Request, dropped: Items): boolean {
+  if (before.file !== undefined && before.file === after.file) return false
+  if (edit.action === "resume" || before.file !== undefined) return before.items.some(isOpen)
   return isMostOf(before, dropped) || dropped.some((item) => item.verifyBy)
 }
 

@@ -3,23 +3,22 @@
 import * as Effect from "effect/Effect"
 import { editList } from "../edit/edit-list.ts"
 import type { Consent } from "../files/access.ts"
-import { readToLink, readToResume, takeUntoldProblem } from "../files/linked-files.ts"
+import { takeUntoldProblem } from "../files/problems.ts"
 import type { FileAccess } from "../host/host.ts"
 import { enqueue, perSession } from "../host/memory.ts"
 import type { CallPlace } from "../host/turn.ts"
 import { turnOf } from "../host/turn.ts"
-import { Refusal } from "../input/refusal.ts"
-import { type Request, repair } from "../input/repair.ts"
+import { isLoad, type Request, repair } from "../input/repair.ts"
 import { countRewrites, syncIfInDoubt } from "../journal/timeline.ts"
 import type { List } from "../list/item.ts"
 import { same } from "../list/same.ts"
 import { readResumable, toOffer } from "../plans/shelf.ts"
 import type { CallMetadata } from "../storage/snapshot.ts"
 import { toMetadata } from "../storage/snapshot.ts"
-import { refused } from "../text/refusals.ts"
 import { remarks } from "../text/results.ts"
 import { ToolName } from "../text/tools.ts"
 import { describeCall, evaluateCall } from "./evaluate.ts"
+import { meaningOf, nameWaitingPlan, prepareLoad } from "./load.ts"
 
 export interface Call extends CallPlace {
   readonly tool: ToolName
@@ -55,9 +54,9 @@ export const applyCall = Effect.fn("applyCall")(
   function* (call: Call) {
     const { session, message, consent } = call
     const [state, { lastStep }] = [yield* stateOf(session), yield* turnOf(session)]
-    const repaired = yield* Effect.fromResult(repair(call.tool, call.input))
-    const { edit } = repaired
-    const load = yield* prepareLoad(call, edit)
+    const { edit: said, ...repaired } = yield* Effect.fromResult(repair(call.tool, call.input))
+    const edit = yield* meaningOf(session, said)
+    const load = isLoad(edit) ? yield* prepareLoad(session, edit, consent?.read ?? "ask") : undefined
     const last = { edit, count: state.last && same(state.last.edit, edit) ? state.last.count + 1 : 1 }
     const facts = {
       planning: lastStep?.planning === true,
@@ -68,7 +67,7 @@ export const applyCall = Effect.fn("applyCall")(
       session,
       { author: "model", call, anchor: { message }, consent: consent?.edit },
       (before, { concurrentEdits }) =>
-        evaluateCall(before, repaired, { ...facts, concurrentEdits, loaded: load?.(before) }),
+        evaluateCall(before, { ...repaired, edit }, { ...facts, concurrentEdits, loaded: load?.(before) }),
     ).pipe(Effect.tapErrorTag("Refusal", () => Effect.sync(() => Object.assign(state, { last }))))
 
     const looksForWork = edit.action === "list" && list.items.length === 0
@@ -77,6 +76,7 @@ export const applyCall = Effect.fn("applyCall")(
       describeCall(before, proposed, list),
       notSaved && remarks.onlyFileSaved(list, notSaved.message),
       yield* takeUntoldProblem(session, list),
+      !notSaved && (yield* nameWaitingPlan(session, before, list)),
       offer && remarks.resumable(offer.open, offer.first),
     ]
     const rewrites = yield* countRewrites(session)
@@ -85,16 +85,4 @@ export const applyCall = Effect.fn("applyCall")(
     return { list, output: lines.filter(Boolean).join("\n"), metadata, isEdit: edit.action !== "list" }
   },
   (work, { session }) => enqueue(session, work),
-)
-
-/** For a link or a resume, the function that gives the list to take the current one's place. */
-const prepareLoad = Effect.fnUntraced(
-  function* ({ session, consent }: Call, edit: Request) {
-    if (edit.action === "link") return yield* readToLink(session, edit.file, consent?.read ?? "ask")
-    const [saved] = edit.action === "resume" ? yield* readResumable(yield* syncIfInDoubt(session)) : []
-    const list = saved && (yield* readToResume(session, saved.list, consent?.read ?? "ask"))
-    return list && ((): List => list)
-  },
-  (work, _, { action }) =>
-    Effect.catchTag(work, "Refusal", ({ message }) => Effect.fail(new Refusal({ message: refused(message, action) }))),
 )

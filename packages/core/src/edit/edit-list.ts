@@ -2,9 +2,11 @@
 
 import * as Effect from "effect/Effect"
 import type * as Result from "effect/Result"
-import { evidenceForCall, finalCheckOf, readEvidence } from "../checks/claims.ts"
+import { evidenceForCall, readEvidence } from "../checks/claims.ts"
 import type { Consent, PermissionNeeded } from "../files/access.ts"
-import { mayBeByModel, withFileEdits, writeBoxes } from "../files/linked-files.ts"
+import { withFileEdits } from "../files/linked-files.ts"
+import { announceDoubt } from "../files/problems.ts"
+import { writeBoxes } from "../files/write-boxes.ts"
 import type { Fault, Task } from "../host/faults.ts"
 import { orReport, retryOnConflict } from "../host/faults.ts"
 import { Host } from "../host/host.ts"
@@ -21,8 +23,8 @@ import { changesBetween } from "../list/changes.ts"
 import type { Evidence } from "../list/checks.ts"
 import { isClaimed } from "../list/checks.ts"
 import type { List } from "../list/item.ts"
-import { hasUnwrittenTick, holdFileToChecks } from "../list/linked.ts"
 import { same } from "../list/same.ts"
+import { hasUnwrittenTick } from "../list/unwritten.ts"
 import { readRecords } from "../records/records.ts"
 import type { Author, Journal, NewAnchor } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
@@ -41,7 +43,7 @@ export type Editor = {
 } & (
   | { readonly author: "model"; readonly call: CallPlace }
   /** `plugin` is our own bookkeeping, which leaves the file alone. */
-  | { readonly author: "user" | "check" | "plugin" }
+  | { readonly author: "user" | "file" | "check" | "plugin" }
 )
 
 export interface EditContext {
@@ -94,7 +96,7 @@ export function editList<Proposed extends Transition>(
 
 /** Syncs, adds records and takes in the file's edits. Each is an entry of its own, which stays if the change is refused. */
 const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Editor) {
-  const [host, store, { undone }] = [yield* Host, yield* Store, editor]
+  const [store, { undone }] = [yield* Store, editor]
   let whole = yield* syncIfInDoubt(session)
   let list = yield* currentList(withoutUndone(whole, undone))
   const append = Effect.fnUntraced(function* (next: Transition, author: Author, anchor: NewAnchor) {
@@ -115,9 +117,9 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
   // The host puts files back for a staged undo, and again for a redo, so that is no edit to record.
   if (undone) list = followed
   else if (followed !== list) {
-    const byModel = mayBeByModel(yield* turnOf(session), list)
-    const taken = byModel ? holdFileToChecks(list, followed, finalCheckOf(host.options, whole)) : followed
-    yield* append({ list: taken }, changesBetween(list.items, taken.items).length > 0 ? "file" : "plugin", anchor)
+    const before = list
+    yield* append({ list: followed }, changesBetween(list.items, followed.items).length > 0 ? "file" : "plugin", anchor)
+    yield* announceDoubt(before, followed)
   }
   return { journal: withoutUndone(whole, undone), list, anchor, append }
 })

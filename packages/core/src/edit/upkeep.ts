@@ -3,14 +3,13 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { hasPassedClaim } from "../checks/claims.ts"
-import type { PermissionNeeded } from "../files/access.ts"
-import { canWriteBoxes, readToLink, withFileEdits } from "../files/linked-files.ts"
-import type { Fault, Task } from "../host/faults.ts"
+import { readToLink, withFileEdits } from "../files/linked-files.ts"
+import { readToWrite } from "../files/write-boxes.ts"
+import type { Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
 import type { Step } from "../host/host.ts"
 import { Host, lastReply } from "../host/host.ts"
 import { turnOf } from "../host/turn.ts"
-import type { Refusal } from "../input/refusal.ts"
 import { currentEntry, isSubagent } from "../journal/journal.ts"
 import { readList } from "../journal/lists.ts"
 import type { SyncedStep } from "../journal/timeline.ts"
@@ -23,14 +22,14 @@ import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { EditContext } from "./edit-list.ts"
 import { editList } from "./edit-list.ts"
+import { editSetAside, followSetAsidePlans, returnToPlan } from "./set-aside-plans.ts"
 import type { Transition } from "./transition.ts"
 
-/** Adds the finished replies to the records. */
-export const addRecords = (session: string): Task<List, Refusal | PermissionNeeded | Fault> =>
-  Effect.map(
-    editList(session, { author: "plugin" }, (list) => Result.succeed({ list })),
-    ({ list }) => list,
-  )
+/** Adds the finished replies to the records, and takes in what they may have done to a plan's file. */
+export const catchUp = Effect.fnUntraced(function* (session: string) {
+  yield* followSetAsidePlans(session).pipe(orReport(undefined))
+  return (yield* editList(session, { author: "file" }, (list) => Result.succeed({ list }))).list
+})
 
 /** Gives the journal as it then is. Each part may fail alone, and a step at which none is due writes nothing. */
 export const keepUp = Effect.fnUntraced(function* (step: Step, { journal, messages, listIsCertain }: SyncedStep) {
@@ -39,7 +38,7 @@ export const keepUp = Effect.fnUntraced(function* (step: Step, { journal, messag
   const due: Array<Task<unknown, { readonly message: string }>> = []
   if (purpose === "compaction") {
     // The summary may hide replies that have not been recorded yet.
-    if (listIsCertain) due.push(addRecords(session))
+    if (listIsCertain) due.push(catchUp(session))
     if (last) due.push(markCompaction(session, last.id))
   } else if (purpose === "step" && listIsCertain && !current) {
     const { startingFile } = yield* Host
@@ -48,6 +47,8 @@ export const keepUp = Effect.fnUntraced(function* (step: Step, { journal, messag
     const list = yield* readList(current)
     if (yield* isBehind(session, journal, list).pipe(orReport(false)))
       due.push(editList(session, { author: "check", anchor: reply && { message: reply.id } }, closePassedClaims))
+    if (journal.some(({ kind }) => kind === "aside"))
+      due.push(followSetAsidePlans(session), returnToPlan(session, reply && { message: reply.id }))
     if (list.startsLater && !planning && last)
       due.push(
         editList(session, { author: "plugin", anchor: { message: last.id } }, (list) =>
@@ -65,7 +66,7 @@ const isBehind = Effect.fnUntraced(function* (session: string, journal: Journal,
     (yield* turnOf(session)).actions.some(({ kind }) => kind === "subagent") ||
     (yield* withFileEdits(session, list)) !== list ||
     (yield* hasPassedClaim(session, journal, list)) ||
-    (yield* canWriteBoxes(session, list, "no"))
+    (yield* readToWrite(session, list, "no")) !== undefined
   )
 })
 
@@ -89,8 +90,8 @@ export const followMove = Effect.fnUntraced(function* (session: string, director
   const store = yield* Store
   if (!(yield* store.isFiledElsewhere(session, directory))) return
   const unwritten = (item: Item): Item => (item.ticked && !isOpen(item) ? { ...item, ticked: false } : item)
-  yield* editList(session, { author: "plugin" }, (list) =>
-    Result.succeed({ list: { ...list, items: list.items.map(unwritten) } }),
-  )
+  const moved = (list: List): List => ({ ...list, items: list.items.map(unwritten) })
+  yield* editSetAside(session, (plan) => Effect.succeed(moved(plan)))
+  yield* editList(session, { author: "plugin" }, (list) => Result.succeed({ list: moved(list) }))
   yield* store.moveSession(session, directory)
 })

@@ -9,7 +9,8 @@ export type Action = {
   readonly end: number | undefined
 } & (
   | { readonly kind: "command"; readonly command: string; readonly exit: number | null }
-  | { readonly kind: "edit"; readonly files: ReadonlyArray<string> }
+  /** `written` is the text that it put in. One that failed names no files, though it may have been cut off after writing. */
+  | { readonly kind: "edit"; readonly files: ReadonlyArray<string>; readonly written?: string | undefined }
   /** `child` is absent while the subagent runs in the background. */
   | { readonly kind: "subagent"; readonly title: string; readonly child: string | undefined }
   | { readonly kind: "other" | "todo" }

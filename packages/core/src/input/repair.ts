@@ -16,7 +16,10 @@ import { targets, targetsOf } from "./targets.ts"
 import { ignoreLists, namesAnItem, subjects, ticksOf, updatesOf } from "./updates.ts"
 
 /** A call for a whole other list, which is not in the call itself. */
-export type Load = { readonly action: "resume" } | { readonly action: "link"; readonly file: string }
+export type Load =
+  /** `orUpdate` is what the call means if the current list has that item. */
+  | { readonly action: "resume"; readonly file?: string; readonly item?: string; readonly orUpdate?: Edit }
+  | { readonly action: "link"; readonly file: string }
 
 export type Request = Edit | Load
 
@@ -49,11 +52,7 @@ function todo({ action, status, saidReplace }: Action, fields: Fields, reading: 
       ignoreLists(fields, reading)
       return { action }
     case "resume":
-      // Models also say "resume" of one item. A lone 0 is the index that they send when they mean none.
-      if (namesAnItem(fields) && `${fields.index}` !== "0")
-        return { action: "update", updates: updatesOf(fields, reading, "in_progress") }
-      ignoreLists(fields, reading)
-      return { action }
+      return resume(fields, reading)
     case "create":
       if (isBlank(fields.items) && !hasText(fields) && fields.file !== undefined)
         return { action: "link", file: text(fields.file, "file")?.trim() ?? refuse(refusals.noList) }
@@ -73,6 +72,20 @@ function todo({ action, status, saidReplace }: Action, fields: Fields, reading: 
         to: exactlyOne(targets(fields.to, "to", fields.id === undefined ? "number" : "id"), "to"),
       }
   }
+}
+
+/** Models also say "resume" of one item. A lone 0 is the index that they send when they mean none. */
+function resume(fields: Fields, reading: Reading): Request {
+  const file = text(fields.file, "file")?.trim() || undefined
+  const named = `${fields.index}` === "0" ? { ...fields, index: undefined } : fields
+  if (file || !namesAnItem(named)) {
+    ignoreLists(fields, reading)
+    return { action: "resume", ...(file && { file }) }
+  }
+  const orUpdate = { action: "update", updates: updatesOf(named, reading, "in_progress") } as const
+  const [only, other] = targetsOf(named, named.content)
+  const isText = only?.text !== undefined && only.number === undefined && !other
+  return isText ? { action: "resume", item: only.text, orUpdate } : orUpdate
 }
 
 function exactlyOne(found: ReadonlyArray<Target>, field: string): Target {

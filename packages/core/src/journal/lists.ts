@@ -34,8 +34,12 @@ export const readOutsideEdits = Effect.fnUntraced(function* (
 ): Effect.fn.Return<OutsideEdits | undefined, StoreError, Store> {
   if (!spans[0]) return undefined
   const seen = yield* readList(spans[0].from)
-  if (spans.some((span) => span.exchanged))
-    return { seen, exchanged: true, byAuthor: [{ by: "user", file: seen.file, changes: [] }] }
+  const exchange = spans.findLast((span) => span.exchanged)
+  if (exchange) {
+    // Only a plan's return exchanges the list without the user.
+    const by = exchange.to.author === "user" ? "user" : "return"
+    return { seen, exchanged: true, byAuthor: [{ by, file: seen.file, changes: [] }] }
+  }
   const changes = new Map<OutsideChanges["by"], ReadonlyArray<Change>>()
   for (const { from, to } of spans) {
     const by = to.author === "user" || to.author === "check" ? to.author : "file"

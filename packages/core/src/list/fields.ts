@@ -5,7 +5,13 @@ import { same } from "./same.ts"
 export type Fields = { readonly [Key in keyof Item]?: Item[Key] | undefined }
 
 export function withFields(item: Item, fields: Fields): Item {
-  return Object.fromEntries(Object.entries({ ...item, ...fields }).filter(([, value]) => value !== undefined)) as Item
+  return definedOf({ ...item, ...fields }) as Item
+}
+
+/** The fields that have a value, or nothing if none has. */
+export function definedOf<A extends object>(fields: A): { [Key in keyof A]?: NonNullable<A[Key]> } | undefined {
+  const entries = Object.entries(fields).filter(([, value]) => value !== undefined)
+  return entries.length > 0 ? (Object.fromEntries(entries) as object) : undefined
 }
 
 /** A blocked item's note says why it is blocked, and is wrong once the work goes on. A claim ends when the item is blocked or settled. */

@@ -27,6 +27,29 @@ export const WorkRecord = Schema.Struct({
 })
 export type WorkRecord = typeof WorkRecord.Type
 
+const flag = Schema.optionalKey(Schema.Literal(true))
+
+/** What the file says of an item instead, since an edit that may have been the model's. It waits for the user to accept it. */
+export const Unaccepted = Schema.Struct({
+  ticked: flag,
+  missing: flag,
+  /** The box came while others went missing, as on another branch, and may go again when those return. */
+  added: flag,
+  optional: flag,
+  content: Schema.optionalKey(Schema.String),
+  checks: Schema.optionalKey(Schema.Array(Schema.String)),
+})
+export type Unaccepted = typeof Unaccepted.Type
+
+/** What the user has changed of an item, and the file has yet to get. `oldText` is what a reworded item's box still says. */
+const Unwritten = Schema.Struct({
+  added: flag,
+  removed: flag,
+  status: flag,
+  checks: flag,
+  oldText: Schema.optionalKey(Schema.String),
+})
+
 /** Text is kept as it was written. Whatever shows it makes it harmless first: see `plain.ts`. */
 export const Item = Schema.Struct({
   /** The item's identity, which the tools call `index`. Only replacing the list gives it another. */
@@ -46,6 +69,12 @@ export const Item = Schema.Struct({
   group: Schema.optionalKey(Schema.String),
   /** Present if the item is a box of the linked file: how that box stood when we last read or wrote it. */
   ticked: Schema.optionalKey(Schema.Boolean),
+  /** All the headings above its box, where `group` is not the only one. */
+  headings: Schema.optionalKey(Schema.Array(Schema.String)),
+  /** The status that is written beside its box, and the note that we wrote with it. */
+  marked: Schema.optionalKey(Schema.Struct({ status: Status, note: Schema.optionalKey(Schema.String) })),
+  unaccepted: Schema.optionalKey(Unaccepted),
+  unwritten: Schema.optionalKey(Unwritten),
   /** Present if it may be left undone: nothing starts it, completes it or waits for it unasked. */
   optional: Schema.optionalKey(Schema.Literal(true)),
   /** The first of the shell commands that must pass before the model can complete it. Read them with `checksOfItem`. */
@@ -73,6 +102,10 @@ export interface List {
   readonly file?: string
   /** It was edited in plan mode, so its next item starts once that is left. */
   readonly startsLater?: true
+  /** Present if the user linked it. Such a plan comes back by itself after a side task. */
+  readonly linkedByUser?: true
+  /** The items whose boxes went away, the latest last. Each comes back with its box. */
+  readonly gone?: Items
 }
 
 export const EMPTY: List = { items: [], nextNumber: 0 }

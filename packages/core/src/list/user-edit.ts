@@ -27,7 +27,10 @@ export type ItemEdit = typeof ItemEdit.Type
 export function applyItemEdit(list: List, edit: ItemEdit): Result.Result<List, Problem> {
   const item = list.items.find(({ number }) => number === edit.index)
   if (item?.content !== edit.was) return Result.fail({ kind: "changedMeanwhile" })
-  return Result.flatMap(edited(list.items, item, edit), (items) => validated(list, { ...list, items }))
+  const after = Result.map(edited(list.items, item, edit), (items) => ({ ...list, items }))
+  // A new wording is written into a linked file, and an item whose box is missing is no longer the file's.
+  const isFree = edit.action === "reword" || (edit.action === "delete" && item.unaccepted?.missing)
+  return isFree ? after : Result.flatMap(after, (next) => validated(list, next))
 }
 
 /** New items go after the one with this number and its sub-steps, or else at the end. */

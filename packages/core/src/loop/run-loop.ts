@@ -8,7 +8,7 @@ import type { Applied, Call } from "../calls/model-calls.ts"
 import { applyCall } from "../calls/model-calls.ts"
 import { summarise } from "../describe.ts"
 import { publishJournal } from "../edit/publish.ts"
-import { addRecords, followMove, keepUp } from "../edit/upkeep.ts"
+import { catchUp, followMove, keepUp } from "../edit/upkeep.ts"
 import type { PermissionNeeded } from "../files/access.ts"
 import type { Fault, Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
@@ -130,7 +130,7 @@ export class SessionRunLoop extends Context.Service<
         if (!(yield* isRemembered(session))) return undefined
         yield* announce(session, "idle")
         if (!(yield* turnOf(session)).lastStep) return undefined
-        const { items = [] } = (yield* addRecords(session).pipe(orReport(undefined))) ?? {}
+        const { items = [] } = (yield* catchUp(session).pipe(orReport(undefined))) ?? {}
         const isUnfinished = items.some(isOpen) && !(yield* surfaces.audienceOf(session)).isChild
         return isUnfinished ? `The todo list is unfinished: ${summarise(items)}.` : undefined
       })

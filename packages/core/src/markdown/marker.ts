@@ -27,8 +27,10 @@ const MISREAD_ANYWHERE = /<!-- todo:|(?<![^\s*_`])\[[\sxX~/-]?\]/
 const PUNCTUATION = /[\\`*_~<![\]&#]/g
 const ESCAPED_PUNCTUATION = new RegExp(String.raw`\\(${PUNCTUATION.source})`, "g")
 
-export function writeMarked({ text, status, id, after }: Marked): string {
-  const needsEscapes = MISREAD_ANYWHERE.test(text) || MISREAD_OUTSIDE_CODE.test(text.replace(CODE_SPAN, "code"))
+/** Without `isPlain`, the text is somebody's own Markdown, and stays as they wrote it. */
+export function writeMarked({ text, status, id, after }: Marked, isPlain = true): string {
+  const needsEscapes =
+    isPlain && (MISREAD_ANYWHERE.test(text) || MISREAD_OUTSIDE_CODE.test(text.replace(CODE_SPAN, "code")))
   const shown = showStatus(needsEscapes ? text.replace(PUNCTUATION, "\\$&") : text, status)
   const fields = [
     status,

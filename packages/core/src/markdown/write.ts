@@ -46,7 +46,7 @@ function writeEntry(
 }
 
 /** Fenced by more backticks than the code has in a row. */
-function codeSpan(code: string): string {
+export function codeSpan(code: string): string {
   const fence = "`".repeat(Math.max(0, ...(code.match(/`+/g) ?? []).map((run) => run.length)) + 1)
   return fence.length > 1 ? `${fence} ${code} ${fence}` : fence + code + fence
 }

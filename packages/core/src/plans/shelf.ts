@@ -6,7 +6,7 @@ import type { Offer } from "../host/view.ts"
 import { currentEntry, isSubagent, lastRealEdit } from "../journal/journal.ts"
 import type { List } from "../list/item.ts"
 import { isOpen, openItems } from "../list/readiness.ts"
-import type { Entry, Journal, ListEntry } from "../storage/entry.ts"
+import type { Author, Entry, Journal, ListEntry } from "../storage/entry.ts"
 import { sessionOf } from "../storage/sessions.ts"
 import { Store } from "../storage/store.ts"
 import { fingerprintOf } from "./fingerprint.ts"
@@ -18,6 +18,8 @@ export interface SavedList {
   readonly entry: ListEntry
   readonly list: List
   readonly isSetAside: boolean
+  /** Whose edit took its place, if it was set aside. */
+  readonly setAsideBy?: Author | undefined
   /** When it was last edited, in milliseconds. */
   readonly edited: number
   /** It was resumed after it was saved, in this session or another. */
@@ -70,6 +72,11 @@ export const readSetAside = Effect.fnUntraced(function* (journal: Journal) {
   return resumable(yield* readSavedLists([journal], others)).filter(({ isSetAside }) => isSetAside)
 })
 
+/** The user linked it, and only the model set it aside. */
+export function returnsByItself({ list, setAsideBy }: SavedList): boolean {
+  return list.linkedByUser === true && setAsideBy === "model"
+}
+
 export function toOffer({ entry, list: { items, file }, isSetAside, edited }: SavedList): Offer {
   return {
     entry: entry.id,
@@ -92,12 +99,12 @@ interface Candidate extends Omit<SavedList, "list" | "wasResumed"> {
 /** A journal's current list, and those that it has set aside. */
 function candidatesIn(journal: Journal): ReadonlyArray<Candidate> {
   const current = currentEntry(journal)
-  const setAside = journal.flatMap((marker) => {
+  const setAside = journal.flatMap((marker, position) => {
     if (marker.kind !== "aside") return []
     const entry = currentEntry(journal.filter((other) => other.kind === "list" && other.rank === marker.rank))
-    return entry && entry !== current
-      ? [{ entry, lastEdit: entry, since: marker.id, isSetAside: true, edited: entry.written }]
-      : []
+    if (!entry || entry === current) return []
+    const setAsideBy = journal.slice(position).find((other) => other.kind === "list")?.author
+    return [{ entry, lastEdit: entry, since: marker.id, isSetAside: true, setAsideBy, edited: entry.written }]
   })
   const edit = lastRealEdit(journal)
   if (!current || !edit) return setAside

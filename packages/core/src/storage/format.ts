@@ -18,6 +18,8 @@ export const Details = Schema.Struct({
   nextNumber: Schema.optionalKey(Schema.Int),
   file: Schema.optionalKey(Schema.String),
   startsLater: Schema.optionalKey(Schema.Literal(true)),
+  linkedByUser: Schema.optionalKey(Schema.Literal(true)),
+  gone: Schema.optionalKey(Schema.Array(Item)),
 })
 export type Details = typeof Details.Type
 

@@ -28,8 +28,8 @@ export function toMetadata(list: List, previous?: List): CallMetadata {
   return { todo: { version: 1, ...encodeList(withoutRecords(list), previous && withoutRecords(previous)) } }
 }
 
-/** Records would only repeat what the transcript says. */
-function withoutRecords(list: List): List {
+/** Records would only repeat what the transcript says, and the items that are gone would be repeated at every call. */
+function withoutRecords({ gone: _, ...list }: List): List {
   return { ...list, items: list.items.map((item) => (item.record ? Struct.omit(item, ["record"]) : item)) }
 }
 

@@ -1,9 +1,9 @@
 // Why a file cannot be used, for the model and the user alike.
 
-import { MAX_ITEMS } from "../list/item.ts"
+import { type Items, MAX_ITEMS } from "../list/item.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import { MAX_BYTES, MAX_LINES } from "../markdown/limits.ts"
-import { path } from "./quote.ts"
+import { path, quote } from "./quote.ts"
 import { skippedPhrases } from "./skipped.ts"
 
 export function explainFile(file: string, problem: FileProblem): string {
@@ -52,4 +52,13 @@ export function explainFile(file: string, problem: FileProblem): string {
 
 export function fileOutOfReach(file: string, problem: FileProblem): string {
   return `${explainFile(file, problem)} The list goes on, and its ticks are written there once that is possible.`
+}
+
+export function notWritten(file: string, problem: FileProblem): string {
+  return `${explainFile(file, problem)} The change was not written there.`
+}
+
+export function doubtedEdit(file: string, items: Items): string {
+  const changed = items.length === 1 ? quote(items[0]?.content) : `${items.length} items`
+  return `The file ${path(file)} changed while the model was at work. The list keeps ${changed} as before, until you accept the file in /todos.`
 }

@@ -11,7 +11,7 @@ const MOST_FILES_NAMED = 2
 
 /** One author's edits, which the model has not seen. */
 export interface OutsideChanges {
-  readonly by: "user" | "file" | "check"
+  readonly by: "user" | "file" | "check" | "return"
   readonly file: string | undefined
   /** Empty if the whole list was set aside or exchanged for another. */
   readonly changes: ReadonlyArray<Change>
@@ -42,6 +42,7 @@ export function reminder({ list, outsideChanges = [], changed, nudge, brief, lef
       user: "The user edited the todo list.",
       file: `The todo list's file ${path(edits.file ?? "")} was edited.`,
       check: "A check passed.",
+      return: "The side list is finished, so the user's plan is the list again.",
     }[edits.by]
     lines.push(list && open.length === 0 && edits === outsideChanges.at(-1) ? `${edit} No item is open now.` : edit)
     lines.push(...firstFew(edits.changes, changeLine, "changes"))

@@ -15,7 +15,7 @@ export const isToolName = (name: string): name is ToolName => name === "todowrit
 const descriptions: Record<ToolName, string> = {
   todowrite:
     "Replace the whole todo list, each todo as {content, status}. activeForm is shown while an item runs, e.g. Renaming imports.",
-  todo: "Edit the todo list. create(todos) replaces it, create(file) links a Markdown checklist, add(todos) appends, check(index) completes and starts the next item, update(index, …) changes one, move(index, to), list, resume restores an earlier list. Indexes count from 0, or name the item by its text. verify is a command that must pass first.",
+  todo: "Edit the todo list. create(todos) replaces it, create(file) links a Markdown checklist, add(todos) appends, check(index) completes and starts the next item, update(index, …) changes one, move(index, to), list, resume(file or item) restores an earlier list. Indexes count from 0, or name the item by its text. verify is a command that must pass first.",
 }
 
 export function guidance(surface: "interactive" | "headless", tools: ReadonlyArray<ToolName>): string {

@@ -23,7 +23,7 @@ import { doubtJournal, sync, syncIfInDoubt } from "../journal/timeline.ts"
 import type { StagedUndo } from "../journal/undo.ts"
 import { visibleDuring } from "../journal/undo.ts"
 import type { List } from "../list/item.ts"
-import { readResumable, SESSIONS_SEARCHED, toOffer } from "../plans/shelf.ts"
+import { readResumable, readSetAside, SESSIONS_SEARCHED, toOffer } from "../plans/shelf.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { refusals } from "../text/refusals.ts"
@@ -77,7 +77,7 @@ const visibleJournal = Effect.fnUntraced(function* (session: string, undo: Stage
 const viewOf = Effect.fnUntraced(function* (session: string | undefined, journal: Journal) {
   const view = yield* readView(journal, session === undefined || (yield* turnOf(session)).lastStep === undefined)
   if (session === undefined || view.file === undefined) return view
-  return { ...view, list: (yield* withFileEdits(session, yield* currentList(journal))).items }
+  return { ...view, list: (yield* enqueue(session, withFileEdits(session, yield* currentList(journal)))).items }
 })
 
 /** Gives a remark for the user, if there is one. */
@@ -101,12 +101,13 @@ const prepareChange = Effect.fnUntraced(function* (
   edit: UserEdit,
 ): Effect.fn.Return<UserChange, Refusal | PermissionNeeded | Fault, Host | Store | SessionMemory> {
   if (edit.action === "link") {
-    const link = yield* readToLink(session, edit.file, "user")
+    const link = yield* readToLink(session, edit.file, "user", yield* readSetAside(journal))
     return (before) => Result.map(Result.succeed(link(before)), (list) => exchange(before, list, list))
   }
   if (edit.action === "resume") {
     const stored = yield* readListToResume(journal, edit.entry)
-    const list = yield* readToResume(session, stored, "user")
+    // An "ask" was answered when the file was linked, even if that lies outside the project.
+    const list = yield* readToResume(session, stored, "yes")
     return (before) => Result.succeed(exchange(before, list, stored))
   }
   if (edit.action !== "undo") return (before) => editInPlace(before, edit)

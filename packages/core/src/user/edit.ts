@@ -11,6 +11,8 @@ import { unlinked } from "../list/linked.ts"
 import type { Problem } from "../list/problem.ts"
 import { isOpen } from "../list/readiness.ts"
 import { byNumber } from "../list/tree.ts"
+import { acceptFile } from "../list/unaccepted.ts"
+import { withUserChanges } from "../list/unwritten.ts"
 import { addBelow, applyItemEdit, ItemEdit } from "../list/user-edit.ts"
 import { explain } from "../text/refusals.ts"
 import { remarks } from "../text/results.ts"
@@ -22,6 +24,8 @@ const InPlace = Schema.Union([
   /** `clear` sets an unfinished list aside. `unlink` keeps the items, and leaves the file alone from now on. */
   Schema.Struct({ action: Schema.Literal("clear") }),
   Schema.Struct({ action: Schema.Literal("unlink") }),
+  /** Takes the edits of the linked file that were in doubt. */
+  Schema.Struct({ action: Schema.Literal("accept") }),
 ])
 
 export const UserEdit = Schema.Union([
@@ -45,15 +49,16 @@ export function editInPlace(before: List, edit: typeof InPlace.Type): Result.Res
   return Result.gen(function* () {
     if (edit.action === "clear") return exchange(before, { items: [], nextNumber: before.nextNumber })
     if (edit.action === "unlink") return { list: unlinked(before) }
+    if (edit.action === "accept") return { list: acceptFile(before) }
     if (edit.action === "add") {
       const { drafts, ignored } = yield* readTyped(edit.content)
       const list = yield* explained(addBelow(before, drafts, edit.below))
-      return { list, remark: ignored.length > 0 ? remarks.ignored(ignored) : undefined }
+      return { list: withUserChanges(before, list), remark: ignored.length > 0 ? remarks.ignored(ignored) : undefined }
     }
     if ("content" in edit) yield* refusable(() => withinLimit(edit.content, "content"))
     if ("command" in edit) yield* refusable(() => command(edit.command))
     if ("note" in edit) yield* refusable(() => withinLimit(edit.note ?? "", "note"))
-    return { list: yield* explained(applyItemEdit(before, edit)) }
+    return { list: withUserChanges(before, yield* explained(applyItemEdit(before, edit))) }
   })
 }
 
@@ -72,5 +77,5 @@ export function revert(now: List, earlier: List): Transition {
       record: present.get(item.number)?.record ?? item.record,
     }),
   )
-  return { list: { ...earlier, items, nextNumber: Math.max(now.nextNumber, earlier.nextNumber) } }
+  return { list: withUserChanges(now, { ...earlier, items, nextNumber: Math.max(now.nextNumber, earlier.nextNumber) }) }
 }

@@ -36,6 +36,9 @@ const decodeInput = Schema.decodeUnknownOption(
     description: text,
     path: text,
     filePath: text,
+    content: text,
+    newString: text,
+    patchText: text,
   }),
 )
 const decodeMetadata = Schema.decodeUnknownOption(
@@ -68,8 +71,9 @@ export function toActions(
     case "edit": {
       const named = [input?.filePath, input?.path, ...(metadata?.files ?? []).map((file) => file.filePath ?? file.file)]
       const files = named.flatMap((path) => (path ? [resolve(directory, path)] : []))
-      if (failed) return []
-      return files.length > 0 ? [{ kind, start, end, files }] : [{ kind: "other", start, end }]
+      if (failed) return [{ kind, start, end, files: [] }]
+      const written = input?.newString ?? input?.content ?? input?.patchText
+      return files.length > 0 ? [{ kind, start, end, files, written }] : [{ kind: "other", start, end }]
     }
     case "subagent": {
       const isRunning = metadata?.background || metadata?.status === "running"

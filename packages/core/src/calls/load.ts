@@ -1,0 +1,50 @@
+// A model's call that brings a whole other list, by linking a file or by resuming one.
+import * as Effect from "effect/Effect"
+import { type Consent, locate } from "../files/access.ts"
+import { readToLink, readToResume } from "../files/linked-files.ts"
+import { Host } from "../host/host.ts"
+import { Refusal } from "../input/refusal.ts"
+import type { Load, Request } from "../input/repair.ts"
+import { currentList } from "../journal/lists.ts"
+import { syncIfInDoubt } from "../journal/timeline.ts"
+import { isClaimed } from "../list/checks.ts"
+import type { List } from "../list/item.ts"
+import { isOwed } from "../list/readiness.ts"
+import { hasItem, listsChosen } from "../plans/choose.ts"
+import { readResumable, readSetAside, returnsByItself } from "../plans/shelf.ts"
+import { cannotChoose, planIsWaiting } from "../text/plans.ts"
+import { refused } from "../text/refusals.ts"
+
+/** To resume an item of the current list is to go on with it. */
+export const meaningOf = Effect.fnUntraced(function* (session: string, edit: Request) {
+  if (edit.action !== "resume" || !edit.item || !edit.orUpdate) return edit
+  const { items } = yield* Effect.flatMap(syncIfInDoubt(session), currentList)
+  return hasItem(items, edit.item) ? edit.orUpdate : edit
+})
+
+/** Gives the function that makes the list to take the current one's place, or nothing if there is none to resume. */
+export const prepareLoad = Effect.fnUntraced(
+  function* (session: string, edit: Load, consent: Consent) {
+    const journal = yield* syncIfInDoubt(session)
+    if (edit.action === "link") return yield* readToLink(session, edit.file, consent, yield* readSetAside(journal))
+    const file = edit.file && locate((yield* Host).directory, edit.file).file
+    if (file && file === (yield* currentList(journal)).file) return (current: List): List => current
+    const lists = (yield* readResumable(journal)).map(({ list }) => list)
+    if (lists.length === 0) return undefined
+    const chosen = listsChosen(lists, { file, item: edit.item })
+    if (chosen.length !== 1 || !chosen[0]) return yield* new Refusal({ message: cannotChoose(chosen, lists) })
+    const list = yield* readToResume(session, chosen[0], consent)
+    return (): List => list
+  },
+  (work, _, { action }) =>
+    Effect.catchTag(work, "Refusal", ({ message }) => Effect.fail(new Refusal({ message: refused(message, action) }))),
+)
+
+/** For the result of a call that finishes a side list, or leaves it only its checks to wait for. */
+export const nameWaitingPlan = Effect.fnUntraced(function* (session: string, before: List, after: List) {
+  const isFinished = ({ items }: List): boolean => items.length > 0 && items.filter(isOwed).every(isClaimed)
+  if (isFinished(before) || !isFinished(after)) return undefined
+  const setAside = yield* Effect.flatMap(syncIfInDoubt(session), readSetAside)
+  const plan = setAside.find(returnsByItself) ?? setAside.find(({ list }) => list.file) ?? setAside[0]
+  return plan && planIsWaiting(plan.list, returnsByItself(plan))
+})

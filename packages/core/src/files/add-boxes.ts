@@ -1,0 +1,67 @@
+// The lines of the items that the user has added to a linked list. Each is written like the box above it.
+import { checksOfItem, definedOf, withFields } from "../list/fields.ts"
+import type { FileItem } from "../list/file-item.ts"
+import type { Item, Items } from "../list/item.ts"
+import { oneLine } from "../list/plain.ts"
+import { ancestors, descendants } from "../list/tree.ts"
+import { markOf } from "../list/unwritten.ts"
+import type { SourceLines } from "../markdown/splices.ts"
+import { writeChecklist } from "../markdown/write.ts"
+import type { BoxEdit } from "./change-box.ts"
+
+/** Where a box stands, or will. */
+interface Spot {
+  readonly prefix: string
+  readonly lastLine: number
+  /** An empty line parts it from the sibling above. */
+  readonly isSpaced: boolean
+}
+
+export function addBoxes(lines: SourceLines, pairs: ReadonlyMap<FileItem, Item>, items: Items): ReadonlyArray<BoxEdit> {
+  if (!items.some((item) => item.unwritten?.added)) return []
+  const spots = new Map<number | undefined, Spot>()
+  let previous: FileItem | undefined
+  for (const [box, { number }] of pairs) {
+    const isSpaced = previous !== undefined && previous.group === box.group && lines.text(box.line - 1).trim() === ""
+    spots.set(number, { prefix: lines.prefixOf(box), lastLine: box.lastLine, isSpaced })
+    previous = box
+  }
+  const parentOf = (item: Item): Item | undefined => ancestors(items, item).find(({ number }) => spots.has(number))
+
+  return items.flatMap((item, position) => {
+    if (!item.unwritten?.added || spots.has(item.number)) return []
+    const parent = parentOf(item)
+    const isSibling = (other: Item): boolean => spots.has(other.number) && parentOf(other) === parent
+    const above = items.slice(0, position).findLast(isSibling) ?? (parent ? undefined : items.findLast(isSibling))
+    const [sibling, outer] = [spots.get(above?.number), spots.get(parent?.number)]
+    const family = above ? [above, ...descendants(items, above)] : [parent]
+    const lastLine = Math.max(...family.map((other) => spots.get(other?.number)?.lastLine ?? 0))
+    const prefix =
+      sibling?.prefix.replace(/\d+/, (digits) => `${Number(digits) + 1}`) ?? lines.below(outer?.prefix ?? "")
+    const isSpaced = sibling?.isSpaced === true || prefix.includes("#")
+    spots.set(item.number, { prefix, lastLine, isSpaced })
+    return [newBox(lines, item, { prefix, lastLine, isSpaced: isSpaced || lines.isProse(lastLine) })]
+  })
+}
+
+function newBox(lines: SourceLines, item: Item, { prefix, lastLine, isSpaced }: Spot): BoxEdit {
+  const [content, checks, ticked] = [oneLine(item.content), checksOfItem(item), item.status === "completed"]
+  const [status, note] = [markOf(item.status), item.note && oneLine(item.note)]
+  const entry = { text: content, status: status ?? (ticked ? "completed" : "pending"), depth: 0, note, checks } as const
+  const texts = writeChecklist([{ ...entry, optional: item.optional }])
+    .trimEnd()
+    .split("\n")
+    .map((text, at) => (at === 0 ? prefix : lines.below(prefix)) + text.trimStart().slice("- ".length))
+  const marked = status && { status, ...definedOf({ note }) }
+  return {
+    splices: [lines.insertAfter(lastLine, isSpaced ? ["", ...texts] : texts)],
+    box: { line: lastLine, content, ticked, checks },
+    item: withFields(item, {
+      content,
+      ticked,
+      marked,
+      verifyBy: item.verify ? "file" : undefined,
+      unwritten: undefined,
+    }),
+  }
+}

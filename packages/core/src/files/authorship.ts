@@ -1,0 +1,58 @@
+// Who edited a linked file: the user, unless it changed while a command, edit tool or subagent of the model's was running.
+// The file's own times and the transcript tell that, so it holds after an interrupt or a restart too.
+import { statSync } from "node:fs"
+import * as Effect from "effect/Effect"
+import { orReport } from "../host/faults.ts"
+import { Host, type Transcript } from "../host/host.ts"
+import type { Action } from "../host/work.ts"
+import type { FileItem } from "../list/file-item.ts"
+import { followFile } from "../list/follow.ts"
+import type { List } from "../list/item.ts"
+import { same } from "../list/same.ts"
+import { samePath } from "../paths.ts"
+import type { Checklist } from "./checklist-file.ts"
+
+/** Milliseconds. File times are coarse, and a host notes a call's start a moment after it. */
+const SLACK = 50
+
+/** The list after an edit that the model may have made. Nothing if the user made it, or if who made it does not matter. */
+export const followWithDoubt = Effect.fnUntraced(function* (
+  session: string,
+  path: string,
+  list: List,
+  { items, source }: Checklist,
+  trusted: List,
+) {
+  const host = yield* Host
+  const finalCheck = host.options.verify ? host.options.verify.trim() : undefined
+  const doubted = followFile(list, items, { finalCheck, isModelsTick: () => false })
+  if (same(doubted, trusted)) return undefined
+  // A command can set the first of the two times, but not the second.
+  const stats = statSync(path, { throwIfNoEntry: false })
+  const transcript = yield* host.readTranscript(session).pipe(orReport(undefined))
+  if (!stats || !transcript) return doubted
+  const running = runningAt([stats.mtimeMs, stats.ctimeMs], transcript)
+  if (running.length === 0) return undefined
+  return followFile(list, items, { finalCheck, isModelsTick: (box) => wasTickedBy(running, path, source, box) })
+})
+
+function runningAt(times: ReadonlyArray<number>, transcript: Transcript): ReadonlyArray<Action> {
+  return transcript.flatMap(({ work }, position) =>
+    (work?.actions ?? []).filter((action) => {
+      if (action.kind === "todo") return false
+      // A call that was cut off has no end, and a subagent in the background reports back in a message of the user's role.
+      const isEndless = action.end === undefined || (action.kind === "subagent" && action.child === undefined)
+      const end = isEndless ? transcript.slice(position).find(({ role }) => role === "user")?.time : action.end
+      return times.some((time) => time >= action.start - SLACK && time <= (end ?? time) + SLACK)
+    }),
+  )
+}
+
+/** Whether an edit tool wrote the box with its tick: its whole line, or a part that is not just the box. */
+function wasTickedBy(actions: ReadonlyArray<Action>, path: string, source: string, box: FileItem): boolean {
+  const [line = ""] = source.slice(box.offset - 1).split(/\r|\n/, 1)
+  return actions.some((action) => {
+    if (action.kind !== "edit" || !action.files.some((file) => samePath(file, path))) return false
+    return (action.written?.match(/\[[xX]\].*/g) ?? []).some((part) => part.length > 3 && line.startsWith(part))
+  })
+}

@@ -1,0 +1,34 @@
+// Telling of a linked file that is out of reach, or whose edit is in doubt. Each is told once.
+import * as Effect from "effect/Effect"
+import { Host } from "../host/host.ts"
+import { perSession } from "../host/memory.ts"
+import type { List } from "../list/item.ts"
+import { newlyUnaccepted } from "../list/unaccepted.ts"
+import type { FileProblem } from "../markdown/limits.ts"
+import { doubtedEdit, fileOutOfReach } from "../text/files.ts"
+
+const stateOf = perSession((): { last?: { readonly file: string; readonly text: string; toldModel: boolean } } => ({}))
+
+export const noteProblem = Effect.fnUntraced(function* (session: string, { file = "" }: List, problem: FileProblem) {
+  const [host, state] = [yield* Host, yield* stateOf(session)]
+  const text = fileOutOfReach(file, problem)
+  if (state.last?.text !== text) state.last = { file, text, toldModel: false }
+  host.report(text)
+})
+
+export const forgetProblem = Effect.fnUntraced(function* (session: string) {
+  delete (yield* stateOf(session)).last
+})
+
+/** For a call's result. */
+export const takeUntoldProblem = Effect.fnUntraced(function* (session: string, { file }: List) {
+  const { last } = yield* stateOf(session)
+  if (!last || last.file !== file || last.toldModel) return undefined
+  last.toldModel = true
+  return last.text
+})
+
+export const announceDoubt = Effect.fnUntraced(function* (before: List, after: List) {
+  const items = newlyUnaccepted(before, after)
+  if (items.length > 0) (yield* Host).notify(doubtedEdit(after.file ?? "", items))
+})

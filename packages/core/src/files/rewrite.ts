@@ -1,0 +1,53 @@
+// The text of a linked file once it has all that its list has yet to write. Pure.
+import * as Result from "effect/Result"
+import type { FileItem } from "../list/file-item.ts"
+import { withGone } from "../list/follow.ts"
+import type { Item, List } from "../list/item.ts"
+import { pairBoxes } from "../list/linked.ts"
+import { same } from "../list/same.ts"
+import { hasUnwrittenTick } from "../list/unwritten.ts"
+import type { FileProblem } from "../markdown/limits.ts"
+import { readPlan } from "../markdown/plan.ts"
+import { applySplices, SourceLines, type Splice } from "../markdown/splices.ts"
+import { addBoxes } from "./add-boxes.ts"
+import { type BoxEdit, changeBox } from "./change-box.ts"
+import type { Checklist } from "./checklist-file.ts"
+
+export interface Rewritten {
+  readonly checklist: Checklist
+  /** The list, with nothing left to write. */
+  readonly list: List
+}
+
+/** The new text is read back first, and refused unless every box says what it was meant to. */
+export function rewrite({ source, items: boxes }: Checklist, list: List): Result.Result<Rewritten, FileProblem> {
+  const [lines, pairs] = [new SourceLines(source), pairBoxes(list, boxes)]
+  const removed = boxes.filter((box) => pairs.get(box)?.unwritten?.removed)
+  const edits = boxes.flatMap((box): Array<BoxEdit> => {
+    const item = pairs.get(box)
+    if (removed.includes(box)) return []
+    return [item && (item.unwritten || hasUnwrittenTick(item)) ? changeBox(lines, box, item) : { splices: [], box }]
+  })
+  edits.push(...addBoxes(lines, pairs, list.items))
+  const splices = [...edits.flatMap((edit) => edit.splices), ...removed.flatMap((box) => removeBox(lines, box))]
+  const text = applySplices(source, splices)
+
+  const meant = edits.map(({ box }) => box).sort((a, b) => a.line - b.line)
+  const essence = ({ content, ticked, checks }: BoxEdit["box"]): unknown => [content, ticked, checks]
+  const written = new Map<number | undefined, Item | undefined>(edits.map(({ item }) => [item?.number, item]))
+  const items = list.items.map((item) => written.get(item.number) ?? item)
+  return Result.flatMap(readPlan(text), (plan) =>
+    same(plan.items.map(essence), meant.map(essence))
+      ? Result.succeed({
+          checklist: { ...plan, source: text, bytes: Buffer.from(text) },
+          list: withGone({ ...list, items }, list.gone?.filter((item) => !item.unwritten?.removed) ?? []),
+        })
+      : Result.fail({ kind: "misread" }),
+  )
+}
+
+/** Only a box that we have just added is removed, with the empty line that we put before it. */
+function removeBox(lines: SourceLines, { line, lastLine, checkLines, noteLines }: FileItem): ReadonlyArray<Splice> {
+  const blank = lines.text(line - 1) === "" && lines.text(lastLine + 1) === "" ? [line - 1] : []
+  return [...blank, line, ...checkLines, ...noteLines].map((number) => lines.replace(number, []))
+}

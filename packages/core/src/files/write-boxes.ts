@@ -1,0 +1,50 @@
+// Writes a list's ticks, and the user's changes, into its linked file. What cannot be written now stays due.
+import { resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { Host } from "../host/host.ts"
+import { turnOf } from "../host/turn.ts"
+import { followFile } from "../list/follow.ts"
+import type { List } from "../list/item.ts"
+import { hasUnwritten, withoutUserChanges } from "../list/unwritten.ts"
+import { notWritten } from "../text/files.ts"
+import { type Consent, mayAccess } from "./access.ts"
+import { writeSource } from "./checklist-file.ts"
+import { readingsOf, readLinked } from "./linked-files.ts"
+import { forgetProblem, noteProblem } from "./problems.ts"
+import { rewrite } from "./rewrite.ts"
+
+/** Gives the file as it was last taken in, if the list has something to write, and nothing known stands in its way. */
+export const readToWrite = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
+  const { file } = list
+  if (file === undefined || !hasUnwritten(list)) return undefined
+  const { directory } = yield* Host
+  const planning = consent !== "user" && (yield* turnOf(session)).lastStep?.planning
+  if (planning || !(yield* mayAccess(session, "edit", { file, real: resolve(directory, file) }, consent)))
+    return yield* Effect.as(noteProblem(session, list, { kind: planning ? "planning" : "mayNotEdit" }), undefined)
+  const taken = (yield* readingsOf(session)).get(file)?.checklist
+  const found = readLinked(directory, file, taken)
+  if (Result.isFailure(found)) yield* noteProblem(session, list, found.failure)
+  // A newer edit has to be taken in first.
+  return Result.getOrUndefined(found) === taken ? taken : undefined
+})
+
+/** Gives the same list if nothing was written. */
+export const writeBoxes = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
+  const [host, { file = "" }] = [yield* Host, list]
+  const taken = yield* readToWrite(session, list, consent)
+  if (!taken) return list
+  const rewritten = Result.orElse(rewrite(taken, list), (problem) => {
+    // That would be so at every try, and must not hold up the ticks.
+    host.notify(notWritten(file, problem))
+    return rewrite(taken, withoutUserChanges(list))
+  })
+  const written = Result.flatMap(rewritten, (next) =>
+    Result.map(writeSource(resolve(host.directory, file), taken, next.checklist.source), () => next),
+  )
+  if (Result.isFailure(written)) return yield* Effect.as(noteProblem(session, list, written.failure), list)
+  const { checklist, list: caughtUp } = written.success
+  ;(yield* readingsOf(session)).set(file, { checklist })
+  yield* forgetProblem(session)
+  return followFile(caughtUp, checklist.items)
+})

@@ -1,0 +1,43 @@
+// Edits of the linked file that wait for the user, because the model may have made them.
+import { deleteItem } from "./arrange.ts"
+import { definedOf, withChecks, withContent, withFields, withStatus } from "./fields.ts"
+import type { Item, Items, List, Unaccepted } from "./item.ts"
+import { same } from "./same.ts"
+import { byNumber } from "./tree.ts"
+
+export function withUnaccepted(item: Item, fields: { [Key in keyof Unaccepted]?: Unaccepted[Key] | undefined }): Item {
+  const unaccepted = definedOf({ ...item.unaccepted, ...fields })
+  return unaccepted || item.unaccepted ? withFields(item, { unaccepted }) : item
+}
+
+/** Once an item is completed, its tick and its wording gain the model nothing. Its check still would, if it were reopened. */
+export function withoutSettled(item: Item): Item {
+  if (!item.unaccepted || item.status !== "completed") return item
+  return withUnaccepted(withWording(item), { ticked: undefined, content: undefined, optional: undefined })
+}
+
+/** The items of which something waits for the user that did not before. */
+export function newlyUnaccepted(before: List, after: List): Items {
+  return after.items.filter(({ number, unaccepted: { added: _, ...waiting } = {} }) => {
+    const known = byNumber(before.items).get(number)?.unaccepted ?? {}
+    return !same({ ...known, ...waiting }, known)
+  })
+}
+
+/** The list as the file has it. Only what the user was shown is taken, so the file is not read for this. */
+export function acceptFile(list: List): List {
+  const accepted = list.items.map((item) => {
+    if (!item.unaccepted) return item
+    const { ticked, checks } = item.unaccepted
+    const checked = checks ? withChecks(withWording(item), checks, "file") : withWording(item)
+    return withFields(ticked ? withStatus(checked, "completed") : checked, { unaccepted: undefined })
+  })
+  const missing = accepted.filter((_, position) => list.items[position]?.unaccepted?.missing)
+  const items = missing.reduce(deleteItem, accepted)
+  return missing.length > 0 ? { ...list, items, gone: [...(list.gone ?? []), ...missing] } : { ...list, items }
+}
+
+function withWording(item: Item): Item {
+  const { content = item.content, optional = item.optional } = item.unaccepted ?? {}
+  return withFields(withContent(item, content), { optional })
+}

@@ -1,0 +1,115 @@
+import { expect, test } from "bun:test"
+import { todo } from "../../support/lists.ts"
+import { simulatedHosts } from "../../support/simulated.ts"
+
+const simulate = simulatedHosts()
+const add = (content, below) => ({ action: "add", content, below })
+const edit = (action, fields) => ({ action, index: 0, ...fields })
+const BLOCK = edit("mark", { status: "blocked", note: "no tape" })
+
+async function linked(text) {
+  const host = simulate({ files: { "plan.md": text } })
+  const session = host.open()
+  await host.edit(session, { action: "link", file: "plan.md" })
+  const act = async (change) => host.edit(session, { was: (await host.items(session))[0].content, ...change })
+  return { host, session, act, read: () => host.files.read("plan.md") }
+}
+
+test.each([
+  ["an item at the end", "* [ ] Pack", add("Post"), "* [ ] Pack\n* [ ] Post"],
+  [
+    "an item below another's details and sub-steps",
+    "\ufeff1. [ ] Pack\r\n   - [ ] Fold\r\n     gently\r\n2. [ ] Post\r\n",
+    add("Weigh", 0),
+    "\ufeff1. [ ] Pack\r\n   - [ ] Fold\r\n     gently\r\n2. [ ] Weigh\r\n2. [ ] Post\r\n",
+  ],
+  ["an item in a spaced list", "- [ ] A\n\n- [ ] B\n", add("C"), "- [ ] A\n\n- [ ] B\n\n- [ ] C\n"],
+  ["an item among headings", "## [ ] T1 Pack\nText\n", add("T2 Post"), "## [ ] T1 Pack\nText\n\n## [ ] T2 Post\n"],
+  [
+    "an item with a check",
+    "> + [ ] Pack\n",
+    add("- [ ] Post\n  - verify: `make`"),
+    "> + [ ] Pack\n> + [ ] Post\n>   + verify: `make`\n",
+  ],
+  ["a new wording", "- [ ] Pack\n  it up\n  - by noon\n", edit("reword", { content: "Wrap" }), null],
+  [
+    "a cancellation",
+    "- [ ] Pack <b>it</b>\n  up\n",
+    edit("mark", { status: "cancelled" }),
+    "- [ ] ~~Pack <b>it</b>\n  up~~ <!-- todo: cancelled -->\n",
+  ],
+  [
+    "a block",
+    "- [ ] Pack\n\t- note: mine\n",
+    BLOCK,
+    "- [ ] Pack (blocked) <!-- todo: blocked -->\n\t- note: mine\n\t- note: no tape\n",
+  ],
+  [
+    "a check",
+    "- [ ] Pack\n\nProse.\n",
+    edit("verify", { command: "make" }),
+    "- [ ] Pack\n  - verify: `make`\n\nProse.\n",
+  ],
+  [
+    "another check",
+    "- [ ] Pack\n  **Verify:** `a`\n- [ ] Post\n",
+    edit("verify", { command: "b" }),
+    "- [ ] Pack\n  **Verify:** `b`\n- [ ] Post\n",
+  ],
+  ["no check", "- [ ] Pack\n  - verify: `a`\n", edit("verify", { command: "" }), "- [ ] Pack\n"],
+])("%s goes into the file in its style, and undo takes it out", async (_, before, change, after) => {
+  const { host, session, act, read } = await linked(before)
+  const essence = (items) => items.map(({ content, status, verify, parent }) => [content, status, verify, parent >= 0])
+  const { list, problem } = await act(change)
+  expect([read(), problem]).toEqual([after ?? "- [ ] Wrap\n  - by noon\n", undefined])
+  const colleague = await host.edit(host.open(), { action: "link", file: "plan.md" })
+  expect(essence(colleague.list)).toEqual(essence(list))
+  await host.edit(session, { action: "undo" })
+  // A wording comes back on one line.
+  expect(read()).toBe(after ? before : before.replace("\n  it", " it"))
+})
+
+test("a colleague's session learns of a block, and the tick ends it", async () => {
+  const { host, session, act, read } = await linked("- [ ] Pack\n")
+  const other = host.open()
+  await host.edit(other, { action: "link", file: "plan.md" })
+  await act(BLOCK)
+  expect(await host.items(other)).toMatchObject([{ status: "blocked", note: "no tape" }])
+  await host.turn(session, todo("check", { index: 0 }))
+  expect([read(), await host.list(other)]).toEqual(["- [x] Pack\n", ["completed: Pack"]])
+})
+
+test("what the model adds, blocks or checks stays in the session", async () => {
+  const { host, session, read } = await linked("- [ ] Pack\n")
+  await host.turn(
+    session,
+    todo("add", { todos: ["Own"] }),
+    todo("update", { index: 0, status: "blocked", verify: "a" }),
+  )
+  await host.editItem(session, "Own", { action: "mark", status: "cancelled" })
+  expect(read()).toBe("- [ ] Pack\n")
+})
+
+test("changes that cannot be written stay in the list, and are written later, also after a restart", async () => {
+  const { host, session, act, read } = await linked("- [ ] Pack\n")
+  host.permission = ({ action }) => (action === "edit" ? "deny" : "allow")
+  for (const change of [add("Post"), edit("reword", { content: "Wrap" }), edit("verify", { command: "make" })])
+    await act(change)
+  host.files.write("plan.md", "# Parcel\n- [ ] Pack\n")
+  await host.turn(session)
+  expect(await host.list(session)).toEqual(["pending: Wrap", "pending: Post"])
+  await host.restart()
+  host.permission = () => "allow"
+  await host.turn(session)
+  expect(read()).toBe("# Parcel\n- [ ] Wrap\n  - verify: `make`\n- [ ] Post\n")
+})
+
+test("a change that the file would read as something else is not made", async () => {
+  const { host, session, act, read } = await linked("## Task 1: [ ] Pack\n")
+  await act(edit("reword", { content: "Wrap" }))
+  expect([host.faults, read(), await host.list(session)]).toEqual([
+    [expect.stringContaining("would read differently")],
+    "## Task 1: [ ] Pack\n",
+    ["pending: Task 1: Pack"],
+  ])
+})

@@ -1,0 +1,134 @@
+import { expect, test } from "bun:test"
+import { list, todo, writing } from "../../support/lists.ts"
+import { doing, editing, interrupted, running, shell, simulatedHosts, writingFile } from "../../support/simulated.ts"
+
+const simulate = simulatedHosts()
+const PLAN = "- [ ] Mix\n  - verify: `make dough`\n- [ ] Bake\n  - verify: `make bred`\n- [ ] Serve\n"
+const LINK = todo("create", { file: "plan.md" })
+const ACCEPT = { action: "accept" }
+const sed = (script) => shell(`sed -i '${script}' *.md`)
+const TICK_ALL = sed("s/\\[ \\]/[x]/")
+
+async function linked(text = PLAN, settings = {}) {
+  const host = simulate({ files: { "plan.md": text }, ...settings })
+  const session = host.open()
+  await host.turn(session, LINK)
+  const unaccepted = async () => (await host.items(session)).map((item) => item.unaccepted)
+  return { host, session, unaccepted, read: () => host.files.read("plan.md") }
+}
+
+test("an edit between the model's calls is the user's, even if the last command named the file", async () => {
+  const { host, session } = await linked()
+  const edit = () => host.files.write("plan.md", "- [x] Mix\n- [ ] Bake\n")
+  await host.turn(session, running("cat plan.md"), edit)
+  expect([await host.list(session), host.faults]).toEqual([["completed: Mix", "pending: Bake"], []])
+})
+
+test("an edit during a command is neither trusted nor undone, and the user is told once and can accept it", async () => {
+  const { host, session, read, unaccepted } = await linked()
+  const edited = PLAN.replace("[ ] Mix", "[x] Mix").replace("bred", "bread").replace("- [ ] Serve\n", "")
+  const reading = doing(running("cat plan.md"), (files) => files.write("plan.md", edited))
+  await host.turn(session, reading, running("ls"))
+  await host.restart()
+  await host.turn(session)
+  expect([read(), host.faults]).toEqual([edited, [expect.stringContaining("accept the file in /todos")]])
+  expect(await unaccepted()).toEqual([{ ticked: true }, { checks: ["make bread"] }, { missing: true }])
+  expect(await host.items(session)).toMatchObject([{ awaits: ["make dough"] }, { verify: "make bred" }, {}])
+
+  const { list: items } = await host.edit(session, ACCEPT)
+  expect(items).toMatchObject([{ status: "completed" }, { verify: "make bread" }])
+  expect([items[0].verified, read(), await unaccepted()]).toEqual([undefined, edited, [undefined, undefined]])
+  await host.edit(session, { action: "undo" })
+  expect([read(), await unaccepted()]).toEqual([
+    edited,
+    [{ ticked: true }, { checks: ["make bread"] }, { missing: true }],
+  ])
+})
+
+test("putting the file back leaves nothing to accept, and no claim", async () => {
+  const { host, session } = await linked()
+  const before = await host.items(session)
+  await host.turn(session, sed("s/\\[ \\] Mix/[x] Mix/; s/make bred/true/; s/Bake/Bake, maybe/; /Serve/d"))
+  host.files.write("plan.md", PLAN)
+  await host.turn(session)
+  expect((await host.items(session)).map(({ record, ...item }) => item)).toEqual(
+    before.map(({ record, ...item }) => item),
+  )
+})
+
+test("a doubted tick closes when its check passes, and its box never changes meanwhile", async () => {
+  const { host, session, read, unaccepted } = await linked()
+  await host.turn(session, sed("1s/\\[ \\]/[x]/"), () => {
+    expect(read()).toStartWith("- [x] Mix")
+    return running("make dough")
+  })
+  expect([(await host.items(session))[0].verified, (await unaccepted())[0]]).toEqual([true, undefined])
+})
+
+test("the edit tool's own tick is taken back, and one that the user makes at the same time is not", async () => {
+  const { host, session, read } = await linked()
+  const meanwhile = () => {
+    host.files.replace("plan.md", "[ ] Bake", "[x] Bake")
+    return editing("plan.md", "[ ] Mix", "[x] Mix")
+  }
+  await host.turn(session, meanwhile)
+  expect(read()).toBe(PLAN.replace("[ ] Bake", "[x] Bake"))
+})
+
+test("a box that the model ticks and signs after its check has passed is one verified item", async () => {
+  const { host, session, read } = await linked()
+  await host.turn(session, running("make dough"), editing("plan.md", "[ ] Mix", "[x] Mix (a1b2c3d)"))
+  expect(await host.items(session)).toMatchObject([{ number: 0, content: "Mix (a1b2c3d)", verified: true }, {}, {}])
+  expect(read()).toStartWith("- [x] Mix (a1b2c3d)")
+})
+
+const SIDE_TASK = [writing(list("in_progress: Side")), todo("check", { index: 0 })]
+test.each([
+  ["ticks every box by a command", [TICK_ALL]],
+  ["deletes the checks and ticks every box", [sed("/verify/d"), TICK_ALL]],
+  ["deletes the checks and ticks every item", [sed("/verify/d"), todo("check", { index: [0, 1, 2] })]],
+  ["makes the open boxes optional", [sed("s/\\[ \\]/[ ]*/")]],
+  ["writes the file anew without its open boxes", [writingFile("plan.md", "- [x] Done\n")]],
+  [
+    "ticks with its edit tool, and is interrupted",
+    [interrupted(writingFile("plan.md", PLAN.replaceAll("[ ]", "[x]")))],
+  ],
+  ["sets the plan aside and ticks its boxes", [...SIDE_TASK, TICK_ALL]],
+  ["sets the plan aside and deletes its boxes", [...SIDE_TASK, writingFile("plan.md", "- [x] Done\n")]],
+  ["sets the plan aside, ticks its boxes and links it again", [...SIDE_TASK, TICK_ALL, LINK]],
+  ["keeps a part of the plan and finishes that", [writing(list("completed: Serve", "completed: x", "completed: y"))]],
+])("status does not call the plan done if the model %s", async (_, steps) => {
+  const { host, session } = await linked()
+  await host.turn(session, ...steps)
+  expect((await host.command("status")).code).toBe(1)
+})
+
+test.each([[[]], [SIDE_TASK]])("status calls the plan done once the user has ticked every box", async (steps) => {
+  const { host, session } = await linked()
+  await host.turn(session, running("ls"), ...steps)
+  host.files.write("plan.md", PLAN.replaceAll("[ ]", "[x]"))
+  expect((await host.command("status")).code).toBe(0)
+})
+
+test.each([
+  ["the user", (host, session, text) => host.files.write("plan.md", text) ?? host.turn(session)],
+  [
+    "a command",
+    (host, session, text) =>
+      host.turn(
+        session,
+        doing(running("git"), (files) => files.write("plan.md", text)),
+      ),
+  ],
+])("what the session knew comes back with the boxes, when %s changes the file and changes it back", async (_, save) => {
+  const { host, session } = await linked()
+  await host.turn(session, todo("update", { index: 2, status: "blocked", note: "no plates", after: [1] }))
+  const known = async () => (await host.items(session)).map(({ record, ...item }) => item)
+  const before = await known()
+  for (const text of ["- [ ] Wash\n- [x] Dry\n", PLAN.slice(0, 38), "", `<<<<<<< HEAD\n${PLAN}=======\n>>>>>>> b\n`]) {
+    await save(host, session, text)
+    await host.restart()
+    await save(host, session, PLAN)
+    expect(await known()).toEqual(before)
+  }
+})
