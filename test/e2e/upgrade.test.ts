@@ -96,7 +96,7 @@ onBothHosts("an upgrade", ({ version }) => {
     expect(second.lists[0]).toMatchObject([{ verified: true, record }, { awaits: ["test -e label"] }, {}])
     expect(second.offers.map((offer) => offer.first)).toEqual(["Label", "Paint"])
     expect(await Promise.all(Object.values(second.sessions).map(items))).toMatchObject(second.lists)
-    expect(await offers(second.directory)).toMatchObject(second.offers)
+    expect(await offers(second.directory)).toMatchObject(second.offers.map(({ time: _, ...offer }) => offer))
   })
 
   test("its claim closes and ticks the linked file, and its set-aside list comes back", async () => {
