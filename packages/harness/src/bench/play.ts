@@ -58,13 +58,14 @@ export async function play(rig: Rig, arm: Arm, task: Task, conditions: Condition
       since = performance.now()
       return silent ? reply : { ...reply, usage: { cached } }
     }
-  for (const { prompt, replies } of turns(rig, task, arm.bookkeeping))
-    await rig.turn(session, replies.map(billed), prompt)
+  const script = turns(rig, task, arm.bookkeeping)
+  for (const { prompt, replies } of script) await rig.turn(session, replies.map(billed), prompt)
   milliseconds += performance.now() - since
 
   const failed = (await session.transcript()).flatMap((message) => message.calls).find((call) => !call.ok)
   giveBack()
   if (failed) throw new Error(`A call to ${failed.name} failed: ${failed.output}`)
-  if (steps !== task.steps) throw new Error(`The task took ${steps} steps instead of ${task.steps}.`)
+  const scripted = script.flatMap(({ replies }) => replies).length
+  if (steps !== scripted) throw new Error(`The task took ${steps} steps instead of ${scripted}.`)
   return { bill, milliseconds }
 }

@@ -21,6 +21,8 @@ export type Bookkeeping = "none" | "todo" | "todowrite"
 export interface Task {
   readonly kind: "reading" | "editing" | "short turns"
   readonly steps: number
+  /** Each update of the list takes a further step of its own, as it does with most real models. */
+  readonly ticksAlone?: boolean
 }
 
 export interface Turn {
@@ -34,22 +36,26 @@ export function files({ steps }: Task): Record<string, string> {
   )
 }
 
-export function turns(rig: Rig, { kind, steps }: Task, bookkeeping: Bookkeeping): ReadonlyArray<Turn> {
+export function turns(rig: Rig, { kind, steps, ticksAlone }: Task, bookkeeping: Bookkeeping): ReadonlyArray<Turn> {
   const stepsATurn = kind === "short turns" ? STEPS_A_SHORT_TURN : steps
   const [turnCount, workATurn] = [Math.floor(steps / stepsATurn), stepsATurn - 1]
   const lastWork = turnCount * workATurn - 1
   const updates = new Map(
     Array.from({ length: ITEMS.length + 1 }, (_, done) => [Math.round((done * lastWork) / ITEMS.length), done]),
   )
-  const work = (step: number): Reply => {
+  const work = (step: number): ReadonlyArray<Reply> => {
     const done = updates.get(step)
+    const ticks = done === undefined ? [] : update(rig, bookkeeping, done)
     const own = kind === "editing" ? editingStep(rig, step) : [rig.read(pathOf(step))]
-    const calls = [...(done === undefined ? [] : update(rig, bookkeeping, done)), ...own]
-    return { calls: calls.map((call, position) => ({ ...call, id: `call_${step}_${position}` })) }
+    const calls = [...ticks, ...own].map((call, position) => ({ ...call, id: `call_${step}_${position}` }))
+    return ticksAlone && ticks.length > 0 ? [{ calls: calls.slice(0, 1) }, { calls: calls.slice(1) }] : [{ calls }]
   }
   return Array.from({ length: turnCount }, (_, turn) => ({
     prompt: turn === 0 ? "Rename parseConfig to loadConfig everywhere." : "Good. Go on with the next two files.",
-    replies: [...Array.from({ length: workATurn }, (_, step) => work(turn * workATurn + step)), { text: "Done." }],
+    replies: [
+      ...Array.from({ length: workATurn }, (_, step) => work(turn * workATurn + step)).flat(),
+      { text: "Done." },
+    ],
   }))
 }
 

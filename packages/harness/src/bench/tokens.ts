@@ -22,6 +22,7 @@ import type { Task } from "./task.ts"
 const USUAL = 60
 const READING: Task = { kind: "reading", steps: USUAL }
 const SHORT_TURNS: Task = { kind: "short turns", steps: USUAL }
+const TICKS_ALONE: Task = { kind: "editing", steps: USUAL, ticksAlone: true }
 const MOST_AGAINST_OFF = { reading: 1.01, editing: 1.02 }
 
 type Bills = (arm: Arm) => Bill
@@ -30,24 +31,42 @@ type Bills = (arm: Arm) => Bill
 export async function tokens(rig: Rig, lengths: ReadonlyArray<number>): Promise<ReadonlyArray<Figure>> {
   const host = `OpenCode ${rig.version}`
   const figures: Array<Figure> = []
-  const rows = [[host, "Input bill", "against `off`", "Whole bill against own `todowrite`", "against as shipped"]]
+  const rows = [
+    [
+      host,
+      "Input bill",
+      "against `off`",
+      "Whole bill against own `todowrite`",
+      "against as shipped",
+      "own `todowrite` against as shipped",
+    ],
+  ]
   const tasks = (["reading", "editing"] as const).flatMap((kind) => lengths.map((steps): Task => ({ kind, steps })))
-  for (const task of [...tasks, SHORT_TURNS]) {
+  for (const task of [...tasks, TICKS_ALONE, SHORT_TURNS]) {
     const bill = await billsOf(rig, task, [SHIPPED, OWN_TOOL, OFF, DEFAULT])
     const { input, total } = bill(DEFAULT)
     const [off, own, shipped] = [input / bill(OFF).input, total / bill(OWN_TOOL).total, total / bill(SHIPPED).total]
-    rows.push([nameOf(task), format(input, "tokens"), ...[off, own, shipped].map((ratio) => format(ratio, "ratio"))])
-    if (task.kind === "short turns") continue
+    rows.push([
+      nameOf(task),
+      format(input, "tokens"),
+      ...[off, own, shipped, shipped / own].map((ratio) => format(ratio, "ratio")),
+    ])
+    if (task.kind === "short turns" || task.ticksAlone) continue
     const goal = { atMost: MOST_AGAINST_OFF[task.kind] }
     figures.push({ measure: `Input bill against reminders off: ${nameOf(task)}`, value: off, unit: "ratio", goal })
     const measure = `Whole bill against the host's own \`todowrite\`: ${nameOf(task)}`
     if (task.steps === USUAL) figures.push({ measure, value: own, unit: "ratio", goal: { below: 1 } })
   }
-  for (const printed of [rows, await placements(rig), await unreportedCache(rig)]) console.log(`${table(printed)}\n`)
+  const silent = await unreportedCache(rig)
+  for (const printed of [rows, await placements(rig), silent.rows]) console.log(`${table(printed)}\n`)
 
   const [ours, own] = [await fixedCost(rig, DEFAULT), await fixedCost(rig, OWN_TOOL)]
   const measure = "Tokens of both tools and the guidance"
-  return [...figures, { measure, value: ours, unit: "tokens", goal: { atMost: 450 }, remark: `its own tool: ${own}` }]
+  return [
+    ...figures,
+    silent.figure,
+    { measure, value: ours, unit: "tokens", goal: { atMost: 450 }, remark: `its own tool: ${own}` },
+  ]
 }
 
 async function placements(rig: Rig): Promise<Array<Array<string>>> {
@@ -59,16 +78,19 @@ async function placements(rig: Rig): Promise<Array<Array<string>>> {
   ]
 }
 
-async function unreportedCache(rig: Rig): Promise<Array<Array<string>>> {
+async function unreportedCache(rig: Rig): Promise<{ readonly rows: Array<Array<string>>; readonly figure: Figure }> {
   const arms = [DEFAULT, APPEND_ONLY, EVERY_STEP]
   const rows = [[`OpenCode ${rig.version}: tokens processed`, OWN_TOOL.name, ...arms.map(({ name }) => name)]]
+  let value = Number.NaN
   for (const task of [READING, SHORT_TURNS]) {
     const bill = await billsOf(rig, task, [OWN_TOOL, ...arms], true)
     const { processed } = bill(OWN_TOOL)
     const ratios = arms.map((arm) => format(bill(arm).processed / processed, "ratio"))
     rows.push([nameOf(task), format(processed, "tokens"), ...ratios])
+    if (task === SHORT_TURNS) value = bill(DEFAULT).processed / bill(APPEND_ONLY).processed
   }
-  return rows
+  const measure = "Twenty short turns on a silent server, against `append-only`"
+  return { rows, figure: { measure, value, unit: "ratio", goal: { atMost: 1.1 } } }
 }
 
 async function billsOf(rig: Rig, task: Task, arms: ReadonlyArray<Arm>, silent = false): Promise<Bills> {
@@ -86,6 +108,6 @@ async function fixedCost(rig: Rig, arm: Arm): Promise<number> {
   return countTokens(ours.join(""))
 }
 
-function nameOf({ kind, steps }: Task): string {
-  return `${kind}, ${steps} steps`
+function nameOf({ kind, steps, ticksAlone }: Task): string {
+  return `${kind}, ${steps} steps${ticksAlone ? ", ticks alone" : ""}`
 }
