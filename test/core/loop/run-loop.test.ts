@@ -30,8 +30,8 @@ test("append-only sends its earlier reminders again, after a restart too", async
 
 test.each([
   ["a reported cache", { cached: Effect.succeed(true) }, 1],
-  ["a long turn", { bytesAfter: () => 8001 }, 1],
-  ["a short turn", { bytesAfter: () => 8000 }, 0],
+  ["a long turn", { bytesAfter: () => 6001 }, 1],
+  ["a short turn", { bytesAfter: () => 6000 }, 0],
 ])("auto keeps the last every-step reminder in its place only where rewriting costs: %s", async (_, signs, kept) => {
   const host = simulate()
   const session = host.open()
@@ -41,6 +41,29 @@ test.each([
   await host.reply(session, todo("check", { index: 0 }))
   expect((await host.step(session, signs)).texts).toEqual(texts.slice(0, kept))
 })
+
+test.each([
+  [2, 0, 1],
+  [5, 0, 4],
+  [2, 9, 1],
+])(
+  "auto adds up short turns: after %d with a list and %d before it, a request holds %d reminders",
+  async (turns, chats, held) => {
+    const host = simulate()
+    const session = host.open()
+    const bytesAfter = (id) =>
+      1000 * (session.messages.length - 1 - session.messages.findIndex((message) => message.id === id))
+    for (let chat = 0; chat < chats; chat++) await host.turn(session)
+    await host.turn(session, create("a", "b"))
+    let texts = []
+    for (let turn = 0; turn < turns; turn++) {
+      await host.prompt(session)
+      texts = (await host.step(session, { bytesAfter })).texts
+      await host.reply(session)
+    }
+    expect(texts).toHaveLength(held)
+  },
+)
 
 test.each([
   ["auto", "b\nThe earlier items are done. The next thing to do is: b\n</system-reminder>"],

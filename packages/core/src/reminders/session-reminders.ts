@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer"
 import type { Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
 import type { Surface } from "../host/host.ts"
-import { Host, type HostError, lastReply, type Part, type Step } from "../host/host.ts"
+import { Host, type HostError, lastReply, type Message, type Part, type Step } from "../host/host.ts"
 import { beforeLastReply, unansweredEdits } from "../journal/journal.ts"
 import { currentList, readOutsideEdits } from "../journal/lists.ts"
 import type { SyncedStep } from "../journal/timeline.ts"
@@ -15,8 +15,8 @@ import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
 import { decide, type ReminderInput } from "./decide.ts"
 
-/** About 2,000 tokens. */
-const LONG_TURN_BYTES = 8000
+/** About 2,000 tokens of tool results, which are mostly code. */
+const MOST_BYTES_READ_AGAIN = 6000
 
 export interface Restored {
   readonly parts: ReadonlyArray<Part>
@@ -65,7 +65,7 @@ export class SessionReminders extends Context.Service<
         let { journal } = synced
         let appendOnly = adaptive ? settings?.appendOnly === true : mode === "append-only"
 
-        if (adaptive && !appendOnly && settings && (yield* rewritingCosts(step).pipe(orReport(false)))) {
+        if (adaptive && !appendOnly && settings && (yield* rewritingCosts(step, journal).pipe(orReport(false)))) {
           // A session gets its surface at the first step that we see. Before that, no request held a part of ours.
           const switching = settings.surface
             ? switchToAppendOnly(step, surface, journal)
@@ -85,12 +85,18 @@ export class SessionReminders extends Context.Service<
   )
 }
 
-/** Many local servers keep a cache without reporting it, so a long turn counts as if it had been cached. */
-function rewritingCosts({ messages, cached, bytesAfter }: Step): Effect.Effect<boolean, HostError> {
+/**
+ * Many local servers keep a cache without reporting it. Each time the reminder moves on, they read the turn behind it again,
+ * so over a session they read all that follows the first prompt to have had one.
+ */
+function rewritingCosts({ messages, cached, bytesAfter }: Step, journal: Journal): Effect.Effect<boolean, HostError> {
+  if (messages.some((message) => message.hasReasoning)) return Effect.succeed(true)
   const answered = messages.slice(0, Math.max(lastReply(messages), 0))
-  const prompt = answered.findLast((message) => message.role === "user")
-  const isLongTurn = prompt !== undefined && bytesAfter(prompt.id) > LONG_TURN_BYTES
-  return isLongTurn || messages.some((message) => message.hasReasoning) ? Effect.succeed(true) : cached
+  const firstList = journal.find((entry) => entry.kind === "list")
+  const listedAt = firstList ? messages.findIndex(({ id }) => id === firstList.anchor?.message) : answered.length
+  const isPrompt = ({ role }: Message): boolean => role === "user"
+  const prompt = answered.slice(0, listedAt + 1).findLast(isPrompt) ?? answered.find(isPrompt)
+  return prompt && bytesAfter(prompt.id) > MOST_BYTES_READ_AGAIN ? Effect.succeed(true) : cached
 }
 
 function recordedParts(journal: Journal, appendOnly: boolean): ReadonlyArray<Part> {
