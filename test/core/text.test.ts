@@ -85,3 +85,10 @@ test("an edit of a long list shows what changed at length, and only the beginnin
     [100, 100],
   ])
 })
+
+test("in a long list, the item that has just started is shown whole, once", () => {
+  const before = Array.from({ length: 51 }, (_, number) => ({ number, content: "x".repeat(300), status: "pending" }))
+  const after = before.with(0, { ...before[0], status: "in_progress" })
+  const length = (before) => resultOf({ before, after, kind: "edit" }).match(/x+/)[0].length
+  expect([length(before), length(after)]).toEqual([300, 159])
+})

@@ -51,6 +51,9 @@ test("an outside edit is picked up by the next step and told, and items keep the
     "1 [in_progress] Build (note: slow)",
     "4 [pending] New",
     "3 [pending] Own",
+    'Details of item 1, from "plan.md":',
+    "  - by noon",
+    "End of its details.",
   ])
 })
 

@@ -244,3 +244,14 @@ function expectOthersUnchanged(before, items, { action, index, item: text }) {
     else expect(now(old)).toEqual(old)
   }
 }
+
+test("an item that still waits is completed, and the result says what it waited for", () => {
+  const list = after(EMPTY, writing([{ content: "Pack" }, { content: "Tape" }, { content: "Post", after: [0, 1] }]))
+  const said = (call) => outcome(list, call).output.split("\n").slice(2)
+  const early = ["2 [completed] Post", "Item 2 was waiting for 1, still open."]
+  expect(said(todo("check", { index: [0, 2] }))).toEqual(early)
+  expect(said(writing(["Pack", "Tape", "Post"].map((content) => ({ content, done: content !== "Tape" }))))).toEqual(
+    early,
+  )
+  expect(said(todo("check", { index: [0, 1, 2] }))).toEqual(["2 [completed] Post"])
+})

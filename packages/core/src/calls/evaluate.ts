@@ -10,6 +10,7 @@ import { isClaimed } from "../list/checks.ts"
 import type { Draft } from "../list/draft.ts"
 import { applyEdit } from "../list/edit.ts"
 import type { Items, List } from "../list/item.ts"
+import { completedEarly } from "../list/progress.ts"
 import { isOpen } from "../list/readiness.ts"
 import { isMostOf, keepUserChecks, leftOut, pairByText } from "../list/replace.ts"
 import { same } from "../list/same.ts"
@@ -72,7 +73,13 @@ export function evaluateCall(
 /** The result of a call, given the list that came of it in the end. */
 export function describeCall(before: List, { list: asked, kind, notes }: EvaluatedCall, { items }: List): string {
   const madeClaim = items.some((item, position) => isClaimed(item) && asked.items[position]?.status === "completed")
-  const lines = [result({ before: before.items, after: items, kind }), madeClaim && remarks.claimed(items), ...notes]
+  const early = kind === "edit" ? completedEarly(before.items, asked.items) : new Map()
+  const lines = [
+    result({ before: before.items, after: items, kind }),
+    early.size > 0 && remarks.completedEarly(early),
+    madeClaim && remarks.claimed(items),
+    ...notes,
+  ]
   return lines.filter(Boolean).join("\n")
 }
 

@@ -3,6 +3,7 @@
 import * as Effect from "effect/Effect"
 import { editList } from "../edit/edit-list.ts"
 import type { Consent } from "../files/access.ts"
+import { skippedIn } from "../files/last-plan.ts"
 import { takeUntoldProblem } from "../files/problems.ts"
 import type { FileAccess } from "../host/host.ts"
 import { enqueue, perSession } from "../host/memory.ts"
@@ -16,6 +17,7 @@ import { readResumable, toOffer } from "../plans/shelf.ts"
 import type { CallMetadata } from "../storage/snapshot.ts"
 import { toMetadata } from "../storage/snapshot.ts"
 import { remarks } from "../text/results.ts"
+import { skippedLines } from "../text/skipped.ts"
 import { ToolName } from "../text/tools.ts"
 import { describeCall, evaluateCall } from "./evaluate.ts"
 import { meaningOf, nameWaitingPlan, prepareLoad } from "./load.ts"
@@ -74,6 +76,7 @@ export const applyCall = Effect.fn("applyCall")(
     const [offer] = looksForWork ? (yield* readResumable(yield* syncIfInDoubt(session))).map(toOffer) : []
     const lines = [
       describeCall(before, proposed, list),
+      ...skippedLines(load ? yield* skippedIn(session, list.file) : []),
       notSaved && remarks.onlyFileSaved(list, notSaved.message),
       yield* takeUntoldProblem(session, list),
       !notSaved && (yield* nameWaitingPlan(session, before, list)),

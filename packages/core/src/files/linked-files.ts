@@ -87,7 +87,10 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
   const trusted = followFile(list, checklist.items)
   const agrees = same(trusted, list)
   // An "ask" was answered when the file was linked, but a denial may have come since.
-  if (!agrees && (yield* host.permission(session, { action: "read", path })) === "deny")
+  if (
+    (!agrees || checklist !== last?.checklist) &&
+    (yield* host.permission(session, { action: "read", path })) === "deny"
+  )
     return { list, problem: { kind: "mayNotRead" } } satisfies Followed
   const doubted = agrees ? undefined : yield* followWithDoubt(session, path, list, checklist, trusted)
   const followed: Followed = doubted ? { list: doubted, isDoubted: true } : agrees ? unchanged : { list: trusted }

@@ -1,9 +1,12 @@
 // A session's list, as the user's interfaces get it.
+import type { Skipped } from "../list/file-item.ts"
 import type { Items } from "../list/item.ts"
 
 export interface View {
   readonly list: Items
   readonly file?: string
+  /** The lines of that file that look like a box or a check, and were not taken for one. */
+  readonly skipped?: ReadonlyArray<Skipped>
   /** The id of the list's entry, by which another session can resume it. */
   readonly entry?: number
   /** What `resume` would bring back. */

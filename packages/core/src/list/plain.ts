@@ -25,6 +25,12 @@ export function escapeForModel(text: string): string {
   return oneLine(text).replace(REMINDER_TAG, "&lt;")
 }
 
+/** The same for several lines, which keep their indentation. */
+export function escapeLinesForModel(text: string): string {
+  const lines = text.split("\n").map((line) => (/^[ \t]*/.exec(line)?.[0] ?? "") + oneLine(line))
+  return lines.join("\n").replace(REMINDER_TAG, "&lt;")
+}
+
 export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, "")}…`
 }

@@ -1,7 +1,8 @@
 // What follows from an edit by itself: statuses pass between an item and its sub-steps, and the next item starts.
 import { replaceItem, withStatus } from "./fields.ts"
-import type { Items, List, Status } from "./item.ts"
-import { isOpen, isOwed, nextItem } from "./readiness.ts"
+import type { Item, Items, List, Status } from "./item.ts"
+import { comparableOf } from "./plain.ts"
+import { isOpen, isOwed, nextItem, waits } from "./readiness.ts"
 import { byNumber, descendants } from "./tree.ts"
 
 /**
@@ -36,6 +37,20 @@ export function followParentRules(edited: Items, marked: ReadonlySet<number>): I
     return item
   })
   return passedUp.reverse()
+}
+
+/** The items that an edit completed although they wait for others, with those others. */
+export function completedEarly(before: Items, after: Items): ReadonlyMap<number, ReadonlyArray<number>> {
+  if (!after.some((item) => item.after)) return new Map()
+  // By text, since a replacement numbers the list anew.
+  const wereOpen = new Set(before.filter(isOpen).map(comparableOf))
+  const isNewlyDone = (item: Item): boolean => item.status === "completed" && wereOpen.has(comparableOf(item))
+  const done = new Set(after.filter(isNewlyDone).map((item) => item.number))
+  const waiting = waits(after.map((item) => (done.has(item.number) ? withStatus(item, "pending") : item)))
+  const stillAwaited = [...done].map(
+    (number) => [number, waiting.get(number)?.filter((other) => !done.has(other)) ?? []] as const,
+  )
+  return new Map(stillAwaited.filter(([, others]) => others.length > 0))
 }
 
 /** Starts the next item unless one is being worked on. A started item with owed sub-steps is only their heading. */

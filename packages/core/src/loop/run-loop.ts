@@ -19,7 +19,7 @@ import type { StartedAction } from "../host/turn.ts"
 import { turnOf } from "../host/turn.ts"
 import type { Refusal } from "../input/refusal.ts"
 import { adopt, syncForStep } from "../journal/timeline.ts"
-import { isOpen } from "../list/readiness.ts"
+import { isOwed } from "../list/readiness.ts"
 import { samePath } from "../paths.ts"
 import { SessionReminders } from "../reminders/session-reminders.ts"
 import { addHandoffs, describeOpenItems } from "../reminders/subagents.ts"
@@ -131,7 +131,7 @@ export class SessionRunLoop extends Context.Service<
         yield* announce(session, "idle")
         if (!(yield* turnOf(session)).lastStep) return undefined
         const { items = [] } = (yield* catchUp(session).pipe(orReport(undefined))) ?? {}
-        const isUnfinished = items.some(isOpen) && !(yield* surfaces.audienceOf(session)).isChild
+        const isUnfinished = items.some(isOwed) && !(yield* surfaces.audienceOf(session)).isChild
         return isUnfinished ? `The todo list is unfinished: ${summarise(items)}.` : undefined
       })
 

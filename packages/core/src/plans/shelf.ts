@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import type { Offer } from "../host/view.ts"
 import { currentEntry, isSubagent, lastRealEdit } from "../journal/journal.ts"
 import type { List } from "../list/item.ts"
-import { isOpen, openItems } from "../list/readiness.ts"
+import { isOwed, openItems } from "../list/readiness.ts"
 import type { Author, Entry, Journal, ListEntry } from "../storage/entry.ts"
 import { sessionOf } from "../storage/sessions.ts"
 import { Store } from "../storage/store.ts"
@@ -48,7 +48,7 @@ export function resumable(saved: ReadonlyArray<SavedList>): ReadonlyArray<SavedL
   const seen = new Set<string>()
   return saved.filter(({ list, wasResumed }) => {
     const key = list.file ?? fingerprintOf(list)
-    return !wasResumed && !seen.has(key) && seen.add(key) && list.items.some(isOpen)
+    return !wasResumed && !seen.has(key) && seen.add(key) && list.items.some(isOwed)
   })
 }
 
@@ -83,7 +83,7 @@ export function toOffer({ entry, list: { items, file }, isSetAside, edited }: Sa
     session: sessionOf(entry.sessionKey),
     isSetAside,
     first: (openItems(items)[0] ?? items[0])?.content ?? "",
-    open: items.filter(isOpen).length,
+    open: items.filter(isOwed).length,
     total: items.length,
     ...(file && { file }),
     time: edited,

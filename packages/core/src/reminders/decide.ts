@@ -3,13 +3,14 @@
 import type { Surface } from "../host/host.ts"
 import { lastReply, type Message, type Part } from "../host/host.ts"
 import type { List } from "../list/item.ts"
-import { isOpen } from "../list/readiness.ts"
+import { isOwed } from "../list/readiness.ts"
 import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
 import { type OutsideChanges, reminder } from "../text/reminders.ts"
 import type { ToolName } from "../text/tools.ts"
 import { nudgeDue } from "./nudge.ts"
 import { isLeftOver, isQuietReminderDue, type ListShown, lastShown, staleAfter } from "./pace.ts"
+import { missingDetails, type PlanNotes, untoldSkipped } from "./plan-notes.ts"
 
 export interface ReminderInput {
   readonly options: Options
@@ -18,6 +19,7 @@ export interface ReminderInput {
   readonly messages: ReadonlyArray<Message>
   readonly journal: Journal
   readonly list: List
+  readonly planNotes: PlanNotes
   /** What was edited, until the model has answered a request that reported it. */
   readonly outsideChanges: ReadonlyArray<OutsideChanges> | undefined
   readonly appendOnly: boolean
@@ -28,7 +30,7 @@ type Files = ReadonlyArray<string>
 /** Whether this is a step at which changed files would bring a reminder. Finding them takes a call to the host. */
 export function isTimeToScan(input: ReminderInput): boolean {
   const { options, messages, journal, list } = input
-  if (options.reminder.mode === "off" || !isMidTurn(input) || !list.items.some(isOpen)) return false
+  if (options.reminder.mode === "off" || !isMidTurn(input) || !hasItemsToDo(list)) return false
   const steps = lastShown(messages, journal)?.stepsSince ?? 0
   return steps > 0 && steps % staleAfter(options) === 0
 }
@@ -40,7 +42,11 @@ export function decide(input: ReminderInput, changed?: Files): Part | undefined 
   if (!place || tools.length === 0) return undefined
   const shown = lastShown(messages, journal)
   const nudged = shouldNudge(input)
-  if (!outsideChanges && !nudged && !shouldRestate(input, shown, changed)) return undefined
+  const details = missingDetails(input)
+  if (!outsideChanges && !nudged && !shouldRestate(input, shown, changed))
+    return details.length > 0
+      ? { message: place.id, text: reminder({ list: undefined, nudge: undefined, details }) }
+      : undefined
   // `every-step` keeps its one wording.
   const isPlain = options.reminder.mode === "every-step"
   // A part that is not stored must come out the same when it is worked out again, and records grow in between.
@@ -53,6 +59,8 @@ export function decide(input: ReminderInput, changed?: Files): Part | undefined 
     brief: isBrief(input, shown, changed),
     leftOver: !isPlain && !outsideChanges && isLeftOver(messages, journal),
     forgotten: !isPlain && !shown && journal.some((entry) => entry.kind === "list" && entry.author === "model"),
+    skipped: untoldSkipped(input, shown !== undefined),
+    details,
   })
   return { message: place.id, text }
 }
@@ -66,6 +74,11 @@ function placeFor({ messages, journal, appendOnly }: ReminderInput): Message | u
   return takesText && !isRetry ? last : undefined
 }
 
+/** An optional item is worth a reminder only once it has been started. */
+function hasItemsToDo({ items }: List): boolean {
+  return items.some((item) => isOwed(item) || item.status === "in_progress")
+}
+
 function shouldNudge({ options, surface, messages }: ReminderInput): boolean {
   return options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
 }
@@ -73,7 +86,7 @@ function shouldNudge({ options, surface, messages }: ReminderInput): boolean {
 function shouldRestate(input: ReminderInput, shown: ListShown | undefined, changed: Files | undefined): boolean {
   const { options, messages, list } = input
   const justShown = messages[lastReply(messages)]?.hasTodoCall
-  if (options.reminder.mode === "off" || justShown || !list.items.some(isOpen)) return false
+  if (options.reminder.mode === "off" || justShown || !hasItemsToDo(list)) return false
   return !shown || !isMidTurn(input) || changed !== undefined || isQuietReminderDue(options, shown)
 }
 

@@ -3,6 +3,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { detailsIn, skippedIn } from "../files/last-plan.ts"
 import type { Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
 import type { Surface } from "../host/host.ts"
@@ -39,12 +40,21 @@ export class SessionReminders extends Context.Service<
       const adaptive = mode === "auto" || mode === "off"
 
       const readInput = Effect.fnUntraced(function* (
-        { tools, messages }: Step,
+        { session, tools, messages }: Step,
         known: Pick<ReminderInput, "surface" | "journal" | "appendOnly">,
-      ): Effect.fn.Return<ReminderInput, StoreError, Store> {
+      ) {
         const list = yield* currentList(known.journal)
         const edits = yield* readOutsideEdits(unansweredEdits(known.journal, messages))
-        return { ...known, options, tools, messages, list, outsideChanges: edits?.byAuthor }
+        const planNotes = { details: yield* detailsIn(session, list), skipped: yield* skippedIn(session, list.file) }
+        return {
+          ...known,
+          options,
+          tools,
+          messages,
+          list,
+          planNotes,
+          outsideChanges: edits?.byAuthor,
+        } satisfies ReminderInput
       })
 
       /**

@@ -5,7 +5,7 @@ import type { Part } from "../host/host.ts"
 import { lastReply } from "../host/host.ts"
 import { currentList } from "../journal/lists.ts"
 import { syncIfInDoubt } from "../journal/timeline.ts"
-import { isOpen } from "../list/readiness.ts"
+import { isOwed } from "../list/readiness.ts"
 import { Store } from "../storage/store.ts"
 import { unfinishedSubagent } from "../text/reminders.ts"
 import type { ReminderInput } from "./decide.ts"
@@ -13,7 +13,7 @@ import type { ReminderInput } from "./decide.ts"
 /** The text to put at the end of a subagent's result, if any. */
 export const describeOpenItems = Effect.fnUntraced(function* (child: string) {
   const { items } = yield* currentList(yield* syncIfInDoubt(child))
-  return items.some(isOpen) ? unfinishedSubagent(items) : undefined
+  return items.some(isOwed) ? unfinishedSubagent(items) : undefined
 })
 
 /** A background subagent's result is a message that no hook can edit, so its open items are sent along with it. */

@@ -1,5 +1,5 @@
 // Items as the lines that a model reads, in results and reminders alike.
-import type { Items } from "../list/item.ts"
+import type { Item, Items } from "../list/item.ts"
 import { escapeForModel, shorten } from "../list/plain.ts"
 import { activeItem, nextItem, openItems, waits } from "../list/readiness.ts"
 import { depths } from "../list/tree.ts"
@@ -13,14 +13,19 @@ export function openLines(items: Items, brief = false): ReadonlyArray<string> {
   const foremost = activeItem(items) ?? nextItem(items)
   const shown = brief ? [foremost ?? open[0] ?? []].flat() : open.slice(0, MOST_NAMED)
   const rest = open.length - shown.length
-  return [...itemLines(shown, items, SHORT), ...(rest > 0 ? [`and ${rest} more open`] : [])]
+  return [...itemLines(shown, items, () => SHORT), ...(rest > 0 ? [`and ${rest} more open`] : [])]
 }
 
-export function itemLines(shown: Items, all: Items, length = Number.POSITIVE_INFINITY): ReadonlyArray<string> {
+export function itemLines(
+  shown: Items,
+  all: Items,
+  lengthOf = (_: Item) => Number.POSITIVE_INFINITY,
+): ReadonlyArray<string> {
   const [depth, waiting] = [depths(shown), waits(all)]
   const hasGroups = all.some((item) => item.group !== undefined && item.group !== all[0]?.group)
   return shown.flatMap((item, position) => {
     const { number, status, content, note, group } = item
+    const length = lengthOf(item)
     const heading =
       hasGroups && group && group !== shown[position - 1]?.group ? [`# ${shorten(escapeForModel(group), SHORT)}`] : []
     const indent = "  ".repeat(depth.get(number) ?? 0)

@@ -1,10 +1,12 @@
 // Reminders, and other text that is added to a request.
 import type { Change } from "../list/changes.ts"
+import type { Skipped } from "../list/file-item.ts"
 import type { Item, Items, List } from "../list/item.ts"
 import { escapeForModel, shorten } from "../list/plain.ts"
 import { activeItem, nextItem } from "../list/readiness.ts"
 import { openLines, SHORT } from "./lines.ts"
 import { firstFew, path, quote } from "./quote.ts"
+import { skippedLines } from "./skipped.ts"
 import { preferred, type ToolName } from "./tools.ts"
 
 const MOST_FILES_NAMED = 2
@@ -31,10 +33,14 @@ export interface Reminder {
   readonly leftOver?: boolean
   /** A compaction has taken the list out of the conversation. */
   readonly forgotten?: boolean
+  /** The linked file's skipped lines, and a text for each item whose details are due. */
+  readonly skipped?: ReadonlyArray<Skipped>
+  readonly details?: ReadonlyArray<string>
 }
 
 /** It may stand inside a tool result, where a model is right to distrust an order, so it states only facts. */
-export function reminder({ list, outsideChanges = [], changed, nudge, brief, leftOver, forgotten }: Reminder): string {
+export function reminder(parts: Reminder): string {
+  const { list, outsideChanges = [], changed, nudge, brief, leftOver, forgotten, skipped = [], details = [] } = parts
   const open = list ? openLines(list.items, brief) : []
   const lines = ['<system-reminder source="todo">']
   for (const edits of outsideChanges) {
@@ -55,9 +61,10 @@ export function reminder({ list, outsideChanges = [], changed, nudge, brief, lef
     const source = list?.file && !brief ? `, from ${path(list.file)}, whose boxes follow the list` : ""
     lines.push(`Open todos${leftOver ? ", left from an earlier request" : ""}${source}:`, ...open)
   }
+  lines.push(...skippedLines(skipped))
   if (list && changed) lines.push(...changedFiles(activeItem(list.items), changed))
   if (list && forgotten && !leftOver) lines.push(...whereWorkStands(list.items))
-  return [...lines, "</system-reminder>"].join("\n")
+  return [...lines, ...details, "</system-reminder>"].join("\n")
 }
 
 function changedFiles(active: Item | undefined, unrecorded: ReadonlyArray<string>): ReadonlyArray<string> {

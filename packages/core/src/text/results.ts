@@ -1,8 +1,8 @@
 // What a call that succeeded answers.
 import type { Items, List } from "../list/item.ts"
-import { Status } from "../list/item.ts"
+import { MAX_CHARACTERS, Status } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
-import { count, openItems } from "../list/readiness.ts"
+import { activeItem, count, openItems } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
 import { byNumber } from "../list/tree.ts"
 import { claims } from "./checks.ts"
@@ -35,6 +35,13 @@ export const remarks = {
     `Left out, though still open: ${firstFew(items, (item) => quote(item.content), "items").join(", ")}.`,
   ignored: (parts: ReadonlyArray<string>): string =>
     `Ignored, and not in the list: ${firstFew(parts, quote, "parts").join(", ")}.`,
+  completedEarly: (waits: ReadonlyMap<number, ReadonlyArray<number>>): string =>
+    firstFew(
+      [...waits],
+      ([number, others]) =>
+        `Item ${number} was waiting for ${firstFew(others, String, "items").join(", ")}, still open.`,
+      "items.",
+    ).join(" "),
   setAside: (tools: ReadonlyArray<ToolName>): string =>
     `The old list was set aside${tools.includes("todo") ? "; the resume action brings it back" : ""}.`,
   claimed: (items: Items): string =>
@@ -64,5 +71,11 @@ function excerpt(before: Items | undefined, after: Items): ReadonlyArray<string>
     return [before && item.status === "pending" ? { ...item, content: shorten(item.content, GLIMPSE) } : item]
   })
   const tally = Status.literals.flatMap((status) => (count(after, status) ? `${count(after, status)} ${status}` : []))
-  return [...itemLines(shown, after, SHORT), `Showing ${shown.length} of ${after.length}: ${tally.join(", ")}.`]
+  // The item that has just started is the job, so it is not cut.
+  const active = activeItem(after)
+  const started = before && earlier.get(active?.number ?? -1)?.status === "in_progress" ? undefined : active
+  return [
+    ...itemLines(shown, after, (item) => (item === started ? MAX_CHARACTERS : SHORT)),
+    `Showing ${shown.length} of ${after.length}: ${tally.join(", ")}.`,
+  ]
 }

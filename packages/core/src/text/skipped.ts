@@ -3,7 +3,7 @@ import type { Skipped } from "../list/file-item.ts"
 
 const MOST_LINES_NAMED = 10
 
-export const REASONS: Record<Skipped["reason"], string> = {
+const REASONS: Record<Skipped["reason"], string> = {
   boxInCode: "a box in a code block",
   boxHidden: "a box in a comment, a tag or front matter",
   boxWithoutText: "a box with no text",
@@ -21,4 +21,8 @@ export function skippedPhrases(skipped: ReadonlyArray<Skipped>): ReadonlyArray<s
     const rest = all.length > named.length ? ` and ${all.length - named.length} more` : ""
     return `${all.length === 1 ? "line" : "lines"} ${named.join(", ")}${rest}: ${REASONS[reason]}`
   })
+}
+
+export function skippedLines(skipped: ReadonlyArray<Skipped>): ReadonlyArray<string> {
+  return skippedPhrases(skipped).map((phrase) => `Skipped ${phrase}`)
 }

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { EditContext } from "../edit/edit-list.ts"
 import { editList } from "../edit/edit-list.ts"
-import { readView } from "../edit/publish.ts"
+import { readView, withSkipped } from "../edit/publish.ts"
 import type { PermissionNeeded } from "../files/access.ts"
 import { exportList } from "../files/export.ts"
 import type { FoundChecklist } from "../files/find.ts"
@@ -77,7 +77,8 @@ const visibleJournal = Effect.fnUntraced(function* (session: string, undo: Stage
 const viewOf = Effect.fnUntraced(function* (session: string | undefined, journal: Journal) {
   const view = yield* readView(journal, session === undefined || (yield* turnOf(session)).lastStep === undefined)
   if (session === undefined || view.file === undefined) return view
-  return { ...view, list: (yield* enqueue(session, withFileEdits(session, yield* currentList(journal)))).items }
+  const { items } = yield* enqueue(session, withFileEdits(session, yield* currentList(journal)))
+  return yield* withSkipped(session, { ...view, list: items })
 })
 
 /** Gives a remark for the user, if there is one. */

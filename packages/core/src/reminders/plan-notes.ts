@@ -1,0 +1,43 @@
+// What a reminder says of a linked file beyond its items: details, and skipped lines.
+import type { Details } from "../list/details.ts"
+import type { Skipped } from "../list/file-item.ts"
+import type { Entry } from "../storage/entry.ts"
+import { detailsText } from "../text/details.ts"
+import type { ReminderInput } from "./decide.ts"
+
+export interface PlanNotes {
+  readonly details: ReadonlyArray<Details>
+  readonly skipped: ReadonlyArray<Skipped>
+}
+
+/** A model may mark any number of items as in progress. */
+const MOST_AT_ONCE = 6
+
+/**
+ * Details are given unless the request holds them already. That one rule covers every way in which an item starts, and
+ * also a compaction, an undo and an edit of the file.
+ */
+export function missingDetails({
+  list,
+  planNotes,
+  journal,
+  messages,
+  appendOnly,
+}: ReminderInput): ReadonlyArray<string> {
+  const holds = (entry: Entry, text: string): boolean =>
+    entry.kind === "reminder" &&
+    entry.text.includes(text) &&
+    messages.findLastIndex(({ id }) => id === entry.anchor?.message) >= 0
+  return planNotes.details
+    .map((details) => detailsText(list.file ?? "", details))
+    .filter((text) => !appendOnly || journal.findLastIndex((entry) => holds(entry, text)) < 0)
+    .slice(0, MOST_AT_ONCE)
+}
+
+/** A model that links a file is told in the result. Otherwise it is told when the list is new to it. */
+export function untoldSkipped({ planNotes, outsideChanges }: ReminderInput, wasShown: boolean): PlanNotes["skipped"] {
+  const isNew = outsideChanges?.some(
+    ({ by, changes }) => by === "user" && changes.every(({ kind }) => kind === "added"),
+  )
+  return isNew || !wasShown ? planNotes.skipped : []
+}
