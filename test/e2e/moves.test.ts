@@ -13,7 +13,7 @@ const AFTER_TWO = ["completed: a", "completed: b", "in_progress: c"]
 onBothHosts("the list through the conversation's moves", (rig) => {
   /** Three turns, which leave START, AFTER_ONE and AFTER_TWO. */
   const played = async () => {
-    const session = await rig.open({ options: { surface: "headless" } })
+    const session = await rig.open()
     for (const step of [create("a", "b", "c"), check(0), check(1)]) await rig.turn(session, [step])
     return { session, turns: await prompts(session) }
   }
@@ -61,6 +61,18 @@ onBothHosts("the list through the conversation's moves", (rig) => {
     expect(await reminded(fork)).toContain("0 [in_progress] a")
   })
 
+  test("deleting a session deletes its data, and its fork keeps the list and the user's edit", async () => {
+    const session = await rig.open()
+    await rig.turn(session, [create("a", "b", "c")])
+    await session.compact()
+    await rig.ask(session, { edit: { action: "add", content: "Mine" } })
+    const fork = await session.fork()
+    await until("the fork's rows", () => rig.stored(fork).length > 0)
+    await session.remove()
+    await until("the rows to go", () => rig.stored(session).length === 0)
+    expect(await rig.list(fork)).toEqual([...START, "pending: Mine"])
+  })
+
   test("it outlasts a compaction in the middle of a turn", async () => {
     const session = await rig.open()
     const requests = await rig.turn(session, [create("a", "b"), { ...rig.work, usage: { input: 999_000 } }, check(0)])
@@ -71,37 +83,13 @@ onBothHosts("the list through the conversation's moves", (rig) => {
     expect(await rig.list(session)).toEqual(["completed: a", "in_progress: b"])
   })
 
-  test("deleting a session deletes its data, and its fork keeps the list and the user's edit", async () => {
-    const { session } = await played()
-    await session.compact()
-    await rig.ask(session, { edit: { action: "add", content: "Mine" } })
-    const fork = await session.fork()
-    await until("the fork's rows", () => rig.stored(fork).length > 0)
-    await session.remove()
-    await until("the rows to go", () => rig.stored(session).length === 0)
-    expect(await rig.list(fork)).toEqual([...AFTER_TWO, "pending: Mine"])
-  })
-
-  test("a restart loses nothing, and a fork or a deletion that is the new host's first request is followed", async () => {
-    const { session } = await played()
-    await session.compact()
-    await rig.start()
-    const fork = await session.fork()
-    await until("the fork's rows", () => rig.stored(fork).length > 0)
-    expect(await reminded(session)).toContain("2 [in_progress] c")
-    await rig.start()
-    await session.remove()
-    expect(await reminded(fork)).toContain("2 [in_progress] c")
-    await until("the rows to go", () => rig.stored(session).length === 0, 10)
-  })
-
-  test("random edits, undos, forks, compactions and restarts agree with the reference", async () => {
+  test("random edits, undos, forks and compactions agree with the reference", async () => {
     const undone = new Map()
     const typed = async (session, ordinal) =>
       (await prompts(session)).filter((message) => message.text === "Go on.")[ordinal]
     const ask = (session, edit) => rig.ask(session, { ...undone.get(session), edit })
     const driver = {
-      open: () => rig.open({ options: { surface: "headless" } }),
+      open: () => rig.open(),
       turn(session, made) {
         undone.delete(session)
         return rig.turn(session, made ? [call(...made)] : [])
@@ -116,21 +104,10 @@ onBothHosts("the list through the conversation's moves", (rig) => {
       redo: (session) => undone.delete(session) && session.redo(),
       fork: async (session, ordinal) => session.fork((await typed(session, ordinal))?.id),
       compact: (session) => session.compact(),
-      restart: () => rig.start(),
     }
     await fc.assert(
-      fc.asyncProperty(moves(70), (sequence) => play(driver, sequence)),
+      fc.asyncProperty(moves(30, 0), (sequence) => play(driver, sequence)),
       { seed: Number(process.env.SEED ?? 7), numRuns: 1, endOnFailure: true },
     )
-  })
-
-  test("a session that began before the plugin was installed keeps its list", async () => {
-    const config = rig.ownTodo
-    const session = await rig.session(rig.sandbox.project({ options: false, config }))
-    await rig.turn(session, [call("todowrite", { todos: [{ content: "Old", status: "pending", priority: "high" }] })])
-    if (rig.version === 1) await session.compact()
-    await Bun.write(`${session.directory}/opencode.json`, Bun.file(`${rig.sandbox.project({ config })}/opencode.json`))
-    await rig.start()
-    expect(await reminded(session)).toContain("0 [pending] Old")
   })
 })

@@ -109,6 +109,9 @@ export function onBothHosts(name, body) {
 
 export const stopHosts = () => Promise.all(all.map((rig) => rig.stop()))
 
+/** Settings that many tests share, and with them a project. */
+export const EAGER = { options: { reminder: { mode: "append-only", staleAfter: 1 } } }
+
 export const write = (...items) => call("todowrite", { todos: list(...items) })
 export const create = (...items) => call("todo", { action: "create", items })
 export const check = (index) => call("todo", { action: "check", index })
