@@ -13,7 +13,7 @@ test("the defaults are the documented ones", async () => {
 test("true and false switch a group, and a part of a group keeps the other defaults", () => {
   const { options, problems } = decodeOptions({ continue: true, nudge: false, hud: { rows: 4 } })
   expect([options.continue, options.nudge, options.hud, problems]).toEqual([
-    { limit: 5 },
+    { limit: undefined },
     false,
     { key: "<leader>d", editKey: "<leader>o", rows: 4 },
     [],

@@ -46,7 +46,7 @@ test("a sound installation is described, with the options that apply", async () 
     "OpenCode 1",
     `  In use: ~/project/opencode.json lists CLONE (${THIS_COPY.version})`,
     `  Checklist: ~/project/tui.json lists CLONE (${THIS_COPY.version})`,
-    expect.stringMatching(/^ {2}Options: .*"continue":\{"limit":5\}/),
+    expect.stringMatching(/^ {2}Options: .*"continue":\{\}/),
   ])
   expect([exit, database, advice]).toEqual([0, expect.stringContaining("not made yet"), "Nothing to mend."])
 })

@@ -18,7 +18,7 @@ export interface Options {
   readonly reminder: { readonly mode: typeof Mode.Type; readonly staleAfter: number | undefined }
   readonly nudge: { readonly after: number; readonly every: number } | false
   readonly surface: typeof SurfaceOption.Type
-  readonly continue: { readonly limit: number } | false
+  readonly continue: { readonly limit: number | undefined } | false
   readonly verify: string | false
   readonly hud: { readonly key: string; readonly editKey: string; readonly rows: number } | false
 }
@@ -75,7 +75,12 @@ const OPTIONS: Option<Options> = group<Options>({
   surface: ["Whether someone is watching.", value(SurfaceOption, `one of ${quoted(SurfaceOption.literals)}`, "auto")],
   continue: [
     "Sends an agent that stops with work open back to it.",
-    feature(false, { limit: ["Continuations for each message of the user's.", atLeast(1, 5)] }),
+    feature(false, {
+      limit: [
+        "Continuations for each message of the user's. Unset, they go on while the work does.",
+        atLeast(1, undefined),
+      ],
+    }),
   ],
   verify: [
     "A command that must pass before the last item closes.",

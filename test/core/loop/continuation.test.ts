@@ -40,11 +40,16 @@ test("only the end of a long reply counts", () => {
 
 test("settling an item counts as progress even if the list was replaced, and reopening one does not", () => {
   const fruitless = (...items) =>
-    extendStreak({ ...NO_STREAK, count: 1, settled: ["a"] }, 5, listOf(...items).items, { reply: "", waiting: false })
-      .fruitless
+    extendStreak({ ...NO_STREAK, count: 1, settled: ["a"] }, 5, { items: listOf(...items).items, reply: "" }).fruitless
   expect([
     fruitless("completed: b", "pending: c"),
     fruitless("completed: a", "pending: c"),
     fruitless("pending: a"),
   ]).toEqual([0, 1, 1])
+})
+
+test("with no limit set, a model that changes a file in every turn is given up on after 100", () => {
+  const turn = { items: listOf("pending: a").items, reply: "", changedFile: true }
+  const after = (count) => extendStreak({ ...NO_STREAK, count }, undefined, turn)
+  expect([after(99).count, after(100)]).toEqual([100, "give up"])
 })

@@ -3,18 +3,22 @@ import type { Items } from "../list/item.ts"
 import { isOpen, readyItems } from "../list/readiness.ts"
 import { asks } from "./question.ts"
 
-const FRUITLESS_LIMIT = 2
+const FRUITLESS_IN_A_ROW = 2
+/** These two apply where the user has set no limit. The ceiling ends a model that changes files for ever. */
+const FRUITLESS_IN_ALL = 5
+const CEILING = 100
 
 /** The continuations since the user's last message. */
 export interface Streak {
   readonly count: number
-  /** How many in a row have settled nothing. */
+  /** How many have got nowhere: in a row, and in all. */
   readonly fruitless: number
+  readonly allFruitless: number
   /** The items that were settled when the last one was sent. */
   readonly settled: ReadonlyArray<string>
 }
 
-export const NO_STREAK: Streak = { count: 0, fruitless: 0, settled: [] }
+export const NO_STREAK: Streak = { count: 0, fruitless: 0, allFruitless: 0, settled: [] }
 
 export interface Ending {
   /** The text of the last reply. */
@@ -27,13 +31,26 @@ export function hasWork(items: Items): boolean {
   return readyItems(items).length > 0
 }
 
+export interface Turn extends Ending {
+  readonly items: Items
+  /** Since the last continuation. */
+  readonly changedFile: boolean
+  /** Nobody is watching, and the session was started on a plan, so that plan is its order. */
+  readonly isUnattended: boolean
+}
+
 /** The streak with one more continuation, or why there is none: the session may rest, or it is given up on. */
-export function extendStreak(streak: Streak, limit: number, items: Items, ending: Ending): Streak | "rest" | "give up" {
-  if (!hasWork(items) || ending.waiting || asks(ending.reply)) return "rest"
+export function extendStreak(streak: Streak, limit: number | undefined, turn: Turn): Streak | "rest" | "give up" {
+  const { items } = turn
+  if (!hasWork(items) || turn.waiting || (asks(turn.reply) && !turn.isUnattended)) return "rest"
   const settled = items.flatMap((item) => (isOpen(item) ? [] : [item.content]))
-  const progressed =
+  const hasSettled =
     settled.length > streak.settled.length || settled.some((content) => !streak.settled.includes(content))
-  const fruitless = streak.count === 0 || progressed ? 0 : streak.fruitless + 1
-  if (streak.count >= limit || fruitless >= FRUITLESS_LIMIT) return "give up"
-  return { count: streak.count + 1, fruitless, settled }
+  const isFruitless = streak.count > 0 && !hasSettled && !(limit === undefined && turn.changedFile)
+  const fruitless = isFruitless ? streak.fruitless + 1 : 0
+  const allFruitless = streak.allFruitless + Number(isFruitless)
+  const isSpent =
+    limit === undefined ? streak.count >= CEILING || allFruitless >= FRUITLESS_IN_ALL : streak.count >= limit
+  if (isSpent || fruitless >= FRUITLESS_IN_A_ROW) return "give up"
+  return { count: streak.count + 1, fruitless, allFruitless, settled }
 }

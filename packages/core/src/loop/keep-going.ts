@@ -3,13 +3,14 @@
 import * as Effect from "effect/Effect"
 import { plural, summarise } from "../describe.ts"
 import type { Task } from "../host/faults.ts"
-import { Host } from "../host/host.ts"
+import { Host, type Surface } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
 import { turnOf } from "../host/turn.ts"
 import { changedFiles } from "../host/work.ts"
 import { isSubagent } from "../journal/journal.ts"
 import { currentList } from "../journal/lists.ts"
 import { syncIfInDoubt } from "../journal/timeline.ts"
+import type { List } from "../list/item.ts"
 import type { Journal } from "../storage/entry.ts"
 import { continuation } from "../text/continuation.ts"
 import type { Ending, Streak } from "./continuation.ts"
@@ -20,47 +21,60 @@ interface State {
   streak?: Streak | undefined
   /** The turn has edited the list or changed a file. */
   didWork: boolean
+  /** Since the last continuation. */
+  changedFile: boolean
+  isUnattended: boolean
 }
 
-const stateOf = perSession((): State => ({ didWork: false }), {
-  prompt: (state) => Object.assign(state, { streak: NO_STREAK, didWork: false }),
+const stateOf = perSession((): State => ({ didWork: false, changedFile: false, isUnattended: false }), {
+  prompt: (state) => Object.assign(state, { streak: NO_STREAK, didWork: false, changedFile: false }),
   halt: (state) => Object.assign(state, { streak: undefined }),
 })
 
 export const noteListEdit = (session: string): Task<unknown, never> =>
   Effect.map(stateOf(session), (state) => Object.assign(state, { didWork: true }))
 
-/** Before a step: finds out whether the last reply changed a file, while that still matters. */
-export const noteChangedFiles = Effect.fnUntraced(function* (session: string) {
+/** Before a step of a session with a list. Whether the last reply changed a file is read only while that still matters. */
+export const noteStep = Effect.fnUntraced(function* (session: string, list: List, surface: Surface) {
   const [host, state, { actions }] = [yield* Host, yield* stateOf(session), yield* turnOf(session)]
+  state.isUnattended = surface === "headless" && host.startingFile !== undefined && list.file !== undefined
   const reply = actions.at(-1)?.message
-  if (!host.options.continue || !state.streak || state.didWork || !reply) return
+  if (!host.options.continue || !state.streak || state.changedFile || !reply) return
   const work = (yield* host.readTranscript(session, reply)).find(({ id }) => id === reply)?.work
-  state.didWork = work !== undefined && changedFiles(work).length > 0
+  state.changedFile = work !== undefined && changedFiles(work).length > 0
+  state.didWork ||= state.changedFile
 })
+
+function isDue({ streak, didWork, isUnattended }: State): boolean {
+  return streak !== undefined && (didWork || isUnattended)
+}
 
 /** Whether a continuation may follow, should the turn end with work open. */
 export const mayContinue = Effect.fnUntraced(function* (session: string, journal: Journal) {
   if (!(yield* Host).options.continue) return false
-  const [{ streak, didWork }, { lastStep }] = [yield* stateOf(session), yield* turnOf(session)]
-  return (
-    streak !== undefined && didWork && !isSubagent(journal) && !lastStep?.planning && Boolean(lastStep?.tools.length)
-  )
+  const [state, { lastStep }] = [yield* stateOf(session), yield* turnOf(session)]
+  return isDue(state) && !isSubagent(journal) && !lastStep?.planning && Boolean(lastStep?.tools.length)
 })
 
 /** Gives the message to continue the session with, if any. */
 export const continueOrRest = Effect.fn("continueOrRest")(function* (session: string, ending: Ending) {
   const [host, state] = [yield* Host, yield* stateOf(session)]
-  if (!host.options.continue || !state.streak || !state.didWork) return undefined
+  if (!host.options.continue || !isDue(state)) return undefined
   const journal = yield* syncIfInDoubt(session)
   if (!state.streak || !(yield* mayContinue(session, journal))) return undefined
   const { items } = yield* currentList(journal)
-  const streak = extendStreak(state.streak, host.options.continue.limit, items, ending)
+  const { changedFile, isUnattended } = state
+  const streak = extendStreak(state.streak, host.options.continue.limit, {
+    ...ending,
+    items,
+    changedFile,
+    isUnattended,
+  })
   if (streak === "give up") {
     host.notify(`Stopped continuing after ${plural(state.streak.count, "turn")}: ${summarise(items)}.`)
     state.streak = undefined
   }
   if (typeof streak === "string") return undefined
-  state.streak = streak
+  Object.assign(state, { streak, changedFile: false })
   return continuation(items)
 })

@@ -28,7 +28,7 @@ import { Store } from "../storage/store.ts"
 import { guidance, ToolName } from "../text/tools.ts"
 import type { Ending } from "./continuation.ts"
 import { hasWork } from "./continuation.ts"
-import { continueOrRest, mayContinue, noteChangedFiles, noteListEdit } from "./keep-going.ts"
+import { continueOrRest, mayContinue, noteListEdit, noteStep } from "./keep-going.ts"
 import { Surfaces } from "./surfaces.ts"
 
 /** What to change in a request. */
@@ -102,7 +102,7 @@ export class SessionRunLoop extends Context.Service<
 
         const restored = yield* restore({ ...request, tools }, surface).pipe(orReport(undefined))
         const input = purpose === "step" ? restored?.input : undefined
-        if (input?.list.items.length) yield* noteChangedFiles(session).pipe(orReport(undefined))
+        if (input?.list.items.length) yield* noteStep(session, input.list, surface).pipe(orReport(undefined))
         if (purpose === "step") yield* announce(session, "step")
         const handoffs = input ? yield* addHandoffs(session, input).pipe(orReport([])) : []
         const reminders = input ? yield* todoReminders.add(session, input).pipe(orReport([])) : []
