@@ -1,22 +1,102 @@
 import { afterAll, expect, setDefaultTimeout, test } from "bun:test"
-import { gate, ownRig, write } from "../test/support/hosts.ts"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { CHECKOUT, writeFiles } from "#harness/host/sandbox"
+import { doctor } from "#plugin/command/doctor"
+import { calls, check, gate, ownRig, prompts, together, write } from "../test/support/hosts.ts"
 import { closeBrowser, openApp, screenshot } from "./support/browser.ts"
+import { eventually, expectToFit, HTML, hardList, PLAN, workOnPlan } from "./support/plan.ts"
 
-setDefaultTimeout(180_000)
-afterAll(closeBrowser)
+setDefaultTimeout(300_000)
 
 const rig = ownRig(1)
+afterAll(() => Promise.all([closeBrowser(), rig.stop()]))
 
-test("OpenCode 1's web app shows a list in its dock while the model works", async () => {
-  const session = await rig.open()
-  const thinking = gate()
-  const turn = rig.turn(session, [write("in_progress: Rename", "pending: Release"), thinking.step])
-  await thinking.reached
+const open = () => rig.open({ files: { "TODO.md": PLAN } })
+const table = async (session) => (await session.send("GET", "/todo")).map((row) => `${row.status}: ${row.content}`)
+const diagnosis = async (session) => (await Effect.runPromise(doctor(session.directory, rig.sandbox.env))).output
+
+test("OpenCode 1's dock shows a linked plan in every state, the user's edits, and a list that is hard to draw", async () => {
+  const session = await open()
+  const [first, second, third] = [gate(rig.work), gate(hardList), gate()]
+  const turn = rig.turn(session, [...workOnPlan(rig), first.step, second.step, third.step], "Work through TODO.md.")
+  await first.reached
   await using page = await openApp(rig, session)
   const dock = page.locator("[data-component=session-todo-dock]")
-  await dock.waitFor()
-  expect(await dock.innerText()).toContain("Release")
+  const rows = dock.locator("[data-component=checkbox]")
+  const shown = () =>
+    rows.evaluateAll((all) =>
+      all.map(
+        (row) => `${row.dataset.state}: ${row.querySelector("[data-component=text-strikethrough] > span").textContent}`,
+      ),
+    )
+  await eventually(shown, [
+    "completed: Find every use of parseConfig — verified",
+    "pending: Rename the call sites",
+    "completed: ↳ In the loader",
+    "in_progress: ↳ In the plugins",
+    "pending: Update the tests — claimed, needs bun test",
+    "pending: Update the changelog — blocked: needs the version number",
+    "pending: Release — waits for “Update the tests”, “Update the changelog”",
+  ])
+  await rows.last().scrollIntoViewIfNeeded()
   await screenshot(page, "dock")
-  thinking.open()
+
+  await rig.ask(session, { edit: { action: "mark", index: 6, was: "Release", status: "cancelled" } })
+  await eventually(async () => (await shown())[6], "cancelled: Release")
+  const file = join(session.directory, "TODO.md")
+  writeFileSync(file, `${await Bun.file(file).text()}- [ ] Announce it\n`)
+  first.open()
+  await eventually(async () => (await shown())[7], "pending: Announce it")
+
+  second.open()
+  await dock.getByLabel("0 of 300 todos completed").waitFor()
+  expect((await shown())[1]).toBe(`pending: ${HTML} — blocked: ${HTML}`)
+  expect(await dock.locator("img, b").count()).toBe(0)
+  await screenshot(page, "dock-hard")
+  await expectToFit(dock)
+  third.open()
   await turn
+})
+
+test("the host's table follows both tools in one step, undo, redo and fork", async () => {
+  const session = await open()
+  await rig.turn(session, [together(write("in_progress: a", "pending: b", "pending: c"), check(0))])
+  const earlier = ["completed: a", "in_progress: b", "pending: c"]
+  await eventually(() => table(session), earlier)
+  await rig.turn(session, [check(1)])
+  const later = ["completed: a", "completed: b", "in_progress: c"]
+  await eventually(() => table(session), later)
+
+  const secondPrompt = (await prompts(session))[1].id
+  await session.undo(secondPrompt)
+  await eventually(() => table(session), earlier)
+  await session.redo()
+  await eventually(() => table(session), later)
+
+  const fork = await session.fork(secondPrompt)
+  await rig.turn(fork, [])
+  await eventually(() => table(fork), earlier)
+  expect(await table(session)).toEqual(later)
+  expect(await diagnosis(session)).not.toContain("dock")
+})
+
+test("without the host's private service the table stays empty, the list works, and doctor says what is lost", async () => {
+  const spec = join(rig.sandbox.root, "out-of-reach")
+  // After an `await`, no fiber of the host's is the current one.
+  writeFiles(spec, {
+    "package.json": JSON.stringify({ name: "out-of-reach", type: "module", main: "index.js" }),
+    "index.js": `import plugin from ${JSON.stringify(join(CHECKOUT, "packages/plugin-todo/src/server.ts"))}
+      export default { id: plugin.id, async server(input, options) {
+        const hooks = await plugin.server(input, options)
+        return { ...hooks, config: async (config) => hooks.config(await config) }
+      } }`,
+  })
+  const session = await rig.open({ spec })
+  await rig.turn(session, [write("in_progress: a", "pending: b"), check(0)])
+  expect(await rig.list(session)).toEqual(["completed: a", "in_progress: b"])
+  expect(await table(session)).toEqual([])
+  expect((await calls(session))[0].metadata.todos).toHaveLength(2)
+  expect(await diagnosis(session)).toContain("the dock of its web and desktop apps stays empty")
 })

@@ -17,6 +17,13 @@ export function tally(counts: Counts, order: ReadonlyArray<keyof Counts>): Reado
   return order.flatMap((name) => (counts[name] > 0 ? `${counts[name]} ${name}` : []))
 }
 
+/** Why an item cannot go on, or nothing if it can. Other items are named by their numbers, unless `nameOf` is given. */
+export function holdUp(item: ShownItem, nameOf: (number: number) => string = String): string {
+  if (item.state === "blocked") return oneLine(item.note ?? "")
+  if (item.state === "claimed") return `claimed, needs ${oneLine(item.awaits?.join(" and ") ?? "")}`
+  return item.state === "waiting" ? `waits for ${item.waitsFor.map(nameOf).join(", ")}` : ""
+}
+
 const CLOSERS: Record<NonNullable<WorkRecord["closedBy"]>, string> = {
   model: "the model",
   user: "the user",

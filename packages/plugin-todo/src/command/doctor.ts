@@ -9,6 +9,7 @@ import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
 import { examineHost, type Findings } from "../install/examine.ts"
 import { THIS_COPY } from "../install/package.ts"
+import { findLostDock } from "../opencode1/host-table.ts"
 import { PROFILES } from "../profiles.ts"
 import { ID, switchedOff } from "../protocol.ts"
 import { findProject } from "./project.ts"
@@ -23,6 +24,7 @@ export const doctor = Effect.fnUntraced(function* (folder: string, env = process
   const problems = new Set([
     ...sections.flatMap((section) => section.problems),
     !hosts.some(({ isListed }) => isListed) && `No opencode.json that applies to ${folder} lists the plugin.`,
+    findLostDock(env),
     switchedOff(env) && "OPENCODE_TODO_DISABLE is set, which turns the plugin off.",
   ])
   const advice = [...problems].flatMap((problem) => (problem ? [`- ${oneLine(problem)}`] : []))

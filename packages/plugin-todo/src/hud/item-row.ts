@@ -1,4 +1,5 @@
 // One item on one row, the same in the checklist and in the editor.
+import { holdUp } from "#core/describe"
 import { oneLine } from "#core/list/plain"
 import type { ShownItem, State } from "#core/list/present"
 import { isOpen } from "#core/list/readiness"
@@ -50,11 +51,11 @@ function content(item: ShownItem): Span {
   return isOpen(item) ? { text, tone: "text" } : { text, tone: "muted", strike: true }
 }
 
-function remarks({ state, note, awaits = [], waitsFor, leftOpen }: ShownItem): Row {
+function remarks(item: ShownItem): Row {
+  const { state, leftOpen } = item
+  const reason = holdUp(item)
   const all: ReadonlyArray<Span | false> = [
-    state === "blocked" && !!note && warning(` — ${oneLine(note)}`),
-    state === "claimed" && warning(` — claimed, needs ${oneLine(awaits.join(" and "))}`),
-    state === "waiting" && muted(` — waits for ${waitsFor.join(", ")}`),
+    reason !== "" && (state === "waiting" ? muted : warning)(` — ${reason}`),
     state === "verified" && { text: " · verified", tone: "success" },
     leftOpen > 0 && warning(` ↳ ${leftOpen} left open`),
   ]

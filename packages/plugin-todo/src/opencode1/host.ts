@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { type HostError, startingAt } from "#core/host/host"
+import { answerQuestion } from "#core/user/actions"
 import type { Adapter } from "../edge/edge.ts"
 import { strictest } from "../edge/file-permissions.ts"
 import { callHost } from "../edge/host-call.ts"
@@ -12,6 +13,7 @@ import { firstLineHost, KILO, variableOf } from "../profiles.ts"
 import { ATTENDED_CLIENTS, PLAN_AGENT } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
 import { type Envelope, seal } from "./channel.ts"
+import type { Dock } from "./dock.ts"
 import { type HostMessage, inOrderWritten, toStored } from "./messages.ts"
 import { denies, filePermissions, verdictOn } from "./permissions.ts"
 import { type Client, quietly, report, subcommand, underTerminalInterface } from "./report.ts"
@@ -44,6 +46,14 @@ const readMessages = Effect.fnUntraced(function* (
   return startingAt(from, messages, ({ info }) => info.id)
 })
 
+/** The list that an interface would show, with the messages from `undoneFrom` on undone. */
+export const listShown = Effect.fnUntraced(function* (client: Client, session: string, undoneFrom: string | undefined) {
+  const read = (messageID: string): Effect.Effect<HostMessage, HostError> =>
+    ask("read a message", () => client.session.message({ path: { id: session, messageID }, throwOnError: true }))
+  const undoneAt = undoneFrom === undefined ? undefined : (yield* read(undoneFrom)).info.time.created
+  return (yield* answerQuestion({ session, undoneAt, undoneFrom })).list
+})
+
 export function send(client: Client, envelope: Envelope): void {
   quietly(client.tui.publish({ body: seal(envelope) }))
 }
@@ -55,7 +65,7 @@ export function markedOrigin(session: Pick<Session, "metadata">): string | undef
   return Option.getOrUndefined(decodeMark(session.metadata))?.todo.session
 }
 
-export function adapter(input: PluginInput, activity: Activity): Adapter {
+export function adapter(input: PluginInput, activity: Activity, dock: Dock): Adapter {
   const { client, directory } = input
   return {
     owner: { installation: firstLineHost() === KILO ? "kilo" : "opencode1", directory },
@@ -91,7 +101,10 @@ export function adapter(input: PluginInput, activity: Activity): Adapter {
       const body: object = { metadata: { ...session.metadata, todo: { session: id } } }
       yield* ask("update a session", () => client.session.update({ path: { id }, body, throwOnError: true }))
     }),
-    publish: (session, view) => send(client, { notice: { session, ...view } }),
+    publish: (session, view) => {
+      send(client, { notice: { session, ...view } })
+      dock.show(session, view.list)
+    },
     report: (message, stack) => report(client, message, stack),
   }
 }

@@ -4,13 +4,14 @@ import type { Config, Event, Part, UserMessage } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"
 import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
-import { connect, type Loop } from "../edge/edge.ts"
+import { connect, type Edge, type Loop } from "../edge/edge.ts"
 import { findInstallation, missingChecklist, overruledOptions } from "../install/listings.ts"
 import { firstLineHost } from "../profiles.ts"
 import { ID } from "../protocol.ts"
 import { Activity } from "./activity.ts"
 import { unseal } from "./channel.ts"
-import { adapter, markedOrigin, send } from "./host.ts"
+import { Dock } from "./dock.ts"
+import { adapter, listShown, markedOrigin, send } from "./host.ts"
 import type { HostMessage } from "./messages.ts"
 import { grant } from "./permissions.ts"
 import { subcommand, underTerminalInterface } from "./report.ts"
@@ -21,9 +22,10 @@ import { Tools } from "./tools.ts"
 export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   const { client } = input
   const activity = new Activity()
-  const edge = connect(decoded, adapter(input, activity))
+  const dock = new Dock((session, undoneFrom) => edge.run(() => listShown(client, session, undoneFrom)))
+  const edge: Edge = connect(decoded, adapter(input, activity, dock))
   const standby = new Standby(client)
-  const tools = new Tools(edge, activity, input)
+  const tools = new Tools(edge, activity, input, dock)
   const requests = new Requests({ client, edge, activity, standby, tools })
 
   const endOfStep = Effect.fnUntraced(function* (loop: Loop, session: string, message: string) {
@@ -36,6 +38,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   /** How the last session to go idle left its list, if unfinished. */
   let unfinished: string | undefined
   const dispose = async (): Promise<void> => {
+    await dock.settled()
     await edge.close()
     if (unfinished && subcommand() === "run") console.error(`${ID}: ${unfinished}`)
   }
@@ -71,6 +74,8 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
         )
       case "session.created":
         return markedOrigin(properties.info) ? edge.hook((loop) => loop.onFork(properties.info.id)) : undefined
+      case "session.updated":
+        return void dock.onSessionUpdate(properties.info.id, properties.info.revert?.messageID)
       case "session.deleted":
         return edge.hook((loop) => loop.onDelete(properties.info.id))
       case "session.error":
@@ -96,7 +101,10 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     tool: tools.registered,
     dispose,
     event: async ({ event }) => onEvent(event as Event),
-    config: (config) => edge.hook(() => Effect.sync(() => grant(config as Config, decoded.options.tools))),
+    config: (config) => {
+      dock.table.borrow()
+      return edge.hook(() => Effect.sync(() => grant(config as Config, decoded.options.tools)))
+    },
 
     "chat.message": ({ sessionID }, output) => {
       const parts = output.parts as Array<Part>

@@ -12,6 +12,7 @@ import { type Ask, Calls, type MadeCall } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
 import { NAME_TAKEN } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
+import type { Dock } from "./dock.ts"
 import { filePermissions } from "./permissions.ts"
 
 type Hook<Name extends keyof Hooks> = NonNullable<Hooks[Name]>
@@ -27,11 +28,13 @@ export class Tools {
   private readonly edge: Edge
   private readonly activity: Activity
   private readonly input: PluginInput
+  private readonly dock: Dock
 
-  constructor(edge: Edge, activity: Activity, input: PluginInput) {
+  constructor(edge: Edge, activity: Activity, input: PluginInput, dock: Dock) {
     this.edge = edge
     this.activity = activity
     this.input = input
+    this.dock = dock
     this.calls = new Calls(edge)
     this.todoIsOurs = edge.options.tools.includes("todo")
   }
@@ -69,15 +72,25 @@ export class Tools {
     const applied = await this.calls.apply(callID, this.callOf(sessionID, tool, Predicate.isObject(args) ? args : null))
     if (!applied) return
     await this.activity.inputSaved(sessionID, callID)
-    args.todos = applied.list.items.map(forHost)
+    // The host puts these in its table. If we cannot keep that true, it stays empty.
+    args.todos = this.dock.table.isWritable ? applied.list.items.map(forHost) : []
   }
 
   readonly after: Hook<"tool.execute.after"> = async ({ tool, sessionID, callID, args }, output) => {
-    if (tool === "todowrite") answer(output, await this.calls.take(sessionID, callID, tool))
+    if (tool === "todowrite") await this.answerWrite(sessionID, callID, output)
     if (tool === "invalid") await this.answerMeant(sessionID, callID, args.tool, output)
     if (tool !== "task" || !output?.metadata?.sessionId || output.metadata.background) return
     const open = await this.edge.run((loop) => loop.afterSubagent(output.metadata.sessionId))
     if (open) output.output += `\n\n${open}`
+  }
+
+  private async answerWrite(session: string, id: string, output: Output): Promise<void> {
+    const applied = await this.calls.take(session, id, "todowrite")
+    answer(output, applied)
+    // The transcript draws the call from `todos`.
+    if (applied) output.metadata.todos = applied.list.items.map(forHost)
+    // The host has just written its table, perhaps over a later call of the same step.
+    this.dock.refresh(session)
   }
 
   private callOf<Tool extends string>(session: string, tool: Tool, input: unknown): MadeCall<Tool> {

@@ -1,0 +1,83 @@
+// The dock of OpenCode 1's web and desktop apps. Each list is copied into the host's table behind the hooks' backs, so
+// that no step waits for it.
+import { holdUp } from "#core/describe"
+import type { Items } from "#core/list/item"
+import { oneLine, shorten } from "#core/list/plain"
+import { present } from "#core/list/present"
+import { byNumber } from "#core/list/tree"
+import { Recent } from "#core/recent"
+import { HostTable, type TableRow } from "./host-table.ts"
+
+/** The list that the user would be shown, with the messages from `undoneFrom` on undone. Nothing if it cannot be read. */
+export type ReadList = (session: string, undoneFrom: string | undefined) => Promise<Items | undefined>
+
+/** In characters. The dock is about six lines high, and one item must not fill it. */
+const LONGEST_TEXT = 160
+const LONGEST_NAME = 30
+const DEEPEST = 6
+
+export class Dock {
+  readonly table = new HostTable()
+  private readonly read: ReadList
+  /** The first message under each session's staged undo. */
+  private readonly undone = new Recent<string | undefined>()
+  /** What to write next for each session. A newer list takes the place of one that still waits. */
+  private readonly waiting = new Map<string, () => Promise<Items | undefined>>()
+  private writing = Promise.resolve()
+
+  constructor(read: ReadList) {
+    this.read = read
+  }
+
+  show(session: string, list: Items): void {
+    this.enqueue(session, async () => list)
+  }
+
+  refresh(session: string): void {
+    this.enqueue(session, () => this.read(session, this.undone.get(session)))
+  }
+
+  /** Staging an undo, and a redo, edit no list and so publish none. */
+  onSessionUpdate(session: string, undoneFrom: string | undefined): void {
+    if (undoneFrom === this.undone.get(session)) return
+    this.undone.set(session, undoneFrom)
+    this.refresh(session)
+  }
+
+  /** Resolves once all that was asked for so far is written. */
+  settled(): Promise<void> {
+    return this.writing
+  }
+
+  private enqueue(session: string, getList: () => Promise<Items | undefined>): void {
+    this.waiting.set(session, getList)
+    this.writing = this.writing.then(async () => {
+      const newest = this.waiting.get(session)
+      // An empty dock is better than one that may be wrong.
+      if (newest && this.waiting.delete(session)) await this.table.write(session, toRows((await newest()) ?? []))
+    })
+  }
+}
+
+/** The dock lets a long word, such as a path, run out of sight, unless it has places to break. */
+function breakable(text: string): string {
+  return text.replace(/\S{40}(?=\S)/gu, "$&\u200b")
+}
+
+/** The dock is flat, and knows four statuses. So the rest is said in the text, with spaces that a page does not collapse. */
+export function toRows(list: Items): ReadonlyArray<TableRow> {
+  const nameOf = (number: number): string =>
+    `“${shorten(oneLine(byNumber(list).get(number)?.content ?? ""), LONGEST_NAME)}”`
+  return present(list).items.map((item) => {
+    const { state, depth, status, priority = "medium" } = item
+    const indent = depth > 0 ? `${"\u2003".repeat(Math.min(depth, DEEPEST) - 1)}↳ ` : ""
+    const reason = shorten(holdUp(item, nameOf), LONGEST_TEXT)
+    const remarks = [
+      item.optional && "optional",
+      state === "verified" && "verified",
+      state === "blocked" ? `blocked${reason && `: ${reason}`}` : reason,
+    ].filter(Boolean)
+    const text = [shorten(oneLine(item.content), LONGEST_TEXT), ...remarks].join(" — ")
+    return { content: indent + breakable(text), status: status === "blocked" ? "pending" : status, priority }
+  })
+}
