@@ -7,6 +7,7 @@ import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
+import { toPillAnswer } from "../gui/view.ts"
 import { findInstallation, overruledOptions } from "../install/listings.ts"
 import { OPENCODE_2 } from "../profiles.ts"
 import { PLAN_AGENT } from "../protocol.ts"
@@ -27,7 +28,10 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
     decoded,
     adapter(context, permissions, (notice) => void rpc.events.emit("notice", { ...notice }).catch(() => {})),
   )
-  const rpc = await context.rpc.register(RPC, { ask: (question) => answer(edge, question) })
+  const rpc = await context.rpc.register(RPC, {
+    ask: (question) => answer(edge, question),
+    pill: (question) => answer(edge, question).then(toPillAnswer),
+  })
   const tools = new Tools(context, edge, permissions)
 
   const prepare = Effect.fnUntraced(function* (loop: Loop, request: SessionContext, purpose: Step["purpose"]) {
@@ -74,9 +78,10 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
 
   await permissions.register()
   await tools.register()
-  await session.hook("prompt", ({ sessionID }) => {
+  await session.hook("prompt", (prompt) => {
+    tools.notePrompt(prompt)
     void edge.checkInstallation(findProblems)
-    return edge.hook((loop) => loop.onPrompt(sessionID))
+    return edge.hook((loop) => loop.onPrompt(prompt.sessionID))
   })
   await session.hook("context", (request) => edge.hook((loop) => prepare(loop, request, "step")))
   await session.hook("compaction", (request) => edge.hook((loop) => prepare(loop, request, "compaction")))

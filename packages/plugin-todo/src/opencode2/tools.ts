@@ -1,10 +1,11 @@
 // Our tools on OpenCode 2, the host's own `todowrite` where `experimental.todo` has turned it on, and what the model
 // calls in their place.
 import type { Plugin } from "@opencode/plugin"
-import type { SessionContext } from "@opencode/plugin/promise/session"
+import type { SessionContext, SessionPrompt } from "@opencode/plugin/promise/session"
 import type { ToolEditor } from "@opencode/plugin/promise/tool"
 import { type Meant, toolMeantBy } from "#core/input/tool-names"
 import type { Item } from "#core/list/item"
+import { Recent } from "#core/recent"
 import { definitions, isToolName, ToolName } from "#core/text/tools"
 import { Calls } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
@@ -21,6 +22,10 @@ export class Tools {
   private readonly calls: Calls
   /** Other plugins' tools, under names that we would otherwise answer to. */
   private readonly theirs = new Set<string>()
+  /** Whether `experimental.todo` is on. */
+  private hostHasTodowrite = false
+  /** The sessions that were prompted from the web or desktop app. */
+  private readonly inApp = new Recent<true>()
   private readonly context: Plugin.Context
   private readonly edge: Edge
   private readonly permissions: Permissions
@@ -39,16 +44,24 @@ export class Tools {
   }
 
   /** Puts the exact definitions into a request, and gives the tools of ours that it offers. */
-  describe({ tools }: SessionContext): ReadonlyArray<ToolName> {
+  describe({ sessionID, tools }: SessionContext): ReadonlyArray<ToolName> {
     for (const [name, { description }] of Object.entries(tools)) {
       const isOurTodo = name === "todo" && description.includes(definitions.todo.description)
       if (name !== "todowrite" && !isOurTodo && this.meantBy(name)) this.theirs.add(name)
     }
     if (this.theirs.has("todo") && this.edge.options.tools.includes("todo")) this.edge.report(NAME_TAKEN)
+    // There the host's own pill shows the input of the last `todowrite`, whatever happens next, and no plugin can feed it.
+    const hasTodo = "todo" in tools && !this.theirs.has("todo")
+    if (this.hostHasTodowrite && this.inApp.has(sessionID) && hasTodo) delete tools.todowrite
     const ours = ToolName.literals.filter((tool) => tool in tools && !this.theirs.has(tool))
     for (const tool of ours)
       tools[tool] = { description: definitions[tool].description, input: definitions[tool].schema }
     return ours
+  }
+
+  /** Only the app sends the text to display along with a prompt. */
+  notePrompt({ sessionID, metadata }: SessionPrompt): void {
+    if (metadata?.displayText !== undefined) this.inApp.set(sessionID, true)
   }
 
   async register(): Promise<void> {
@@ -94,6 +107,7 @@ export class Tools {
 
   /** A `todowrite` that is there is the host's, and runs on our terms. A `todo` that is there is another plugin's. */
   private add(editor: ToolEditor): void {
+    this.hostHasTodowrite = editor.get("todowrite") !== undefined
     for (const name of this.edge.options.tools) {
       if (!editor.get(name))
         editor.add({
