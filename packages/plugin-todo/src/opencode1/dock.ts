@@ -1,5 +1,5 @@
-// The dock of OpenCode 1's web and desktop apps. Each list is copied into the host's table behind the hooks' backs, so
-// that no step waits for it.
+// The dock of OpenCode 1's web and desktop apps. Each list is copied into the host's table a moment after it changed.
+// By then the next request is under way, so the host does that work while it would be waiting for the model.
 import { holdUp } from "#core/describe"
 import type { Items } from "#core/list/item"
 import { oneLine, shorten } from "#core/list/plain"
@@ -11,6 +11,8 @@ import { HostTable, type TableRow } from "./host-table.ts"
 /** The list that the user would be shown, with the messages from `undoneFrom` on undone. Nothing if it cannot be read. */
 export type ReadList = (session: string, undoneFrom: string | undefined) => Promise<Items | undefined>
 
+/** Milliseconds. */
+const DELAY = 300
 /** In characters. The dock is about six lines high, and one item must not fill it. */
 const LONGEST_TEXT = 160
 const LONGEST_NAME = 30
@@ -23,6 +25,7 @@ export class Dock {
   private readonly undone = new Recent<string | undefined>()
   /** What to write next for each session. A newer list takes the place of one that still waits. */
   private readonly waiting = new Map<string, () => Promise<Items | undefined>>()
+  private timer: NodeJS.Timeout | undefined
   private writing = Promise.resolve()
 
   constructor(read: ReadList) {
@@ -44,18 +47,22 @@ export class Dock {
     this.refresh(session)
   }
 
-  /** Resolves once all that was asked for so far is written. */
-  settled(): Promise<void> {
+  /** Writes what waits, after any write that is under way. */
+  flush(): Promise<void> {
+    clearTimeout(this.timer)
+    this.timer = undefined
+    const due = [...this.waiting]
+    this.waiting.clear()
+    this.writing = this.writing.then(async () => {
+      // An empty dock is better than one that may be wrong.
+      for (const [session, getList] of due) await this.table.write(session, toRows((await getList()) ?? []))
+    })
     return this.writing
   }
 
   private enqueue(session: string, getList: () => Promise<Items | undefined>): void {
     this.waiting.set(session, getList)
-    this.writing = this.writing.then(async () => {
-      const newest = this.waiting.get(session)
-      // An empty dock is better than one that may be wrong.
-      if (newest && this.waiting.delete(session)) await this.table.write(session, toRows((await newest()) ?? []))
-    })
+    this.timer ??= setTimeout(() => this.flush(), DELAY)
   }
 }
 

@@ -38,7 +38,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   /** How the last session to go idle left its list, if unfinished. */
   let unfinished: string | undefined
   const dispose = async (): Promise<void> => {
-    await dock.settled()
+    await dock.flush()
     await edge.close()
     if (unfinished && subcommand() === "run") console.error(`${ID}: ${unfinished}`)
   }

@@ -12,7 +12,7 @@ import { type Ask, Calls, type MadeCall } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
 import { NAME_TAKEN } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
-import type { Dock } from "./dock.ts"
+import { type Dock, toRows } from "./dock.ts"
 import { filePermissions } from "./permissions.ts"
 
 type Hook<Name extends keyof Hooks> = NonNullable<Hooks[Name]>
@@ -73,7 +73,7 @@ export class Tools {
     if (!applied) return
     await this.activity.inputSaved(sessionID, callID)
     // The host puts these in its table. If we cannot keep that true, it stays empty.
-    args.todos = this.dock.table.isWritable ? applied.list.items.map(forHost) : []
+    args.todos = this.dock.table.isWritable ? toRows(applied.list.items) : []
   }
 
   readonly after: Hook<"tool.execute.after"> = async ({ tool, sessionID, callID, args }, output) => {
