@@ -29,6 +29,7 @@ const CAPSULES = /** @type {const} */ ({
 const MARKS = { done: "check", verified: "check", claimed: "check", blocked: "dash", cancelled: "close" }
 /** @type {Record<string, number>} */
 const DISTANCES = { ArrowUp: -1, k: -1, ArrowDown: 1, j: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity }
+const UNDO = /** @type {const} */ ({ action: "undo" })
 
 exports.default = Plugin.define({
   setup(context) {
@@ -140,9 +141,10 @@ function panel(context, feed) {
   /** @param {KeyboardEvent} event */
   const onKeyDown = (event) => {
     const distance = DISTANCES[event.key]
-    if (event.ctrlKey || event.metaKey || event.altKey || (!distance && event.key !== "x")) return
+    const edit = event.key === "x" ? rows()[cursor()]?.cancel : event.key === "u" ? UNDO : undefined
+    if (event.ctrlKey || event.metaKey || event.altKey || !(distance || edit)) return
     event.preventDefault()
-    if (!distance) return feed.ask({ edit: rows()[cursor()]?.cancel })
+    if (!distance) return feed.ask({ edit })
     setChosen(cursor() + distance)
     focusCursor()
   }
@@ -201,7 +203,7 @@ function panel(context, feed) {
   return element("div", () => ({ class: "todo-panel" }), [
     list,
     element("footer", () => ({}), [
-      element("span", () => ({}), "↑↓ select · space tick · x cancel"),
+      element("span", () => ({}), "↑↓ select · space tick · x cancel · u undo"),
       element(
         "span",
         () => ({ class: "todo-file" }),
