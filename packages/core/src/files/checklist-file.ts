@@ -9,6 +9,8 @@ import { overwrite } from "./overwrite.ts"
 export interface Checklist extends Plan {
   readonly bytes: Buffer
   readonly source: string
+  /** When these bytes were first found in the file, by `performance.now()`. Absent if we wrote them. */
+  readonly foundAt?: number
 }
 
 /** If the file has the bytes of `known`, that is returned as it is. Times and sizes would miss a quick second tick. */
@@ -55,7 +57,7 @@ export function writeSource(path: string, read: Checklist, source: string): Resu
 function parse(bytes: Buffer): Result.Result<Checklist, FileProblem> {
   const source = decodeChecklist(bytes)
   if (source === undefined || source.includes("\0")) return Result.fail({ kind: "notUTF8" })
-  return Result.map(readPlan(source), (plan) => ({ ...plan, bytes, source }))
+  return Result.map(readPlan(source), (plan) => ({ ...plan, bytes, source, foundAt: performance.now() }))
 }
 
 /** Gives nothing unless it is UTF-8. A byte order mark is kept, so that encoding the text gives the same bytes. */

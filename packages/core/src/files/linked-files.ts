@@ -7,7 +7,7 @@ import { Host } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
 import { Refusal } from "../input/refusal.ts"
 import { followFile, linkedList } from "../list/follow.ts"
-import type { List } from "../list/item.ts"
+import type { Item, List } from "../list/item.ts"
 import { same } from "../list/same.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import { explainFile } from "../text/files.ts"
@@ -47,8 +47,8 @@ export const readToLink = Effect.fnUntraced(function* (
   yield* refuseUnlessReadable(session, path, location, consent)
   const checklist = readChecklist(location.real)
   if (Result.isFailure(checklist)) return yield* new Refusal({ message: explainFile(path, checklist.failure) })
-  const { file } = location
-  ;(yield* readingsOf(session)).set(file, { checklist: checklist.success })
+  const [{ file }, readings] = [location, yield* readingsOf(session)]
+  readings.set(file, { checklist: checklist.success })
   const earlier = setAside.find(({ list }) => list.file === file)?.list
   const linked = earlier ? yield* withFileEdits(session, earlier) : linkedList(file, checklist.success.items)
   return (current: List): List => ({
@@ -82,7 +82,10 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
   const read = readLinked(host.directory, file, last?.checklist)
   if (Result.isFailure(read)) return { list, problem: read.failure }
   const [checklist, path] = [read.success, resolve(host.directory, file)]
-  if (last?.checklist === checklist && last.followed && last.before === list) return last.followed
+  if (last?.checklist === checklist && last.followed) {
+    if (last.before === list) return last.followed
+    if (differsOnlyInRecords(last.followed.list, list)) return unchanged
+  }
 
   const trusted = followFile(list, checklist.items)
   const agrees = same(trusted, list)
@@ -97,6 +100,13 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
   readings.set(file, { checklist, before: list, followed })
   return followed
 })
+
+/** As a list does once it is stored. Following 500 boxes again would make the step after each tick a slow one. */
+function differsOnlyInRecords(a: List, b: List): boolean {
+  const matches = (item: Item, at: number): boolean =>
+    item === b.items[at] || same({ ...item, record: undefined }, { ...b.items[at], record: undefined })
+  return a.items.length === b.items.length && a.items.every(matches)
+}
 
 /** A file that was linked earlier, unless its path has come to lead elsewhere. */
 export function readLinked(directory: string, file: string, known?: Checklist): Result.Result<Checklist, FileProblem> {

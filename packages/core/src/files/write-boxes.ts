@@ -14,6 +14,9 @@ import { readingsOf, readLinked } from "./linked-files.ts"
 import { forgetProblem, noteProblem } from "./problems.ts"
 import { rewrite } from "./rewrite.ts"
 
+/** Milliseconds. Saves come in bursts, so a file that another program has just written is left alone for this long. */
+const QUIET = 25
+
 /** Gives the file as it was last taken in, if the list has something to write, and nothing known stands in its way. */
 export const readToWrite = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
   const { file } = list
@@ -23,9 +26,12 @@ export const readToWrite = Effect.fnUntraced(function* (session: string, list: L
   if (planning || !(yield* mayAccess(session, "edit", { file, real: resolve(directory, file) }, consent)))
     return yield* Effect.as(noteProblem(session, list, { kind: planning ? "planning" : "mayNotEdit" }), undefined)
   const taken = (yield* readingsOf(session)).get(file)?.checklist
+  const wait = taken?.foundAt === undefined ? 0 : taken.foundAt + QUIET - performance.now()
+  if (wait > 0) yield* Effect.sleep(wait)
   const found = readLinked(directory, file, taken)
   if (Result.isFailure(found)) yield* noteProblem(session, list, found.failure)
-  // A newer edit has to be taken in first.
+  // A newer edit has to be taken in first. The model's next step does that, but the user may have to wait for one.
+  else if (found.success !== taken && consent === "user") yield* noteProblem(session, list, { kind: "busy" })
   return Result.getOrUndefined(found) === taken ? taken : undefined
 })
 
@@ -44,7 +50,8 @@ export const writeBoxes = Effect.fnUntraced(function* (session: string, list: Li
   )
   if (Result.isFailure(written)) return yield* Effect.as(noteProblem(session, list, written.failure), list)
   const { checklist, list: caughtUp } = written.success
-  ;(yield* readingsOf(session)).set(file, { checklist })
+  const [readings, followed] = [yield* readingsOf(session), followFile(caughtUp, checklist.items)]
+  readings.set(file, { checklist, followed: { list: followed } })
   yield* forgetProblem(session)
-  return followFile(caughtUp, checklist.items)
+  return followed
 })

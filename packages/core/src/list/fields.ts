@@ -4,8 +4,10 @@ import { same } from "./same.ts"
 /** Fields to change. One that is given as `undefined` is removed. */
 export type Fields = { readonly [Key in keyof Item]?: Item[Key] | undefined }
 
+/** Gives the same object if nothing changes, which keeps the comparing of long lists quick. */
 export function withFields(item: Item, fields: Fields): Item {
-  return definedOf({ ...item, ...fields }) as Item
+  const changes = (Object.keys(fields) as Array<keyof Item>).some((key) => !same(item[key], fields[key]))
+  return changes ? (definedOf({ ...item, ...fields }) as Item) : item
 }
 
 /** The fields that have a value, or nothing if none has. */

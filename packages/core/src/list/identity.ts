@@ -2,6 +2,7 @@
 // where it stands. Whatever is unclear stays unpaired: a new item costs less than a tick in the wrong box.
 import type { FileItem } from "./file-item.ts"
 import { isAlike, pairUnambiguous, saysTheSame } from "./likeness.ts"
+import { same } from "./same.ts"
 
 export interface Place {
   readonly content: string
@@ -26,6 +27,9 @@ export function pairPlaces(
   boxes: ReadonlyArray<Place>,
   absent: ReadonlyArray<Place> = [],
 ): ReadonlyArray<number | undefined> {
+  const isAsBefore = (box: Place, at: number): boolean => same({ ...earlier[at], isOpen: box.isOpen }, box)
+  if (earlier.length === boxes.length && boxes.every(isAsBefore)) return boxes.map((_, at) => at)
+
   const pairs = new Map<Place, Place>()
   const taken = new Set<Place>()
   const pass = (old: ReadonlyArray<Place>, later: ReadonlyArray<Place>, pair: Pairing): void => {
@@ -60,7 +64,7 @@ const addressOf = (place: Place): string => `${sectionOf(place)}\0${place.under 
 function byKey(keyOf: (place: Place) => string): Pairing {
   return (old, boxes) => {
     const known = Map.groupBy(old, keyOf)
-    return [...Map.groupBy(boxes, keyOf)].flatMap(([key, same]) => zip(known.get(key) ?? [], same))
+    return [...Map.groupBy(boxes, keyOf)].flatMap(([key, equal]) => zip(known.get(key) ?? [], equal))
   }
 }
 
@@ -84,7 +88,7 @@ function zip(old: ReadonlyArray<Place>, boxes: ReadonlyArray<Place>): ReadonlyAr
 }
 
 function onlyUnique(places: ReadonlyArray<Place>, keyOf: (place: Place) => string): ReadonlyArray<Place> {
-  return [...Map.groupBy(places, keyOf).values()].flatMap((same) => (same.length === 1 ? same : []))
+  return [...Map.groupBy(places, keyOf).values()].flatMap((equal) => (equal.length === 1 ? equal : []))
 }
 
 /** The unpaired places, by the earlier place of the paired one above them. */

@@ -6,8 +6,7 @@ import { same } from "./same.ts"
 import { byNumber } from "./tree.ts"
 
 export function withUnaccepted(item: Item, fields: { [Key in keyof Unaccepted]?: Unaccepted[Key] | undefined }): Item {
-  const unaccepted = definedOf({ ...item.unaccepted, ...fields })
-  return unaccepted || item.unaccepted ? withFields(item, { unaccepted }) : item
+  return withFields(item, { unaccepted: definedOf({ ...item.unaccepted, ...fields }) })
 }
 
 /** Once an item is completed, its tick and its wording gain the model nothing. Its check still would, if it were reopened. */
