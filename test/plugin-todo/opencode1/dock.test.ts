@@ -1,0 +1,62 @@
+import { expect, test } from "bun:test"
+import { Dock, toRows } from "#plugin/opencode1/dock"
+import { listOf } from "../../support/lists.ts"
+
+const texts = (items) => toRows(items).map(({ content }) => content)
+const one = (fields) => [{ number: 0, content: "a", status: "pending", ...fields }]
+
+function dockReading(read) {
+  const dock = new Dock(read)
+  const written = []
+  dock.table.write = async (session, rows) => void written.push([session, ...rows.map(({ content }) => content)])
+  return { dock, written }
+}
+
+test("depth is kept by spaces that a page does not collapse", () => {
+  expect(texts(listOf("pending: a", "  pending: b", "    pending: c").items)).toEqual(["a", "↳ b", "\u2003↳ c"])
+})
+
+test("what the dock has no status for is said in words, after a text of any length", () => {
+  expect(toRows(one({ status: "blocked" }))).toEqual([
+    { content: "a — blocked", status: "pending", priority: "medium" },
+  ])
+  expect(texts(one({ optional: true }))).toEqual(["a — optional"])
+  expect(texts(one({ content: "word\n".repeat(400), awaits: ["make"] }))[0]).toMatch(
+    /^[word ]{159}… — claimed, needs make$/,
+  )
+})
+
+test("only the newest list of each session is written, and not at once", async () => {
+  const { dock, written } = dockReading()
+  for (const [session, content] of ["1a", "2b", "1c"]) dock.show(session, one({ content }))
+  await Promise.resolve()
+  expect(written).toEqual([])
+  await dock.flush()
+  expect(written).toEqual([
+    ["1", "c"],
+    ["2", "b"],
+  ])
+})
+
+test("a list that was slow to read does not overwrite a newer one", async () => {
+  const reading = Promise.withResolvers()
+  const { dock, written } = dockReading(() => reading.promise)
+  dock.refresh("1")
+  void dock.flush()
+  dock.show("1", one({ content: "new" }))
+  const flushed = dock.flush()
+  reading.resolve(one({ content: "old" }))
+  await flushed
+  expect(written.at(-1)).toEqual(["1", "new"])
+})
+
+test("a session's update is read only for an undo or a redo, and a list that cannot be read empties the dock", async () => {
+  const { dock, written } = dockReading(async (_, undoneFrom) =>
+    undoneFrom ? one({ content: undoneFrom }) : undefined,
+  )
+  for (const undoneFrom of [undefined, "m1", "m1", undefined, undefined]) {
+    dock.onSessionUpdate("1", undoneFrom)
+    await dock.flush()
+  }
+  expect(written).toEqual([["1", "m1"], ["1"]])
+})
