@@ -1,5 +1,6 @@
 // A list and an item's record in words, for people: on the screen, from the command, and at the end of a run.
 import { checksOfItem } from "./list/fields.ts"
+import type { Skipped } from "./list/file-item.ts"
 import type { Items, WorkRecord } from "./list/item.ts"
 import { oneLine } from "./list/plain.ts"
 import { type Counts, present, type ShownItem } from "./list/present.ts"
@@ -9,7 +10,15 @@ export function summarise(items: Items): string {
   const { counts } = present(items)
   const within = (parts: ReadonlyArray<string>): string => (parts.length > 0 ? ` (${parts.join(", ")})` : "")
   const done = `${counts.done} of ${items.length} done${within(tally(counts, ["verified"]))}`
-  return [done, ...tally(counts, ["cancelled", "open"])].join(", ") + within(tally(counts, ["claimed", "blocked"]))
+  return (
+    [done, ...tally(counts, ["cancelled", "optional", "open"])].join(", ") +
+    within(tally(counts, ["claimed", "blocked"]))
+  )
+}
+
+/** Such as "2 lines skipped", or nothing if none was. */
+export function countSkipped(skipped: ReadonlyArray<Skipped> = []): string | undefined {
+  return skipped.length > 0 ? `${plural(skipped.length, "line")} skipped` : undefined
 }
 
 /** Those of these counts that are not zero, such as "2 blocked". */

@@ -131,3 +131,18 @@ test("text in a file makes no item verified", async () => {
   const [{ output }] = await host.turn(session, LINK)
   expect(output).toStartWith("0 [completed] Pack\n")
 })
+
+test("the command shows optional items, every check and skipped lines, and none of them fails a finished plan", async () => {
+  const { host, session } = project("off", "- [x] Pack\n  - verify: `a`, `b`\n- [ ]* Add a ribbon\n\n[ ] Post\n")
+  await host.turn(session, LINK)
+  const summary = "1 of 2 done, 1 optional; 1 line skipped\n"
+  expect(await host.command("status")).toEqual({ out: summary, error: "", code: 0 })
+  expect((await host.command("show")).out).toEndWith(
+    `Add a ribbon (optional)\n\nSkipped line 5: a box that begins no bullet or heading\n${summary}`,
+  )
+  expect(JSON.parse((await host.command("show", "--json")).out)).toMatchObject({
+    open: 0,
+    skipped: [{ line: 5, reason: "boxOutsideList" }],
+    items: [{ verify: "a", checks: ["a", "b"], optional: false }, { optional: true }],
+  })
+})

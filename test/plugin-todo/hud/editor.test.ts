@@ -314,3 +314,14 @@ test.each([
 ])("the key event %j", (event, stroke) => {
   expect(strokeOf(event)).toEqual(stroke)
 })
+
+test("the lines that linking skipped stand under the title, as far as there is room", async () => {
+  const skipped = ["boxInCode", "boxInCode", "checkWithoutCommand"].map((reason, line) => ({ line: line + 4, reason }))
+  const { rows } = await open(steps(30), { extra: () => ({ skipped }) })
+  expect(rows().slice(1, 3)).toEqual([
+    "Skipped lines 4, 5: a box in a code block",
+    "Skipped line 6: a check with no command in backticks",
+  ])
+  expect(rows().at(-1)).toBe((await open(steps(30))).rows().at(-1))
+  expect(rows({ width: 74, height: 11 })[1]).toBe("3 lines skipped in all: see opencode-todo show")
+})

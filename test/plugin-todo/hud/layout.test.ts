@@ -191,3 +191,17 @@ test("a turn keeps its start and its tokens when its first messages have scrolle
   expect([turn.start, turn.tokens]).toEqual([100, 42])
   expect(advance(turn, "s", [second, { ...prompt, id: "next", time: 200 }])).toMatchObject({ start: 200, tokens: 0 })
 })
+
+test("optional items are counted apart and keep no list open, and skipped lines are counted", () => {
+  const list = [...PLAN.slice(0, 2), { content: "Ribbon", status: "pending", optional: true }]
+  const plan = { file: "a.md", skipped: [{ line: 4, reason: "boxInCode" }] }
+  expect(drawn({ ...plan, list })).toEqual([
+    "▾ 3 todos (1 done, 1 in progress, 1 optional) · 1 line skipped · a.md",
+    "  └  0 ✔ Find",
+    "     1 ◼ Rename",
+    "     2 ◻ Ribbon · optional",
+  ])
+  expect(drawn({ ...plan, list: list.toSpliced(1, 1), changedSincePrompt: true })).toEqual([
+    "✔ Todos: 1 of 2 done, 1 optional · 1 line skipped · a.md",
+  ])
+})

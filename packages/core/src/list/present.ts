@@ -5,8 +5,8 @@ import { activeItem, isOpen, nextItem, waits } from "./readiness.ts"
 import { depths } from "./tree.ts"
 
 export type State = "pending" | "waiting" | "in progress" | "claimed" | "blocked" | "done" | "verified" | "cancelled"
-/** "Pending" includes the items that are waiting, and "done" those that are verified. */
-export type Counts = Readonly<Record<State | "open", number>>
+/** "Pending" includes the items that are waiting, and "done" those that are verified. An optional item that nobody has started is only "optional". */
+export type Counts = Readonly<Record<State | "open" | "optional", number>>
 
 export interface ShownItem extends Item {
   readonly state: State
@@ -44,12 +44,15 @@ export function present(list: Items): ShownList {
 
 export function countStates(items: ReadonlyArray<ShownItem>): Counts {
   const own = { pending: 0, waiting: 0, "in progress": 0, claimed: 0, blocked: 0, done: 0, verified: 0, cancelled: 0 }
-  for (const { state } of items) own[state] += 1
+  const isUnasked = ({ optional, state }: ShownItem): boolean =>
+    !!optional && (state === "pending" || state === "waiting")
+  for (const item of items) if (!isUnasked(item)) own[item.state] += 1
   return {
     ...own,
     pending: own.pending + own.waiting,
     done: own.done + own.verified,
-    open: items.filter(isOpen).length,
+    open: items.filter((item) => isOpen(item) && !isUnasked(item)).length,
+    optional: items.filter(isUnasked).length,
   }
 }
 

@@ -11,6 +11,11 @@ export function isOwed(item: Item): boolean {
   return isOpen(item) && !item.optional
 }
 
+/** Worth a reminder or a checklist: owed, or optional and started. */
+export function isToDo(item: Item): boolean {
+  return isOwed(item) || item.status === "in_progress"
+}
+
 export function count(items: Items, status: Status): number {
   return items.filter((item) => item.status === status).length
 }

@@ -3,7 +3,7 @@
 import type { Surface } from "../host/host.ts"
 import { lastReply, type Message, type Part } from "../host/host.ts"
 import type { List } from "../list/item.ts"
-import { isOwed } from "../list/readiness.ts"
+import { isToDo } from "../list/readiness.ts"
 import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
 import { type OutsideChanges, reminder } from "../text/reminders.ts"
@@ -30,7 +30,7 @@ type Files = ReadonlyArray<string>
 /** Whether this is a step at which changed files would bring a reminder. Finding them takes a call to the host. */
 export function isTimeToScan(input: ReminderInput): boolean {
   const { options, messages, journal, list } = input
-  if (options.reminder.mode === "off" || !isMidTurn(input) || !hasItemsToDo(list)) return false
+  if (options.reminder.mode === "off" || !isMidTurn(input) || !list.items.some(isToDo)) return false
   const steps = lastShown(messages, journal)?.stepsSince ?? 0
   return steps > 0 && steps % staleAfter(options) === 0
 }
@@ -74,11 +74,6 @@ function placeFor({ messages, journal, appendOnly }: ReminderInput): Message | u
   return takesText && !isRetry ? last : undefined
 }
 
-/** An optional item is worth a reminder only once it has been started. */
-function hasItemsToDo({ items }: List): boolean {
-  return items.some((item) => isOwed(item) || item.status === "in_progress")
-}
-
 function shouldNudge({ options, surface, messages }: ReminderInput): boolean {
   return options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
 }
@@ -86,7 +81,7 @@ function shouldNudge({ options, surface, messages }: ReminderInput): boolean {
 function shouldRestate(input: ReminderInput, shown: ListShown | undefined, changed: Files | undefined): boolean {
   const { options, messages, list } = input
   const justShown = messages[lastReply(messages)]?.hasTodoCall
-  if (options.reminder.mode === "off" || justShown || !hasItemsToDo(list)) return false
+  if (options.reminder.mode === "off" || justShown || !list.items.some(isToDo)) return false
   return !shown || !isMidTurn(input) || changed !== undefined || isQuietReminderDue(options, shown)
 }
 

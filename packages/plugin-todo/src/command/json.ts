@@ -1,5 +1,6 @@
 // `show --json`, a released format that docs/command.md describes. Keys may be added, but never changed or removed.
 // Each is named here, so that a change to the stored item cannot reach a script. Every key is always present.
+import { checksOfItem } from "#core/list/fields"
 import type { WorkRecord } from "#core/list/item"
 import { present, type ShownItem } from "#core/list/present"
 import { countOpen, type Latest } from "./read.ts"
@@ -8,7 +9,7 @@ import { countOpen, type Latest } from "./read.ts"
 const UNPRINTABLE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g
 
 export function toJSON({ found, unfinished }: Latest): string {
-  const { session, directory, edited, list, isSetAside } = found
+  const { session, directory, edited, list, isSetAside, skipped = [] } = found
   const document = {
     session,
     directory,
@@ -17,6 +18,7 @@ export function toJSON({ found, unfinished }: Latest): string {
     setAside: isSetAside,
     open: countOpen([found]),
     openSetAside: countOpen(unfinished),
+    skipped: skipped.map(({ line, reason }) => ({ line, reason })),
     items: present(list.items).items.map(itemFields),
   }
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
@@ -28,12 +30,14 @@ function itemFields(item: ShownItem): object {
     index: item.number,
     content: item.content,
     status: item.status,
+    optional: item.optional === true,
     parent: item.parent ?? null,
     group: item.group ?? null,
     after: item.after ?? [],
     waiting: item.waitsFor.length > 0,
     note: item.note ?? null,
     verify: item.verify ?? null,
+    checks: checksOfItem(item),
     claimed: item.state === "claimed",
     awaits: item.state === "claimed" ? item.awaits : [],
     verified: item.verified === true,

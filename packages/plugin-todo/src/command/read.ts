@@ -4,8 +4,9 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { readLinked } from "#core/files/linked-files"
 import { currentEntry, isSubagent, lastRealEdit } from "#core/journal/journal"
+import type { Skipped } from "#core/list/file-item"
 import { followFile } from "#core/list/follow"
-import { isOpen } from "#core/list/readiness"
+import { isOwed } from "#core/list/readiness"
 import { readSavedLists, resumable, type SavedList } from "#core/plans/shelf"
 import type { Journal } from "#core/storage/entry"
 import { type StoredSession, sessionOf } from "#core/storage/sessions"
@@ -20,6 +21,7 @@ export interface FoundList extends SavedList {
   readonly directory: string
   /** Why the linked file could not be read. */
   readonly warning?: string
+  readonly skipped?: ReadonlyArray<Skipped>
 }
 
 export interface Latest {
@@ -35,7 +37,7 @@ interface Source extends StoredSession {
 type Reading<A> = Effect.fn.Return<A, CommandError | StoreError, Store>
 
 export function countOpen(lists: ReadonlyArray<FoundList>): number {
-  return lists.flatMap(({ list }) => list.items.filter(isOpen)).length
+  return lists.flatMap(({ list }) => list.items.filter(isOwed)).length
 }
 
 /** The lists of the folder's project, or of one session, the latest first. */
@@ -110,7 +112,8 @@ function withFileAsItIs(found: FoundList): FoundList {
   const { list, directory } = found
   if (list.file === undefined) return found
   const checklist = readLinked(directory, list.file)
-  if (Result.isSuccess(checklist)) return { ...found, list: followFile(list, checklist.success.items) }
+  if (Result.isSuccess(checklist))
+    return { ...found, list: followFile(list, checklist.success.items), skipped: checklist.success.skipped }
   return { ...found, warning: `${explainFile(list.file, checklist.failure)} Its list is given as it was last seen.` }
 }
 

@@ -131,6 +131,7 @@ export function createHud(terminal: Terminal): Hud {
     return {
       list: view(session).list,
       file: view(session).file,
+      skipped: view(session).skipped,
       turn: underWay && { elapsed: now() - underWay.start, tokens: underWay.tokens },
       changedSincePrompt: isSinceLastPrompt(known?.changedAt, messages),
       settledLast: known?.settledLast,

@@ -1,10 +1,10 @@
 // The checklist as styled rows: a pure function of the list, the session's state and the room there is.
-import { duration, plural, summarise, tally } from "#core/describe"
-import type { Offer } from "#core/host/view"
+import { countSkipped, duration, plural, summarise, tally } from "#core/describe"
+import type { Offer, View } from "#core/host/view"
 import type { Item, Items } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
 import { countStates, present, type ShownItem, type ShownList, type State } from "#core/list/present"
-import { isOpen } from "#core/list/readiness"
+import { isOpen, isToDo } from "#core/list/readiness"
 import { itemRows } from "./item-row.ts"
 import { cells, fit, fitBoth, muted, plain, type Row, type Span, warning } from "./row.ts"
 import type { Followed } from "./subagents.ts"
@@ -16,6 +16,7 @@ export interface Subagent extends Pick<Followed, "title" | "worksFor" | "returne
 export interface Scene {
   readonly list: Items
   readonly file: string | undefined
+  readonly skipped?: View["skipped"]
   /** The running turn, if there is one. */
   readonly turn: { readonly elapsed: number; readonly tokens: number } | undefined
   readonly changedSincePrompt: boolean
@@ -43,7 +44,7 @@ const isWorthARow = (subagent: Subagent): boolean => !hasReturned(subagent) || o
 
 /** A finished list stays whole only for the rest of the turn that finished it. */
 export function hasChecklist({ list, turn, changedSincePrompt, subagents }: Scene): boolean {
-  if (list.some(isOpen)) return true
+  if (list.some(isToDo)) return true
   const withLists = subagents.filter((subagent) => isWorthARow(subagent) && subagent.list.length > 0)
   const hasJustEnded = list.length > 0 && changedSincePrompt
   return hasJustEnded ? turn !== undefined || !withLists.every(hasReturned) : withLists.length > 0
@@ -70,7 +71,7 @@ export function withFile(row: Row, file: string | undefined, width: number): Row
   )
 }
 
-function summary({ list, file, changedSincePrompt, subagents }: Scene, width: number): ReadonlyArray<Row> {
+function summary({ list, file, skipped, changedSincePrompt, subagents }: Scene, width: number): ReadonlyArray<Row> {
   if (list.length === 0 || !changedSincePrompt) return []
   const { items, counts } = present(list)
   const sum = (amounts: ReadonlyArray<number>): number => amounts.reduce((total, amount) => total + amount, 0)
@@ -80,8 +81,14 @@ function summary({ list, file, changedSincePrompt, subagents }: Scene, width: nu
     isSuccess ? { text: "✔ ", tone: "success" } : warning("▪ "),
     plain(`Todos: ${summarise(list)}`),
     warning(leftOpen > 0 ? ` ↳ subagents left ${leftOpen} open` : ""),
+    ...skippedMark(skipped),
   ]
   return [withFile(row, file, width)]
+}
+
+function skippedMark(skipped: Scene["skipped"]): Row {
+  const count = countSkipped(skipped)
+  return count ? [warning(` · ${count}`)] : []
 }
 
 function offerRow({ isSetAside, first, open, total, file }: Offer, width: number): Row {
@@ -89,18 +96,26 @@ function offerRow({ isSetAside, first, open, total, file }: Offer, width: number
   return fitBoth([muted(what)], [muted(` (${open} of ${total} open) · /todos to resume`)], width)
 }
 
-function header({ list, file, turn, open }: Scene, width: number): Row {
+function header({ list, file, skipped, turn, open }: Scene, width: number): Row {
   const { active, counts } = present(list)
   if (!turn) {
-    const parts = tally(counts, ["done", "in progress", "claimed", "pending", "blocked", "cancelled"])
+    const parts = tally(counts, ["done", "in progress", "claimed", "pending", "optional", "blocked", "cancelled"])
     const title = list.length === 0 ? "Subagent todos" : plural(list.length, "todo")
     const detail = muted(parts.length > 0 ? ` (${parts.join(", ")})` : "")
-    return withFile([muted(open ? "▾ " : "▸ "), { text: title, tone: "text", bold: true }, detail], file, width)
+    return withFile(
+      [muted(open ? "▾ " : "▸ "), { text: title, tone: "text", bold: true }, detail, ...skippedMark(skipped)],
+      file,
+      width,
+    )
   }
   const stats = muted(` (${duration(turn.elapsed)} · ↓ ${thousands(turn.tokens)} tokens)`)
   const title: Span = { text: `✳ ${active ? doing(active).replace(/[.…]+$/, "") : "Working"}…`, tone: "accent" }
   // The figures stay whole, unless they would crowd the title out.
-  const figures = withFile([stats], file, Math.max(width - cells([title]), Math.floor((width * 2) / 3)))
+  const figures = withFile(
+    [stats, ...skippedMark(skipped)],
+    file,
+    Math.max(width - cells([title]), Math.floor((width * 2) / 3)),
+  )
   const left = width - cells(figures)
   return left >= 16 ? [...fit([title], left), ...figures] : [title]
 }
@@ -136,7 +151,15 @@ function checklist(scene: Scene, rows: number, width: number): ReadonlyArray<Row
   const lines = [...shown.flatMap((item) => [row(item, width), ...rowsUnder(item)]), ...rowsUnder(undefined)]
   if (!crowded) return lines
   const left = list.filter((item) => !chosen.has(item))
-  const parts = tally(countStates(left), ["in progress", "claimed", "pending", "blocked", "done", "cancelled"])
+  const parts = tally(countStates(left), [
+    "in progress",
+    "claimed",
+    "pending",
+    "optional",
+    "blocked",
+    "done",
+    "cancelled",
+  ])
   const others = subagents.filter((subagent) => !chosen.has(subagent)).length
   return [...lines, [muted(`… +${[...parts, ...(others > 0 ? [plural(others, "subagent")] : [])].join(", ")}`)]]
 }

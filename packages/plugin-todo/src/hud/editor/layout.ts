@@ -1,10 +1,11 @@
 // The editor as styled rows: a pure function of its state and the room there is. The keys are given their room first.
-import { describeItem, summarise } from "#core/describe"
+import { countSkipped, describeItem, summarise } from "#core/describe"
 import { oneLine } from "#core/list/plain"
 import { present, type ShownItem } from "#core/list/present"
+import { skippedLines } from "#core/text/skipped"
 import { itemRows } from "../item-row.ts"
 import { withFile } from "../layout.ts"
-import { cells, fit, fitBoth, muted, plain, type Row, wrap } from "../row.ts"
+import { cells, fit, fitBoth, muted, plain, type Row, warning, wrap } from "../row.ts"
 import { matching } from "./choices.ts"
 import { fieldRows, textOf } from "./field.ts"
 import { ALL_KEYS, hintRows, type Labelled } from "./help.ts"
@@ -38,7 +39,7 @@ export function layoutEditor(state: State, size: Size): ReadonlyArray<Line> {
       : mode.kind === "reading"
         ? readingBody(state, mode.top, room)
         : listBody(state, room)
-  const lines = [{ row: title(state, width) }, BLANK, ...body, ...asLines(footer(state, width))]
+  const lines = [...asLines(header(state, size)), BLANK, ...body, ...asLines(footer(state, width))]
   return lines.slice(0, size.height).map((line) => ({ ...line, row: fit(line.row, width) }))
 }
 
@@ -46,8 +47,19 @@ export function lastTop(state: State, size: Size): number {
   return state.mode.kind === "reading" ? Math.max(0, page(state, size.width).length - bodyHeight(state, size)) : 0
 }
 
-function bodyHeight(state: State, { width, height }: Size): number {
-  return Math.max(1, height - 2 - footer(state, width).length)
+function bodyHeight(state: State, size: Size): number {
+  return Math.max(1, size.height - 1 - header(state, size).length - footer(state, size.width).length)
+}
+
+/** What linking skipped takes at most a sixth of the height. */
+function header(state: State, { width, height }: Size): ReadonlyArray<Row> {
+  const skipped = state.mode.kind === "picking" ? [] : skippedLines(state.view.skipped ?? [])
+  const most = Math.floor(height / 6)
+  const lines =
+    skipped.length > most
+      ? [...skipped.slice(0, most - 1), `${countSkipped(state.view.skipped)} in all: see opencode-todo show`]
+      : skipped
+  return [title(state, width), ...lines.slice(0, most).map((line) => [warning(line)])]
 }
 
 function title({ mode, view }: State, width: number): Row {
