@@ -20,7 +20,7 @@ const BOX = /^(\[(?:\s(?=[^\s\]]))?)([^[\]]\ufe0f?|)\s?\](\\?\*(?=\s|$))?/u
 const LABEL = /^[P\d]$/
 /** The groups are a bullet, backticks or emphasis around the box, the mark, and the star. */
 const BOX_IN_HEADING = /(?<![^\s*_])([-*+]\s)?(`|\*\*|__|)\[([\sxX~/-]?)\](\\?\*)?\2(?![^\s*_:])/
-const LOOKS_LIKE_LIST_BOX = /^[\s>]*(?:#+|[-*+•]|\d+[.)])\s*\[[\sxX]\](?![([:])/
+const LOOKS_LIKE_BOX_IN_CODE = /^[\s>#*+•.)\d-]*(?:(?<=# )[^[]{1,30})?\[[\sxX]\](?![([:,]| =)/
 const LOOKS_LIKE_BOX = /(?<![^\s|])\[[\sxX]\](?![^\s|*])|^[^\p{L}[]*(?:\[[\sxX]\\?\](?![([:])|[☐☑☒])/u
 
 export function matchBox(line: Line, prefix: Prefix): WrittenBox | undefined {
@@ -61,7 +61,7 @@ export function matchHeadingBox({ text, heading }: Line): WrittenBox | undefined
   }
 }
 
-/** Code is full of brackets, so there only a box after a bullet or in a heading counts. */
+/** Code is full of brackets, so there only a box near the start of a line counts. */
 export function looksLikeBox(text: string, isCode: boolean): boolean {
-  return (isCode ? LOOKS_LIKE_LIST_BOX : LOOKS_LIKE_BOX).test(text)
+  return (isCode ? LOOKS_LIKE_BOX_IN_CODE : LOOKS_LIKE_BOX).test(text)
 }
