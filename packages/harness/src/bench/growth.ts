@@ -6,6 +6,7 @@ import type { Version } from "../host/sandbox.ts"
 import type { Session } from "../host/session.ts"
 import { call, type Reply } from "../model/server.ts"
 import type { Figure } from "./goals.ts"
+import { planOf } from "./plan.ts"
 import { quantile } from "./quantile.ts"
 
 const ITEMS = 300
@@ -59,7 +60,7 @@ export async function growth(version: Version): Promise<ReadonlyArray<Figure>> {
 export async function tokensToPlan(rig: Rig): Promise<Figure> {
   const tasks = times(60, (n) => `Update the call sites of parseConfig in module ${n}`)
   const file = "specs/rename/tasks.md"
-  const directory = rig.sandbox.project({ files: { [file]: tasks.map((task) => `- [ ] ${task}\n`).join("") } })
+  const directory = rig.sandbox.project({ files: { [file]: planOf(tasks) } })
   const cost = async (input: object): Promise<number> => {
     const session = await rig.session(directory)
     await rig.turn(session, [call("todo", input)])
@@ -69,11 +70,11 @@ export async function tokensToPlan(rig: Rig): Promise<Figure> {
   }
   const [value, typed] = [await cost({ action: "create", file }), await cost({ action: "create", todos: tasks })]
   return {
-    measure: "Output tokens to link 60 tasks",
+    measure: "Output tokens to link 60 tasks with details",
     value,
     unit: "tokens",
     goal: { below: 50 },
-    remark: `typed: ${typed}`,
+    remark: `their texts alone, typed: ${typed}`,
   }
 }
 

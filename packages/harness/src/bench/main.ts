@@ -5,9 +5,10 @@ import { command, hostsOf, positive, table, UsageError } from "../cli.ts"
 import { Rig } from "../host/rig.ts"
 import type { Version } from "../host/sandbox.ts"
 import { type Figure, format, goalTable } from "./goals.ts"
-import { heapOverSessions, workBeforeStep } from "./overhead.ts"
+import { heapOverSessions, workBeforeStep, workWithLinkedFile } from "./overhead.ts"
+import { readingTable } from "./plan.ts"
 
-const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth] [--steps 60,600] [--pairs 5]
+const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth|plans] [--steps 60,600] [--pairs 5]
 
   --steps  the lengths of the tasks that are billed
   --pairs  how many times new hosts are started and timed against each other
@@ -25,8 +26,8 @@ await command(USAGE, async () => {
       pairs: { type: "string", default: "5" },
     },
   })
-  if (![undefined, "tokens", "speed", "growth"].includes(values.only))
-    throw new UsageError(`--only is "${values.only}", but must be tokens, speed or growth.`)
+  if (![undefined, "tokens", "speed", "growth", "plans"].includes(values.only))
+    throw new UsageError(`--only is "${values.only}", but must be tokens, speed, growth or plans.`)
   const runs = (part: string): boolean => (values.only ?? part) === part
   const lengths = values.steps.split(",").map((steps) => positive("steps", steps))
   const pairs = positive("pairs", values.pairs)
@@ -44,14 +45,19 @@ await command(USAGE, async () => {
     )
     for (const [version, own] of figures) own.push(...(await workBeforeStep(version)))
   }
-  const { tokens } = await import("./tokens.ts")
+  if (runs("plans")) {
+    for (const [version, own] of figures) own.push(await workWithLinkedFile(version))
+    console.log(`${readingTable()}\n`)
+  }
+  const { tokens, toolTokens } = await import("./tokens.ts")
   const { loadTime, taskTimes } = await import("./speed.ts")
   const { growth, tokensToPlan } = await import("./growth.ts")
   for (const [version, own] of figures) {
     const rig = await new Rig(version).start()
     try {
       if (runs("speed")) own.push(...(await taskTimes(version, pairs)), await loadTime(rig))
-      if (runs("growth")) own.push(...(await growth(version)), await tokensToPlan(rig))
+      if (runs("growth")) own.push(...(await growth(version)))
+      if (runs("plans")) own.push(await tokensToPlan(rig), await toolTokens(rig))
       if (runs("tokens")) own.unshift(...(await tokens(rig, lengths)))
     } finally {
       await rig.stop()

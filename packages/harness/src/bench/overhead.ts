@@ -8,6 +8,7 @@ import { decodeOptions } from "#core/options"
 import { connect, type Edge } from "#plugin/edge/edge"
 import { scratch, type Version } from "../host/sandbox.ts"
 import { type Figure, format } from "./goals.ts"
+import { planOf } from "./plan.ts"
 import { quantile } from "./quantile.ts"
 import { type Generated, SHAPES, type Shape } from "./shapes.ts"
 
@@ -31,7 +32,7 @@ class Conversation {
     this.grow("user")
     await this.step()
     const todos = Array.from({ length: amount }, (_, n) => `Update the call sites in module ${n}`)
-    if (linked) await Bun.write(`${this.edge.directory}/tasks.md`, todos.map((todo) => `- [ ] ${todo}\n`).join(""))
+    if (linked) await Bun.write(`${this.edge.directory}/tasks.md`, planOf(todos))
     const input = { action: "create", ...(linked ? { file: "tasks.md" } : { todos }) }
     await this.edge.run((loop) =>
       loop.onCall({ session: this.session, message: this.grow("todo"), position: 0, tool: "todo", input }),
@@ -113,7 +114,6 @@ async function measuring<A>(
 
 export async function workBeforeStep(version: Version): Promise<ReadonlyArray<Figure>> {
   const [usual, long] = [await slowSteps(version, 100, 1000), await slowSteps(version, 100, 10_000)]
-  const linked = await slowSteps(version, MAX_ITEMS, 1000, true)
   const goal = { atMost: 2 }
   return [
     { measure: "Our work before a step, p95: 100 items, 1,000 messages", value: usual, unit: "work", goal },
@@ -124,8 +124,12 @@ export async function workBeforeStep(version: Version): Promise<ReadonlyArray<Fi
       goal: { atMost: 12 },
       remark: format(long, "work"),
     },
-    { measure: `The first of these, with a linked file of ${MAX_ITEMS} boxes`, value: linked, unit: "work", goal },
   ]
+}
+
+export async function workWithLinkedFile(version: Version): Promise<Figure> {
+  const measure = `Our work before a step, p95: a linked file of ${MAX_ITEMS} boxes with details, 1,000 messages`
+  return { measure, value: await slowSteps(version, MAX_ITEMS, 1000, true), unit: "work", goal: { atMost: 2 } }
 }
 
 /** The 95th percentile in milliseconds. Every step edits and none ticks, which brings the most reminders. */

@@ -59,14 +59,13 @@ export async function tokens(rig: Rig, lengths: ReadonlyArray<number>): Promise<
   }
   const silent = await unreportedCache(rig)
   for (const printed of [rows, await placements(rig), silent.rows]) console.log(`${table(printed)}\n`)
+  return [...figures, silent.figure]
+}
 
+export async function toolTokens(rig: Rig): Promise<Figure> {
   const [ours, own] = [await fixedCost(rig, DEFAULT), await fixedCost(rig, OWN_TOOL)]
   const measure = "Tokens of both tools and the guidance"
-  return [
-    ...figures,
-    silent.figure,
-    { measure, value: ours, unit: "tokens", goal: { atMost: 450 }, remark: `its own tool: ${own}` },
-  ]
+  return { measure, value: ours, unit: "tokens", goal: { atMost: 450 }, remark: `its own tool: ${own}` }
 }
 
 async function placements(rig: Rig): Promise<Array<Array<string>>> {
