@@ -196,12 +196,13 @@ test("optional items are counted apart and keep no list open, and skipped lines 
   const list = [...PLAN.slice(0, 2), { content: "Ribbon", status: "pending", optional: true }]
   const plan = { file: "a.md", skipped: [{ line: 4, reason: "boxInCode" }] }
   expect(drawn({ ...plan, list })).toEqual([
-    "▾ 3 todos (1 done, 1 in progress, 1 optional) · 1 line skipped · a.md",
+    "▾ 3 todos (1 done, 1 in progress, 1 optional) · a.md, 1 line skipped",
     "  └  0 ✔ Find",
     "     1 ◼ Rename",
     "     2 ◻ Ribbon · optional",
   ])
   expect(drawn({ ...plan, list: list.toSpliced(1, 1), changedSincePrompt: true })).toEqual([
-    "✔ Todos: 1 of 2 done, 1 optional · 1 line skipped · a.md",
+    "✔ Todos: 1 of 2 done, 1 optional · a.md, 1 line skipped",
   ])
+  for (const turn of [undefined, TURN]) expect(drawn({ ...plan, list, turn }, { width: 64 })[0]).toEndWith("skipped")
 })

@@ -2,23 +2,26 @@
 // the file as it was last followed, so no copy of the list grows by them.
 import * as Effect from "effect/Effect"
 import { perSession } from "../host/memory.ts"
-import { type Details, detailsDue } from "../list/details.ts"
+import { detailsDue } from "../list/details.ts"
 import type { List } from "../list/item.ts"
 import type { Plan } from "../markdown/plan.ts"
+import { detailsText } from "../text/details.ts"
 import { readingsOf } from "./linked-files.ts"
 
 /** Pairing items with boxes is too slow to repeat at every step. */
-const lastDue = perSession((): { list?: List; plan?: Plan; details: ReadonlyArray<Details> } => ({ details: [] }))
+const lastDue = perSession((): { list?: List; plan?: Plan; details: ReadonlyArray<string> } => ({ details: [] }))
 
 export const skippedIn = Effect.fnUntraced(function* (session: string, file: string | undefined) {
   return (yield* readingsOf(session)).get(file ?? "")?.checklist.skipped ?? []
 })
 
+/** A text for each item whose details are due. */
 export const detailsIn = Effect.fnUntraced(function* (session: string, list: List) {
-  const plan = (yield* readingsOf(session)).get(list.file ?? "")?.checklist
+  const { file = "" } = list
+  const plan = (yield* readingsOf(session)).get(file)?.checklist
   if (!plan) return []
   const last = yield* lastDue(session)
   if (last.list !== list || last.plan !== plan)
-    Object.assign(last, { list, plan, details: detailsDue(list, plan.items) })
+    Object.assign(last, { list, plan, details: detailsDue(list, plan.items).map((due) => detailsText(file, due)) })
   return last.details
 })

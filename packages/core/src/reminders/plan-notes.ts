@@ -1,12 +1,10 @@
 // What a reminder says of a linked file beyond its items: details, and skipped lines.
-import type { Details } from "../list/details.ts"
 import type { Skipped } from "../list/file-item.ts"
 import type { Entry } from "../storage/entry.ts"
-import { detailsText } from "../text/details.ts"
 import type { ReminderInput } from "./decide.ts"
 
 export interface PlanNotes {
-  readonly details: ReadonlyArray<Details>
+  readonly details: ReadonlyArray<string>
   readonly skipped: ReadonlyArray<Skipped>
 }
 
@@ -17,19 +15,12 @@ const MOST_AT_ONCE = 6
  * Details are given unless the request holds them already. That one rule covers every way in which an item starts, and
  * also a compaction, an undo and an edit of the file.
  */
-export function missingDetails({
-  list,
-  planNotes,
-  journal,
-  messages,
-  appendOnly,
-}: ReminderInput): ReadonlyArray<string> {
+export function missingDetails({ planNotes, journal, messages, appendOnly }: ReminderInput): ReadonlyArray<string> {
   const holds = (entry: Entry, text: string): boolean =>
     entry.kind === "reminder" &&
     entry.text.includes(text) &&
     messages.findLastIndex(({ id }) => id === entry.anchor?.message) >= 0
   return planNotes.details
-    .map((details) => detailsText(list.file ?? "", details))
     .filter((text) => !appendOnly || journal.findLastIndex((entry) => holds(entry, text)) < 0)
     .slice(0, MOST_AT_ONCE)
 }

@@ -56,6 +56,7 @@ function remarks(item: ShownItem): Row {
   const reason = holdUp(item)
   const all: ReadonlyArray<Span | false> = [
     reason !== "" && (state === "waiting" ? muted : warning)(` — ${reason}`),
+    !!item.optional && isOpen(item) && muted(" · optional"),
     state === "verified" && { text: " · verified", tone: "success" },
     leftOpen > 0 && warning(` ↳ ${leftOpen} left open`),
   ]

@@ -60,15 +60,13 @@ export function layout(scene: Scene, room: Room): ReadonlyArray<Row> {
   return [header(scene, room.width), ...hung, ...below].map((row) => fit(row, room.width))
 }
 
-/** The linked file, after the rest of a row. Its folders are the first thing to go. */
-export function withFile(row: Row, file: string | undefined, width: number): Row {
+/** The linked file and how many of its lines were skipped, after the rest of a row. Its folders are the first to go. */
+export function withFile(row: Row, file: string | undefined, width: number, skipped?: View["skipped"]): Row {
   if (file === undefined) return row
-  const path = muted(` · ${oneLine(file)}`)
-  return fitBoth(
-    row,
-    [cells([...row, path]) <= width ? path : muted(` · ${oneLine(file).split(/[\\/]/).at(-1)}`)],
-    width,
-  )
+  const count = countSkipped(skipped)
+  const named = (name = ""): Row => [muted(` · ${name}`), ...(count ? [warning(`, ${count}`)] : [])]
+  const path = named(oneLine(file))
+  return fitBoth(row, cells([...row, ...path]) <= width ? path : named(oneLine(file).split(/[\\/]/).at(-1)), width)
 }
 
 function summary({ list, file, skipped, changedSincePrompt, subagents }: Scene, width: number): ReadonlyArray<Row> {
@@ -81,14 +79,8 @@ function summary({ list, file, skipped, changedSincePrompt, subagents }: Scene, 
     isSuccess ? { text: "✔ ", tone: "success" } : warning("▪ "),
     plain(`Todos: ${summarise(list)}`),
     warning(leftOpen > 0 ? ` ↳ subagents left ${leftOpen} open` : ""),
-    ...skippedMark(skipped),
   ]
-  return [withFile(row, file, width)]
-}
-
-function skippedMark(skipped: Scene["skipped"]): Row {
-  const count = countSkipped(skipped)
-  return count ? [warning(` · ${count}`)] : []
+  return [withFile(row, file, width, skipped)]
 }
 
 function offerRow({ isSetAside, first, open, total, file }: Offer, width: number): Row {
@@ -103,21 +95,18 @@ function header({ list, file, skipped, turn, open }: Scene, width: number): Row 
     const title = list.length === 0 ? "Subagent todos" : plural(list.length, "todo")
     const detail = muted(parts.length > 0 ? ` (${parts.join(", ")})` : "")
     return withFile(
-      [muted(open ? "▾ " : "▸ "), { text: title, tone: "text", bold: true }, detail, ...skippedMark(skipped)],
+      [muted(open ? "▾ " : "▸ "), { text: title, tone: "text", bold: true }, detail],
       file,
       width,
+      skipped,
     )
   }
   const stats = muted(` (${duration(turn.elapsed)} · ↓ ${thousands(turn.tokens)} tokens)`)
   const title: Span = { text: `✳ ${active ? doing(active).replace(/[.…]+$/, "") : "Working"}…`, tone: "accent" }
   // The figures stay whole, unless they would crowd the title out.
-  const figures = withFile(
-    [stats, ...skippedMark(skipped)],
-    file,
-    Math.max(width - cells([title]), Math.floor((width * 2) / 3)),
-  )
+  const figures = withFile([stats], file, Math.max(width - cells([title]), Math.floor((width * 2) / 3)), skipped)
   const left = width - cells(figures)
-  return left >= 16 ? [...fit([title], left), ...figures] : [title]
+  return left >= Math.min(16, cells([title])) ? [...fit([title], left), ...figures] : [title]
 }
 
 function next({ list, turn }: Scene): ReadonlyArray<Row> {
