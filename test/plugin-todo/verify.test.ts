@@ -3,8 +3,9 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { until } from "#harness/host/server"
 import { run } from "#plugin/command/run"
-import { isRunning, startCommand } from "../support/command.ts"
+import { ended, isRunning, startCommand } from "../support/command.ts"
 import { INIT, scratchFolders, sh } from "../support/repository.ts"
+import { box } from "../support/stand-in.ts"
 
 setDefaultTimeout(30_000)
 const folderWith = scratchFolders()
@@ -24,7 +25,6 @@ function project(plan, script = ":") {
   return { folder, write, verify, answer, read: (name) => readFileSync(`${folder}/${name}`, "utf8") }
 }
 
-const box = (mark, text, ...checks) => `- [${mark}] ${text}\n${checks.map((one) => `  verify: \`${one}\`\n`).join("")}`
 const CANCELLED = "- [ ] ~~Post~~ <!-- todo: cancelled -->\n  verify: `test -f posted`\n"
 
 test("it passes when every required box is ticked, runs each distinct check once, and writes nothing", async () => {
@@ -126,7 +126,7 @@ test("a check does not outlive the command, even if that is killed", async () =>
   const pids = await until("the check to start", () => pidsIn(made))
   expect(pids.map(isRunning)).toEqual([true, true])
   child.kill("SIGKILL")
-  await until("the check to end", () => Bun.sleep(200).then(() => !pids.some(isRunning)))
+  await ended(...pids)
 })
 
 test.each([

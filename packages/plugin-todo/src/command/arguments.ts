@@ -4,31 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { CommandError } from "./error.ts"
 
-export const HELP = `Usage: opencode-todo <command> [options]
-
-Commands for a Markdown checklist. Both run the commands that it names as checks, as make would:
-  verify FILE       run every check; exits with 0 if all pass and every box is ticked, and with 1 if not
-
-  --verify COMMAND  a check for every item; may be given several times
-  --timeout SECONDS the longest that a check may take (600)
-  --dry-run         print the commands, and run none
-  --base REF        verify: the items and checks that the file had at that commit count too
-  --json            verify: as JSON
-
-Commands for the todo lists of the project in this folder. They change nothing, and OpenCode need not be running:
-  list              the project's lists, the latest first
-  show              the latest list, with each item's check and record
-  status            one line; exits with 0 if nothing is open, and with 1 if something is
-  doctor            where the plugin is listed, which options apply, and what to mend; exits with 1 if there is anything
-
-  --session ID      that session's list, in place of the latest
-  --json            show: as JSON
-  --markdown        show: as a Markdown checklist
-  -h, --help        this text
-
-Every command exits with 2 on an error. So do list, show and status if there is no list.`
-
-const Command = Schema.Literals(["list", "show", "status", "doctor", "verify"])
+const Command = Schema.Literals(["list", "show", "status", "doctor", "verify", "run"])
 type Command = typeof Command.Type
 
 export interface ListRequest {
@@ -52,6 +28,19 @@ export interface VerifyRequest extends PlanRequest {
   readonly json: boolean
 }
 
+export interface RunRequest extends PlanRequest {
+  readonly command: "run"
+  readonly by: "item" | "heading" | undefined
+  readonly tries: number
+  readonly minutes: number
+  readonly commit: boolean
+  readonly report: string | undefined
+  readonly host: string
+  readonly model: string | undefined
+  readonly agent: string | undefined
+  readonly passedOn: ReadonlyArray<string>
+}
+
 const options = {
   session: { type: "string" },
   json: { type: "boolean" },
@@ -60,6 +49,14 @@ const options = {
   timeout: { type: "string" },
   "dry-run": { type: "boolean" },
   base: { type: "string" },
+  by: { type: "string" },
+  tries: { type: "string" },
+  minutes: { type: "string" },
+  commit: { type: "boolean" },
+  report: { type: "string" },
+  host: { type: "string" },
+  model: { type: "string", short: "m" },
+  agent: { type: "string" },
   help: { type: "boolean", short: "h" },
 } as const
 
@@ -69,13 +66,14 @@ const FLAGS: Record<Command, ReadonlyArray<keyof typeof options>> = {
   status: ["session"],
   doctor: [],
   verify: ["verify", "timeout", "dry-run", "base", "json"],
+  run: ["verify", "timeout", "dry-run", "by", "tries", "minutes", "commit", "report", "host", "model", "agent"],
 }
 
 export const readArguments = Effect.fnUntraced(function* (
   args: ReadonlyArray<string>,
-): Effect.fn.Return<ListRequest | VerifyRequest | "help", CommandError> {
-  const { values, positionals } = yield* Effect.try({
-    try: () => parseArgs({ args: [...args], options, allowPositionals: true }),
+): Effect.fn.Return<ListRequest | VerifyRequest | RunRequest | "help", CommandError> {
+  const { values, positionals, tokens } = yield* Effect.try({
+    try: () => parseArgs({ args: [...args], options, allowPositionals: true, tokens: true }),
     // The first sentence names the cause. The rest is advice on arguments that this command does not take.
     catch: (error) => wrongUsage(`${(error as Error).message.split(/\.\s/)[0]}.`),
   })
@@ -84,7 +82,11 @@ export const readArguments = Effect.fnUntraced(function* (
   const [command, ...operands] = positionals
   if (command === undefined) return yield* wrongUsage(`Name a command: ${Command.literals.join(", ")}.`)
   if (!Schema.is(Command)(command)) return yield* wrongUsage(`Unknown command '${command}'.`)
-  const extra = operands[command === "verify" ? 1 : 0]
+  const takesFile = command === "verify" || command === "run"
+  const end = tokens.find(({ kind }) => kind === "option-terminator")?.index ?? args.length
+  const passedOn = command === "run" ? args.slice(end + 1) : []
+  operands.length = Math.max(0, operands.length - passedOn.length)
+  const extra = operands[takesFile ? 1 : 0]
   if (extra !== undefined) return yield* wrongUsage(`Unexpected argument '${extra}'.`)
   for (const [flag, value] of Object.entries(values)) {
     const takers = Command.literals.filter((other) => FLAGS[other].some((name) => name === flag))
@@ -94,7 +96,7 @@ export const readArguments = Effect.fnUntraced(function* (
       return yield* wrongUsage(`The value after --${flag} is empty.`)
   }
 
-  if (command !== "verify") {
+  if (!takesFile) {
     if (values.json && values.markdown) return yield* wrongUsage("Choose one of --json and --markdown.")
     return { command, session: values.session, format: values.json ? "json" : values.markdown ? "markdown" : "plain" }
   }
@@ -106,7 +108,14 @@ export const readArguments = Effect.fnUntraced(function* (
     timeout: 1000 * (yield* positive("timeout", values.timeout ?? "600")),
     dryRun: values["dry-run"] ?? false,
   }
-  return { command, ...plan, base: values.base, json: values.json ?? false }
+  if (command === "verify") return { command, ...plan, base: values.base, json: values.json ?? false }
+
+  const { by, report, model, agent, commit = false, host = "opencode" } = values
+  if (by !== undefined && by !== "item" && by !== "heading")
+    return yield* wrongUsage(`--by is '${by}', but must be item or heading.`)
+  const tries = yield* positive("tries", values.tries ?? "3")
+  const minutes = yield* positive("minutes", values.minutes ?? "Infinity")
+  return { command, ...plan, by, tries, minutes, commit, report, host, model, agent, passedOn }
 })
 
 function positive(flag: string, given: string): Effect.Effect<number, CommandError> {

@@ -10,7 +10,9 @@ const main = new URL("main.ts", import.meta.url)
 
 if (isOldNode) {
   const flags = ["--no-env-file", "--no-install", `--config=${devNull}`]
-  const bun = spawn("bun", [...flags, fileURLToPath(main), ...process.argv.slice(2)], { stdio: "inherit" })
+  // By the closing of this channel, a run learns that we were killed.
+  const stdio = ["inherit", "inherit", "inherit", "ipc"]
+  const bun = spawn("bun", [...flags, fileURLToPath(main), ...process.argv.slice(2)], { stdio })
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => bun.kill(signal))
   bun.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code))
   bun.on("error", () => {

@@ -5,18 +5,20 @@ import { toMarkdown } from "#core/markdown/export"
 import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
 import type { StoreError } from "#core/storage/transactions"
-import { HELP, type ListRequest, readArguments } from "./arguments.ts"
+import { type ListRequest, readArguments } from "./arguments.ts"
 import { doctor } from "./doctor.ts"
 import { CommandError } from "./error.ts"
+import { HELP } from "./help.ts"
 import { toJSON } from "./json.ts"
 import { listTable, showItems, statusLine } from "./plain.ts"
 import { verify } from "./plan/verify.ts"
 import { countOpen, type FoundList, type Latest, readAll, readLatest } from "./read.ts"
+import { runPlan } from "./runner/run-plan.ts"
 
 export interface Answer {
   readonly output: string
   readonly warnings: ReadonlyArray<string>
-  readonly exitCode: 0 | 1
+  readonly exitCode: number
 }
 
 const FORMATS: Record<ListRequest["format"], (latest: Latest) => string> = {
@@ -32,6 +34,7 @@ export const run = Effect.fn("Command.run")(function* (
   if (request === "help") return { output: HELP, warnings: [], exitCode: 0 }
   if (request.command === "doctor") return yield* doctor(process.cwd())
   if (request.command === "verify") return yield* verify(request)
+  if (request.command === "run") return yield* runPlan(request)
   const path = defaultPath()
   if (!existsSync(path))
     return yield* new CommandError({ message: `There is no todo list: the database ${path} does not exist.` })

@@ -112,7 +112,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
       const parked = standby.park(output.message as UserMessage, parts)
       if (parked || parts.every((part) => part.type === "text" && part.synthetic)) return parked ?? Promise.resolve()
       standby.abandon(sessionID)
-      return edge.hook((loop) => loop.onPrompt(sessionID))
+      return edge.hook((loop) => loop.onPrompt(sessionID, parts.find((part) => part.type === "text")?.text))
     },
     "experimental.session.compacting": async ({ sessionID }) => requests.expectCompaction(sessionID),
     "experimental.chat.messages.transform": (_, { messages }) =>

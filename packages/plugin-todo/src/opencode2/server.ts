@@ -81,7 +81,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
   await session.hook("prompt", (prompt) => {
     tools.notePrompt(prompt)
     void edge.checkInstallation(findProblems)
-    return edge.hook((loop) => loop.onPrompt(prompt.sessionID))
+    return edge.hook((loop) => loop.onPrompt(prompt.sessionID, prompt.prompt.text))
   })
   await session.hook("context", (request) => edge.hook((loop) => prepare(loop, request, "step")))
   await session.hook("compaction", (request) => edge.hook((loop) => prepare(loop, request, "compaction")))

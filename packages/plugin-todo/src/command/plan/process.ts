@@ -16,7 +16,10 @@ export interface Program {
   read(stdout: Readable, stderr: Readable): void
 }
 
-/** OpenCode gives each command a process group of its own, so the groups are found by descent from the program. */
+/**
+ * OpenCode gives each command a process group of its own, so the groups are found by descent from the program. We may
+ * be running on the Bun inside OpenCode, by a variable that would turn the OpenCode that we start into Bun as well.
+ */
 const GUARDED = `
 guard() {
   trap "" TERM
@@ -32,6 +35,7 @@ guard() {
   kill -s KILL -- $groups
 }
 (guard >/dev/null 2>&1 &)
+unset BUN_BE_BUN
 exec "$@" 3<&-`
 
 /** How long to wait for the last output, which a daemon that has left the program's family may hold open for good. */
@@ -73,4 +77,23 @@ export function runProgram({ command, args, input = "", limit, read }: Program):
         for (const pipe of child.stdio) pipe?.destroy()
       }),
   )
+}
+
+const CAPTURE_LIMIT = 600_000
+
+/** For a program whose output is short. Standard error is a part of it. */
+export function capture(
+  command: string,
+  args: ReadonlyArray<string>,
+): Effect.Effect<{ readonly ok: boolean; readonly output: string }> {
+  return Effect.suspend(() => {
+    const chunks: Array<Buffer> = []
+    const read: Program["read"] = (...pipes) => {
+      for (const pipe of pipes) pipe.on("data", (chunk) => chunks.push(chunk))
+    }
+    return Effect.map(runProgram({ command, args, limit: CAPTURE_LIMIT, read }), (exit) => ({
+      ok: exit === 0,
+      output: Buffer.concat(chunks).toString(),
+    }))
+  })
 }

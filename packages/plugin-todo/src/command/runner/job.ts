@@ -1,0 +1,124 @@
+// One job, in a fresh session: the checks run before it and after each try, and they decide what the model cannot.
+import { relative, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import { changedSince, takeFingerprint } from "#core/checks/fingerprint"
+import type { FileItem } from "#core/list/file-item"
+import { assignment, type EarlierJob, tryAgain } from "#core/text/run"
+import type { RunRequest } from "../arguments.ts"
+import type { CommandError } from "../error.ts"
+import { type CheckRun, describeFailure, failures, runChecks } from "../plan/checks.ts"
+import { type Boxes, lineage } from "../plan/plan.ts"
+import type { Job } from "./jobs.ts"
+import type { OpenCode } from "./opencode.ts"
+import type { PlanFile } from "./plan-file.ts"
+import type { Progress } from "./progress.ts"
+import { listOfSession, tickedInList } from "./ticks.ts"
+import { type Session, takeTurn } from "./turn.ts"
+
+/** What became of a job. It is kept true at every moment, since a run may end at any. */
+export interface Outcome {
+  readonly job: Job
+  /** `ticked` rests on the model's word alone, and `earlier` was ticked before the run. */
+  state: "verified" | "ticked" | "earlier" | "open" | "blocked" | "reopened" | "failing"
+  reasons: ReadonlyArray<string>
+  failed: ReadonlyArray<CheckRun>
+  tries: number
+  milliseconds: number
+  files: ReadonlyArray<string>
+  readonly session: Session
+}
+
+export interface Run {
+  readonly request: RunRequest
+  readonly file: PlanFile
+  readonly outcomes: ReadonlyArray<Outcome>
+  readonly progress: Progress
+}
+
+export function isDone({ state }: Outcome): boolean {
+  return state === "verified" || state === "ticked" || state === "earlier"
+}
+
+export const workOn = Effect.fn("Command.workOn")(function* (run: Run, host: OpenCode, outcome: Outcome) {
+  const start = Date.now()
+  const before = failures(yield* runChecks(outcome.job.checks, run.request.timeout))
+  // Mending what an unfinished job broke proves nothing about this one.
+  const inherited = run.outcomes.flatMap(({ failed }) => failed.map(({ command }) => command))
+  const proofs = before.flatMap(({ command }) => (inherited.includes(command) ? [] : [command]))
+  const fingerprint = yield* Effect.promise(() => takeFingerprint(process.cwd()))
+  const takeStock = Effect.promise(async () => {
+    const changed = fingerprint ? await changedSince(fingerprint) : []
+    outcome.files = changed.flatMap((path) => (path === resolve(run.file.path) ? [] : [relative("", path)])).sort()
+    outcome.milliseconds = Date.now() - start
+  })
+  yield* Effect.ensuring(tryUntilDone(run, host, outcome, proofs), takeStock)
+})
+
+const tryUntilDone = Effect.fnUntraced(function* (
+  { request, file, outcomes, progress }: Run,
+  host: OpenCode,
+  outcome: Outcome,
+  proofs: ReadonlyArray<string>,
+): Effect.fn.Return<void, CommandError> {
+  const { job, session } = outcome
+  const deadline = Date.now() + request.minutes * 60_000
+  const isProved = (box: FileItem): boolean => [...box.checks, ...request.verify].some((one) => proofs.includes(one))
+  const tickedInFile: Array<FileItem> = []
+  let prompt = assignment({ ...job, file: file.path, earlier: earlierJobs(outcomes, outcome) })
+
+  while (true) {
+    outcome.reasons = ["The run ended while it was being worked on."]
+    const onTool = (tool: string): void => progress.status(`try ${outcome.tries + 1}: ${tool}`)
+    onTool("starting")
+    const wasInTime = yield* takeTurn(host, session, { prompt, limit: deadline - Date.now(), onTool })
+    outcome.tries++
+    tickedInFile.push(...(yield* file.writeBoxes()))
+    progress.status("running its checks")
+    outcome.failed = failures(yield* runChecks(job.checks, request.timeout))
+    const list = yield* listOfSession(session.id)
+    const said = new Set([...tickedInFile, ...tickedInList(job.open, list)])
+    const unticked = uncovered(file.contract, job, (box) => said.has(box) || isProved(box)).map((box) => box.content)
+
+    if (outcome.failed.length === 0 && unticked.length === 0) {
+      const isAllProved = uncovered(file.contract, job, isProved).length === 0
+      return void Object.assign(outcome, success(job, isAllProved))
+    }
+    const shortfalls = [
+      ...outcome.failed.map(describeFailure),
+      ...(unticked.length > 0 ? ["The model did not tick it"] : []),
+    ]
+    progress.line(`  try ${outcome.tries}: ${shortfalls.join(". ")}`)
+    const isOutOfTime = !wasInTime || Date.now() >= deadline
+    if (isOutOfTime || outcome.tries >= request.tries) {
+      const notes = list.flatMap(({ status, note }) =>
+        status === "blocked" && note ? [`The model says: ${note}`] : [],
+      )
+      const isSaid = uncovered(file.contract, job, (box) => said.has(box)).length === 0
+      const word = isSaid ? "The model ticked it, but its check does not pass." : "The model did not tick it."
+      const reasons = [...(isOutOfTime ? ["It ran out of time."] : []), word, ...notes]
+      return void Object.assign(outcome, { state: "blocked", reasons })
+    }
+    prompt = tryAgain({ failed: outcome.failed, unticked, refused: [...session.refused] })
+  }
+})
+
+/** The open boxes that are not done. One is done with a box above it, or with the last of its open sub-steps. */
+function uncovered(contract: Boxes, { open }: Job, isDone: (box: FileItem) => boolean): Boxes {
+  const parents = new Set(open.flatMap((box) => lineage(contract, box).slice(1)))
+  return open.filter((box) => !parents.has(box) && !lineage(contract, box).some(isDone))
+}
+
+function success({ checks }: Job, isAllProved: boolean): Pick<Outcome, "state" | "reasons"> {
+  if (checks.length === 0) return { state: "ticked", reasons: ["It has no check, so this is the model's word."] }
+  const reason = isAllProved
+    ? "Its check failed before, and passes now."
+    : "The model ticked it, and its checks pass. They alone did not prove it."
+  return { state: "verified", reasons: [reason] }
+}
+
+function earlierJobs(outcomes: ReadonlyArray<Outcome>, current: Outcome): ReadonlyArray<EarlierJob> {
+  return outcomes
+    .slice(0, outcomes.indexOf(current))
+    .filter((outcome) => isDone(outcome) || outcome.tries > 0)
+    .map((outcome) => ({ title: outcome.job.title, isDone: isDone(outcome), files: outcome.files }))
+}

@@ -1,0 +1,89 @@
+// The order of a run: each job that may start, one after another, and at the end every check once more.
+import * as Effect from "effect/Effect"
+import { plural } from "#core/describe"
+import { failures, runChecks } from "../plan/checks.ts"
+import { checksOf, lineage } from "../plan/plan.ts"
+import { commitAll, stashAll } from "./commits.ts"
+import { isDone, type Outcome, type Run, workOn } from "./job.ts"
+import type { Job } from "./jobs.ts"
+import type { OpenCode } from "./opencode.ts"
+
+export function outcomeAtStart(job: Job): Outcome {
+  const blocked = job.open.find(({ status }) => status === "blocked")
+  const state = job.open.length === 0 ? "earlier" : blocked ? "blocked" : "open"
+  const reasons = blocked ? [`The plan marks it as blocked. ${blocked.note ?? ""}`] : []
+  const session = { title: job.title, id: undefined, tokens: 0, refused: new Set<string>() }
+  return { job, state, reasons, failed: [], tries: 0, milliseconds: 0, files: [], session }
+}
+
+/** The jobs that can be started, in the order in which they would be if all went well. */
+export function inOrder({ file, outcomes }: Pick<Run, "file" | "outcomes">): ReadonlyArray<Outcome> {
+  const [order, ticked] = [new Set<Outcome>(), new Set(file.ticked)]
+  const isReady = (outcome: Outcome): boolean =>
+    outcome.state === "open" && !order.has(outcome) && outcome.job.awaits.every((box) => ticked.has(box))
+  for (let next = outcomes.find(isReady); next; next = outcomes.find(isReady)) {
+    order.add(next)
+    for (const box of next.job.boxes) ticked.add(box)
+  }
+  return [...order]
+}
+
+export const workThrough = Effect.fnUntraced(function* (run: Run, host: OpenCode) {
+  const { request, file, progress } = run
+  const order = inOrder(run)
+  progress.line(`${file.path}: ${plural(order.length, "item")} to do, with ${host.name}`)
+  for (const [position, outcome] of order.entries()) {
+    if (!outcome.job.awaits.every((box) => file.ticked.has(box))) continue
+    progress.line(`[${position + 1}/${order.length}] ${outcome.job.title}`)
+    progress.status("running its checks")
+    yield* Effect.onExit(workOn(run, host, outcome), () => settle(run, outcome))
+    progress.line(`  ${outcome.state}`)
+    const checks = outcome.job.checks.map((command) => `Passed: ${command}`)
+    if (request.commit && isDone(outcome)) yield* commitAll(outcome.job.title, [...outcome.reasons, ...checks])
+  }
+})
+
+/** Also after an interrupt or an error, which may have come before the model's own ticks were taken back. */
+const settle = Effect.fnUntraced(function* ({ request, file }: Run, outcome: Outcome) {
+  if (isDone(outcome)) for (const box of outcome.job.boxes) file.ticked.add(box)
+  yield* file.writeBoxes()
+  if (request.commit && !isDone(outcome) && (yield* stashAll(outcome.job.title)))
+    outcome.reasons = [...outcome.reasons, "Its changes are in git's stash."]
+})
+
+/**
+ * Opens each ticked box whose own check now fails. A check that an open box has too may be failing for that one's sake,
+ * and so may one that every item has, so those open nothing. Gives the checks that failed.
+ */
+export const checkAgain = Effect.fnUntraced(function* ({ request, file, outcomes, progress }: Run) {
+  const { contract, ticked } = file
+  const commands = contract.flatMap((box) => checksOf(contract, box, request.verify))
+  if (commands.length > 0) progress.line("Running every check again")
+  progress.status("checking")
+  const failed = failures(yield* runChecks(commands, request.timeout))
+  const awaited = new Set(contract.flatMap((box) => (ticked.has(box) ? [] : checksOf(contract, box, []))))
+  const broken = [...ticked].filter((box) => failures(failed, box.checks).some(({ command }) => !awaited.has(command)))
+  for (const box of broken.flatMap((box) => lineage(contract, box))) ticked.delete(box)
+  yield* file.writeBoxes()
+
+  for (const outcome of outcomes) {
+    const { job, state } = outcome
+    const waitsFor = job.awaits.find((box) => !ticked.has(box))
+    if (state === "open" && waitsFor) outcome.reasons = [`It waits for "${waitsFor.content}".`]
+    if (!isDone(outcome) || failures(failed, job.checks).length === 0) continue
+    const isReopened = job.boxes.some((box) => !ticked.has(box))
+    outcome.state = isReopened ? "reopened" : "failing"
+    outcome.reasons = [
+      isReopened
+        ? "It was ticked, but its check now fails."
+        : "It stays ticked, since the check that now fails is not its alone.",
+    ]
+    outcome.failed = failures(failed, job.checks)
+  }
+  if (request.commit && broken.length > 0)
+    yield* commitAll(
+      "Reopen the items whose checks fail",
+      broken.map(({ content }) => `- ${content}`),
+    )
+  return failed
+})

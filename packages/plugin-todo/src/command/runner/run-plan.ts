@@ -1,0 +1,102 @@
+// `opencode-todo run`: from the request to the report. However the run ends, the report says how far it came.
+import { rmSync, writeFileSync } from "node:fs"
+import { constants } from "node:os"
+import { resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import { oneLine } from "#core/list/plain"
+import type { RunRequest } from "../arguments.ts"
+import { CommandError } from "../error.ts"
+import { describeFailure } from "../plan/checks.ts"
+import { checksOf, loadPlan, skippedLines } from "../plan/plan.ts"
+import { NOTHING_PROVED } from "../plan/verify.ts"
+import type { Answer } from "../run.ts"
+import { requireCleanTree } from "./commits.ts"
+import { isDone, type Run } from "./job.ts"
+import { jobsOf } from "./jobs.ts"
+import { checkAgain, inOrder, outcomeAtStart, workThrough } from "./loop.ts"
+import { findOpenCode } from "./opencode.ts"
+import { lockPlan, PlanFile } from "./plan-file.ts"
+import { Progress } from "./progress.ts"
+import { toMarkdownReport, toPlain } from "./report.ts"
+
+interface Ending {
+  readonly exitCode: number
+  readonly remarks: ReadonlyArray<string>
+}
+
+export const runPlan = Effect.fn("Command.runPlan")(function* (request: RunRequest) {
+  // The plan is read under the lock, or another run might tick a box in between.
+  if (!request.dryRun) yield* Effect.andThen(loadPlan(request.file), lockPlan(request.file))
+  const plan = yield* loadPlan(request.file)
+  const outcomes = jobsOf(plan, request).map(outcomeAtStart)
+  const run: Run = { request, file: new PlanFile(request.file, plan.items), outcomes, progress: new Progress() }
+  const { file, progress } = run
+  const hasChecks = outcomes.some(({ job }) => job.checks.length > 0)
+  const warnings = [...skippedLines(file.path, plan), ...(hasChecks ? [] : [NOTHING_PROVED])]
+  if (request.dryRun) return { output: dryRun(run), warnings, exitCode: 0 } satisfies Answer
+
+  if (request.commit) yield* requireCleanTree(request.report)
+  const host = inOrder(run).length > 0 ? yield* findOpenCode(request) : undefined
+  // An old report must not pass for this run's, and a path that cannot be written should not be found out at the end.
+  yield* writeReport(request, "")
+  if (request.report) rmSync(request.report)
+  for (const warning of warnings) progress.line(warning)
+
+  const finish = Effect.gen(function* (): Effect.fn.Return<Ending, CommandError> {
+    if (host) yield* workThrough(run, host)
+    const failed = yield* checkAgain(run)
+    const ofNoJob = failed.filter(({ command }) => !outcomes.some(({ job }) => job.checks.includes(command)))
+    const remarks = ofNoJob.map((check) => `The check of an optional item fails: ${describeFailure(check)}.`)
+    return { exitCode: failed.length === 0 && outcomes.every(isDone) ? 0 : 1, remarks }
+  })
+  const ending = yield* Effect.raceFirst(finish, yield* interruption).pipe(
+    Effect.catch(({ message }) => Effect.succeed({ exitCode: 2, remarks: [message] })),
+    Effect.ensuring(Effect.sync(() => progress.clear())),
+  )
+
+  const { losses, additions } = file.edits()
+  const advice = `${file.path} was edited during the run. Look at it before you run it again:`
+  const edits = [...losses, ...additions].map((edit) => `- ${edit}`)
+  const remarks = [...(edits.length > 0 ? [advice, ...edits] : []), ...(hasChecks ? [] : [NOTHING_PROVED])]
+  yield* writeReport(request, toMarkdownReport(file.path, outcomes, [...ending.remarks, ...remarks]))
+  progress.line("")
+  const exitCode = ending.exitCode || (losses.length > 0 ? 1 : 0)
+  return { output: toPlain(outcomes, remarks), warnings: ending.remarks, exitCode } satisfies Answer
+}, Effect.scoped)
+
+function dryRun(run: Run): string {
+  const order = inOrder(run)
+  const started = order.flatMap(({ job }, position) => [
+    `${position + 1}. ${oneLine(job.title)}`,
+    ...job.checks.map((command) => `   $ ${oneLine(command)}`),
+  ])
+  const { contract } = run.file
+  const all = contract.flatMap((box) => checksOf(contract, box, run.request.verify))
+  const others = [...new Set(all).difference(new Set(order.flatMap(({ job }) => job.checks)))]
+  const atEnd = others.length > 0 ? ["At the end, also", ...others.map((command) => `   $ ${oneLine(command)}`)] : []
+  return [...(order.length > 0 ? started : ["No item can be started."]), ...atEnd].join("\n")
+}
+
+function writeReport({ report, file }: RunRequest, text: string): Effect.Effect<void, CommandError> {
+  if (report === undefined) return Effect.void
+  if (resolve(report) === resolve(file))
+    return Effect.fail(new CommandError({ message: "--report names the plan itself." }))
+  return Effect.try({
+    try: () => writeFileSync(report, text),
+    catch: (error) => new CommandError({ message: `The report cannot be written: ${(error as Error).message}` }),
+  })
+}
+
+/** The handlers stay until the run has tidied up, so that a second Ctrl-C does not cut that short. */
+const interruption = Effect.gen(function* () {
+  const { promise, resolve } = Promise.withResolvers<Ending>()
+  const remarks = ["The run was interrupted. The same command goes on from the open boxes."]
+  // The channel that closes is that of the launcher, if that was killed.
+  for (const event of ["SIGINT", "SIGTERM", "SIGHUP", "disconnect"] as const) {
+    const stop = (): void =>
+      resolve({ exitCode: 128 + constants.signals[event === "disconnect" ? "SIGHUP" : event], remarks })
+    process.on(event, stop)
+    yield* Effect.addFinalizer(() => Effect.sync(() => process.off(event, stop)))
+  }
+  return Effect.promise(() => promise)
+})

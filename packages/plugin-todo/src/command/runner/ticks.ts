@@ -1,0 +1,34 @@
+// The model's word that a box is done. It gives that in its session's list, which the plugin has stored.
+import * as Effect from "effect/Effect"
+import { currentList } from "#core/journal/lists"
+import { isClaimed } from "#core/list/checks"
+import type { FileItem } from "#core/list/file-item"
+import type { Item, Items } from "#core/list/item"
+import { comparableOf } from "#core/list/plain"
+import { isOwed } from "#core/list/readiness"
+import { connectReadOnly, defaultPath } from "#core/storage/database"
+import { sessionOf } from "#core/storage/sessions"
+import { Store } from "#core/storage/store"
+import type { Boxes } from "../plan/plan.ts"
+
+/** A list that cannot be read holds no tick. */
+export function listOfSession(id: string | undefined): Effect.Effect<Items> {
+  const read = Effect.gen(function* () {
+    const store = yield* Store
+    const session = (yield* store.allSessions).find(({ key }) => sessionOf(key) === id)
+    return session ? (yield* currentList(yield* store.readJournalOf(session))).items : []
+  })
+  const owner = { installation: "command", directory: process.cwd() }
+  return read.pipe(
+    Effect.provide(Store.layer(defaultPath(), owner, connectReadOnly)),
+    Effect.orElseSucceed(() => []),
+  )
+}
+
+/** A claim counts, since we run its checks. A box that the model replaced by steps of its own is done when they are. */
+export function tickedInList(boxes: Boxes, items: Items): Boxes {
+  const isTicked = (item: Item): boolean => item.status === "completed" || isClaimed(item)
+  const isFinished = items.some(isTicked) && items.filter(isOwed).every(isClaimed)
+  const byText = Map.groupBy(items, comparableOf)
+  return boxes.filter((box: FileItem) => byText.get(comparableOf(box))?.every(isTicked) ?? isFinished)
+}
