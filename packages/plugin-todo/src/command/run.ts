@@ -5,6 +5,7 @@ import { toMarkdown } from "#core/markdown/export"
 import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
 import type { StoreError } from "#core/storage/transactions"
+import type { Answer } from "./answer.ts"
 import { type ListRequest, readArguments } from "./arguments.ts"
 import { doctor } from "./doctor.ts"
 import { CommandError } from "./error.ts"
@@ -14,12 +15,6 @@ import { listTable, showItems, statusLine } from "./plain.ts"
 import { verify } from "./plan/verify.ts"
 import { countOpen, type FoundList, type Latest, readAll, readLatest } from "./read.ts"
 import { runPlan } from "./runner/run-plan.ts"
-
-export interface Answer {
-  readonly output: string
-  readonly warnings: ReadonlyArray<string>
-  readonly exitCode: number
-}
 
 const FORMATS: Record<ListRequest["format"], (latest: Latest) => string> = {
   plain: showItems,
