@@ -18,6 +18,8 @@ export class Bill {
   rewrites = 0
   /** The tokens that a local server would process: those after what each request shares with the one before. */
   processed = 0
+  /** The tokens of the longest request. */
+  peak = 0
 
   private readonly cached = new Set<bigint>()
   private readonly sizes = new Map<string, number>()
@@ -47,6 +49,7 @@ export class Bill {
     const shared = this.previous.filter((prefix, at) => prefix.hash === prefixes[at]?.hash)
     if (shared.length < this.previous.length) this.rewrites++
     this.processed += tokens - (shared.at(-1)?.tokens ?? 0)
+    this.peak = Math.max(this.peak, tokens)
     this.previous = prefixes
     return read
   }

@@ -8,7 +8,7 @@ import { type Figure, format, goalTable } from "./goals.ts"
 import { heapOverSessions, workBeforeStep, workWithLinkedFile } from "./overhead.ts"
 import { readingTable } from "./plan.ts"
 
-const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth|plans] [--steps 60,600] [--pairs 5]
+const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth|plans|run] [--steps 60,600] [--pairs 5]
 
   --steps  the lengths of the tasks that are billed
   --pairs  how many times new hosts are started and timed against each other
@@ -26,8 +26,8 @@ await command(USAGE, async () => {
       pairs: { type: "string", default: "5" },
     },
   })
-  if (![undefined, "tokens", "speed", "growth", "plans"].includes(values.only))
-    throw new UsageError(`--only is "${values.only}", but must be tokens, speed, growth or plans.`)
+  if (![undefined, "tokens", "speed", "growth", "plans", "run"].includes(values.only))
+    throw new UsageError(`--only is "${values.only}", but must be tokens, speed, growth, plans or run.`)
   const runs = (part: string): boolean => (values.only ?? part) === part
   const lengths = values.steps.split(",").map((steps) => positive("steps", steps))
   const pairs = positive("pairs", values.pairs)
@@ -52,12 +52,16 @@ await command(USAGE, async () => {
   const { tokens, toolTokens } = await import("./tokens.ts")
   const { loadTime, taskTimes } = await import("./speed.ts")
   const { growth, tokensToPlan } = await import("./growth.ts")
+  const { runBills, runOverhead } = await import("./run.ts")
   for (const [version, own] of figures) {
     const rig = await new Rig(version).start()
     try {
       if (runs("speed")) own.push(...(await taskTimes(version, pairs)), await loadTime(rig))
       if (runs("growth")) own.push(...(await growth(version)))
       if (runs("plans")) own.push(await tokensToPlan(rig), await toolTokens(rig))
+      if (runs("run")) own.push(...(await runBills(rig)))
+      // The command does the same with either host, and this one takes its turns sooner.
+      if (runs("run") && version === 2) console.log(`${await runOverhead(rig)}\n`)
       if (runs("tokens")) own.unshift(...(await tokens(rig, lengths)))
     } finally {
       await rig.stop()

@@ -1,6 +1,7 @@
 // Plays a task in a real host with the scripted model, and takes its bill and its time.
 import type { Rig } from "../host/rig.ts"
 import { writeFiles } from "../host/sandbox.ts"
+import type { Recorded } from "../model/request.ts"
 import type { Reply, Responder } from "../model/server.ts"
 import type { Arm } from "./arms.ts"
 import { Bill } from "./cache.ts"
@@ -46,13 +47,7 @@ export async function play(rig: Rig, arm: Arm, task: Task, conditions: Condition
     async (request) => {
       steps++
       milliseconds += request.time - since
-      // A long task's requests would not fit in memory.
-      rig.model.requests.length = 0
-      // The scratch folder's random name is in every result, and would put noise into the count.
-      const cached = bill.request(
-        request.blocks.map((block) => ({ ...block, text: block.text.replaceAll(directory, "/project") })),
-      )
-      bill.reply(reply.text ?? JSON.stringify(reply.calls?.map(({ name, input }) => ({ name, input }))))
+      const cached = charge(rig, bill, directory, request, reply)
       giveBack()
       giveBack = await take()
       since = performance.now()
@@ -68,4 +63,16 @@ export async function play(rig: Rig, arm: Arm, task: Task, conditions: Condition
   const scripted = script.flatMap(({ replies }) => replies).length
   if (steps !== scripted) throw new Error(`The task took ${steps} steps instead of ${scripted}.`)
   return { bill, milliseconds }
+}
+
+/** Charges a request and its reply, and gives the tokens that were read from the cache. */
+export function charge(rig: Rig, bill: Bill, directory: string, request: Recorded, reply: Reply): number {
+  // A long task's requests would not fit in memory.
+  rig.model.requests.length = 0
+  // The scratch folder's random name is in every result, and would put noise into the count.
+  const cached = bill.request(
+    request.blocks.map((block) => ({ ...block, text: block.text.replaceAll(directory, "/project") })),
+  )
+  bill.reply(reply.text ?? JSON.stringify(reply.calls?.map(({ name, input }) => ({ name, input }))))
+  return cached
 }

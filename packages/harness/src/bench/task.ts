@@ -3,7 +3,7 @@ import type { Rig } from "../host/rig.ts"
 import type { Call, Reply } from "../model/server.ts"
 import { wholeList } from "../model/whole-list.ts"
 
-const ITEMS = [
+export const ITEMS = [
   "Find every use of parseConfig across the packages",
   "Rename the definition and its re-exports",
   "Update the call sites in the server",
@@ -76,11 +76,11 @@ function update({ version }: Rig, bookkeeping: Bookkeeping, done: number): Reado
   return [wholeList(version, ITEMS, done)]
 }
 
-function pathOf(file: number): string {
+export function pathOf(file: number): string {
   return `src/${file}.js`
 }
 
-function source(file: number, lines: number): string {
+export function source(file: number, lines: number): string {
   const line = (n: number): string => `export const value${file}_${n} = parseConfig(source, ${n})\n`
   return Array.from({ length: lines }, (_, n) => line(n)).join("")
 }
