@@ -38,9 +38,13 @@ export class Folder {
   }
 
   /** Runs a command line with bash, and gives its exit code. */
-  run(line, workdir = ".") {
+  run(line, workdir = ".", env = {}) {
     const before = this.times()
-    const { status } = spawnSync("bash", ["-c", line], { cwd: this.path(workdir), env: PLAIN_GIT })
+    const { status } = spawnSync("bash", ["-c", line], {
+      cwd: this.path(workdir),
+      env: { ...PLAIN_GIT, ...env },
+      stdio: "ignore",
+    })
     this.stamp([...this.times()].filter(([path, time]) => before.get(path) !== time).map(([path]) => path))
     return status
   }

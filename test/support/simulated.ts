@@ -203,9 +203,12 @@ export class Simulated {
         .catch((error) => ({ output: error.message }))
       Object.assign(call, { output, metadata, isTodo: Boolean(metadata) && !fails })
     } else {
-      await this.calls.noteOther(announced)
-      const found = await effect?.(this.files, input)
+      const [{ commands }, id, env] = [this.calls, crypto.randomUUID(), {}]
+      await this.calls.noteOther(id, announced)
+      if (tool === "shell") await commands.beforeShell(this.shell ?? "bash", env, (other) => other.id === id)
+      const found = await effect?.(this.files, input, env)
       Object.assign(call, { output: "", metadata: input.metadata ?? found })
+      await commands.end(session.id, id, input, fails ? undefined : call.metadata)
     }
     Object.assign(call, { failed: fails, end: Math.max(call.start + milliseconds, this.server.now) })
   }

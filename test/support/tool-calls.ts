@@ -9,7 +9,7 @@ export const running = (command, exit = 0) => ["shell", { command, metadata: { e
 
 /** A command that bash really runs, in the project's folder or in `workdir`. */
 export const shell = (command, workdir) =>
-  doing(["shell", { command, workdir }], (files, input) => ({ exit: files.run(input.command, input.workdir) }))
+  doing(["shell", { command, workdir }], (files, _, env) => ({ exit: files.run(command, workdir, env) }))
 
 /** The edit tool replaces a text. Given none, it adds an empty line, to a new file if need be. */
 export const editing = (path, oldString, newString) =>

@@ -67,7 +67,7 @@ test.each([
 })
 
 test.each([
-  ["pass, then claim", [editing("a.ts"), PASS, WORK, running("ls"), CLAIM]],
+  ["pass, then claim", [editing("a.ts"), PASS, WORK, CLAIM]],
   ["claim, then pass", [CLAIM, running("make test", 1), editing("a.ts"), running(" make test\n")]],
   ["both in one step", [[PASS, CLAIM]]],
   ["both in one step, the claim first", [[CLAIM, PASS]]],

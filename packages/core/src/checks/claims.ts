@@ -1,78 +1,70 @@
-// Reads the evidence that ticks are held to. The transcript is read once for each reply that makes a todo call and, while
-// a claim waits, after each run of its check. A list with no check costs nothing here.
-
-import { resolve } from "node:path"
+// The evidence that ticks are held to. Git is asked only when a claim would close on the passes that have been seen.
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
-import { orReport } from "../host/faults.ts"
-import type { StoredMessage } from "../host/host.ts"
 import { Host } from "../host/host.ts"
-import { perSession } from "../host/memory.ts"
 import type { CallPlace } from "../host/turn.ts"
 import { turnOf } from "../host/turn.ts"
 import { isSubagent } from "../journal/journal.ts"
-import type { Evidence } from "../list/checks.ts"
-import { checksOf, closeClaims, isClaimed } from "../list/checks.ts"
-import type { List } from "../list/item.ts"
+import { closeClaims, type Evidence, isClaimed } from "../list/checks.ts"
+import type { Item, List } from "../list/item.ts"
 import { same } from "../list/same.ts"
 import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
-import { passingChecks } from "./evidence.ts"
+import type { NearMiss } from "../text/checks.ts"
+import { changesSince, checkoutsOf, folderOf, linkedPath } from "./folders.ts"
+import { untoldMissesOf } from "./near-misses.ts"
+import { forgetPasses, type Pass, readPasses } from "./passes.ts"
+import { asOneLine } from "./watched.ts"
 
-interface State {
-  /** The checks that stood as passed when this reply began. */
-  atReply?: Evidence & { readonly reply: string }
-  /** The list whose claims were last found to be still waiting. */
-  waiting?: List | undefined
-}
-
-const stateOf = perSession((): State => ({}), { prompt: (state) => Object.assign(state, { waiting: undefined }) })
+export const NO_PASSES: Evidence["passing"] = new Set()
 
 /** The project's check is for the whole task, of which a subagent has only a part. */
 export function finalCheckOf({ verify }: Options, journal: Journal): string | undefined {
   return verify && !isSubagent(journal) ? verify.trim() : undefined
 }
 
-/** The evidence for a model's call. After an earlier call of its step that may change files, no check stands as passed. */
-export const evidenceForCall = Effect.fnUntraced(function* (call: CallPlace, journal: Journal, list: List) {
-  const { session, message: reply, position } = call
-  const [state, { actions }] = [yield* stateOf(session), yield* turnOf(session)]
-  if (state.atReply?.reply !== reply) state.atReply = { reply, ...(yield* readEvidence(session, journal, list, reply)) }
-  const followsAction = actions.some((action) => action.message === reply && action.position < position)
-  return followsAction ? { ...state.atReply, passing: new Set<string>() } : state.atReply
+/** Whether a claim would close, if the passes that have been seen still stand. */
+export const mayCloseClaim = Effect.fnUntraced(function* (session: string, journal: Journal, { items }: List) {
+  if (!items.some(isClaimed)) return false
+  const passing = new Set((yield* readPasses(session, journal)).map(({ check }) => check))
+  return !same(closeClaims(items, { passing, finalCheck: undefined }), items)
 })
 
-export const hasPassedClaim = Effect.fnUntraced(function* (session: string, journal: Journal, list: List) {
-  if (!list.items.some(isClaimed)) return false
-  const [state, { actions }] = [yield* stateOf(session), yield* turnOf(session)]
-  const awaited = list.items.flatMap((item) => item.awaits ?? []).join("\n")
-  const ranCheck = actions.some(
-    ({ input }) => Predicate.hasProperty(input, "command") && awaited.includes(`${input.command}`.trim()),
-  )
-  if (state.waiting === list && !ranCheck) return false
-  const passed = !same(closeClaims(list.items, yield* readEvidence(session, journal, list)), list.items)
-  state.waiting = passed ? undefined : list
-  return passed
-})
-
-/** No check stands as passed if the transcript cannot be read. A running reply's own calls are judged when it has ended. */
-export const readEvidence = Effect.fnUntraced(function* (
+/**
+ * The passes that stand, for the claims of this list. One that has fallen is forgotten, and the model is told if a claim
+ * waits for it. None stands for a call while an earlier one of its step may still be changing files.
+ */
+export const standingPasses = Effect.fnUntraced(function* (
   session: string,
   journal: Journal,
-  { items, file }: List,
-  runningReply?: string,
-): Effect.fn.Return<Evidence, never, Host> {
-  const host = yield* Host
-  const finalCheck = finalCheckOf(host.options, journal)
-  const checks = checksOf(items, finalCheck)
-  const transcript = checks.size > 0 ? yield* host.readTranscript(session).pipe(orReport([])) : []
-  const ended = transcript.map((message) => (message.id === runningReply ? withoutActions(message) : message))
-  return { finalCheck, passing: passingChecks(ended, { checks, ownFile: file && resolve(host.directory, file) }) }
+  list: List,
+  call?: CallPlace,
+) {
+  const [{ directory }, { actions }] = [yield* Host, yield* turnOf(session)]
+  const followsAction = actions.some(({ message, position }) => message === call?.message && position < call.position)
+  if (followsAction || !(yield* mayCloseClaim(session, journal, list))) return NO_PASSES
+
+  const checkouts = yield* Effect.promise(() => checkoutsOf(directory))
+  const folderFor = (item: Item): string => folderOf(item, list, checkouts)
+  const [untold, standing] = [yield* untoldMissesOf(session), new Set<Pass>()]
+  for (const pass of yield* readPasses(session, journal)) {
+    const waiting = list.items.filter((item) => isClaimed(item) && item.awaits?.includes(pass.check))
+    const [first] = waiting
+    const miss: NearMiss | undefined =
+      first && !waiting.map(folderFor).includes(pass.folder)
+        ? { why: "otherFolder", folder: folderFor(first) }
+        : yield* Effect.promise(() => whyFallen(pass, linkedPath(directory, list)))
+    if (miss) yield* forgetPasses(session, [pass])
+    else standing.add(pass)
+    if (miss && first?.awaits) untold.set(pass.check, { ...miss, line: asOneLine(first.awaits) })
+  }
+  for (const { check } of standing) untold.delete(check)
+  const has = (check: string, item: Item): boolean =>
+    standing.values().some((pass) => pass.check === check && pass.folder === folderFor(item))
+  return { has }
 })
 
-/** What is left shows only how the files stood at the reply's start. */
-function withoutActions(message: StoredMessage): StoredMessage {
-  const start = message.work?.snapshot?.start
-  const snapshot = start === undefined ? undefined : { start, end: undefined, files: [] }
-  return { ...message, work: { ended: undefined, actions: [], snapshot } }
+async function whyFallen({ fingerprint, inDoubt }: Pass, linked: string | undefined): Promise<NearMiss | undefined> {
+  if (!fingerprint) return inDoubt ? { why: "unseen" } : undefined
+  const files = await changesSince(fingerprint, linked)
+  return files.length > 0 ? { why: "changed", files } : undefined
 }

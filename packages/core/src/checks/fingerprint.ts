@@ -3,6 +3,7 @@
 import { createHash, randomUUID } from "node:crypto"
 import { lstat, readFile } from "node:fs/promises"
 import { join, resolve } from "node:path"
+import * as Schema from "effect/Schema"
 import { checkoutOf, git } from "./git.ts"
 
 /** Beyond these limits a file is known by its size and times alone, so that saving it unchanged counts as a change. */
@@ -13,17 +14,24 @@ const FILES_AT_ONCE = 64
 export interface Fingerprint {
   readonly root: string
   /** Absent before the first commit. */
-  readonly commit: string | undefined
+  readonly commit?: string | undefined
   /** By absolute path. */
-  readonly files: ReadonlyMap<string, Stamp>
+  readonly files: Readonly<Record<string, Stamp>>
 }
 
-interface Stamp {
-  readonly stat: string
-  readonly hash?: string | undefined
+const Stamp = Schema.Struct({
+  stat: Schema.String,
+  hash: Schema.optional(Schema.String),
   /** Git lists a folder only if it is a repository of its own. */
-  readonly nested?: Fingerprint | undefined
-}
+  nested: Schema.optional(Schema.suspend((): Schema.Codec<Fingerprint> => Fingerprint)),
+})
+type Stamp = typeof Stamp.Type
+
+export const Fingerprint = Schema.Struct({
+  root: Schema.String,
+  commit: Schema.optional(Schema.String),
+  files: Schema.Record(Schema.String, Stamp),
+})
 
 /** Of the whole repository that holds the folder. Gives nothing where git cannot tell. */
 export async function takeFingerprint(folder: string): Promise<Fingerprint | undefined> {
@@ -37,8 +45,8 @@ export async function changedSince(earlier: Fingerprint): Promise<ReadonlyArray<
   const now = await readStatus(root)
   const committed = now && (await filesBetween(root, commit, now.commit))
   if (!now || !committed) return [root]
-  const wereClean = [...new Set([...now.paths, ...committed])].filter((path) => !files.has(path))
-  const wereDirty = await inBatches([...files], ([path, stamp]) => changesAt(path, stamp))
+  const wereClean = [...new Set([...now.paths, ...committed])].filter((path) => !(path in files))
+  const wereDirty = await inBatches(Object.entries(files), ([path, stamp]) => changesAt(path, stamp))
   return [...wereClean, ...wereDirty.flat()]
 }
 
@@ -47,7 +55,7 @@ async function fingerprintAt(root: string): Promise<Fingerprint | undefined> {
   if (!status) return undefined
   const hashed = new Set(status.paths.slice(0, MOST_FILES_HASHED))
   const stamps = await inBatches(status.paths, async (path) => [path, await stampOf(path, hashed.has(path))] as const)
-  return { root, commit: status.commit, files: new Map(stamps) }
+  return { root, commit: status.commit, files: Object.fromEntries(stamps) }
 }
 
 async function changesAt(path: string, earlier: Stamp): Promise<ReadonlyArray<string>> {

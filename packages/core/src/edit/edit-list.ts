@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import type * as Result from "effect/Result"
-import { evidenceForCall, readEvidence } from "../checks/claims.ts"
+import { finalCheckOf, NO_PASSES, standingPasses } from "../checks/claims.ts"
 import type { Consent, PermissionNeeded } from "../files/access.ts"
 import { withFileEdits } from "../files/linked-files.ts"
 import { announceDoubt } from "../files/problems.ts"
@@ -21,7 +21,6 @@ import { syncIfInDoubt } from "../journal/timeline.ts"
 import { withoutUndone } from "../journal/undo.ts"
 import { changesBetween } from "../list/changes.ts"
 import type { Evidence } from "../list/checks.ts"
-import { isClaimed } from "../list/checks.ts"
 import type { List } from "../list/item.ts"
 import { same } from "../list/same.ts"
 import { hasUnwrittenTick } from "../list/unwritten.ts"
@@ -48,6 +47,7 @@ export type Editor = {
 
 export interface EditContext {
   readonly journal: Journal
+  /** For closing claims. */
   readonly evidence: Evidence
   /** For the model: what was edited while its step was running. */
   readonly concurrentEdits: OutsideEdits | undefined
@@ -70,12 +70,13 @@ export function editList<Proposed extends Transition>(
   const edit = Effect.gen(function* () {
     const { author } = editor
     const { journal, list: before, anchor, append } = yield* bringUpToDate(session, editor)
-    const evidence = yield* evidenceFor(session, editor, journal, before)
+    const passing = author === "check" ? yield* standingPasses(session, journal, before) : NO_PASSES
+    const evidence = { passing, finalCheck: finalCheckOf((yield* Host).options, journal) }
     const concurrentEdits = author === "model" ? yield* readOutsideEdits(unreportedEdits(journal)) : undefined
     const proposed = yield* Effect.fromResult(change(before, { journal, evidence, concurrentEdits }))
 
     const planning = author !== "user" && (yield* turnOf(session)).lastStep?.planning === true
-    const held = author === "model" ? withTicksHeld(before, proposed, evidence) : proposed.list
+    const held = author === "model" ? yield* holdTicks(editor.call, journal, before, proposed) : proposed.list
     const settled = withNextStarted(before, held, proposed.startsNext, planning)
     const list = author === "plugin" ? settled : yield* writeBoxes(session, settled, consentOf(editor, before, settled))
 
@@ -124,11 +125,15 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
   return { journal: withoutUndone(whole, undone), list, anchor, append }
 })
 
-function evidenceFor(session: string, editor: Editor, journal: Journal, list: List): Task<Evidence, never> {
-  if (editor.author === "model") return evidenceForCall(editor.call, journal, list)
-  if (editor.author === "check" && list.items.some(isClaimed)) return readEvidence(session, journal, list)
-  return Effect.succeed({ passing: new Set(), finalCheck: undefined })
-}
+/** The model's ticks are first taken for claims, which shows whether any pass has to be looked at. */
+const holdTicks = Effect.fnUntraced(function* (call: CallPlace, journal: Journal, before: List, proposed: Transition) {
+  const finalCheck = finalCheckOf((yield* Host).options, journal)
+  const claimed = withTicksHeld(before, proposed, { finalCheck, passing: NO_PASSES })
+  return withTicksHeld(before, proposed, {
+    finalCheck,
+    passing: yield* standingPasses(call.session, journal, claimed, call),
+  })
+})
 
 /** The user is asked about a tick when the model makes it, and not again at every later call. */
 function consentOf({ author, consent }: Editor, before: List, after: List): Consent {

@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { hasPassedClaim } from "../checks/claims.ts"
+import { mayCloseClaim } from "../checks/claims.ts"
 import { readToLink, withFileEdits } from "../files/linked-files.ts"
 import { readToWrite } from "../files/write-boxes.ts"
 import type { Task } from "../host/faults.ts"
@@ -65,7 +65,7 @@ const isBehind = Effect.fnUntraced(function* (session: string, journal: Journal,
   return (
     (yield* turnOf(session)).actions.some(({ kind }) => kind === "subagent") ||
     (yield* withFileEdits(session, list)) !== list ||
-    (yield* hasPassedClaim(session, journal, list)) ||
+    (yield* mayCloseClaim(session, journal, list)) ||
     (yield* readToWrite(session, list, "no")) !== undefined
   )
 })

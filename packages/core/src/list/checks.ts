@@ -6,20 +6,14 @@ import { isOpen, isOwed } from "./readiness.ts"
 import { descendants } from "./tree.ts"
 
 export interface Evidence {
-  /** The commands that have exited 0 with no file changed since. */
-  readonly passing: ReadonlySet<string>
+  /** The commands that have exited 0 in an item's folder, with no file changed since. */
+  readonly passing: { has(command: string, item: Item): boolean }
   /** The check of whichever item would finish the list. */
   readonly finalCheck: string | undefined
 }
 
 export function isClaimed(item: Item): boolean {
   return item.awaits !== undefined && isOpen(item)
-}
-
-/** Every command that an item of the list has, or waits for. */
-export function checksOf(items: Items, finalCheck: string | undefined): ReadonlySet<string> {
-  const all = [finalCheck, ...items.flatMap((item) => [...checksOfItem(item), ...(item.awaits ?? [])])]
-  return new Set(all.filter((command) => command !== undefined))
 }
 
 /**
@@ -41,7 +35,8 @@ export function holdToChecks(edited: Items, earlier: (item: Item) => Item | unde
       item === finishing ? evidence.finalCheck : undefined,
     ]
     const awaits = [...new Set(needed)].filter((command) => command !== undefined)
-    const holds = awaits.every((command) => evidence.passing.has(command)) && !descendants(items, item).some(isOwed)
+    const holds =
+      awaits.every((command) => evidence.passing.has(command, item)) && !descendants(items, item).some(isOwed)
     if (holds && awaits.length === 0) continue
     const held = holds
       ? withFields(item, { verified: true })
@@ -57,7 +52,7 @@ export function holdToChecks(edited: Items, earlier: (item: Item) => Item | unde
 /** Completes the claims whose commands have now passed. Gives the same array if there are none. */
 export function closeClaims(before: Items, evidence: Evidence): Items {
   const claims = before.filter((item) => isClaimed(item) && descendants(before, item).filter(isOwed).every(isClaimed))
-  const due = claims.filter((item) => item.awaits?.every((command) => evidence.passing.has(command)))
+  const due = claims.filter((item) => item.awaits?.every((command) => evidence.passing.has(command, item)))
   if (due.length === 0) return before
   const marked = due.reduce((items, item) => replaceItem(items, withStatus(item, "completed")), before)
   const followed = followParentRules(marked, new Set(due.map((item) => item.number)))

@@ -6,6 +6,9 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Applied, Call } from "../calls/model-calls.ts"
 import { applyCall } from "../calls/model-calls.ts"
+import { afterRun, type Run, type RunEnding } from "../checks/after-run.ts"
+import { beforeAction, type Typed } from "../checks/before-run.ts"
+import { addNearMisses } from "../checks/near-misses.ts"
 import { summarise } from "../describe.ts"
 import { publishJournal } from "../edit/publish.ts"
 import { catchUp, followMove, keepUp } from "../edit/upkeep.ts"
@@ -50,8 +53,9 @@ export class SessionRunLoop extends Context.Service<
     beforeStep(step: Step): Task<Prepared, never>
     /** The model called a todo tool. Gives nothing if the step was not offered that tool, which the host will say. */
     onCall(call: Call): Task<Applied | undefined, Refusal | PermissionNeeded | Fault>
-    /** The model called another tool, which may change files. */
-    onAction(action: StartedAction): Task<void, never>
+    /** The model called another tool, which may change files. Gives the runs of checks that the call stands for. */
+    onAction(action: StartedAction, typed: Typed, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
+    afterRun(run: Run, ending: RunEnding): Task<void>
     /** A subagent returned. Gives the text to put at the end of its result, if any. */
     afterSubagent(child: string): Task<string | undefined>
     /** The session is about to go idle. Gives the message to continue it with, if any. */
@@ -107,11 +111,12 @@ export class SessionRunLoop extends Context.Service<
         if (input?.list.items.length) yield* noteStep(session, input.list, surface).pipe(orReport(undefined))
         if (purpose === "step") yield* announce(session, "step")
         const handoffs = input ? yield* addHandoffs(session, input).pipe(orReport([])) : []
+        const misses = input ? yield* addNearMisses(session, input.messages).pipe(orReport([])) : []
         const reminders = input ? yield* todoReminders.add(session, input).pipe(orReport([])) : []
         return {
           hidden: ToolName.literals.filter((tool) => !offered.includes(tool)),
           guidance: tools.length > 0 ? guidance(surface, tools) : undefined,
-          additions: byMessage([...(restored?.parts ?? []), ...handoffs, ...reminders]),
+          additions: byMessage([...(restored?.parts ?? []), ...handoffs, ...misses, ...reminders]),
           mayContinue: input !== undefined && (yield* mayContinue(session, input.journal)) && hasWork(input.list.items),
         }
       })
@@ -123,9 +128,14 @@ export class SessionRunLoop extends Context.Service<
         return applied
       })
 
-      const onAction = Effect.fnUntraced(function* (action: StartedAction) {
+      const onAction = Effect.fnUntraced(function* (
+        action: StartedAction,
+        typed: Typed,
+        earlierCalls?: Promise<unknown>,
+      ) {
         const turn = yield* turnOf(action.session)
         Object.assign(turn, { actions: [...turn.actions, action], actionCount: turn.actionCount + 1 })
+        return yield* beforeAction(action, typed, earlierCalls)
       })
 
       const onIdle = Effect.fn("SessionRunLoop.onIdle")(function* (session: string) {
@@ -149,6 +159,7 @@ export class SessionRunLoop extends Context.Service<
         beforeStep: (step) => enqueue(step.session, beforeStep(step)),
         onCall,
         onAction,
+        afterRun,
         afterSubagent: describeOpenItems,
         beforeIdle: continueOrRest,
         onIdle,

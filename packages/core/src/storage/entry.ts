@@ -25,8 +25,10 @@ type Content =
   | { readonly kind: "unchanged" }
   /** The session is a subagent's, so its list is none of the project's. */
   | { readonly kind: "subagent" }
-  /** Text that was sent with the message, and is sent with it again. A handoff names a subagent's open items. */
+  /** Text that was sent with the message, and is sent with it again. A handoff names a subagent's open items, or a run that did not count. */
   | { readonly kind: "reminder" | "handoff"; readonly text: string }
+  /** A check passed in this reply. The text says which, where, and how the run left the repository. */
+  | { readonly kind: "pass"; readonly text: string }
   /** The request that ended with the message reported the user's edits so far. */
   | { readonly kind: "told" }
   /** A compaction began after the message. */

@@ -44,7 +44,7 @@ export function toEntry(row: LightRow): Entry | undefined {
   if (author) return { ...common, kind: "list", rank, author }
   if (kind === "aside") return { ...common, kind, rank }
   if (kind === "loaded") return { ...common, kind, fingerprint: text ?? "" }
-  if (kind === "reminder" || kind === "handoff") return { ...common, kind, text: text ?? "" }
+  if (kind === "reminder" || kind === "handoff" || kind === "pass") return { ...common, kind, text: text ?? "" }
   if (kind === "told" || kind === "compacting" || kind === "summary" || kind === "subagent" || kind === "unchanged")
     return { ...common, kind }
   return undefined

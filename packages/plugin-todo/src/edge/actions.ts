@@ -3,6 +3,7 @@ import { resolve } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
+import type { Typed } from "#core/checks/before-run"
 import type { Action, ActionKind } from "#core/host/work"
 import { isToolName } from "#core/text/tools"
 import { PROFILES } from "../profiles.ts"
@@ -51,6 +52,15 @@ const decodeMetadata = Schema.decodeUnknownOption(
     background: Schema.optional(Schema.Boolean),
   }),
 )
+
+export function typedIn(input: unknown): Typed {
+  const { command, workdir, filePath, path } = Option.getOrUndefined(decodeInput(input)) ?? {}
+  return { command, workdir, file: filePath ?? path }
+}
+
+export function exitCodeIn(metadata: unknown): number | undefined {
+  return Option.getOrUndefined(decodeMetadata(metadata))?.exit ?? undefined
+}
 
 export function toActions(
   { tool, isTodo, failed, start, end, ...call }: ToolCall,

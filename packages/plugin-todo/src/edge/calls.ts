@@ -9,7 +9,8 @@ import { Refusal } from "#core/input/refusal"
 import { SessionRunLoop } from "#core/loop/run-loop"
 import { notSaved } from "#core/text/refusals"
 import type { ToolName } from "#core/text/tools"
-import { actionKindOf } from "./actions.ts"
+import { actionKindOf, typedIn } from "./actions.ts"
+import { Commands } from "./commands.ts"
 import type { Edge } from "./edge.ts"
 
 /** Has the host ask the user. Rejects, with the host's own error, if the answer is no. */
@@ -30,6 +31,7 @@ interface Waiting extends Pick<Call, "message" | "tool"> {
 const TOOL_STARTS_WITHIN = 10_000
 
 export class Calls {
+  readonly commands: Commands
   /** For each session, oldest first. Some providers give several calls one id. */
   private readonly waiting = new Map<string, ReadonlyArray<Waiting>>()
   /** Each session's last call. The next waits for it, also while the user is being asked about it. */
@@ -39,13 +41,22 @@ export class Calls {
 
   constructor(edge: Edge) {
     this.edge = edge
+    this.commands = new Commands(edge)
   }
 
-  /** For a call to any other tool. */
-  async noteOther({ session, message, tool, input }: MadeCall<string>): Promise<void> {
+  /** For a call to any other tool. `input` is what the model typed, and `latest` what other plugins have made of it. */
+  async noteOther(
+    id: string,
+    { session, message, tool, input }: MadeCall<string>,
+    latest = () => input,
+  ): Promise<void> {
     const kind = actionKindOf(tool)
     const position = this.arrived++
-    if (kind) await this.edge.hook((loop) => loop.onAction({ session, message, position, kind, input }))
+    if (!kind) return
+    const typed = kind === "command" || kind === "edit" ? typedIn(input) : {}
+    const [action, earlierCalls] = [{ session, message, position, kind, input }, this.last.get(session)]
+    const runs = await this.edge.run((loop) => loop.onAction(action, typed, earlierCalls))
+    if (kind === "command") this.commands.add({ session, message, id, input: latest }, runs ?? [])
   }
 
   /** For our own tool, which can have the user asked once it runs. Its outcome is for `take` alone. */

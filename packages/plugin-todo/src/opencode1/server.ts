@@ -16,6 +16,7 @@ import type { HostMessage } from "./messages.ts"
 import { grant } from "./permissions.ts"
 import { subcommand, underTerminalInterface } from "./report.ts"
 import { Requests } from "./request.ts"
+import { shellOf } from "./shell.ts"
 import { Standby } from "./standby.ts"
 import { Tools } from "./tools.ts"
 
@@ -103,6 +104,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     event: async ({ event }) => onEvent(event as Event),
     config: (config) => {
       dock.table.borrow()
+      tools.shell = shellOf(config as Config)
       return edge.hook(() => Effect.sync(() => grant(config as Config, decoded.options.tools)))
     },
 
@@ -122,6 +124,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
 
     "tool.definition": tools.describe,
     "tool.execute.before": tools.before,
+    "shell.env": tools.beforeShell,
     "tool.execute.after": tools.after,
   }
 }

@@ -21,6 +21,8 @@ type Output = Parameters<Hook<"tool.execute.after">>[1]
 const SHADOWING = `Another plugin also has a tool named "todo", which ours hides. To use theirs, list this plugin first or set its option "tools" to ["todowrite"].`
 
 export class Tools {
+  /** The shell that runs the model's commands. */
+  shell = ""
   private readonly calls: Calls
   /** Of two tools with one name, the host describes both to us, in order, and uses the second. */
   private firstTodo: "ours" | "theirs" | undefined
@@ -67,7 +69,7 @@ export class Tools {
   readonly before: Hook<"tool.execute.before"> = async ({ tool, sessionID, callID }, { args }) => {
     if (tool === "invalid") return this.applyMeant(sessionID, callID, args.tool)
     if (tool === "todo" && this.todoIsOurs) this.calls.begin(callID, this.callOf(sessionID, tool, args))
-    if (tool !== "todowrite") return this.calls.noteOther(this.callOf(sessionID, tool, args))
+    if (tool !== "todowrite") return this.calls.noteOther(callID, this.callOf(sessionID, tool, args))
     // The host runs its own `todowrite` on the very value that it was sent, so only an object can be repaired.
     const applied = await this.calls.apply(callID, this.callOf(sessionID, tool, Predicate.isObject(args) ? args : null))
     if (!applied) return
@@ -76,7 +78,11 @@ export class Tools {
     args.todos = this.dock.table.isWritable ? toRows(applied.list.items) : []
   }
 
+  readonly beforeShell: Hook<"shell.env"> = ({ sessionID, callID }, { env }) =>
+    this.calls.commands.beforeShell(this.shell, env, ({ session, id }) => session === sessionID && id === callID)
+
   readonly after: Hook<"tool.execute.after"> = async ({ tool, sessionID, callID, args }, output) => {
+    await this.calls.commands.end(sessionID, callID, args, output?.metadata)
     if (tool === "todowrite") await this.answerWrite(sessionID, callID, output)
     if (tool === "invalid") await this.answerMeant(sessionID, callID, args.tool, output)
     if (tool !== "task" || !output?.metadata?.sessionId || output.metadata.background) return

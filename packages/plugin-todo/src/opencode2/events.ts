@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type { Edge, Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
+import { noteCall } from "./shell.ts"
 
 export interface Events {
   /** Whether a question waits for the user. */
@@ -18,6 +19,7 @@ const EVENTS = [
   "session.execution.succeeded",
   "session.execution.interrupted",
   "session.execution.failed",
+  "session.tool.called",
   "form.created",
   "form.replied",
   "form.cancelled",
@@ -39,6 +41,7 @@ export function follow(context: Plugin.Context, edge: Edge): Events {
         await edge.run((loop) => loop.onHalt(data.sessionID))
       if (type.startsWith("session.execution.") && "sessionID" in data)
         void edge.run((loop) => loop.onIdle(data.sessionID))
+      if (type === "session.tool.called") noteCall(data)
       if (type === "form.created") forms.set(data.form.id, data.form.sessionID)
       if (type === "form.replied" || type === "form.cancelled") forms.delete(data.id)
     }

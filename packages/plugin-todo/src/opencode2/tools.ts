@@ -11,6 +11,7 @@ import { Calls } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
 import { NAME_TAKEN } from "../protocol.ts"
 import type { Permissions } from "./permissions.ts"
+import { asTyped, followShells } from "./shell.ts"
 
 /**
  * The host bends input towards a tool's schema before any plugin sees it, and would turn "[]" into a cleared list. So
@@ -73,11 +74,14 @@ export class Tools {
       editor.get("explore")?.permissions.push(...rules)
     })
 
+    await followShells(context, this.calls.commands)
     await context.tool.hook("execute.before", async (call) => {
       const meant = this.meantBy(call.tool)
-      if (!meant) return this.calls.noteOther({ ...call, session: call.sessionID, message: call.messageID })
+      const place = { session: call.sessionID, message: call.messageID }
+      if (!meant)
+        return this.calls.noteOther(call.id, { ...place, tool: call.tool, input: asTyped(call) }, () => call.input)
       const { tool, input = call.input } = meant
-      const made = { session: call.sessionID, message: call.messageID, tool, input }
+      const made = { ...place, tool, input }
       // The host looks the tool up by what is left here, and validates that input. It has stored the call already.
       if (tool === "todo") {
         this.calls.begin(call.id, made)
@@ -89,6 +93,8 @@ export class Tools {
     })
 
     await context.tool.hook("execute.after", async (call) => {
+      const result = call.status === "completed" ? call.result : undefined
+      await this.calls.commands.end(call.sessionID, call.id, call.input, result?.metadata)
       if (call.status !== "completed") return
       const { metadata, content = [] } = call.result
       const applied = call.tool === "todowrite" && (await this.calls.take(call.sessionID, call.id, call.tool))

@@ -1,0 +1,52 @@
+// Where a check has to run, and which changes count there.
+import { realpathSync } from "node:fs"
+import { join, relative, resolve } from "node:path"
+import type { Item, List } from "../list/item.ts"
+import { pathInside, samePath } from "../paths.ts"
+import { changedSince, type Fingerprint } from "./fingerprint.ts"
+import { type Checkout, checkoutOf, git } from "./git.ts"
+
+/** A path that does not exist stays as it is. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch {
+    return path
+  }
+}
+
+/** The project's folder in every worktree of its repository, its own first. */
+export async function checkoutsOf(directory: string): Promise<readonly [Checkout, ...ReadonlyArray<Checkout>]> {
+  const folder = realPath(directory)
+  const [own, listed] = await Promise.all([checkoutOf(folder), git(folder, "worktree", "list", "--porcelain")])
+  if (!own) return [{ root: folder, folder }]
+  const roots = listed?.match(/(?<=^worktree ).+/gm)?.map(realPath) ?? []
+  const others = roots.filter((root) => !samePath(root, own.root))
+  return [{ ...own, folder }, ...others.map((root) => ({ root, folder: join(root, relative(own.root, folder)) }))]
+}
+
+/** The worktree that holds most of the item's edits. An item that has none follows the last item that has. */
+export function folderOf(item: Item, list: List, checkouts: Awaited<ReturnType<typeof checkoutsOf>>): string {
+  const [own] = checkouts
+  const editsOf = ({ record }: Item): ReadonlyArray<string> => record?.files?.filter((file) => file !== list.file) ?? []
+  const edits = [item, ...list.items.toReversed()].map(editsOf).find((files) => files.length > 0) ?? []
+  // A worktree may lie inside another.
+  const deepestFirst = checkouts.toSorted((a, b) => b.root.length - a.root.length)
+  const holders = edits.map((file) =>
+    deepestFirst.find(({ root }) => pathInside(root, realPath(resolve(own.folder, file))) !== undefined),
+  )
+  const share = (checkout: Checkout): number => holders.filter((holder) => holder === checkout).length
+  return checkouts.reduce((best, other) => (share(other) >= Math.max(share(best), 1) ? other : best)).folder
+}
+
+/** The linked file is left out, since ticks go there. Paths are from the repository's root. */
+export async function changesSince(earlier: Fingerprint, linked: string | undefined): Promise<ReadonlyArray<string>> {
+  const changed = (await changedSince(earlier)).filter((path) => !isLinkedFile(path, linked))
+  return changed.map((path) => relative(earlier.root, path) || ".")
+}
+
+export const isLinkedFile = (path: string, linked?: string): boolean => linked !== undefined && samePath(path, linked)
+
+export function linkedPath(directory: string, { file }: List): string | undefined {
+  return file && realPath(resolve(directory, file))
+}

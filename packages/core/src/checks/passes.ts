@@ -1,0 +1,62 @@
+// A session's passes. Each is an entry of its journal, and so follows a restart, an undo and a fork. One that was made
+// outside git, or whose fingerprint is too large to store, is kept in memory: losing it costs another run.
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import type { Task } from "../host/faults.ts"
+import { enqueue, perSession } from "../host/memory.ts"
+import type { CallPlace } from "../host/turn.ts"
+import type { Entry, Journal } from "../storage/entry.ts"
+import { Store } from "../storage/store.ts"
+import { Fingerprint } from "./fingerprint.ts"
+
+/** About 1,500 uncommitted files. */
+const MOST_CHARACTERS_STORED = 250_000
+
+const StoredPass = Schema.Struct({
+  check: Schema.String,
+  /** The project's folder, or its counterpart in another worktree. */
+  folder: Schema.String,
+  /** How the run left the repository. */
+  fingerprint: Fingerprint,
+})
+const decodePass = Schema.decodeUnknownOption(Schema.fromJsonString(StoredPass))
+
+export interface Pass extends Omit<typeof StoredPass.Type, "fingerprint"> {
+  /** Absent outside git. */
+  readonly fingerprint: Fingerprint | undefined
+  /** Outside git: something has happened since that may have changed files. */
+  inDoubt?: boolean
+  readonly entry?: Entry
+}
+
+const doubt = ({ unstored }: { readonly unstored: ReadonlySet<Pass> }): void => {
+  for (const pass of unstored) pass.inDoubt = !pass.fingerprint
+}
+const stateOf = perSession(() => ({ unstored: new Set<Pass>() }), { prompt: doubt })
+
+export const doubtPassesOutsideGit = (session: string): Task<void, never> => Effect.map(stateOf(session), doubt)
+
+export const hasPasses = Effect.fnUntraced(function* (session: string, journal: Journal) {
+  return (yield* stateOf(session)).unstored.size > 0 || journal.some(({ kind }) => kind === "pass")
+})
+
+export const readPasses = Effect.fnUntraced(function* (session: string, journal: Journal) {
+  const stored = journal.flatMap(
+    (entry): ReadonlyArray<Pass> =>
+      entry.kind === "pass" ? Option.toArray(decodePass(entry.text)).map((pass) => ({ ...pass, entry })) : [],
+  )
+  return [...stored, ...(yield* stateOf(session)).unstored]
+})
+
+export const forgetPasses = Effect.fnUntraced(function* (session: string, passes: ReadonlyArray<Pass>) {
+  for (const pass of passes) (yield* stateOf(session)).unstored.delete(pass)
+  const drop = passes.flatMap(({ entry }) => entry ?? [])
+  if (drop.length > 0) yield* enqueue(session, (yield* Store).write(session, { drop }))
+})
+
+export const keepPass = Effect.fnUntraced(function* ({ session, message }: CallPlace, pass: Pass) {
+  const text = JSON.stringify(pass)
+  if (!pass.fingerprint || text.length > MOST_CHARACTERS_STORED) (yield* stateOf(session)).unstored.add(pass)
+  else yield* enqueue(session, (yield* Store).write(session, { add: [{ kind: "pass", anchor: { message }, text }] }))
+})
