@@ -109,6 +109,33 @@ test("the model can change its own check, but neither change nor lose the user's
   expect((await states(host, session))[0]).toBe("completed")
 })
 
+test.each([
+  ["create", todo("create", { todos: ["A", "B"], verify: "make test" })],
+  ["todowrite", ["todowrite", { todos: list("pending: A", "pending: B"), verify: "make test" }]],
+])("a check beside the list of a %s is the check of its end", async (_, plan) => {
+  const ticks = [plan, CLAIM, todo("check", { index: 1 })]
+  expect((await played(ticks)).states).toEqual(["completed", "claimed"])
+  expect((await played([...ticks, PASS])).states).toEqual(["completed", "verified"])
+})
+
+test.each(["tests pass", "all tests are green", "`npm test` passes", "Run the tests", "the build succeeds."])(
+  "%j as a check is kept as a note, and the model is told",
+  async (verify) => {
+    const steps = [todo("create", { todos: [{ content: "a", verify }, "b"] }), todo("update", { index: 1, verify })]
+    const { host, session, requests } = await played(steps)
+    for (const item of await host.items(session)) expect([item.note, item.verify]).toEqual([verify, undefined])
+    for (const { output } of requests.slice(0, 2)) expect(output).toContain("Kept as a note")
+  },
+)
+
+test.each(["make test", "cargo test passes_filter", "pytest -k pass", "test -f the file", "`npm run green`"])(
+  "%j is taken for a command",
+  async (verify) => {
+    const { states } = await played([todo("create", { todos: [{ content: "a", verify }] }), CLAIM])
+    expect(states).toEqual(["claimed"])
+  },
+)
+
 test("a claim outlasts a rewrite, and the model can remove its own check", async () => {
   expect((await played([PLAN, CLAIM, writing(list("pending: a", "pending: b")), PASS])).states[0]).toBe("verified")
   expect((await played([PLAN, CLAIM, todo("update", { index: 0, verify: "" }), CLAIM])).states[0]).toBe("completed")

@@ -44,7 +44,7 @@ const STARTS_NEXT: ReadonlyArray<Request["action"]> = ["create", "add", "check",
 
 export function evaluateCall(
   before: List,
-  { edit, ignored }: Repaired,
+  { edit, ignored, sentences = [] }: Repaired,
   context: CallContext,
 ): Result.Result<EvaluatedCall, Refusal> {
   const { planning, tools, repeats, loaded } = context
@@ -65,6 +65,7 @@ export function evaluateCall(
       setsAside && remarks.setAside(tools),
       linkRemark(before, list, edit),
       ignored.length > 0 && remarks.ignored(ignored),
+      sentences.length > 0 && remarks.notCommands(sentences),
     ]
     return Result.succeed({ list, setsAside, loaded, renumbered: rewritesList(edit), startsNext, kind, notes })
   })

@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate"
 import type { Draft } from "../list/draft.ts"
 import { MAX_ITEMS, type Status } from "../list/item.ts"
 import { refusals } from "../text/refusals.ts"
-import { entriesOf, hasText, otherLists, type Reading } from "./entries.ts"
+import { entriesOf, hasText, noteOf, otherLists, type Reading } from "./entries.ts"
 import { command, type Fields, isBlank, statusFrom, text } from "./fields.ts"
 import { refuse } from "./refusal.ts"
 import { targets } from "./targets.ts"
@@ -23,7 +23,7 @@ export function draftsOf(entries: ReadonlyArray<Fields>, reading: Reading, statu
     if (levels[position] > MAX_LEVELS) refuse(refusals.tooDeep(MAX_LEVELS))
     const statusUnsaid = holder !== undefined && statusFrom(fields) === undefined
     drafts.push({
-      ...draftOf(fields, position, status),
+      ...draftOf(fields, position, status, reading),
       ...(parent !== undefined && { parent }),
       ...(statusUnsaid && { statusUnsaid }),
     })
@@ -33,12 +33,12 @@ export function draftsOf(entries: ReadonlyArray<Fields>, reading: Reading, statu
   return drafts
 }
 
-function draftOf(fields: Fields, position: number, otherwise: Status | undefined): Draft {
+function draftOf(fields: Fields, position: number, otherwise: Status | undefined, reading: Reading): Draft {
   const named = fields.content ?? [fields.label].find(Predicate.isString)
   const content = text(named ?? fields.detail, "content") ?? refuse(refusals.emptyItem(position))
   const priority = priorityOf(fields.priority)
   const activeForm = text(fields.activeForm, "activeForm")
-  const note = text(fields.note ?? (named ? fields.detail : undefined), "note")
+  const note = noteOf(fields.note ?? (named ? fields.detail : undefined), fields, reading)
   const id = nameOf(fields.id)
   const verify = command(fields.verify)
   const group = nameOf(fields.group)

@@ -2,9 +2,10 @@
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
+import { shorten } from "../list/plain.ts"
 import { refusals } from "../text/refusals.ts"
 import { isTextList, readTextList } from "./bullets.ts"
-import { type Fields, fieldsOf, isBlank, withoutMarkup } from "./fields.ts"
+import { type Fields, fieldsOf, isBlank, sentence, text, withoutMarkup } from "./fields.ts"
 import { unquote } from "./json.ts"
 import { refuse } from "./refusal.ts"
 
@@ -13,6 +14,16 @@ export interface Reading {
   readonly allowProse: boolean
   /** Collects what was sent, could have been work, and was not used. */
   readonly ignored: Array<string>
+  /** Collects what was sent as a check, and is kept as a note. */
+  readonly sentences?: Array<string>
+}
+
+/** An item's note, followed by a sentence that was sent as its check. */
+export function noteOf(given: unknown, { verify }: Fields, { sentences }: Reading): string | undefined {
+  const [note, described] = [text(given, "note"), sentence(verify)]
+  if (!described) return note
+  sentences?.push(described)
+  return shorten(note ? `${note}; ${described}` : described, MAX_CHARACTERS)
 }
 
 /** The fields of each entry. A text is an entry with only a content. */

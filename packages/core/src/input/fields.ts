@@ -80,15 +80,26 @@ export function text(value: unknown, field: string): string | undefined {
   return oneLine(withoutMarkup(withinLimit(value, field))) === "" ? undefined : value
 }
 
-/** What small models put into a field that they do not need: a word for nothing, or a sentence. */
-const NO_COMMAND = /^(null|[Nn]one|n\/a|N\/A)$|^[A-Z][a-z]+ [a-z]+( |$)/
+/** What small models put into a field that they do not need. */
+const NOTHING = /^(null|[Nn]one|n\/a|N\/A)$/
+/** It begins as a sentence does, or is plain words that say what should be so, as "tests pass" does. */
+const SENTENCE = [
+  /^[A-Z][a-z]+ [a-z]+( |$)/,
+  /^[\w ,`]+ (pass|passes|passing|works?|succeeds?|compiles|green|(is|are|should|must|the|that) [\w ,`]+)\.?$/,
+]
+
+/** What was sent as a check, if it describes one and is no command. */
+export function sentence(value: unknown): string | undefined {
+  const given = Predicate.isString(value) ? text(value, "verify")?.trim() : undefined
+  return given && !/^`[^`]+`$/.test(given) && SENTENCE.some((pattern) => pattern.test(given)) ? given : undefined
+}
 
 /** A check's command. A flag in its place is no command, and backticks around it are Markdown. */
 export function command(value: unknown): string | undefined {
   if (flagFrom(value) !== undefined) return undefined
   const joined = Array.isArray(value) && value.every(Predicate.isString) ? value.join(" && ") : value
   const given = text(joined, "verify")?.trim()
-  if (given === undefined || NO_COMMAND.test(given)) return undefined
+  if (given === undefined || NOTHING.test(given) || sentence(given)) return undefined
   return given === oneLine(given) ? given.replace(/^`([^`]+)`$/, "$1").trim() : refuse(refusals.commandLines)
 }
 

@@ -20,7 +20,11 @@ export function todowrite(fields: Fields, reading: Reading): Edit {
   // An entry with no text can only be about an item that is there, so such a call replaces nothing.
   if (entries.some((entry) => !hasText(entry) && namesAnItem(entry)))
     return { action: "update", updates: entries.flatMap((entry) => updatesOf(entry, reading)) }
-  return { action: "write", drafts: draftsOf(entries, reading), namesItem: aimsAtItem(fields, entries.length) }
+  return {
+    action: "write",
+    drafts: draftsOf(withEndCheck(entries, fields), reading),
+    namesItem: aimsAtItem(fields, entries.length),
+  }
 }
 
 export function create(given: Fields, reading: Reading, saidReplace = false): Edit {
@@ -33,14 +37,14 @@ export function create(given: Fields, reading: Reading, saidReplace = false): Ed
     return add({ ...fields, index: undefined }, reading)
   }
   if (wantsMerge(fields)) refuse(refusals.notMerging)
-  const entries = withCallFields(listIn(fields, reading), fields, reading)
+  const entries = withCallFields(listIn(fields, reading), fields)
   const namesItem = aimsAtItem(fields, entries.length) || (saidReplace && (pointsAtItem || fields.label !== undefined))
   return { action: "create", drafts: draftsOf(entries, reading, statusForAll(fields, entries)), namesItem }
 }
 
 export function add(given: Fields, reading: Reading): Edit {
   const fields = withoutStatusList(given, reading)
-  const entries = withCallFields(newEntries(fields, reading), fields, reading)
+  const entries = withCallFields(newEntries(fields, reading), fields)
   if (entries.length === 0) refuse(refusals.noList)
   // A negative index is an unused one, or counts from the end.
   const [before] = targets(fields.index, "index", "number").filter(({ number = 0 }) => number >= 0)
@@ -74,22 +78,25 @@ function structured(value: unknown): object | undefined {
   return Predicate.isObjectOrArray(parsed) ? parsed : undefined
 }
 
-/** What the call itself says about waiting holds for each new item, and its note, check and status for a single one. */
-function withCallFields(
-  entries: ReadonlyArray<Fields>,
-  { after, note, status, done, verify }: Fields,
-  { ignored }: Reading,
-): ReadonlyArray<Fields> {
-  if (entries.length > 1 && command(verify)) ignored.push("verify")
-  return entries.map((entry) => ({
+/** What the call itself says about waiting holds for each new item, and its note and status for a single one. */
+function withCallFields(entries: ReadonlyArray<Fields>, fields: Fields): ReadonlyArray<Fields> {
+  const { after, note, status, done } = fields
+  return withEndCheck(entries, fields).map((entry) => ({
     ...entry,
     after: entry.after ?? after,
     ...(entries.length === 1 && {
       note: note ?? entry.note,
-      verify: verify ?? entry.verify,
       status: status ?? done ?? entry.status,
     }),
   }))
+}
+
+/** A check beside a list is that of its end, so the last item has it as well as its own. */
+function withEndCheck(entries: ReadonlyArray<Fields>, { verify }: Fields): ReadonlyArray<Fields> {
+  const last = entries.at(-1)
+  if (!last || isBlank(verify)) return entries
+  const commands = [...new Set([command(last.verify), command(verify)])].filter(Predicate.isString)
+  return entries.with(-1, { ...last, verify: commands.length > 0 ? commands : verify })
 }
 
 /** "In progress" beside several new items means that work begins, which starts one of them and not all. */

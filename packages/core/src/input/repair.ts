@@ -8,7 +8,7 @@ import { refusals, refused } from "../text/refusals.ts"
 import type { ToolName } from "../text/tools.ts"
 import { type Action, actionFrom } from "./actions.ts"
 import { hasText, otherLists, type Reading } from "./entries.ts"
-import { type Fields, fieldsOf, isBlank, text } from "./fields.ts"
+import { command, type Fields, fieldsOf, isBlank, text } from "./fields.ts"
 import { shallow, unflatten, unquote } from "./json.ts"
 import { add, create, todowrite, wantsMerge } from "./new-items.ts"
 import { Refusal, refusable, refuse } from "./refusal.ts"
@@ -31,6 +31,8 @@ export interface Repaired {
   readonly edit: Request
   /** The names of fields, and the lines of text, that could have been work and were not used. */
   readonly ignored: ReadonlyArray<string>
+  /** What was sent as a check, and is kept as a note. */
+  readonly sentences?: ReadonlyArray<string>
 }
 
 export function repair(tool: ToolName, input: unknown): Result.Result<Repaired, Refusal> {
@@ -38,10 +40,11 @@ export function repair(tool: ToolName, input: unknown): Result.Result<Repaired, 
   const repaired = refusable((): Repaired => {
     const fields = argumentsOf(input)
     const ignored = otherLists(fields).map(([name]) => name)
-    if (tool === "todowrite") return { edit: todowrite(fields, { allowProse: false, ignored }), ignored }
+    const found = { ignored, sentences: [] }
+    if (tool === "todowrite") return { edit: todowrite(fields, { allowProse: false, ...found }), ...found }
     const action = actionFrom(fields)
     example = action.action === "create" && wantsMerge(fields) ? "add" : action.action
-    return { edit: todo(action, fields, { allowProse: true, ignored }), ignored }
+    return { edit: todo(action, fields, { allowProse: true, ...found }), ...found }
   })
   return Result.mapError(repaired, ({ message }) => new Refusal({ message: refused(message, example) }))
 }
@@ -54,8 +57,10 @@ function todo({ action, status, saidReplace }: Action, fields: Fields, reading: 
     case "resume":
       return resume(fields, reading)
     case "create":
-      if (isBlank(fields.items) && !hasText(fields) && fields.file !== undefined)
+      if (isBlank(fields.items) && !hasText(fields) && fields.file !== undefined) {
+        if (command(fields.verify)) reading.ignored.push("verify")
         return { action: "link", file: text(fields.file, "file")?.trim() ?? refuse(refusals.noList) }
+      }
       if (fields.names.file) reading.ignored.push(fields.names.file)
       return create(fields, reading, saidReplace)
     case "add":

@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate"
 import type { Update } from "../list/edit.ts"
 import type { Status } from "../list/item.ts"
 import { refusals } from "../text/refusals.ts"
-import { entriesOf, type Reading } from "./entries.ts"
+import { entriesOf, noteOf, type Reading } from "./entries.ts"
 import { command, type Fields, isBlank, statusFrom, text } from "./fields.ts"
 import { refuse } from "./refusal.ts"
 import { targets, targetsOf } from "./targets.ts"
@@ -18,15 +18,19 @@ export function ticksOf(fields: Fields, { ignored }: Reading): ReadonlyArray<Upd
 }
 
 /** `content` rewords the item, unless nothing else names one. `implied` is the status that the action stood for. */
-export function updatesOf(fields: Fields, { ignored }: Reading, implied?: Status): ReadonlyArray<Update> {
+export function updatesOf(fields: Fields, reading: Reading, implied?: Status): ReadonlyArray<Update> {
   const named = targetsOf(fields)
   const found = required(named.length > 0 ? named : targetsOf(fields, fields.content))
   const content = named.length > 0 ? text(fields.content, "content") : undefined
   const status = implied ?? statusFrom(fields)
-  const note = text(fields.note ?? fields.detail, "note")
+  const note = noteOf(
+    fields.note ?? fields.detail,
+    status === "completed" ? { ...fields, verify: undefined } : fields,
+    reading,
+  )
   // Small models fill every field. Beside a tick, a made-up command would turn it into a claim that never closes.
   const given = command(fields.verify)
-  if (given && status === "completed") ignored.push("verify")
+  if (given && status === "completed") reading.ignored.push("verify")
   const removesCheck = fields.verify !== undefined && !(status || content || note || fields.after)
   const verify = status === "completed" ? undefined : (given ?? (removesCheck ? "" : undefined))
   // Beside another change, an empty `after` is only an unused field.

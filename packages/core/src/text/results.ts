@@ -33,6 +33,8 @@ export function result({ before, after, kind }: Outcome): string {
 export const remarks = {
   leftOut: (items: Items): string =>
     `Left out, though still open: ${firstFew(items, (item) => quote(item.content), "items").join(", ")}.`,
+  notCommands: (sentences: ReadonlyArray<string>): string =>
+    `Kept as a note, since verify takes a shell command: ${firstFew(sentences, quote, "notes").join(", ")}.`,
   ignored: (parts: ReadonlyArray<string>): string =>
     `Ignored, and not in the list: ${firstFew(parts, quote, "parts").join(", ")}.`,
   completedEarly: (waits: ReadonlyMap<number, ReadonlyArray<number>>): string =>
