@@ -54,7 +54,7 @@ export class SessionRunLoop extends Context.Service<
     /** The model called a todo tool. Gives nothing if the step was not offered that tool, which the host will say. */
     onCall(call: Call): Task<Applied | undefined, Refusal | PermissionNeeded | Fault>
     /** The model called another tool, which may change files. Gives the runs of checks that the call stands for. */
-    onAction(action: StartedAction, typed: Typed, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
+    onAction(action: StartedAction, typed?: Typed, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
     afterRun(run: Run, ending: RunEnding): Task<void>
     /** A subagent returned. Gives the text to put at the end of its result, if any. */
     afterSubagent(child: string): Task<string | undefined>
@@ -130,7 +130,7 @@ export class SessionRunLoop extends Context.Service<
 
       const onAction = Effect.fnUntraced(function* (
         action: StartedAction,
-        typed: Typed,
+        typed: Typed = {},
         earlierCalls?: Promise<unknown>,
       ) {
         const turn = yield* turnOf(action.session)

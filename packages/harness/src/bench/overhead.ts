@@ -45,7 +45,7 @@ class Conversation {
 
   async edit(): Promise<void> {
     const action = { session: this.session, message: this.grow("edit"), position: 0, input: {} }
-    await this.edge.hook((loop) => loop.onAction({ ...action, kind: "edit" }, {}))
+    await this.edge.hook((loop) => loop.onAction({ ...action, kind: "edit" }))
   }
 
   grow(what: "user" | "edit" | "todo"): string {
