@@ -175,6 +175,12 @@ test("outside git a pass falls to any command or prompt, and the user is told wh
   expect(host.faults).toEqual([expect.stringContaining("goes unseen")])
 })
 
+test("outside git a check may run beside another check, but not beside an edit", async () => {
+  const beside = async (call) =>
+    (await play(project({ git: false }), [planWith(CHECK, "make"), CLAIM, [call, alongside(PASS)]])).state
+  expect([await beside(running("make")), await beside(editing("code"))]).toEqual(["verified", "claimed"])
+})
+
 test("git is asked only around a check's run and at a tick that it could close", async () => {
   const host = project()
   const path = process.env.PATH

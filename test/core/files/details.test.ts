@@ -122,7 +122,7 @@ test("an item with several checks closes when all have passed", async () => {
   const { host, session } = project("off", "- [ ] Pack\n  - Verify: `make` and `make test`\n")
   await host.turn(session, LINK, running("make", 0), check("Pack"))
   expect(await host.items(session)).toMatchObject([{ status: "in_progress", awaits: ["make", "make test"] }])
-  await host.turn(session, running("make test", 0))
+  await host.turn(session, running("make", 0), running("make test", 0))
   expect(await host.items(session)).toMatchObject([{ status: "completed", verified: true }])
 })
 

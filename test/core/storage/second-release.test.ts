@@ -10,7 +10,7 @@ const PLAN =
   "## Parcel\n\n- [x] Pack\n  - verify: `test -e packed`\n- [ ] Label\n  - verify: `test -e label`\n- [ ] Post\n"
 
 function upgraded() {
-  const host = simulate({ files: { "plan.md": PLAN, label: "" } })
+  const host = simulate({ git: true, files: { "plan.md": PLAN, label: "" } })
   using database = new Database(host.path)
   database.run(SQL.replaceAll("/project", host.directory))
   return { host, session: host.open() }

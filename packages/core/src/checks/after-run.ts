@@ -27,6 +27,9 @@ export interface RunEnding {
   readonly hadPipefail: boolean
 }
 
+/** The calls that run nothing but checks. Outside git, we have to trust those to change nothing. */
+export const checkCalls = new WeakSet<CallPlace>()
+
 const OUTSIDE_GIT =
   "Git cannot see into this folder, so a check's pass stands until the model's next command or edit, or your next message. A change by you or another program before then goes unseen."
 
@@ -36,11 +39,12 @@ export const afterRun = Effect.fnUntraced(function* (
 ) {
   const [host, untold, turn] = [yield* Host, yield* untoldMissesOf(call.session), yield* turnOf(call.session)]
   const fingerprint = ending.exit === 0 ? yield* Effect.promise(() => takeFingerprint(folder)) : undefined
+  const others = turn.actions.filter((action) => action !== call && (before || !checkCalls.has(action)))
   const passed = new Set<string>()
   for (const proof of proofs) {
     let miss = missIn(proof, ending)
     // What a check writes is part of its run. What anything else writes meanwhile, it may not have seen.
-    if (!miss && ending.exit === 0 && (proof.mayWriteAfter || turn.actions.length > 1)) {
+    if (!miss && ending.exit === 0 && (proof.mayWriteAfter || others.length > 0)) {
       const files = before && (yield* Effect.promise(() => changesSince(before, linkedFile)))
       if (files?.length !== 0) miss = { why: "notAlone", files: files ?? [] }
     }

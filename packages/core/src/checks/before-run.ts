@@ -8,7 +8,7 @@ import { syncIfInDoubt } from "../journal/timeline.ts"
 import type { List } from "../list/item.ts"
 import { Store } from "../storage/store.ts"
 import type { NearMiss } from "../text/checks.ts"
-import type { Run } from "./after-run.ts"
+import { checkCalls, type Run } from "./after-run.ts"
 import { finalCheckOf } from "./claims.ts"
 import { takeFingerprint } from "./fingerprint.ts"
 import { checkoutsOf, folderOf, isLinkedFile, linkedPath, realPath } from "./folders.ts"
@@ -57,7 +57,8 @@ export const beforeAction = Effect.fnUntraced(function* (
   }
   const editsPlan = typed.file && isLinkedFile(realPath(resolve(directory, typed.file)), linkedPath(directory, list))
   const onlyChecks = runs.some(({ proofs }) => proofs.some(({ hasOtherCommands }) => !hasOtherCommands))
-  if (!editsPlan && !onlyChecks) yield* doubtPassesOutsideGit(session)
+  if (onlyChecks) checkCalls.add(call)
+  else if (!editsPlan) yield* doubtPassesOutsideGit(session)
   return runs.map((run): Run => ({ ...run, call }))
 })
 
