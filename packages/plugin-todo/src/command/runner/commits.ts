@@ -39,7 +39,7 @@ export const stashAll = Effect.fnUntraced(function* (title: string) {
 
 const uncommitted = Effect.promise(async () => {
   const fingerprint = await takeFingerprint(process.cwd())
-  return fingerprint && [...fingerprint.files.keys()]
+  return fingerprint && Object.keys(fingerprint.files)
 })
 
 const git = Effect.fnUntraced(function* (cause: string, ...args: ReadonlyArray<string>) {
