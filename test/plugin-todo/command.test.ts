@@ -105,7 +105,7 @@ ${summary}`,
   )
 
   const plain = { parent: null, group: null, after: [], waiting: false, note: null, verify: null, record: null }
-  const bare = { ...plain, optional: false, checks: [], claimed: false, awaits: [], verified: false }
+  const bare = { ...plain, unaccepted: null, optional: false, checks: [], claimed: false, awaits: [], verified: false }
   const recorded = { ...record, started: "2027-01-15T08:00:00.000Z", moreFiles: false }
   expect(JSON.parse((await run("show --json")).out)).toEqual({
     session: id,

@@ -1,7 +1,7 @@
 // A list and an item's record in words, for people: on the screen, from the command, and at the end of a run.
 import { checksOfItem } from "./list/fields.ts"
 import type { Skipped } from "./list/file-item.ts"
-import type { Items, WorkRecord } from "./list/item.ts"
+import type { Item, Items, WorkRecord } from "./list/item.ts"
 import { oneLine } from "./list/plain.ts"
 import { type Counts, present, type ShownItem } from "./list/present.ts"
 
@@ -12,7 +12,7 @@ export function summarise(items: Items): string {
   const done = `${counts.done} of ${items.length} done${within(tally(counts, ["verified"]))}`
   return (
     [done, ...tally(counts, ["cancelled", "optional", "open"])].join(", ") +
-    within(tally(counts, ["claimed", "blocked"]))
+    within(tally(counts, ["claimed", "blocked", "changed in the file"]))
   )
 }
 
@@ -28,9 +28,18 @@ export function tally(counts: Counts, order: ReadonlyArray<keyof Counts>): Reado
 
 /** Why an item cannot go on, or nothing if it can. Other items are named by their numbers, unless `nameOf` is given. */
 export function holdUp(item: ShownItem, nameOf: (number: number) => string = String): string {
+  if (item.unaccepted) return `${whatTheFileHas(item)} in the file, not accepted`
   if (item.state === "blocked") return oneLine(item.note ?? "")
   if (item.state === "claimed") return `claimed, needs ${oneLine(item.awaits?.join(" and ") ?? "")}`
   return item.state === "waiting" ? `waits for ${item.waitsFor.map(nameOf).join(", ")}` : ""
+}
+
+/** What waits for the user's acceptance, such as "ticked" or "missing". */
+export function whatTheFileHas({ unaccepted = {} }: Item): string {
+  const { ticked, missing, added, optional, content, checks } = unaccepted
+  const check = checks && (checks.length > 0 ? `checked by \`${checks.join("` and `")}\`` : "without its check")
+  const parts = [added && "added", ticked && "ticked", content && `"${content}"`, optional && "optional", check]
+  return missing ? "missing" : oneLine(parts.filter(Boolean).join(", "))
 }
 
 const CLOSERS: Record<NonNullable<WorkRecord["closedBy"]>, string> = {
@@ -47,6 +56,7 @@ export function describeItem(item: ShownItem, after = item.waitsFor): ReadonlyAr
     ["Note", item.note],
     ["After", after.join(", ")],
     ["Check", item.verify && `${checksOfItem(item).join(" and ")} (${item.verifyBy ? "the user's" : "the model's"})`],
+    ["In file", item.unaccepted && `${whatTheFileHas(item)} (not accepted)`],
     ["Claimed", item.state === "claimed" && `waits for ${item.awaits?.join(" and ")}`],
     [
       "Ran",

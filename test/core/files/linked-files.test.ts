@@ -327,3 +327,21 @@ test("a tick writes its one byte, so that it cannot overwrite what another progr
     [1],
   ])
 })
+
+test("a tick waits for the next step if the file is saved after it was read, and then finds its own box", async () => {
+  const host = simulate({ files: { "plan.md": "- [ ] a\n" } })
+  const session = host.open()
+  await host.turn(session, LINK)
+  const saved = "- [ ] new\n- [ ] a\n"
+  host.permission = () => {
+    host.permission = () => "allow"
+    host.files.write("plan.md", saved)
+    return "allow"
+  }
+  await host.prompt(session)
+  await host.step(session)
+  await host.reply(session, check("a"))
+  const afterCall = host.files.read("plan.md")
+  await host.step(session)
+  expect([afterCall, host.files.read("plan.md")]).toEqual([saved, "- [ ] new\n- [x] a\n"])
+})

@@ -45,6 +45,23 @@ test("an edit during a command is neither trusted nor undone, and the user is to
   ])
 })
 
+test("the command and the model are shown what waits, and only what the user saw can be accepted", async () => {
+  const { host, session } = await linked()
+  await host.turn(session, sed("s/make bred/true/"))
+  const was = (await host.items(session)).flatMap((item) => item.unaccepted ?? [])
+  const [, { output }] = await host.turn(session, sed("/Serve/d"), todo("list"))
+  expect(output).toContain("Serve (its edit in the file waits for the user)")
+  expect((await host.command("show")).out).toMatch(
+    /In file: +checked by `true`.*In file: +missing.*2 changed in the file/s,
+  )
+  expect(JSON.parse((await host.command("show", "--json")).out).items.map((item) => item.unaccepted)).toMatchObject([
+    null,
+    { checks: ["true"], missing: false },
+    { checks: null, missing: true },
+  ])
+  expect((await host.edit(session, { ...ACCEPT, was })).problem).toContain("changed meanwhile")
+})
+
 test("putting the file back leaves nothing to accept, and no claim", async () => {
   const { host, session } = await linked()
   const before = await host.items(session)
@@ -131,4 +148,17 @@ test.each([
     await save(host, session, PLAN)
     expect(await known()).toEqual(before)
   }
+})
+
+test("a long plan's deleted box is remembered through later edits and a restart", async () => {
+  const long = Array.from({ length: 60 }, (_, n) => `- [ ] Item ${n}\n`).join("")
+  const { host, session } = await linked(long)
+  await host.turn(session, todo("update", { index: 59, note: "last" }))
+  host.files.replace("plan.md", "- [ ] Item 59\n", "")
+  await host.turn(session, todo("check", { index: 0 }), todo("check", { index: 1 }))
+  await host.restart()
+  host.files.write("plan.md", `${host.files.read("plan.md")}- [ ] Item 59\n`)
+  await host.turn(session, todo("check", { index: 2 }))
+  await host.restart()
+  expect((await host.items(session)).at(-1)).toMatchObject({ number: 59, note: "last" })
 })

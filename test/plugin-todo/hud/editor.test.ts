@@ -325,3 +325,17 @@ test("the lines that linking skipped stand under the title, as far as there is r
   expect(rows().at(-1)).toBe((await open(steps(30))).rows().at(-1))
   expect(rows({ width: 74, height: 11 })[1]).toBe("3 lines skipped in all: see opencode-todo show")
 })
+
+test("y lists what waits in the file, and enter accepts it", async () => {
+  const [first, second] = steps(2).items
+  const items = [
+    { ...first, ticked: true, unaccepted: { ticked: true } },
+    { ...second, ticked: false, unaccepted: { missing: true } },
+  ]
+  const world = await open({ items, nextNumber: 2, file: "plan.md" })
+  expect(world.text()).toMatch(/Step 1 — missing in the file, not accepted.*y accept the file/s)
+  await world.type("y")
+  expect(world.text()).toMatch(/0 Step 0: ticked.*1 Step 1: missing/s)
+  await world.type("<return>")
+  expect([world.lines(), world.text()]).toEqual([["completed: Step 0"], expect.not.stringContaining("y accept")])
+})

@@ -1,9 +1,8 @@
 // The text of a linked file once it has all that its list has yet to write. Pure.
 import * as Result from "effect/Result"
 import type { FileItem } from "../list/file-item.ts"
-import { withGone } from "../list/follow.ts"
 import type { Item, List } from "../list/item.ts"
-import { pairBoxes } from "../list/linked.ts"
+import { pairBoxes, withGone } from "../list/linked.ts"
 import { same } from "../list/same.ts"
 import { hasUnwrittenTick } from "../list/unwritten.ts"
 import type { FileProblem } from "../markdown/limits.ts"

@@ -4,8 +4,8 @@ import { holdToChecks } from "./checks.ts"
 import { replaceItem, withAfter, withFields } from "./fields.ts"
 import type { FileItem } from "./file-item.ts"
 import { followBox, newItem } from "./follow-box.ts"
-import { EMPTY, type Item, type Items, type List, MAX_ITEMS } from "./item.ts"
-import { isInFile, pairBoxes } from "./linked.ts"
+import { EMPTY, type Item, type Items, type List } from "./item.ts"
+import { isInFile, pairBoxes, withGone } from "./linked.ts"
 import { isOpen, itemInCycle } from "./readiness.ts"
 import { ancestors, byNumber, inTreeOrder } from "./tree.ts"
 import { withoutSettled, withUnaccepted } from "./unaccepted.ts"
@@ -54,10 +54,6 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>, doubt?: D
     ...without.filter((item) => !missing.has(item)),
   ]
   return withGone({ ...list, nextNumber, items: held.map(withoutSettled) }, gone)
-}
-
-export function withGone({ gone: _, ...list }: List, gone: Items): List {
-  return gone.length > 0 ? { ...list, gone: gone.slice(-MAX_ITEMS) } : list
 }
 
 /** The items that stay without a box, by the number of the file's item that they follow. */

@@ -4,7 +4,7 @@ import * as Result from "effect/Result"
 import { withFields } from "./fields.ts"
 import type { FileItem } from "./file-item.ts"
 import { type Place, pairPlaces, placesOf } from "./identity.ts"
-import type { Item, List } from "./item.ts"
+import { type Item, type Items, type List, MAX_ITEMS } from "./item.ts"
 import type { Problem } from "./problem.ts"
 import { isOpen } from "./readiness.ts"
 import { same } from "./same.ts"
@@ -43,14 +43,17 @@ export function pairBoxes({ items, gone = [] }: List, boxes: ReadonlyArray<FileI
   return pairs
 }
 
+export function withGone({ gone: _, ...list }: List, gone: Items): List {
+  return gone.length > 0 ? { ...list, gone: gone.slice(-MAX_ITEMS) } : list
+}
+
+export function withoutBox(item: Item): Item {
+  const none = undefined
+  return withFields(item, { ticked: none, headings: none, marked: none, unaccepted: none, unwritten: none })
+}
+
 export function unlinked({ items, nextNumber }: List): List {
-  const ofTheBox = { ticked: undefined, headings: undefined, marked: undefined, unaccepted: undefined }
-  return {
-    items: items.map((item) =>
-      withFields(item, { ...ofTheBox, unwritten: undefined, verifyBy: item.verifyBy && "user" }),
-    ),
-    nextNumber,
-  }
+  return { items: items.map((item) => withFields(withoutBox(item), { verifyBy: item.verifyBy && "user" })), nextNumber }
 }
 
 /** Only the file can change which of its items there are, their text, their order or their nesting. */

@@ -6,7 +6,7 @@ import { depths } from "./tree.ts"
 
 export type State = "pending" | "waiting" | "in progress" | "claimed" | "blocked" | "done" | "verified" | "cancelled"
 /** "Pending" includes the items that are waiting, and "done" those that are verified. An optional item that nobody has started is only "optional". */
-export type Counts = Readonly<Record<State | "open" | "optional", number>>
+export type Counts = Readonly<Record<State | "open" | "changed in the file" | "optional", number>>
 
 export interface ShownItem extends Item {
   readonly state: State
@@ -50,6 +50,7 @@ export function countStates(items: ReadonlyArray<ShownItem>): Counts {
   return {
     ...own,
     pending: own.pending + own.waiting,
+    "changed in the file": items.filter((item) => item.unaccepted).length,
     done: own.done + own.verified,
     open: items.filter((item) => isOpen(item) && !isUnasked(item)).length,
     optional: items.filter(isUnasked).length,

@@ -3,6 +3,7 @@ import * as Result from "effect/Result"
 import { type Draft, numberDrafts } from "./draft.ts"
 import { checksOfItem, withAfter, withCheck, withChecks, withFields, withStatus } from "./fields.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
+import { withoutBox } from "./linked.ts"
 import { comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
@@ -67,10 +68,10 @@ export function keepUserChecks(before: Items, list: List): { readonly list: List
     const old = earlier.get(item) ?? byText.get(comparableOf(item))
     return old?.verifyBy === "user" ? withChecks(item, checksOfItem(old), "user") : item
   })
-  const unplaced = { id: undefined, parent: undefined, after: undefined, ticked: undefined }
+  const unplaced = { id: undefined, parent: undefined, after: undefined }
   const kept = leftOut(before, items)
     .filter((item) => guarded.includes(item))
-    .map((item, position) => withFields(item, { ...unplaced, number: list.nextNumber + position }))
+    .map((item, position) => withFields(withoutBox(item), { ...unplaced, number: list.nextNumber + position }))
   return { list: { ...list, items: [...items, ...kept], nextNumber: list.nextNumber + kept.length }, kept }
 }
 

@@ -25,7 +25,7 @@ export function restate(
   if (restated === 0 || restated * 2 < drafts.length) return undefined
 
   const kept = new Set(earlier.values())
-  const dropped = list.items.filter((item) => !isInFile(item) && !kept.has(item))
+  const dropped = list.items.filter((item) => !isInFile(item) && !item.unwritten && !kept.has(item))
   let items = dropped.reduce(deleteItem, list.items)
   const marked = new Set<number>()
   for (const [draft, old] of earlier) {

@@ -1,7 +1,10 @@
 // Edits of the linked file that wait for the user, because the model may have made them.
+import * as Result from "effect/Result"
 import { deleteItem } from "./arrange.ts"
 import { definedOf, withChecks, withContent, withFields, withStatus } from "./fields.ts"
 import type { Item, Items, List, Unaccepted } from "./item.ts"
+import { withGone } from "./linked.ts"
+import type { Problem } from "./problem.ts"
 import { same } from "./same.ts"
 import { byNumber } from "./tree.ts"
 
@@ -23,8 +26,10 @@ export function newlyUnaccepted(before: List, after: List): Items {
   })
 }
 
-/** The list as the file has it. Only what the user was shown is taken, so the file is not read for this. */
-export function acceptFile(list: List): List {
+/** The list as the file has it, unless that is no longer what the user was shown. */
+export function acceptFile(list: List, shown?: ReadonlyArray<Unaccepted>): Result.Result<List, Problem> {
+  const waiting = list.items.flatMap((item) => item.unaccepted ?? [])
+  if (shown && !same(shown, waiting)) return Result.fail({ kind: "changedMeanwhile" })
   const accepted = list.items.map((item) => {
     if (!item.unaccepted) return item
     const { ticked, checks } = item.unaccepted
@@ -33,7 +38,7 @@ export function acceptFile(list: List): List {
   })
   const missing = accepted.filter((_, position) => list.items[position]?.unaccepted?.missing)
   const items = missing.reduce(deleteItem, accepted)
-  return missing.length > 0 ? { ...list, items, gone: [...(list.gone ?? []), ...missing] } : { ...list, items }
+  return Result.succeed(withGone({ ...list, items }, [...(list.gone ?? []), ...missing]))
 }
 
 function withWording(item: Item): Item {

@@ -2,7 +2,7 @@
 // written, so a write that cannot be made now is made later, also after a restart.
 import { checksOfItem, definedOf, withFields } from "./fields.ts"
 import type { Item, List, Status } from "./item.ts"
-import { boxTextOf, isInFile } from "./linked.ts"
+import { boxTextOf, isInFile, withGone } from "./linked.ts"
 import { same } from "./same.ts"
 import { byNumber } from "./tree.ts"
 import { withUnaccepted } from "./unaccepted.ts"
@@ -35,14 +35,14 @@ export function withUserChanges(before: List, after: List): List {
   const removed = before.items
     .filter((item) => isInFile(item) && !item.unaccepted?.missing && !byNumber(items).has(item.number))
     .map((item) => withFields(item, { unwritten: { removed: true } }))
-  return { ...after, items, ...(removed.length > 0 && { gone: [...(after.gone ?? []), ...removed] }) }
+  return withGone({ ...after, items }, [...(after.gone ?? []), ...removed])
 }
 
 /** The list once the user's changes cannot be written: a rewording is taken back, and the rest stays in the session. */
 export function withoutUserChanges(list: List): List {
   const withdrawn = (item: Item): Item =>
     withFields(item, { content: item.unwritten?.oldText ?? item.content, unwritten: undefined })
-  return { ...list, items: list.items.map(withdrawn), ...(list.gone && { gone: list.gone.map(withdrawn) }) }
+  return withGone({ ...list, items: list.items.map(withdrawn) }, list.gone?.map(withdrawn) ?? [])
 }
 
 function withChanges(old: Item, item: Item): Item {

@@ -4,6 +4,7 @@
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { Item, type Items, type List } from "../list/item.ts"
+import { withGone } from "../list/linked.ts"
 import { same } from "../list/same.ts"
 import { byNumber } from "../list/tree.ts"
 
@@ -33,6 +34,7 @@ export const Changes = Schema.Struct({
   /** All numbers, unless the items kept their order and new ones were only appended. */
   order: Schema.optionalKey(Schema.Array(Schema.Int)),
 })
+/** It has `gone` only where that has changed. */
 export const Patch = Schema.Struct({ ...Details.fields, patch: Changes })
 export type Patch = typeof Patch.Type
 
@@ -41,7 +43,10 @@ export function encodeList(list: List, previous: List | undefined): Whole | Patc
   const { items, nextNumber, ...rest } = list
   const details = nextNumber === numberAfter(items) ? rest : { ...rest, nextNumber }
   const patch = previous && items.length > LONGEST_STORED_WHOLE && changesSince(previous.items, items)
-  if (patch && patch.changed.length * 2 < items.length) return { ...details, patch }
+  if (patch && patch.changed.length * 2 < items.length) {
+    const { gone = [], ...others } = details
+    return same(gone, previous.gone ?? []) ? { ...others, patch } : { ...others, gone, patch }
+  }
   return { ...details, items: items.map((item, at) => (item.number === at ? Struct.omit(item, ["number"]) : item)) }
 }
 
@@ -53,7 +58,7 @@ export function decodeWhole({ items: stored, ...details }: Whole): List {
 export function applyPatch(previous: List, { patch, ...details }: Patch): List {
   const merged = byNumber([...previous.items, ...patch.changed])
   const items = patch.order ? patch.order.flatMap((number) => merged.get(number) ?? []) : [...merged.values()]
-  return { nextNumber: numberAfter(items), ...details, items }
+  return withGone({ nextNumber: numberAfter(items), ...details, items }, details.gone ?? previous.gone ?? [])
 }
 
 function changesSince(before: Items, after: Items): typeof Changes.Type {

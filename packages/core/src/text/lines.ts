@@ -32,9 +32,10 @@ export function itemLines(
     const awaited = waiting.get(number)
     const wait = awaited ? ` (waits for ${firstFew(awaited, String, "items").join(", ")})` : ""
     const remark = note ? ` (note: ${shorten(escapeForModel(note), length)})` : ""
+    const doubt = item.unaccepted && !item.unaccepted.added ? " (its edit in the file waits for the user)" : ""
     return [
       ...heading,
-      `${indent}${number} [${status}] ${shorten(escapeForModel(content), length)}${item.optional ? " (optional)" : ""}${wait}${checkOf(item)}${remark}`,
+      `${indent}${number} [${status}] ${shorten(escapeForModel(content), length)}${item.optional ? " (optional)" : ""}${wait}${checkOf(item)}${doubt}${remark}`,
     ]
   })
 }

@@ -6,7 +6,7 @@ import { command, withinLimit } from "../input/fields.ts"
 import { Refusal, refusable } from "../input/refusal.ts"
 import { readTyped } from "../input/typed.ts"
 import { withFields } from "../list/fields.ts"
-import type { List } from "../list/item.ts"
+import { type List, Unaccepted } from "../list/item.ts"
 import { unlinked } from "../list/linked.ts"
 import type { Problem } from "../list/problem.ts"
 import { isOpen } from "../list/readiness.ts"
@@ -24,8 +24,8 @@ const InPlace = Schema.Union([
   /** `clear` sets an unfinished list aside. `unlink` keeps the items, and leaves the file alone from now on. */
   Schema.Struct({ action: Schema.Literal("clear") }),
   Schema.Struct({ action: Schema.Literal("unlink") }),
-  /** Takes the edits of the linked file that were in doubt. */
-  Schema.Struct({ action: Schema.Literal("accept") }),
+  /** Takes the edits of the linked file that are in doubt. `was` is what the user saw of them: the model may have made more. */
+  Schema.Struct({ action: Schema.Literal("accept"), was: Schema.optional(Schema.Array(Unaccepted)) }),
 ])
 
 export const UserEdit = Schema.Union([
@@ -49,7 +49,7 @@ export function editInPlace(before: List, edit: typeof InPlace.Type): Result.Res
   return Result.gen(function* () {
     if (edit.action === "clear") return exchange(before, { items: [], nextNumber: before.nextNumber })
     if (edit.action === "unlink") return { list: unlinked(before) }
-    if (edit.action === "accept") return { list: acceptFile(before) }
+    if (edit.action === "accept") return { list: yield* explained(acceptFile(before, edit.was)) }
     if (edit.action === "add") {
       const { drafts, ignored } = yield* readTyped(edit.content)
       const list = yield* explained(addBelow(before, drafts, edit.below))

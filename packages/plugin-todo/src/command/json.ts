@@ -1,7 +1,7 @@
 // `show --json`, a released format that docs/command.md describes. Keys may be added, but never changed or removed.
 // Each is named here, so that a change to the stored item cannot reach a script. Every key is always present.
 import { checksOfItem } from "#core/list/fields"
-import type { WorkRecord } from "#core/list/item"
+import type { Unaccepted, WorkRecord } from "#core/list/item"
 import { present, type ShownItem } from "#core/list/present"
 import { countOpen, type Latest } from "./read.ts"
 
@@ -41,7 +41,19 @@ function itemFields(item: ShownItem): object {
     claimed: item.state === "claimed",
     awaits: item.state === "claimed" ? item.awaits : [],
     verified: item.verified === true,
+    unaccepted: item.unaccepted ? unacceptedFields(item.unaccepted) : null,
     record: item.record ? recordFields(item.record) : null,
+  }
+}
+
+function unacceptedFields({ ticked, missing, added, optional, content, checks }: Unaccepted): object {
+  return {
+    ticked: ticked === true,
+    missing: missing === true,
+    added: added === true,
+    optional: optional === true,
+    content: content ?? null,
+    checks: checks ?? null,
   }
 }
 

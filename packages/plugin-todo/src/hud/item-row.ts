@@ -55,7 +55,7 @@ function remarks(item: ShownItem): Row {
   const { state, leftOpen } = item
   const reason = holdUp(item)
   const all: ReadonlyArray<Span | false> = [
-    reason !== "" && (state === "waiting" ? muted : warning)(` — ${reason}`),
+    reason !== "" && (state === "waiting" && !item.unaccepted ? muted : warning)(` — ${reason}`),
     !!item.optional && isOpen(item) && muted(" · optional"),
     state === "verified" && { text: " · verified", tone: "success" },
     leftOpen > 0 && warning(` ↳ ${leftOpen} left open`),

@@ -1,7 +1,8 @@
 // What the user picks from: the actions on the whole list, the lists to resume and the files to link.
-import { dateAndTime } from "#core/describe"
+import { dateAndTime, whatTheFileHas } from "#core/describe"
 import type { FoundChecklist } from "#core/files/find"
 import type { Offer, View } from "#core/host/view"
+import type { Items } from "#core/list/item"
 import { isOpen } from "#core/list/readiness"
 import type { UserEdit } from "#core/user/edit"
 import { fieldOf, textOf } from "./field.ts"
@@ -55,6 +56,16 @@ export function filesToLink(checklists: ReadonlyArray<FoundChecklist>): Picking 
     request: editing({ action: "link", file }),
   }))
   return { ...picking("Link a file", choices), takesPath: true }
+}
+
+/** Every change is listed, since the items that have one may be off the screen. */
+export function confirmAccept(list: Items): Picking {
+  const waiting = list.filter((item) => item.unaccepted)
+  const was = waiting.flatMap((item) => item.unaccepted ?? [])
+  return picking("The file changed while the model was at work", [
+    { title: "Accept these changes", request: editing({ action: "accept", was }) },
+    ...waiting.map((item) => ({ title: `  ${item.number} ${item.content}: ${whatTheFileHas(item)}` })),
+  ])
 }
 
 export function confirmOverwrite(file: string): Picking {

@@ -17,6 +17,7 @@ export const ALL_KEYS: Labelled = [
   ["i", "Read all of its note, check and record"],
   ["a A", "Add items below it, or at the end. Pasted lines become items"],
   ["u", "Undo your last edit"],
+  ["y", "Review and accept what changed in the linked file while the model was at work"],
   ["r l", "Resume a list, or link a file"],
   ["m", "More: continue in a new session, set aside, export, copy"],
   ["esc q", "Close"],
@@ -28,6 +29,7 @@ const MORE = ["a add", "e reword", "n note", "v verify", "u undo", "0-9 go to", 
 function hints({ mode, view }: State): ReadonlyArray<string> {
   switch (mode.kind) {
     case "list":
+      if (view.list.some((item) => item.unaccepted)) return ["y accept the file", ...ON_ITEMS, ...MORE]
       return view.list.length > 0 ? [...ON_ITEMS, ...MORE] : ["a add", "r resume a list", "l link a file", "u undo"]
     case "reading":
       return ["↑↓ scroll", "esc back"]

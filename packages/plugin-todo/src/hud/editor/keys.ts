@@ -3,7 +3,7 @@ import type { Item, Status } from "#core/list/item"
 import { comparable, oneLine } from "#core/list/plain"
 import type { UserEdit } from "#core/user/edit"
 import type { Stroke } from "../keyboard.ts"
-import { listActions, matching } from "./choices.ts"
+import { confirmAccept, listActions, matching } from "./choices.ts"
 import { fieldOf, textOf, typeInto } from "./field.ts"
 import {
   type Input,
@@ -102,6 +102,8 @@ function inList(before: State, stroke: Stroke & { readonly time: number }): Step
       return edit(state, { action: "undo" })
     case "m":
       return switchTo(state, listActions(state.view))
+    case "y":
+      return list.some((one) => one.unaccepted) ? switchTo(state, confirmAccept(list)) : { state }
     case "r":
       return { state, request: { kind: "find", find: "offers" } }
     case "l":

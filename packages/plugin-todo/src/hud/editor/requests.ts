@@ -105,6 +105,8 @@ function afterEdit(before: State, edit: UserEdit, view: View): State {
       return edit.status === "blocked" ? say(state, "Blocked. n gives the reason.") : state
     case "clear":
       return say(state, before.view.list.some(isOpen) ? "The list is set aside." : "Cleared. u undoes it.")
+    case "accept":
+      return say(state, "Accepted. u undoes it.")
     case "unlink":
       return say(state, "Unlinked. The file is left alone from now on.")
     case "resume":
