@@ -8,7 +8,7 @@
 import type { Part, UserMessage } from "@opencode-ai/sdk/v2"
 import { continuation } from "#core/text/continuation"
 import { firstLineHost, KILO } from "../profiles.ts"
-import type { Client } from "./report.ts"
+import { type Client, quietly } from "./report.ts"
 
 const HELD_TEXT = continuation([])
 
@@ -39,6 +39,7 @@ export class Standby {
       released: Promise.withResolvers(),
     }
     this.held.set(sessionID, held)
+    quietly(held.released.promise)
     const body = {
       // Kilo hides from its loop a prompt that has not been through its queue, which is for those that want a reply.
       noReply: firstLineHost() !== KILO,
@@ -80,7 +81,10 @@ export class Standby {
   }
 
   abandon(session: string): void {
-    this.held.get(session)?.abort.abort()
+    const held = this.held.get(session)
+    held?.abort.abort()
+    // Kilo keeps a prompt whose request was aborted, and `kilo run` would wait for it for ever. A failing hook ends it.
+    if (firstLineHost() === KILO) held?.released.reject(new Error("No continuation was needed."))
     this.held.delete(session)
   }
 }
