@@ -1,4 +1,5 @@
 import { afterAll } from "bun:test"
 import { stopHosts } from "./support/hosts.ts"
 
-afterAll(stopHosts)
+// Removing what the hosts have installed takes a while on a busy machine.
+afterAll(stopHosts, 120_000)

@@ -51,7 +51,7 @@ export function published() {
   afterAll(async () => {
     await registry.stop(true)
     rmSync(folder, { recursive: true })
-  })
+  }, 120_000)
 
   return { folder, specs, registry }
 }

@@ -1,0 +1,44 @@
+// Kilo's command line, a fork of OpenCode 1.
+import { expect, setDefaultTimeout, test } from "bun:test"
+import * as Effect from "effect/Effect"
+import { CHECKOUT } from "#harness/host/sandbox"
+import { doctor } from "#plugin/command/doctor"
+import { check, counts, create, write } from "../test/support/hosts.ts"
+import { expectPlanWorkedThrough, PLAN } from "./support/linked-plan.ts"
+import { kiloRig } from "./support/other-hosts.ts"
+
+setDefaultTimeout(300_000)
+const rig = kiloRig()
+
+/** The plugin is listed only in a file that OpenCode does not read. */
+const IN_KILO_JSON = {
+  options: false,
+  files: {
+    ...PLAN.files,
+    "kilo.json": JSON.stringify({ plugin: [[CHECKOUT, PLAN.options]] }),
+    "tui.json": JSON.stringify({ plugin: [CHECKOUT] }),
+  },
+}
+
+test("a linked plan is worked through with reminders, a check and continuation, and its table follows", async () => {
+  await expectPlanWorkedThrough(rig, await rig.open(IN_KILO_JSON))
+})
+
+test("its own todowrite and our tool edit one list", async () => {
+  const session = await rig.open(IN_KILO_JSON)
+  const requests = await rig.turn(session, [write("in_progress: One", "blocked: Two"), rig.work, check(0)])
+  expect([counts(requests)[2], await rig.list(session)]).toEqual([1, ["completed: One", "blocked: Two"]])
+})
+
+test("continuation ends, although the session goes idle before each", async () => {
+  const session = await rig.open(IN_KILO_JSON)
+  expect(await rig.turn(session, [create("One"), { text: "That is all for now." }])).toHaveLength(4)
+})
+
+test("doctor finds the entry that Kilo has loaded", async () => {
+  const session = await rig.open(IN_KILO_JSON)
+  await rig.turn(session, [create("One"), check(0)])
+  const { output } = await Effect.runPromise(doctor(session.directory, rig.sandbox.env))
+  expect(output).toContain(`Kilo\n  In use: ${session.directory}/kilo.json lists ${CHECKOUT}`)
+  expect(output).toEndWith("Nothing to mend.")
+})
