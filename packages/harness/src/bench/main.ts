@@ -4,11 +4,12 @@ import { parseArgs } from "node:util"
 import { command, hostsOf, positive, table, UsageError } from "../cli.ts"
 import { Rig } from "../host/rig.ts"
 import type { Version } from "../host/sandbox.ts"
+import { checkCosts } from "./checks.ts"
 import { type Figure, format, goalTable } from "./goals.ts"
 import { heapOverSessions, workBeforeStep, workWithLinkedFile } from "./overhead.ts"
 import { readingTable } from "./plan.ts"
 
-const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth|plans|run] [--steps 60,600] [--pairs 5]
+const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth|plans|checks|run] [--steps 60,600] [--pairs 5]
 
   --steps  the lengths of the tasks that are billed
   --pairs  how many times new hosts are started and timed against each other
@@ -26,8 +27,8 @@ await command(USAGE, async () => {
       pairs: { type: "string", default: "5" },
     },
   })
-  if (![undefined, "tokens", "speed", "growth", "plans", "run"].includes(values.only))
-    throw new UsageError(`--only is "${values.only}", but must be tokens, speed, growth, plans or run.`)
+  if (![undefined, "tokens", "speed", "growth", "plans", "checks", "run"].includes(values.only))
+    throw new UsageError(`--only is "${values.only}", but must be tokens, speed, growth, plans, checks or run.`)
   const runs = (part: string): boolean => (values.only ?? part) === part
   const lengths = values.steps.split(",").map((steps) => positive("steps", steps))
   const pairs = positive("pairs", values.pairs)
@@ -49,6 +50,8 @@ await command(USAGE, async () => {
     for (const [version, own] of figures) own.push(await workWithLinkedFile(version))
     console.log(`${readingTable()}\n`)
   }
+  if (runs("checks")) console.log(`${await checkCosts()}\n`)
+  if (values.only === "checks") return
   const { tokens, toolTokens } = await import("./tokens.ts")
   const { loadTime, taskTimes } = await import("./speed.ts")
   const { growth, tokensToPlan } = await import("./growth.ts")

@@ -4,13 +4,13 @@ import { rmSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { startingAt, type Transcript } from "#core/host/host"
 import { MAX_ITEMS } from "#core/list/item"
-import { decodeOptions } from "#core/options"
-import { connect, type Edge } from "#plugin/edge/edge"
+import type { Edge } from "#plugin/edge/edge"
 import { scratch, type Version } from "../host/sandbox.ts"
 import { type Figure, format } from "./goals.ts"
 import { planOf } from "./plan.ts"
 import { quantile } from "./quantile.ts"
 import { type Generated, SHAPES, type Shape } from "./shapes.ts"
+import { connectWithoutHost } from "./without-host.ts"
 
 const SAMPLES = 300
 
@@ -89,18 +89,11 @@ async function measuring<A>(
   const folder = scratch()
   const faults: Array<string> = []
   let current: Conversation | undefined
-  const edge = connect(
-    decodeOptions({}),
-    {
-      owner: { installation: "benchmark", directory: folder },
-      readSession: () => Effect.succeed({ directory: folder, parent: undefined, origin: undefined, attended: true }),
-      readTranscript: (_, from) => Effect.sync(() => current?.transcript(from) ?? []),
-      permission: () => Effect.succeed("allow"),
-      markAsOrigin: () => Effect.void,
-      publish: () => {},
-      report: (fault) => faults.push(fault),
-    },
-    { path: `${folder}/todo.db` },
+  const edge = connectWithoutHost(
+    folder,
+    `${folder}/todo.db`,
+    (fault) => faults.push(fault),
+    (from) => current?.transcript(from) ?? [],
   )
   const measured = await measure((session) => {
     current = new Conversation(edge, SHAPES[version], session)
