@@ -96,13 +96,8 @@ export class Folder {
   }
 }
 
-/** What a host stores of a step's two snapshots. A step that is still running has only the first. */
+/** The files that differ between a step's two snapshots. A step that is still running has only the first. */
 export function compareSnapshots(start, end) {
-  const nameOf = (snapshot) => snapshot && Bun.hash([...snapshot].join()).toString(36)
-  const paths = end ? new Set([...start.keys(), ...end.keys()]) : []
-  return {
-    start: nameOf(start),
-    end: nameOf(end),
-    files: [...paths].filter((path) => start.get(path) !== end.get(path)),
-  }
+  const paths = start && end ? new Set([...start.keys(), ...end.keys()]) : []
+  return [...paths].filter((path) => start.get(path) !== end.get(path))
 }

@@ -170,7 +170,7 @@ export class Simulated {
     const started = []
     const store = (ended, after) => {
       const actions = started.flatMap((call) => toActions(call, this.directory))
-      message.work = { ended, actions, snapshot: before && compareSnapshots(before, after) }
+      message.work = { ended, actions, snapshotFiles: compareSnapshots(before, after) }
       message.calls = started.filter(({ isTodo }) => isTodo)
     }
     store()
@@ -185,8 +185,6 @@ export class Simulated {
     }
     store(this.server.now, this.snapshot())
     session.snapshot = undefined
-    // OpenCode 1 stores which files an interrupted step changed, but not how they then stood.
-    if (message.interrupted && before && !this.hiding) message.work.snapshot.end = undefined
     Object.assign(message, { finished: true, outputs: started.map(({ output }) => output) })
     if (message.interrupted) await this.edge.hook((loop) => loop.onHalt(session.id))
     return message.outputs

@@ -61,7 +61,7 @@ test.each([
   ["a pass and then an edit", [PASS, editing("a.ts"), CLAIM]],
   ["a pass, and an edit earlier in the claim's step", [PASS, [editing("a.ts"), CLAIM]]],
   ["a pass with an edit after it in its step", [CLAIM, [PASS, editing("a.ts")]]],
-  ["a pass and then a subagent that no snapshot watched", [PASS, ["subagent", { description: "x" }], CLAIM]],
+  ["a pass and then a subagent", [PASS, ["subagent", { description: "x" }], CLAIM]],
 ])("it does not close on %s", async (_, steps) => {
   expect((await played([PLAN, ...steps])).states).toEqual(["claimed", "pending"])
 })

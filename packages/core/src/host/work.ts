@@ -20,15 +20,13 @@ export interface Work {
   readonly ended: number | undefined
   /** In the order in which the model made the calls. */
   readonly actions: ReadonlyArray<Action>
-  /** Absent where the host's snapshots are off. `start` and `end` name the state of all the project's files. */
-  readonly snapshot:
-    | { readonly start: string; readonly end: string | undefined; readonly files: ReadonlyArray<string> }
-    | undefined
+  /** What the host's snapshots saw change. Empty where they are off. */
+  readonly snapshotFiles: ReadonlyArray<string>
 }
 
 /** Every file that the reply is known to have changed. */
-export function changedFiles({ actions, snapshot }: Work): ReadonlyArray<string> {
-  return [...new Set([...editedFiles(actions), ...(snapshot?.files ?? [])])]
+export function changedFiles({ actions, snapshotFiles }: Work): ReadonlyArray<string> {
+  return [...new Set([...editedFiles(actions), ...snapshotFiles])]
 }
 
 export function editedFiles(actions: ReadonlyArray<Action>): ReadonlyArray<string> {

@@ -60,8 +60,6 @@ const countLeftOpen = Effect.fnUntraced(function* (replies: ReadonlyArray<Reply>
 
 /** Our own ticks are none of an item's work. */
 function withoutFile(reply: Reply, file: string | undefined): Reply {
-  const { snapshot } = reply.work
-  if (!snapshot || file === undefined) return reply
-  const files = snapshot.files.filter((other) => !samePath(other, file))
-  return { ...reply, work: { ...reply.work, snapshot: { ...snapshot, files } } }
+  const snapshotFiles = reply.work.snapshotFiles.filter((other) => file === undefined || !samePath(other, file))
+  return { ...reply, work: { ...reply.work, snapshotFiles } }
 }

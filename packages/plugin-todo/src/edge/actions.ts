@@ -73,7 +73,7 @@ export function toActions(
   const metadata = Option.getOrUndefined(decodeMetadata(call.metadata ?? {}))
   switch (kind) {
     case "command": {
-      // The same words are another command in another folder.
+      // The record shows the folder as part of the command.
       const elsewhere = input?.workdir && resolve(directory, input.workdir) !== directory
       const command = `${elsewhere ? `cd ${input.workdir} && ` : ""}${input?.command?.trim() ?? ""}`
       return [{ kind, start, end, command, exit: failed ? null : (metadata?.exit ?? null) }]

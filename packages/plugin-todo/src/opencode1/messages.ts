@@ -66,10 +66,8 @@ function workOf({ time }: AssistantMessage, parts: ReadonlyArray<HostPart>, dire
     const facts = { tool, input: state.input, metadata: state.metadata, start: state.time.start, end }
     return toActions({ ...facts, isTodo: isTodoCall(part), failed: state.status === "error" }, directory)
   })
-  const start = parts.find((part) => part.type === "step-start")?.snapshot
-  const end = parts.findLast((part) => part.type === "step-finish")?.snapshot
-  const files = parts.flatMap((part) => (part.type === "patch" ? part.files : []))
-  return { ended: time.completed, actions, snapshot: start ? { start, end, files } : undefined }
+  const snapshotFiles = parts.flatMap((part) => (part.type === "patch" ? part.files : []))
+  return { ended: time.completed, actions, snapshotFiles }
 }
 
 export function usedCache({ info }: HostMessage): boolean {

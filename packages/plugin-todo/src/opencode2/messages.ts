@@ -72,12 +72,7 @@ function workOf({ time, content, snapshot }: Reply, { directory, root }: Project
     const start = part.time.ran ?? part.time.created
     return toActions({ ...facts, start, isTodo: isTodoCall(part), failed: state.status === "error" }, directory)
   })
-  const files = snapshot?.files?.map((file) => resolve(root, file)) ?? []
-  return {
-    ended: time.completed,
-    actions,
-    snapshot: snapshot?.start ? { start: snapshot.start, end: snapshot.end, files } : undefined,
-  }
+  return { ended: time.completed, actions, snapshotFiles: snapshot?.files?.map((file) => resolve(root, file)) ?? [] }
 }
 
 function isTodoCall({ name, state }: Extract<Reply["content"][number], { type: "tool" }>): boolean {
