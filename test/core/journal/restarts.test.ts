@@ -145,3 +145,12 @@ test.each([
   const [{ items }] = await play(tickingBox(step), { restarts: true })
   expect(items[0].awaits).toEqual(["make"])
 })
+
+test("a tick that waits in plan mode is not written for a compaction after a restart", async () => {
+  const host = simulate({ hiding: true, files: { "plan.md": PLAN } })
+  const session = host.open({ planning: true })
+  await host.turn(session, LINK, CALLS.tick("b"))
+  await host.restart()
+  await host.compact(session)
+  expect(host.files.read("plan.md")).toBe(PLAN)
+})

@@ -22,7 +22,10 @@ export const readToWrite = Effect.fnUntraced(function* (session: string, list: L
   const { file } = list
   if (file === undefined || !hasUnwritten(list)) return undefined
   const { directory } = yield* Host
-  const planning = consent !== "user" && (yield* turnOf(session)).lastStep?.planning
+  const { lastStep } = yield* turnOf(session)
+  // After a restart only the next step tells whether the session is in plan mode.
+  if (consent === "no" && !lastStep) return undefined
+  const planning = consent !== "user" && lastStep?.planning
   if (planning || !(yield* mayAccess(session, "edit", { file, real: resolve(directory, file) }, consent)))
     return yield* Effect.as(noteProblem(session, list, { kind: planning ? "planning" : "mayNotEdit" }), undefined)
   const taken = (yield* readingsOf(session)).get(file)?.checklist
