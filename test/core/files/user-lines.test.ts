@@ -56,6 +56,24 @@ test.each([
     edit("verify", { command: "b" }),
     "- [ ] Pack\n  **Verify:** `b`\n- [ ] Post\n",
   ],
+  [
+    "a check inside a sentence",
+    "- [ ] Pack\n  - Verify: `make a` passes with no warnings\n",
+    edit("verify", { command: "make b" }),
+    "- [ ] Pack\n  - Verify: `make b` passes with no warnings\n",
+  ],
+  [
+    "the cancellation of a title",
+    "- [ ] **T1: Pack**\n  Gently.\n",
+    edit("mark", { status: "cancelled" }),
+    "- [ ] ~~**T1: Pack**~~ <!-- todo: cancelled -->\n  Gently.\n",
+  ],
+  [
+    "the cancellation of a heading",
+    "## Task 1: [ ] Pack\n",
+    edit("mark", { status: "cancelled" }),
+    "## Task 1: [ ] ~~Pack~~ <!-- todo: cancelled -->\n",
+  ],
   ["no check", "- [ ] Pack\n  - verify: `a`\n", edit("verify", { command: "" }), "- [ ] Pack\n"],
 ])("%s goes into the file in its style, and undo takes it out", async (_, before, change, after) => {
   const { host, session, act, read } = await linked(before)

@@ -20,11 +20,12 @@ interface Spot {
 export function addBoxes(lines: SourceLines, pairs: ReadonlyMap<FileItem, Item>, items: Items): ReadonlyArray<BoxEdit> {
   if (!items.some((item) => item.unwritten?.added)) return []
   const spots = new Map<number | undefined, Spot>()
-  let previous: FileItem | undefined
-  for (const [box, { number }] of pairs) {
-    const isSpaced = previous !== undefined && previous.group === box.group && lines.text(box.line - 1).trim() === ""
-    spots.set(number, { prefix: lines.prefixOf(box), lastLine: box.lastLine, isSpaced })
-    previous = box
+  let previous: Item | undefined
+  for (const [box, item] of pairs) {
+    const isFirst = !previous || previous.group !== item.group || previous.number === item.parent
+    const isSpaced = !isFirst && lines.text(box.line - 1).trim() === ""
+    spots.set(item.number, { prefix: lines.prefixOf(box), lastLine: box.lastLine, isSpaced })
+    previous = item
   }
   const parentOf = (item: Item): Item | undefined => ancestors(items, item).find(({ number }) => spots.has(number))
 

@@ -17,6 +17,9 @@ export interface BoxEdit {
   readonly item?: Item
 }
 
+/** The groups are what stands before a line's commands, and after them. */
+const INLINE_CHECK = /^([^`]*:[*_ ]*)`.*`([^`]*)$/
+
 export function changeBox(lines: SourceLines, box: FileItem, item: Item): BoxEdit {
   const { unwritten = {} } = item
   const ticked = hasUnwrittenTick(item) ? item.status === "completed" : box.ticked
@@ -64,13 +67,15 @@ function newReason(lines: SourceLines, box: FileItem, old?: string, reason?: str
   return splices
 }
 
-/** A new command takes the old one's line, and its way of saying "verify". */
+/** A new command takes the old one's place, and the words around it stay. A fenced block gives way to a line of ours. */
 function newChecks(lines: SourceLines, box: FileItem, checks: ReadonlyArray<string>): ReadonlyArray<Splice> {
   const [first, ...others] = box.checkLines
-  const start = /^[^`]*:[*_ ]*(?=`)/.exec(lines.text(first ?? 0))?.[0] ?? `${lines.below(lines.prefixOf(box))}verify: `
-  const texts = checks.map((command) => start + codeSpan(command))
+  const ours = `${lines.below(lines.prefixOf(box))}verify: `
+  const [isInline, start = ours, end = ""] = INLINE_CHECK.exec(lines.text(first ?? 0)) ?? []
+  const texts = checks.map((command) => start + codeSpan(command) + end)
   if (first === undefined) return [lines.insertAfter(endOfDetails(lines, box), texts)]
-  return [lines.replace(first, texts), ...others.map((line) => lines.replace(line, []))]
+  const replaced = others.filter((line) => !isInline || lines.text(line).includes("`"))
+  return [lines.replace(first, texts), ...replaced.map((line) => lines.replace(line, []))]
 }
 
 /** Prose that follows a box ends its list, so a line under the box goes before that. */

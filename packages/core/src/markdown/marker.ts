@@ -65,6 +65,8 @@ function showStatus(text: string, status: MarkedStatus | undefined): string {
 function hideStatus(shown: string, status: MarkedStatus | undefined): Marked {
   if (!status) return { text: shown }
   const { opening, closing } = APPEARANCES[status]
-  if (!shown.startsWith(opening) || !shown.endsWith(closing)) return { text: shown }
-  return { text: shown.slice(opening.length, -closing.length).trimEnd(), status }
+  const text = shown.slice(0, -closing.length)
+  // In a heading, a label may stand before the opening.
+  if (!text.includes(opening) || !shown.endsWith(closing)) return { text: shown }
+  return { text: text.replace(opening, "").trimEnd(), status }
 }

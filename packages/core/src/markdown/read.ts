@@ -59,7 +59,7 @@ function addBox({ lines, outline, drafts, verdicts }: Reading, line: Line, prefi
   const inList = matchBox(line, prefix)
   const box = inList ?? matchHeadingBox(line)
   if (!box) return undefined
-  const isWhole = !inList || TITLE.test(box.text)
+  const isWhole = !inList || TITLE.test(readMarked(box.text).text)
   const { text, length } = isWhole
     ? { text: box.text.trim(), length: 1 }
     : paragraphAt(lines, line.number - 1, box.text)
