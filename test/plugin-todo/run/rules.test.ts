@@ -182,7 +182,7 @@ test.each([
   [":", ["--commit"], "needs a git repository"],
   ["git init -q", ["--commit"], "needs a clean tree.*git stash"],
   [":", ["--report=no/such.md"], "The report cannot be written"],
-  [":", ["--report=./TODO.md"], "names the plan itself"],
+  ["ln -s TODO.md link.md", ["--report=link.md"], "names the plan itself"],
   [":", ["--by=phase"], "must be item or heading"],
 ])("bad input exits with 2 and the remedy, before any turn: %s %j", async (script, args, remedy) => {
   const made = project(box(" ", "A"), ":", script)

@@ -1,4 +1,5 @@
 // `--commit`: a commit for each finished job. What an unfinished one changed is stashed, so that no commit holds it.
+import { rmSync } from "node:fs"
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { takeFingerprint } from "#core/checks/fingerprint"
@@ -8,7 +9,7 @@ import { capture } from "../plan/process.ts"
 
 const SUBJECT_LENGTH = 72
 
-/** An earlier run's report is no work of the user's. */
+/** The report is no work of the user's, and belongs in no commit. It is written anew at the end. */
 export const requireCleanTree = Effect.fnUntraced(function* (report: string | undefined) {
   const changed = yield* uncommitted
   if (!changed)
@@ -19,6 +20,7 @@ export const requireCleanTree = Effect.fnUntraced(function* (report: string | un
       message: `--commit needs a clean tree, but ${first} has changes. Commit them, or run git stash -u.`,
     })
   yield* git("Git cannot commit. Set user.name and user.email", "var", "GIT_AUTHOR_IDENT")
+  if (report !== undefined && changed.length > 0) rmSync(report, { force: true })
 })
 
 export const commitAll = Effect.fnUntraced(function* (subject: string, body: ReadonlyArray<string>) {

@@ -7,12 +7,12 @@ import { assignment, type EarlierJob, tryAgain } from "#core/text/run"
 import type { RunRequest } from "../arguments.ts"
 import type { CommandError } from "../error.ts"
 import { type CheckRun, describeFailure, failures, runChecks } from "../plan/checks.ts"
-import { type Boxes, lineage } from "../plan/plan.ts"
+import type { Boxes } from "../plan/plan.ts"
 import type { Job } from "./jobs.ts"
 import type { OpenCode } from "./opencode.ts"
 import type { PlanFile } from "./plan-file.ts"
 import type { Progress } from "./progress.ts"
-import { listOfSession, tickedInList } from "./ticks.ts"
+import { blockedNotes, listOfSession, tickedInList, uncovered } from "./ticks.ts"
 import { type Session, takeTurn } from "./turn.ts"
 
 /** What became of a job. It is kept true at every moment, since a run may end at any. */
@@ -34,6 +34,9 @@ export interface Run {
   readonly outcomes: ReadonlyArray<Outcome>
   readonly progress: Progress
 }
+
+const NOT_TICKED = "The model did not tick it"
+const FALSE_TICK = "The model ticked it, but its check does not pass"
 
 export function isDone({ state }: Outcome): boolean {
   return state === "verified" || state === "ticked" || state === "earlier"
@@ -63,6 +66,7 @@ const tryUntilDone = Effect.fnUntraced(function* (
   const { job, session } = outcome
   const deadline = Date.now() + request.minutes * 60_000
   const isProved = (box: FileItem): boolean => [...box.checks, ...request.verify].some((one) => proofs.includes(one))
+  const notDone = (isDone: (box: FileItem) => boolean): Boxes => uncovered(file.contract, job.open, isDone)
   const tickedInFile: Array<FileItem> = []
   let prompt = assignment({ ...job, file: file.path, earlier: earlierJobs(outcomes, outcome) })
 
@@ -77,36 +81,20 @@ const tryUntilDone = Effect.fnUntraced(function* (
     outcome.failed = failures(yield* runChecks(job.checks, request.timeout))
     const list = yield* listOfSession(session.id)
     const said = new Set([...tickedInFile, ...tickedInList(job.open, list)])
-    const unticked = uncovered(file.contract, job, (box) => said.has(box) || isProved(box)).map((box) => box.content)
+    const unticked = notDone((box) => said.has(box) || isProved(box)).map((box) => box.content)
+    const shortfalls = [...outcome.failed.map(describeFailure), ...(unticked.length > 0 ? [NOT_TICKED] : [])]
+    if (shortfalls.length === 0) return void Object.assign(outcome, success(job, notDone(isProved).length === 0))
 
-    if (outcome.failed.length === 0 && unticked.length === 0) {
-      const isAllProved = uncovered(file.contract, job, isProved).length === 0
-      return void Object.assign(outcome, success(job, isAllProved))
-    }
-    const shortfalls = [
-      ...outcome.failed.map(describeFailure),
-      ...(unticked.length > 0 ? ["The model did not tick it"] : []),
-    ]
     progress.line(`  try ${outcome.tries}: ${shortfalls.join(". ")}`)
     const isOutOfTime = !wasInTime || Date.now() >= deadline
     if (isOutOfTime || outcome.tries >= request.tries) {
-      const notes = list.flatMap(({ status, note }) =>
-        status === "blocked" && note ? [`The model says: ${note}`] : [],
-      )
-      const isSaid = uncovered(file.contract, job, (box) => said.has(box)).length === 0
-      const word = isSaid ? "The model ticked it, but its check does not pass." : "The model did not tick it."
-      const reasons = [...(isOutOfTime ? ["It ran out of time."] : []), word, ...notes]
+      const word = notDone((box) => said.has(box)).length > 0 ? NOT_TICKED : FALSE_TICK
+      const reasons = [...(isOutOfTime ? ["It ran out of time."] : []), `${word}.`, ...blockedNotes(list)]
       return void Object.assign(outcome, { state: "blocked", reasons })
     }
     prompt = tryAgain({ failed: outcome.failed, unticked, refused: [...session.refused] })
   }
 })
-
-/** The open boxes that are not done. One is done with a box above it, or with the last of its open sub-steps. */
-function uncovered(contract: Boxes, { open }: Job, isDone: (box: FileItem) => boolean): Boxes {
-  const parents = new Set(open.flatMap((box) => lineage(contract, box).slice(1)))
-  return open.filter((box) => !parents.has(box) && !lineage(contract, box).some(isDone))
-}
 
 function success({ checks }: Job, isAllProved: boolean): Pick<Outcome, "state" | "reasons"> {
   if (checks.length === 0) return { state: "ticked", reasons: ["It has no check, so this is the model's word."] }

@@ -1,6 +1,7 @@
 // The order of a run: each job that may start, one after another, and at the end every check once more.
 import * as Effect from "effect/Effect"
 import { plural } from "#core/describe"
+import { oneLine } from "#core/list/plain"
 import { failures, runChecks } from "../plan/checks.ts"
 import { checksOf, lineage } from "../plan/plan.ts"
 import { commitAll, stashAll } from "./commits.ts"
@@ -26,6 +27,19 @@ export function inOrder({ file, outcomes }: Pick<Run, "file" | "outcomes">): Rea
     for (const box of next.job.boxes) ticked.add(box)
   }
   return [...order]
+}
+
+export function dryRun(run: Run): string {
+  const order = inOrder(run)
+  const started = order.flatMap(({ job }, position) => [
+    `${position + 1}. ${oneLine(job.title)}`,
+    ...job.checks.map((command) => `   $ ${oneLine(command)}`),
+  ])
+  const { contract } = run.file
+  const all = contract.flatMap((box) => checksOf(contract, box, run.request.verify))
+  const others = [...new Set(all).difference(new Set(order.flatMap(({ job }) => job.checks)))]
+  const atEnd = others.length > 0 ? ["At the end, also", ...others.map((command) => `   $ ${oneLine(command)}`)] : []
+  return [...(order.length > 0 ? started : ["No item can be started."]), ...atEnd].join("\n")
 }
 
 export const workThrough = Effect.fnUntraced(function* (run: Run, host: OpenCode) {

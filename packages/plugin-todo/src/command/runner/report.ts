@@ -1,6 +1,10 @@
 // What became of each job, for a terminal and as Markdown. Text from the plan, the model or a check stays text in both.
+import { statSync, writeFileSync } from "node:fs"
+import * as Effect from "effect/Effect"
 import { duration, plural } from "#core/describe"
 import { oneLine } from "#core/list/plain"
+import type { RunRequest } from "../arguments.ts"
+import { CommandError } from "../error.ts"
 import { describeFailure, outputLines } from "../plan/checks.ts"
 import { isDone, type Outcome } from "./job.ts"
 
@@ -50,6 +54,20 @@ export function toMarkdownReport(file: string, outcomes: Outcomes, remarks: Read
     ])
   const table = rows.length > 0 ? [[header, header.map(() => "---"), ...rows].map(row).join("\n")] : []
   return `${[`## ${escaped(file)}`, summary(outcomes), ...remarks.map(escaped), ...table, ...problems].join("\n\n")}\n`
+}
+
+export function writeReport({ report, file }: RunRequest, text: string): Effect.Effect<void, CommandError> {
+  if (report === undefined) return Effect.void
+  if (isSameFile(report, file)) return Effect.fail(new CommandError({ message: "--report names the plan itself." }))
+  return Effect.try({
+    try: () => writeFileSync(report, text),
+    catch: (error) => new CommandError({ message: `The report cannot be written: ${(error as Error).message}` }),
+  })
+}
+
+function isSameFile(...paths: ReadonlyArray<string>): boolean {
+  const [one, other] = paths.map((path) => statSync(path, { throwIfNoEntry: false }))
+  return one !== undefined && one.ino === other?.ino && one.dev === other.dev
 }
 
 /** Jobs that the run has not touched, and has nothing to say about, are only counted. */

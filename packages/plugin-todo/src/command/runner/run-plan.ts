@@ -1,23 +1,20 @@
 // `opencode-todo run`: from the request to the report. However the run ends, the report says how far it came.
-import { rmSync, writeFileSync } from "node:fs"
 import { constants } from "node:os"
-import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { oneLine } from "#core/list/plain"
 import type { Answer } from "../answer.ts"
 import type { RunRequest } from "../arguments.ts"
-import { CommandError } from "../error.ts"
+import type { CommandError } from "../error.ts"
 import { describeFailure } from "../plan/checks.ts"
-import { checksOf, loadPlan, skippedLines } from "../plan/plan.ts"
+import { loadPlan, skippedLines } from "../plan/plan.ts"
 import { NOTHING_PROVED } from "../plan/verify.ts"
 import { requireCleanTree } from "./commits.ts"
 import { isDone, type Run } from "./job.ts"
 import { jobsOf } from "./jobs.ts"
-import { checkAgain, inOrder, outcomeAtStart, workThrough } from "./loop.ts"
+import { checkAgain, dryRun, inOrder, outcomeAtStart, workThrough } from "./loop.ts"
 import { findOpenCode } from "./opencode.ts"
 import { lockPlan, PlanFile } from "./plan-file.ts"
 import { Progress } from "./progress.ts"
-import { toMarkdownReport, toPlain } from "./report.ts"
+import { toMarkdownReport, toPlain, writeReport } from "./report.ts"
 
 interface Ending {
   readonly exitCode: number
@@ -35,11 +32,10 @@ export const runPlan = Effect.fn("Command.runPlan")(function* (request: RunReque
   const warnings = [...skippedLines(file.path, plan), ...(hasChecks ? [] : [NOTHING_PROVED])]
   if (request.dryRun) return { output: dryRun(run), warnings, exitCode: 0 } satisfies Answer
 
-  if (request.commit) yield* requireCleanTree(request.report)
-  const host = inOrder(run).length > 0 ? yield* findOpenCode(request) : undefined
   // An old report must not pass for this run's, and a path that cannot be written should not be found out at the end.
   yield* writeReport(request, "")
-  if (request.report) rmSync(request.report)
+  if (request.commit) yield* requireCleanTree(request.report)
+  const host = inOrder(run).length > 0 ? yield* findOpenCode(request) : undefined
   for (const warning of warnings) progress.line(warning)
 
   const finish = Effect.gen(function* (): Effect.fn.Return<Ending, CommandError> {
@@ -63,29 +59,6 @@ export const runPlan = Effect.fn("Command.runPlan")(function* (request: RunReque
   const exitCode = ending.exitCode || (losses.length > 0 ? 1 : 0)
   return { output: toPlain(outcomes, remarks), warnings: ending.remarks, exitCode } satisfies Answer
 }, Effect.scoped)
-
-function dryRun(run: Run): string {
-  const order = inOrder(run)
-  const started = order.flatMap(({ job }, position) => [
-    `${position + 1}. ${oneLine(job.title)}`,
-    ...job.checks.map((command) => `   $ ${oneLine(command)}`),
-  ])
-  const { contract } = run.file
-  const all = contract.flatMap((box) => checksOf(contract, box, run.request.verify))
-  const others = [...new Set(all).difference(new Set(order.flatMap(({ job }) => job.checks)))]
-  const atEnd = others.length > 0 ? ["At the end, also", ...others.map((command) => `   $ ${oneLine(command)}`)] : []
-  return [...(order.length > 0 ? started : ["No item can be started."]), ...atEnd].join("\n")
-}
-
-function writeReport({ report, file }: RunRequest, text: string): Effect.Effect<void, CommandError> {
-  if (report === undefined) return Effect.void
-  if (resolve(report) === resolve(file))
-    return Effect.fail(new CommandError({ message: "--report names the plan itself." }))
-  return Effect.try({
-    try: () => writeFileSync(report, text),
-    catch: (error) => new CommandError({ message: `The report cannot be written: ${(error as Error).message}` }),
-  })
-}
 
 /** The handlers stay until the run has tidied up, so that a second Ctrl-C does not cut that short. */
 const interruption = Effect.gen(function* () {

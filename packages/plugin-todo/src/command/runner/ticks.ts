@@ -9,7 +9,7 @@ import { isOwed } from "#core/list/readiness"
 import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { sessionOf } from "#core/storage/sessions"
 import { Store } from "#core/storage/store"
-import type { Boxes } from "../plan/plan.ts"
+import { type Boxes, lineage } from "../plan/plan.ts"
 
 /** A list that cannot be read holds no tick. */
 export function listOfSession(id: string | undefined): Effect.Effect<Items> {
@@ -30,5 +30,15 @@ export function tickedInList(boxes: Boxes, items: Items): Boxes {
   const isTicked = (item: Item): boolean => item.status === "completed" || isClaimed(item)
   const isFinished = items.some(isTicked) && items.filter(isOwed).every(isClaimed)
   const byText = Map.groupBy(items, comparableOf)
-  return boxes.filter((box: FileItem) => byText.get(comparableOf(box))?.every(isTicked) ?? isFinished)
+  return boxes.filter((box) => byText.get(comparableOf(box))?.every(isTicked) ?? isFinished)
+}
+
+export function blockedNotes(items: Items): ReadonlyArray<string> {
+  return items.flatMap(({ status, note }) => (status === "blocked" && note ? [`The model says: ${note}`] : []))
+}
+
+/** Those of the open boxes that are not done. One is done with a box above it, or with the last of its open sub-steps. */
+export function uncovered(plan: Boxes, open: Boxes, isDone: (box: FileItem) => boolean): Boxes {
+  const parents = new Set(open.flatMap((box) => lineage(plan, box).slice(1)))
+  return open.filter((box) => !parents.has(box) && !lineage(plan, box).some(isDone))
 }
