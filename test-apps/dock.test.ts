@@ -40,7 +40,7 @@ test("OpenCode 1's dock shows a linked plan in every state, the user's edits, an
     "pending: Update the changelog — blocked: needs the version number",
     "pending: Release — waits for “Update the tests”, “Update the changelog”",
   ])
-  await rows.last().scrollIntoViewIfNeeded()
+  await rows.first().evaluate((row) => row.parentElement.scrollTo(0, 48))
   await screenshot(page, "dock")
 
   await rig.ask(session, { edit: { action: "mark", index: 6, was: "Release", status: "cancelled" } })

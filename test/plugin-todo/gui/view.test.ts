@@ -31,6 +31,11 @@ test("a row's edits name the text as it is stored, and each takes itself back", 
   ])
 })
 
+test("a list whose file has skipped lines does not look finished", () => {
+  const view = viewOf(listOf("completed: a").items, { skipped: [{ line: 4, reason: "boxInCode" }] })
+  expect(view).toMatchObject({ outlook: "stuck", warnings: ["Skipped line 4: a box in a code block"] })
+})
+
 test("a refusal comes with no view, so that the list on screen stays", () => {
   expect(toPillAnswer({ problem: "No." })).toEqual({ problem: "No." })
 })

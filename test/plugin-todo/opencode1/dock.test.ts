@@ -26,9 +26,18 @@ test("what the dock has no status for is said in words, after a text of any leng
   )
 })
 
+test("a change that waits to be accepted is said on its row, and skipped lines on the last, so that the count stays true", () => {
+  const { items } = listOf("pending: a", "pending: b")
+  const rows = toRows(items.with(0, { ...items[0], unaccepted: { missing: true } }), [{ line: 4, reason: "boxInCode" }])
+  expect(rows.map(({ content }) => content)).toEqual([
+    "a — missing in the file, not accepted",
+    "b — 1 line skipped in the plan's file",
+  ])
+})
+
 test("only the newest list of each session is written, and not at once", async () => {
   const { dock, written } = dockReading()
-  for (const [session, content] of ["1a", "2b", "1c"]) dock.show(session, one({ content }))
+  for (const [session, content] of ["1a", "2b", "1c"]) dock.show(session, { list: one({ content }) })
   await Promise.resolve()
   expect(written).toEqual([])
   await dock.flush()
@@ -43,16 +52,16 @@ test("a list that was slow to read does not overwrite a newer one", async () => 
   const { dock, written } = dockReading(() => reading.promise)
   dock.refresh("1")
   void dock.flush()
-  dock.show("1", one({ content: "new" }))
+  dock.show("1", { list: one({ content: "new" }) })
   const flushed = dock.flush()
-  reading.resolve(one({ content: "old" }))
+  reading.resolve({ list: one({ content: "old" }) })
   await flushed
   expect(written.at(-1)).toEqual(["1", "new"])
 })
 
 test("a session's update is read only for an undo or a redo, and a list that cannot be read empties the dock", async () => {
   const { dock, written } = dockReading(async (_, undoneFrom) =>
-    undoneFrom ? one({ content: undoneFrom }) : undefined,
+    undoneFrom ? { list: one({ content: undoneFrom }) } : undefined,
   )
   for (const undoneFrom of [undefined, "m1", "m1", undefined, undefined]) {
     dock.onSessionUpdate("1", undoneFrom)

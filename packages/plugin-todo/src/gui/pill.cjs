@@ -201,6 +201,11 @@ function panel(context, feed) {
   onMount(() => feed.ask())
   onMount(() => requestAnimationFrame(focusCursor))
   return element("div", () => ({ class: "todo-panel" }), [
+    element(
+      "span",
+      () => ({ class: "todo-warnings" }),
+      () => feed.view()?.warnings.join("\n"),
+    ),
     list,
     element("footer", () => ({}), [
       element("span", () => ({}), "↑↓ select · space tick · x cancel · u undo"),
@@ -230,12 +235,16 @@ const STYLE = `
 [data-slot=session-plugin-pill-popover]:has(.todo-panel) { width: 440px }
 .todo-panel {
   font-size: 13px; line-height: 20px;
-  ul { max-height: min(360px, 50vh); overflow-y: auto; scroll-padding: 40px; scrollbar-width: thin }
+  ul { max-height: min(360px, 45vh); overflow-y: auto; scroll-padding: 40px; scrollbar-width: thin }
   li { position: relative; display: grid; grid-template-columns: minmax(0, 1fr) auto }
   span:empty:not(.todo-mark) { display: none }
   footer {
     display: flex; align-items: center; justify-content: space-between; gap: 8px; margin-top: 4px; padding: 6px 8px 4px;
     border-top: 0.5px solid var(--v2-border-border-base); font-size: 11px; color: var(--v2-text-text-faint);
+  }
+  .todo-warnings {
+    display: block; max-height: 60px; margin-bottom: 4px; padding: 4px 8px; border-radius: 4px; overflow-y: auto; overflow-wrap: anywhere;
+    white-space: pre-line; font-size: 12px; line-height: 16px; color: var(--v2-text-text-base); background: var(--v2-state-bg-warning);
   }
   .todo-file { flex: 1; text-align: end; white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
   .todo-heading { grid-column: 1 / 3; padding: 8px 8px 2px; font-size: 11px; color: var(--v2-text-text-faint); overflow-wrap: anywhere }

@@ -1,9 +1,10 @@
 // What the desktop app's pill shows. The app loads pill.cjs alone, with none of our modules, so it is worked out here.
-import { holdUp, summarise } from "#core/describe"
+import { holdUp, summarise, whatTheFileHas } from "#core/describe"
 import type { Status } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
 import { present, type ShownItem, type State } from "#core/list/present"
-import { isOwed } from "#core/list/readiness"
+import { isToDo } from "#core/list/readiness"
+import { skippedLines } from "#core/text/skipped"
 import type { UserEdit } from "#core/user/edit"
 import type { Answer } from "../protocol.ts"
 
@@ -28,6 +29,8 @@ export interface PillView {
   readonly file: string
   /** Whether all is settled, or something needs the user. */
   readonly outlook: "working" | "finished" | "stuck"
+  /** The changes of the file that wait to be accepted, and its lines that were skipped. */
+  readonly warnings: ReadonlyArray<string>
   readonly rows: ReadonlyArray<PillRow>
   /** The position of the row to start from. */
   readonly current: number
@@ -41,27 +44,41 @@ export interface PillAnswer {
   readonly problem?: string
 }
 
-export function toPillAnswer({ list, file, problem }: Answer): PillAnswer {
+export function toPillAnswer({ list, file, skipped = [], problem }: Answer): PillAnswer {
   const said = problem === undefined ? {} : { problem: oneLine(problem) }
   if (!list) return said
   const { items, active, next, counts } = present(list)
   const current = active ?? next ?? items.find(({ state }) => state === "claimed" || state === "blocked")
-  const isFinished = !list.some(isOwed)
+  const doubted = items.filter((item) => item.unaccepted)
+  const warnings = [
+    ...doubted.map(
+      (item) => `Item ${item.number} changed in the file while the model was at work: ${whatTheFileHas(item)}`,
+    ),
+    ...skippedLines(skipped),
+  ]
+  const accept: UserEdit = { action: "accept", was: doubted.flatMap((item) => item.unaccepted ?? []) }
+  const isFinished = !list.some(isToDo)
+  const isStuck = warnings.length + counts.blocked + counts.claimed > 0
   const progress = `${counts.done}/${items.length}`
   const view: PillView = {
     label: current ? `${progress} · ${oneLine(active?.activeForm ?? current.content)}` : `${progress} done`,
     title: `Todos: ${summarise(list)}`,
     file: oneLine(file ?? ""),
-    outlook: isFinished ? "finished" : counts.blocked + counts.claimed > 0 ? "stuck" : "working",
+    outlook: isStuck ? "stuck" : isFinished ? "finished" : "working",
+    warnings,
     rows: items.map(toRow),
     current: current ? items.indexOf(current) : 0,
-    actions: isFinished ? [{ label: "Clear the list", edit: { action: "clear" } }] : [],
+    actions: [
+      ...(doubted.length > 0 ? [{ label: "Accept the file", edit: accept }] : []),
+      ...(isFinished ? [{ label: "Clear the list", edit: { action: "clear" } as const }] : []),
+    ],
   }
   return { ...said, view }
 }
 
 function toRow(item: ShownItem): PillRow {
   const { number, state, depth, content } = item
+  const [reason, note] = [holdUp(item), oneLine(item.note ?? "")]
   const toggle = (status: Status): UserEdit => ({
     action: "mark",
     index: number,
@@ -74,8 +91,8 @@ function toRow(item: ShownItem): PillRow {
     depth,
     text: oneLine(content),
     heading: item.startsGroup ? oneLine(item.group ?? "") : "",
-    remark: [item.optional && "optional", state === "verified" && "verified", holdUp(item)].filter(Boolean).join(" · "),
-    note: state === "blocked" ? "" : oneLine(item.note ?? ""),
+    remark: [item.optional && "optional", state === "verified" && "verified", reason].filter(Boolean).join(" · "),
+    note: note === reason ? "" : note,
     tick: toggle("completed"),
     cancel: toggle("cancelled"),
   }

@@ -1,6 +1,7 @@
 // The dock of OpenCode 1's web and desktop apps. Each list is copied into the host's table a moment after it changed.
 // By then the next request is under way, so the host does that work while it would be waiting for the model.
-import { holdUp } from "#core/describe"
+import { countSkipped, holdUp } from "#core/describe"
+import type { View } from "#core/host/view"
 import type { Items } from "#core/list/item"
 import { oneLine, shorten } from "#core/list/plain"
 import { present } from "#core/list/present"
@@ -9,7 +10,7 @@ import { Recent } from "#core/recent"
 import { HostTable, type TableRow } from "./host-table.ts"
 
 /** The list that the user would be shown, with the messages from `undoneFrom` on undone. Nothing if it cannot be read. */
-export type ReadList = (session: string, undoneFrom: string | undefined) => Promise<Items | undefined>
+export type ReadView = (session: string, undoneFrom: string | undefined) => Promise<Partial<View> | undefined>
 
 /** Milliseconds. */
 const DELAY = 300
@@ -20,20 +21,20 @@ const DEEPEST = 6
 
 export class Dock {
   readonly table = new HostTable()
-  private readonly read: ReadList
+  private readonly read: ReadView
   /** The first message under each session's staged undo. */
   private readonly undone = new Recent<string | undefined>()
   /** What to write next for each session. A newer list takes the place of one that still waits. */
-  private readonly waiting = new Map<string, () => Promise<Items | undefined>>()
+  private readonly waiting = new Map<string, () => Promise<Partial<View> | undefined>>()
   private timer: NodeJS.Timeout | undefined
   private writing = Promise.resolve()
 
-  constructor(read: ReadList) {
+  constructor(read: ReadView) {
     this.read = read
   }
 
-  show(session: string, list: Items): void {
-    this.enqueue(session, async () => list)
+  show(session: string, view: View): void {
+    this.enqueue(session, async () => view)
   }
 
   refresh(session: string): void {
@@ -55,13 +56,16 @@ export class Dock {
     this.waiting.clear()
     this.writing = this.writing.then(async () => {
       // An empty dock is better than one that may be wrong.
-      for (const [session, getList] of due) await this.table.write(session, toRows((await getList()) ?? []))
+      for (const [session, getView] of due) {
+        const { list = [], skipped } = (await getView()) ?? {}
+        await this.table.write(session, toRows(list, skipped))
+      }
     })
     return this.writing
   }
 
-  private enqueue(session: string, getList: () => Promise<Items | undefined>): void {
-    this.waiting.set(session, getList)
+  private enqueue(session: string, getView: () => Promise<Partial<View> | undefined>): void {
+    this.waiting.set(session, getView)
     this.timer ??= setTimeout(() => this.flush(), DELAY)
   }
 }
@@ -72,10 +76,10 @@ function breakable(text: string): string {
 }
 
 /** The dock is flat, and knows four statuses. So the rest is said in the text, with spaces that a page does not collapse. */
-export function toRows(list: Items): ReadonlyArray<TableRow> {
+export function toRows(list: Items, skipped: View["skipped"] = []): ReadonlyArray<TableRow> {
   const nameOf = (number: number): string =>
     `“${shorten(oneLine(byNumber(list).get(number)?.content ?? ""), LONGEST_NAME)}”`
-  return present(list).items.map((item) => {
+  return present(list).items.map((item, position) => {
     const { state, depth, status, priority = "medium" } = item
     const indent = depth > 0 ? `${"\u2003".repeat(Math.min(depth, DEEPEST) - 1)}↳ ` : ""
     const reason = shorten(holdUp(item, nameOf), LONGEST_TEXT)
@@ -83,6 +87,8 @@ export function toRows(list: Items): ReadonlyArray<TableRow> {
       item.optional && "optional",
       state === "verified" && "verified",
       state === "blocked" ? `blocked${reason && `: ${reason}`}` : reason,
+      // A row of its own would be counted as an item.
+      position === list.length - 1 && skipped.length > 0 && `${countSkipped(skipped)} in the plan's file`,
     ].filter(Boolean)
     const text = [shorten(oneLine(item.content), LONGEST_TEXT), ...remarks].join(" — ")
     return { content: indent + breakable(text), status: status === "blocked" ? "pending" : status, priority }

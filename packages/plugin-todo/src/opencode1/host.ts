@@ -51,7 +51,7 @@ export const listShown = Effect.fnUntraced(function* (client: Client, session: s
   const read = (messageID: string): Effect.Effect<HostMessage, HostError> =>
     ask("read a message", () => client.session.message({ path: { id: session, messageID }, throwOnError: true }))
   const undoneAt = undoneFrom === undefined ? undefined : (yield* read(undoneFrom)).info.time.created
-  return (yield* answerQuestion({ session, undoneAt, undoneFrom })).list
+  return yield* answerQuestion({ session, undoneAt, undoneFrom })
 })
 
 export function send(client: Client, envelope: Envelope): void {
@@ -103,7 +103,7 @@ export function adapter(input: PluginInput, activity: Activity, dock: Dock): Ada
     }),
     publish: (session, view) => {
       send(client, { notice: { session, ...view } })
-      dock.show(session, view.list)
+      dock.show(session, view)
     },
     report: (message, stack) => report(client, message, stack),
   }
