@@ -4,7 +4,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { CHECKOUT, writeFiles } from "#harness/host/sandbox"
 import { doctor } from "#plugin/command/doctor"
-import { calls, check, gate, ownRig, prompts, together, write } from "../test/support/hosts.ts"
+import { calls, check, create, gate, ownRig, prompts, together, write } from "../test/support/hosts.ts"
 import { closeBrowser, openApp, screenshot } from "./support/browser.ts"
 import { eventually, expectToFit, HTML, hardList, PLAN, workOnPlan } from "./support/plan.ts"
 
@@ -79,6 +79,13 @@ test("the host's table follows both tools in one step, undo, redo and fork", asy
   await rig.turn(fork, [])
   await eventually(() => table(fork), earlier)
   expect(await table(session)).toEqual(later)
+  expect(await diagnosis(session)).not.toContain("dock")
+})
+
+test("the last edit of opencode run is written before it exits", async () => {
+  const session = await open()
+  const printed = await rig.run(session.directory, [create("a", "b"), check(0)], "--format", "json", "Go on.")
+  expect(await table(session.other(printed.match(/ses_\w+/)[0]))).toEqual(["completed: a", "in_progress: b"])
   expect(await diagnosis(session)).not.toContain("dock")
 })
 

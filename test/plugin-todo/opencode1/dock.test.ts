@@ -35,9 +35,10 @@ test("a change that waits to be accepted is said on its row, and skipped lines o
   ])
 })
 
-test("only the newest list of each session is written, and not at once", async () => {
+test("only the newest list of each session is written, not at once, and not if the session is deleted", async () => {
   const { dock, written } = dockReading()
-  for (const [session, content] of ["1a", "2b", "1c"]) dock.show(session, { list: one({ content }) })
+  for (const [session, content] of ["1a", "2b", "1c", "3d"]) dock.show(session, { list: one({ content }) })
+  dock.forget("3")
   await Promise.resolve()
   expect(written).toEqual([])
   await dock.flush()

@@ -48,6 +48,11 @@ export class Dock {
     this.refresh(session)
   }
 
+  /** The host would refuse the rows of a deleted session, and that would look like the loss of its table. */
+  forget(session: string): void {
+    this.waiting.delete(session)
+  }
+
   /** Writes what waits, after any write that is under way. */
   flush(): Promise<void> {
     clearTimeout(this.timer)

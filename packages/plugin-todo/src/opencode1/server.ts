@@ -78,6 +78,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
       case "session.updated":
         return void dock.onSessionUpdate(properties.info.id, properties.info.revert?.messageID)
       case "session.deleted":
+        dock.forget(properties.info.id)
         return edge.hook((loop) => loop.onDelete(properties.info.id))
       case "session.error":
         // An overflow is no failure: the host compacts and goes on.
