@@ -1,6 +1,7 @@
 // Paths as each system spells them. `system` is there so that the rules of Windows can be tested anywhere.
+import { realpathSync } from "node:fs"
 import { homedir } from "node:os"
-import nodePath from "node:path"
+import nodePath, { basename, dirname, join } from "node:path"
 
 /** Equal for two spellings of one path. Windows ignores case, and takes either slash. Links are not followed. */
 export function pathKey(path: string, system = nodePath): string {
@@ -16,6 +17,18 @@ export function samePath(one: string, other: string, system = nodePath): boolean
 export function pathInside(folder: string, path: string, system = nodePath): string | undefined {
   const within = system.relative(folder, path)
   return within.split(system.sep)[0] === ".." || system.isAbsolute(within) ? undefined : within
+}
+
+/**
+ * With links followed, and in the case that the disk has, so that two of these can be compared as text. For a path that
+ * does not exist, that of the nearest folder that does, followed by the rest.
+ */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path))
+  }
 }
 
 /** The home folder of a process that has these variables. */

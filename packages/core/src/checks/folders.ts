@@ -1,19 +1,9 @@
 // Where a check has to run, and which changes count there.
-import { realpathSync } from "node:fs"
 import { join, relative, resolve } from "node:path"
 import type { Item, List } from "../list/item.ts"
-import { pathInside, samePath } from "../paths.ts"
+import { pathInside, realPath, samePath } from "../paths.ts"
 import { changedSince, type Fingerprint } from "./fingerprint.ts"
 import { type Checkout, checkoutOf, git } from "./git.ts"
-
-/** A path that does not exist stays as it is. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path)
-  } catch {
-    return path
-  }
-}
 
 /** The project's folder in every worktree of its repository, its own first. */
 export async function checkoutsOf(directory: string): Promise<readonly [Checkout, ...ReadonlyArray<Checkout>]> {

@@ -1,12 +1,10 @@
 // Where a path really leads, and whether the host's permissions let a session go there.
 
-import { realpathSync } from "node:fs"
-import { basename, dirname, isAbsolute, join, resolve } from "node:path"
+import { isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { type FileAccess, Host } from "../host/host.ts"
-import { expandHome, pathInside, samePath } from "../paths.ts"
+import { expandHome, pathInside, realPath, samePath } from "../paths.ts"
 
 /** The host must ask the user before a call can go on. Nothing has been changed yet. */
 export class PermissionNeeded extends Schema.TaggedError<PermissionNeeded>()("PermissionNeeded", {
@@ -58,11 +56,3 @@ export const mayAccess = Effect.fnUntraced(function* (
   if (consent === "ask") return yield* new PermissionNeeded({ action, paths })
   return consent === "yes" || (byUser && !isAbsolute(file))
 })
-
-/** For a path that does not exist, that of the nearest folder that does, followed by the rest. */
-function realPath(path: string): string {
-  return Result.getOrElse(
-    Result.try(() => realpathSync(path)),
-    () => (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path))),
-  )
-}

@@ -1,9 +1,8 @@
 // Which project a folder belongs to. A project is a folder that OpenCode was started in, as it is for `resume`.
-import { existsSync, realpathSync } from "node:fs"
+import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join } from "node:path"
-import * as Result from "effect/Result"
-import { pathKey, samePath } from "#core/paths"
+import { pathKey, realPath, samePath } from "#core/paths"
 import type { StoredSession } from "#core/storage/sessions"
 
 export interface Project {
@@ -23,12 +22,4 @@ function foldersToSearch(folder: string): ReadonlyArray<string> {
   const parent = dirname(folder)
   const isLast = existsSync(join(folder, ".git")) || samePath(parent, realPath(homedir())) || parent === dirname(parent)
   return isLast ? [folder] : [folder, ...foldersToSearch(parent)]
-}
-
-/** The folder of a stored session may be gone. */
-function realPath(path: string): string {
-  return Result.getOrElse(
-    Result.try(() => realpathSync(path)),
-    () => path,
-  )
 }

@@ -5,6 +5,7 @@ import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import type { Typed } from "#core/checks/before-run"
 import type { Action, ActionKind } from "#core/host/work"
+import { samePath } from "#core/paths"
 import { isToolName } from "#core/text/tools"
 import { PROFILES } from "../profiles.ts"
 
@@ -74,7 +75,7 @@ export function toActions(
   switch (kind) {
     case "command": {
       // The record shows the folder as part of the command.
-      const elsewhere = input?.workdir && resolve(directory, input.workdir) !== directory
+      const elsewhere = input?.workdir && !samePath(resolve(directory, input.workdir), directory)
       const command = `${elsewhere ? `cd ${input.workdir} && ` : ""}${input?.command?.trim() ?? ""}`
       return [{ kind, start, end, command, exit: failed ? null : (metadata?.exit ?? null) }]
     }

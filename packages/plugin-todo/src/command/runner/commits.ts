@@ -4,6 +4,7 @@ import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { takeFingerprint } from "#core/checks/fingerprint"
 import { oneLine, shorten } from "#core/list/plain"
+import { samePath } from "#core/paths"
 import { CommandError } from "../error.ts"
 import { capture } from "../plan/process.ts"
 
@@ -14,7 +15,7 @@ export const requireCleanTree = Effect.fnUntraced(function* (report: string | un
   const changed = yield* uncommitted
   if (!changed)
     return yield* new CommandError({ message: "--commit needs a git repository. Make one, or leave it out." })
-  const [first] = changed.filter((path) => path !== resolve(report ?? ""))
+  const [first] = changed.filter((path) => !samePath(path, resolve(report ?? "")))
   if (first)
     return yield* new CommandError({
       message: `--commit needs a clean tree, but ${first} has changes. Commit them, or run git stash -u.`,

@@ -3,6 +3,7 @@ import { relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { changedSince, takeFingerprint } from "#core/checks/fingerprint"
 import type { FileItem } from "#core/list/file-item"
+import { samePath } from "#core/paths"
 import { assignment, type EarlierJob, tryAgain } from "#core/text/run"
 import type { RunRequest } from "../arguments.ts"
 import type { CommandError } from "../error.ts"
@@ -51,7 +52,9 @@ export const workOn = Effect.fn("Command.workOn")(function* (run: Run, host: Ope
   const fingerprint = yield* Effect.promise(() => takeFingerprint(process.cwd()))
   const takeStock = Effect.promise(async () => {
     const changed = fingerprint ? await changedSince(fingerprint) : []
-    outcome.files = changed.flatMap((path) => (path === resolve(run.file.path) ? [] : [relative("", path)])).sort()
+    outcome.files = changed
+      .flatMap((path) => (samePath(path, resolve(run.file.path)) ? [] : [relative("", path)]))
+      .sort()
     outcome.milliseconds = Date.now() - start
   })
   yield* Effect.ensuring(tryUntilDone(run, host, outcome, proofs), takeStock)
