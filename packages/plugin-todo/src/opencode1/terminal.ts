@@ -25,8 +25,12 @@ export function terminal(api: TuiPluginApi): Terminal {
     const { promise, resolve, reject } = Promise.withResolvers<Answer>()
     const stop = receive((envelope) => "answer" in envelope && envelope.id === id && resolve(envelope.answer))
     setTimeout(reject, PATIENCE).unref()
-    api.client.tui.publish({ body: seal({ id, question }) }, { throwOnError: true }).catch(reject)
-    return promise.finally(stop)
+    const send = (): void =>
+      void api.client.tui.publish({ body: seal({ id, question }) }, { throwOnError: true }).catch(reject)
+    // An answer is lost if the event stream is not open yet. A question that changes nothing is then asked again.
+    const stopRepeating = api.event.on("server.connected", () => question.edit || question.exportTo || send())
+    send()
+    return promise.finally(stop).finally(stopRepeating)
   }
 
   const showDialog = (render: () => unknown, onClose?: () => void): void => {
