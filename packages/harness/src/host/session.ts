@@ -94,6 +94,12 @@ export class Session {
     await this.wait()
   }
 
+  /** Adds a message that starts no turn. OpenCode 2 stores it when the next one begins. */
+  note(text: string): Promise<void> {
+    if (!this.first) return this.send("POST", "/synthetic", { text, resume: false })
+    return this.send("POST", "/message", { noReply: true, parts: [{ type: "text", text }] })
+  }
+
   /** This session, with its next prompts going to another model. */
   async withModel(model: Model): Promise<Session> {
     if (!this.first) await this.selectModel(model)
@@ -117,6 +123,13 @@ export class Session {
 
   async fork(before?: string): Promise<Session> {
     return this.other(idOf(await this.send("POST", "/fork", this.first ? { messageID: before } : { before })))
+  }
+
+  /** Moves the session to another folder, which only OpenCode 2 can. */
+  async move(directory: string): Promise<Session> {
+    await this.send("POST", "/move", { directory })
+    await this.wait()
+    return new Session(this.server, directory, this.id, this.model)
   }
 
   /** Stages an undo of the given message and all after it. The next prompt commits it. */
