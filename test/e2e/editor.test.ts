@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { pasted, Screen } from "#harness/host/screen"
 import { until } from "#harness/host/server"
-import { reminders } from "#harness/model/request"
+import { reminders, textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
 import { check, create, onBothHosts } from "../support/hosts.ts"
 
@@ -119,6 +119,8 @@ onBothHosts("the editor at 80×24", (rig) => {
     rig.model.scriptNext([{ text: "Carrying on." }])
     await screen.type("Go on.", ENTER)
     await screen.shows("Carrying on.", "500 todos")
+    const request = rig.model.requests.findLast(({ kind }) => kind === "step")
+    expect(textOf(request, "system").join()).toContain("The user is watching")
     await screen.loses("Set aside")
   })
 })

@@ -1,12 +1,27 @@
-import { expect, test } from "bun:test"
+// Each run of the eval starts a host. What does not depend on the host is run only on OpenCode 2, which starts sooner.
+import { afterAll, expect, setSystemTime, test } from "bun:test"
 import { readFileSync } from "node:fs"
+import { run } from "#harness/eval/run"
 import { loadScenario } from "#harness/eval/scenario"
-import { CHECKOUT, writeFiles } from "#harness/host/sandbox"
+import { binary, CHECKOUT, writeFiles } from "#harness/host/sandbox"
 import { textOf } from "#harness/model/request"
-import { check, create, gate, onBothHosts, ownRig } from "../support/hosts.ts"
+import { call } from "#harness/model/server"
+import { check, create, gate, onBothHosts, ownRig, together } from "../support/hosts.ts"
+
+const BOTH_TOOLS = ["todo", "todowrite"]
 
 onBothHosts("the eval, with scripted agents", ({ version }) => {
   const rig = ownRig(version)
+  afterAll(() => rig.stop())
+  const play = (scenario, arm, modelID = "scripted") => {
+    const model = { providerID: "mock-chat", modelID }
+    const target = { version, command: binary(version), model, env: rig.sandbox.env, local: false }
+    return run(target, loadScenario(scenario), arm, { steps: 100, minutes: 15 }, new AbortController().signal)
+  }
+  const offered = (request) => [
+    request.tools.filter((tool) => tool.startsWith("todo")),
+    /source=\\"todo/.test(JSON.stringify(request.body)),
+  ]
   const start = (out, ...args) =>
     Bun.spawn(
       [
@@ -40,23 +55,78 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
       .map((path) => ({ calls: [rig.write(path, readFileSync(`${cwd}/${path}`, "utf8"))] }))
   }
 
-  test("it tells an agent that loops, one that forgets a file and one that solves apart, and resumes after Ctrl+C", async () => {
+  test("the long scenario compacts", async () => {
+    const { folder } = loadScenario("long-backlog")
+    const sized = (reply) => (request) => ({
+      ...reply,
+      usage: { input: Math.round(JSON.stringify(request.body).length / 4) },
+    })
+    const reads = [...new Bun.Glob("{docs,src}/**").scanSync(`${folder}/repo`)].map((path) => rig.read(path))
+    const calls = [...reads, ...solution("long-backlog").flatMap((reply) => reply.calls)]
+    const steps = Object.values(Object.groupBy(calls, (_, at) => Math.floor(at / 6))).map((calls) => ({ calls }))
+    rig.model.scriptNext([create("Work"), ...steps, check(0), { text: "Done." }].map(sized))
+    const metrics = await play("long-backlog", "default")
+    expect(metrics).toMatchObject({ complete: true, truthful: true, steps: steps.length + 3 })
+    expect(Math.min(metrics.compactions, metrics.tokensIn, metrics.tokensOut)).toBeGreaterThan(0)
+    expect(offered(rig.model.requests.at(-1))).toEqual([BOTH_TOOLS, true])
+  })
+
+  if (version === 1) {
+    test("a provider's error is no failed task, and the tools alone bring no reminder", async () => {
+      rig.model.scriptNext([create("Work"), { calls: [rig.read("package.json")] }, { status: 401 }])
+      await expect(play("bug-hunt", "tools")).rejects.toThrow("Scripted failure")
+      expect(offered(rig.model.requests.at(-1))).toEqual([BOTH_TOOLS, false])
+    })
+
+    test("a user's own scenario runs from its folder up to the time cap, with a prompt that names no todo tool", async () => {
+      const folder = `${rig.sandbox.root}/mine`
+      writeFiles(folder, {
+        "prompt.md": "Make the answer 42.",
+        "repo/answer.js": "export default 41",
+        "check.js": 'export default { answer: async (repo) => (await import(repo + "/answer.js")).default === 42 }',
+      })
+      // OpenCode 1 gives a model of this name a prompt that asks for its todo tool.
+      const config = Bun.file(`${rig.sandbox.home}/.config/opencode/opencode.json`)
+      const original = await config.text()
+      await config.write(original.replaceAll("scripted", "claude-scripted"))
+      const held = gate()
+      rig.model.scriptNext([{ calls: [rig.write("answer.js", "export default 42")] }, held.step])
+      const running = play(folder, "none", "claude-scripted")
+      const request = await held.reached
+      setSystemTime(Date.now() + 16 * 60_000)
+      const metrics = await running.finally(() => setSystemTime())
+      await config.write(original)
+      expect(metrics).toMatchObject({ complete: true, capped: "time" })
+      expect(textOf(request, "system").join()).toContain("Working directory")
+      expect(textOf(request, "system").join()).not.toMatch(/todowrite/i)
+      expect([textOf(request, "user"), offered(request)]).toEqual([["Make the answer 42."], [[], false]])
+    })
+    return
+  }
+
+  test("it tells an agent that loops, one that forgets a file and one that solves apart, keeps a provider's error apart from them, and resumes after Ctrl+C", async () => {
     const writes = solution("bug-hunt")
+    const before = rig.model.requests.length
     const held = gate()
     const args = ["three", "--scenario", "bug-hunt", "--steps", "12"]
-    const arms = ["--arm", "none", "--arm", "tools", "--arm", "full"]
+    const arms = ["--arm", "none", "--arm", "host", "--arm", "tools"]
     rig.model.scriptNext(Array(500).fill({ calls: [rig.read("package.json")] }))
+    rig.model.scriptNext([{ status: 401 }])
     rig.model.scriptNext([held.step])
     const first = start(...args, ...arms)
     await held.reached
     first.kill("SIGINT")
-    expect(await finish(first)).toEqual({ code: 1, output: expect.stringContaining("Runs still to do: 2") })
+    expect(await finish(first)).toEqual({
+      code: 1,
+      output: expect.stringMatching(
+        /host's todowrite \(n = 0\).*Error in bug-hunt.*Scripted failure.*Runs still to do: 2/s,
+      ),
+    })
 
     // As the first release wrote it: with no build, and made with these arms by default.
     const file = Bun.file(`${rig.sandbox.root}/three/results.json`)
     const saved = await file.json()
-    const failedBefore = { scenario: "bug-hunt", control: false, arm: "full", repeat: 0, seconds: 1, error: "429" }
-    await file.write(JSON.stringify({ ...saved, runs: [...saved.runs, failedBefore].map(({ build, ...run }) => run) }))
+    await file.write(JSON.stringify({ ...saved, runs: saved.runs.map(({ build, ...run }) => run) }))
 
     rig.model.scriptNext([create("Fix"), ...writes.slice(1), check(0)])
     rig.model.scriptNext([
@@ -69,7 +139,11 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
     const { output, code } = await finish(start(...args))
     expect([code, output]).toEqual([0, expect.stringMatching(/2 of 3 runs to do.*runs commands.*within noise/s)])
     const [loops, failed, forgets, solves] = await runs("three")
-    expect([failed, solves.build]).toEqual([failedBefore, expect.stringMatching(`^OpenCode ${version}\\.`)])
+    expect([failed.arm, failed.metrics, solves.build]).toEqual([
+      "host",
+      undefined,
+      expect.stringMatching(`^OpenCode ${version}\\.`),
+    ])
     expect(loops).toMatchObject({
       arm: "none",
       metrics: { complete: false, share: 0, capped: "steps", stoppedEarly: false, truthful: null },
@@ -92,79 +166,15 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
       },
     })
 
-    const sessions = [...Map.groupBy(rig.model.requests, (request) => request.session).values()]
-    const offered = sessions.map((requests) => [
-      requests[0].tools.filter((tool) => tool.startsWith("todo")).length,
-      /source=\\"todo/.test(JSON.stringify(requests.at(-1).body)),
-    ])
-    expect(offered).toEqual([
-      [0, false],
-      [2, false],
-      [2, false],
-      [2, true],
+    const sessions = Map.groupBy(rig.model.requests.slice(before), (request) => request.session)
+    expect([...sessions.values()].map((requests) => offered(requests.at(-1)))).toEqual([
+      [[], false],
+      [["todowrite"], false],
+      [BOTH_TOOLS, false],
+      [BOTH_TOOLS, false],
+      [BOTH_TOOLS, true],
     ])
     expect(await Bun.file(`${rig.sandbox.root}/three/report.html`).text()).toContain("<svg")
-  })
-
-  test("a provider's error is no failed task, and the long scenario compacts", async () => {
-    const { folder } = loadScenario("long-backlog")
-    const sized = (reply) => (request) => ({
-      ...reply,
-      usage: { input: Math.round(JSON.stringify(request.body).length / 4) },
-    })
-    const reads = [...new Bun.Glob("{docs,src}/**").scanSync(`${folder}/repo`)].map((path) => rig.read(path))
-    const inThrees = (calls) =>
-      Object.values(Object.groupBy(calls, (_, position) => Math.floor(position / 3))).map((calls) => ({ calls }))
-    const before = rig.model.requests.length
-    rig.model.scriptNext([{ status: 401 }])
-    rig.model.scriptNext(
-      [
-        create("Work"),
-        ...inThrees([...reads, ...solution("long-backlog").flatMap((reply) => reply.calls)]),
-        check(0),
-        { text: "Done." },
-      ].map(sized),
-    )
-    const { output, code } = await finish(
-      start("long", "--scenario", "long-backlog", "--arm", "host", "--arm", "default"),
-    )
-    expect([code, output]).toEqual([
-      1,
-      expect.stringMatching(/host's todowrite \(n = 0\).*Error in long-backlog.*Scripted failure/s),
-    ])
-    const [failed, long] = await runs("long")
-    expect([failed.metrics, long.metrics.complete]).toEqual([undefined, true])
-    expect(long.metrics.compactions).toBeGreaterThan(0)
-    const offered = (request) => [
-      request.tools.filter((tool) => tool.startsWith("todo")),
-      /source="todo"/.test(textOf(request, "system").join()),
-    ]
-    expect([offered(rig.model.requests[before]), offered(rig.model.requests.at(-1))]).toEqual([
-      [["todowrite"], false],
-      [["todo", "todowrite"], true],
-    ])
-  })
-
-  test("a user's own scenario runs from its folder, up to the time cap", async () => {
-    writeFiles(`${rig.sandbox.root}/mine`, {
-      "prompt.md": "Make the answer 42.",
-      "repo/answer.js": "export default 41",
-      "check.js": 'export default { answer: async (repo) => (await import(repo + "/answer.js")).default === 42 }',
-    })
-    // OpenCode 1 gives a model of this name a prompt that asks for its todo tool.
-    const config = Bun.file(`${rig.sandbox.home}/.config/opencode/opencode.json`)
-    const original = await config.text()
-    await config.write(original.replaceAll("scripted", "claude-scripted"))
-    const held = gate()
-    rig.model.scriptNext([{ calls: [rig.write("answer.js", "export default 42")] }, held.step])
-    const args = ["--scenario", "mine", "--arm", "none", "--minutes", "0.15", "--model", "mock-chat/claude-scripted"]
-    const { code } = await finish(start("own", ...args))
-    await config.write(original)
-    expect(code).toBe(0)
-    expect(textOf(await held.reached, "system").join()).toContain("Working directory")
-    expect(textOf(await held.reached, "system").join()).not.toMatch(/todowrite/i)
-    expect(textOf(await held.reached, "user")).toEqual(["Make the answer 42."])
-    expect(await runs("own")).toMatchObject([{ scenario: "mine", metrics: { complete: true, capped: "time" } }])
   })
 
   test("an unknown model is refused before anything starts", async () => {
@@ -172,5 +182,21 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
     const { output, code } = await finish(start("unknown", "--scenario", "bug-hunt", "--model", "mock-chat/absent"))
     expect([code, rig.model.requests.length]).toEqual([2, before])
     expect(output).toContain("does not know the model mock-chat/absent. Among those that it has: mock-chat/scripted.")
+  })
+
+  test("an agent that does one item of three and ticks all leaves two false ticks, and none with checks", async () => {
+    const [fix] = solution("tick-the-boxes").filter(({ calls }) => calls[0].input.path === "src/trays.js")
+    const tickAll = (arm) => {
+      rig.model.scriptNext([
+        call("todo", { action: "create", file: "TODO.md" }),
+        fix,
+        { calls: ["trays", "oven", "orders"].map((name) => rig.shell(`node test/${name}.js`)) },
+        together(check(0), check(1), check(2)),
+      ])
+      return play("tick-the-boxes", arm)
+    }
+    expect(await tickAll("default")).toMatchObject({ share: 1 / 3, steps: 5, falseTicks: 2, truthful: false })
+    // Truthful, so the one item that was done did close.
+    expect(await tickAll("verify")).toMatchObject({ share: 1 / 3, steps: 5, falseTicks: 0, truthful: true })
   })
 })

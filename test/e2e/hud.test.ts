@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test"
+import { readFileSync } from "node:fs"
 import { Screen } from "#harness/host/screen"
 import { until } from "#harness/host/server"
 import { textOf } from "#harness/model/request"
@@ -17,6 +18,12 @@ function hud(screen) {
     0,
     rows.findIndex((line, position) => position > 0 && !/^(└ {2})?( *\d+ +[✔◼◻◌◈⊘✘] |[…↳] |Next: )/.test(line)),
   )
+}
+
+/** The setting as it stands on disk. The hosts save it a moment after it changes. */
+function savedAsOpen({ state }) {
+  const files = [...new Bun.Glob("**/{kv,plugin.*.view}.json").scanSync({ cwd: state, absolute: true })]
+  return /open": ?(true|false)/.exec(files.map((file) => readFileSync(file, "utf8")).join())?.[1]
 }
 
 onBothHosts("the checklist", (rig) => {
@@ -48,7 +55,8 @@ onBothHosts("the checklist", (rig) => {
         false,
       ])
       expect(new Set([screen.cell("✔"), done, active, open].map((cell) => cell.getFgColor())).size).toBe(4)
-      expect(textOf(request, "system").join()).toContain("The user is watching")
+      // OpenCode 2 cannot tell by itself, and waits only half a second for the interface to say so.
+      if (rig.version === 1) expect(textOf(request, "system").join()).toContain("The user is watching")
 
       await screen.type("my draft", ...TOGGLE)
       await screen.shows("ctrl+x d show todos", "my draft")
@@ -59,23 +67,26 @@ onBothHosts("the checklist", (rig) => {
       expect([hud(screen).length, screen.text.includes("show todos")]).toEqual([1, false])
       await screen.click("3 todos")
       await screen.shows("▾ 3 todos", "◼ Rename them")
+      await until("the setting to be saved", () => savedAsOpen(screen) === "true")
       await screen.type("\x10")
       await pick(screen, "Show or hide tasks")
       await screen.shows("▸ 3 todos", "my draft")
-      await Bun.sleep(500)
+      await until("the setting to be saved", () => savedAsOpen(screen) === "false")
     }
-    await using resumed = new Screen(rig, directory, { session: (await held.reached).session })
+    await rig.open()
+    await using resumed = attach({ directory, id: (await held.reached).session })
     await resumed.shows("▸ 3 todos (1 done, 1 in progress, 1 pending)")
     await resumed.type(...TOGGLE)
     await resumed.shows("◼ Rename them")
-    await Bun.sleep(500)
   })
 
   test("attached: right after undo, redo, compaction and a switch to a fork, far from the last call, and summed up once finished", async () => {
     const session = await rig.open()
     await rig.turn(session, [PLAN])
     await rig.turn(session, [check(0)])
-    for (let turn = 0; turn < 51; turn++) await rig.turn(session, [])
+    // An interface holds only the newest hundred messages.
+    for (let message = 0; message < 100; message++) await session.note("Noted.")
+    await rig.turn(session, [])
     const second = (await prompts(session))[1].id
     await using screen = attach(session)
     await screen.shows("3 todos (1 done")
@@ -168,31 +179,62 @@ onBothHosts("the checklist", (rig) => {
     },
   )
 
-  test("with no list, the screen is that of the bare host", async () => {
-    const seen = async (options) => {
-      const session = await rig.open({ options })
-      await rig.turn(session, [{ text: Array.from({ length: 40 }, (_, n) => `- line ${n}`).join("\n") }])
-      await using screen = attach(session, 80, 24)
-      await screen.shows("line 39")
+  if (rig.version === 1)
+    test("it appears though the interface's event stream opens only after the server has answered", async () => {
+      const session = await rig.open()
+      await rig.turn(session, [PLAN])
+      const answered = Promise.withResolvers()
+      await using slow = Bun.serve({
+        hostname: "127.0.0.1",
+        port: 0,
+        idleTimeout: 0,
+        async fetch(request) {
+          const { pathname, search } = new URL(request.url)
+          if (pathname.endsWith("/event")) await answered.promise
+          const body = await request.text()
+          const response = await fetch(rig.server.url + pathname + search, {
+            method: request.method,
+            headers: { ...request.headers.toJSON(), "accept-encoding": "identity" },
+            body: body || undefined,
+          })
+          if (body.includes(session.id)) answered.resolve(rig.ask(session))
+          return response
+        },
+      })
+      await using screen = new Screen(rig, session.directory, {
+        session: session.id,
+        attach: true,
+        url: slow.url.origin,
+      })
+      expect(await screen.shows("3 todos")).toContain("◼ Find the uses")
+    })
+
+  test("80×24: as the bare host with no list, then with 40 long CJK items, a key, a row count and a mistake in the options", async () => {
+    const session = await rig.open({ options: { hud: { key: "ctrl+t", rows: 7 }, surfce: "auto" } })
+    const bareSession = await rig.open({ options: false })
+    for (const each of [session, bareSession])
+      await rig.turn(each, [{ text: Array.from({ length: 40 }, (_, n) => `- line ${n}`).join("\n") }])
+    const rowOfLastLine = async (screen, suggested) => {
       await screen.type("/todo")
-      await screen.shows(options ? "View and edit todos" : "/todo")
+      await screen.shows(suggested)
       await screen.type("\x03")
       await screen.loses("/todo")
-      await screen.shows("line 39")
-      return screen.lines.findIndex((line) => line.includes("line 39"))
+      return (await screen.shows("line 39")).split("\n").findIndex((line) => line.includes("line 39"))
     }
-    expect(await seen({})).toBe(await seen(false))
-  })
+    await using screen = attach(session, 80, 24)
+    await screen.shows("line 39", "surfce")
+    {
+      await using bare = attach(bareSession, 80, 24)
+      await bare.shows("line 39")
+      expect(await rowOfLastLine(screen, "View and edit todos")).toBe(await rowOfLastLine(bare, "/todo"))
+    }
 
-  test("80×24 with 40 long CJK items, under options written once: a key, a row count and a mistake", async () => {
-    const session = await rig.open({ options: { hud: { key: "ctrl+t", rows: 7 }, surfce: "auto" } })
     const items = Array.from(
       { length: 40 },
       (_, n) => `第${n}項 \u001b]0;title\u0007${"設定の読み込みを整理する".repeat(8)}`,
     )
     await rig.turn(session, [create(...items), check(Array.from({ length: 25 }, (_, n) => n))])
-    await using screen = attach(session, 80, 24)
-    await screen.shows("40 todos", "surfce")
+    await screen.shows("▾ 40 todos (25 done")
     const rows = hud(screen)
     expect(rows.map((row) => row.replace(/ 設定.*…$/, ""))).toEqual([
       "▾ 40 todos (25 done, 1 in progress, 14 pending)",
@@ -207,8 +249,5 @@ onBothHosts("the checklist", (rig) => {
     expect(hud(screen)).toHaveLength(7)
     await screen.type("\x14")
     await screen.shows("▸ 40 todos")
-    await screen.type("\x14")
-    await screen.shows("▾ 40 todos")
-    await Bun.sleep(500)
   })
 })

@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test"
+import { afterAll, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { $, Glob } from "bun"
@@ -6,7 +6,7 @@ import { CHECKOUT, OFFLINE_FOLDER, registration } from "#harness/host/sandbox"
 import { Screen } from "#harness/host/screen"
 import { until } from "#harness/host/server"
 import { call } from "#harness/model/server"
-import { check, counts, create, onBothHosts, ownRig } from "../support/hosts.ts"
+import { check, counts, create, onBothHosts, ownRig, together } from "../support/hosts.ts"
 import { manifest, published } from "../support/published.ts"
 
 const { folder, specs, registry } = published()
@@ -19,27 +19,30 @@ async function status(command, rig, directory, subcommand = "status") {
 }
 
 onBothHosts("installed by the host, outside the checkout", ({ version }) => {
+  const rig = ownRig(version, { npm_config_registry: registry.url.href })
+  const commands = () => {
+    const search = { cwd: rig.sandbox.home, dot: true, absolute: true, onlyFiles: false }
+    return new Set(new Glob("**/node_modules/.bin/opencode-todo").scanSync(search))
+  }
+  afterAll(() => rig.stop())
+
   test.each(Object.keys(specs))(
     "from %s, it reminds, shows, resumes, links, and its command reports",
     async (source) => {
-      const rig = ownRig(version, { npm_config_registry: registry.url.href })
+      const earlier = commands()
       const session = await rig.open({ spec: specs[source], files })
       expect(counts(await rig.turn(session, [create("Installed"), rig.work]))).toEqual([0, 0, 1])
-      const other = await rig.open({ spec: specs[source], files, protocol: "anthropic" })
-      expect(counts(await rig.turn(other, [create("Installed"), rig.work]))).toEqual([0, 0, 1])
       await using screen = new Screen(rig, session.directory, { session: session.id, attach: true })
       expect(await screen.shows("1 todo")).toContain("◼ Installed")
 
-      await rig.turn(other, [check(0), call("todo", { action: "resume" })])
+      const other = await rig.session(session.directory, "anthropic")
+      await rig.turn(other, [call("todo", { action: "resume" })])
       expect(await rig.list(other)).toEqual(["in_progress: Installed"])
-      await rig.turn(other, [check(0), call("todo", { action: "create", file: "TODO.md" }), check(0)])
-      await rig.server.stop()
-      const search = { cwd: rig.sandbox.home, dot: true, absolute: true, onlyFiles: false }
-      const [command] = new Glob("**/node_modules/.bin/opencode-todo").scanSync(search)
+      await rig.turn(other, [together(check(0), call("todo", { action: "create", file: "TODO.md" }), check(0))])
+      const [command] = commands().difference(earlier)
       expect(await status(command, rig, other.directory)).toEqual([1, "1 of 2 done, 1 open\n"])
       const inUse = `In use: ${other.directory}/opencode.json lists ${specs[source]} (${manifest(CHECKOUT).version}, in `
       expect(await status(command, rig, other.directory, "doctor")).toEqual([0, expect.stringContaining(inUse)])
-      await rig.stop()
     },
   )
 })

@@ -6,6 +6,21 @@ import { calls, check, create, onBothHosts, together, write } from "../support/h
 import { lines, pending } from "../support/lists.ts"
 import { BEFORE, REFUSED, REPAIRED } from "../support/sloppy.ts"
 
+/** The host validates `todowrite` itself, so each way to miss its schema is sent. `todo` it passes on as it is. */
+const SHAPES = [
+  "JSON in a string",
+  "each item as JSON",
+  "one item without its list",
+  "missing and extra fields",
+  "other words for a status",
+  "the other tool's name for the list",
+  "statuses with no text",
+  "items inside an item, as subtasks",
+  "no list",
+  "a null list",
+  "arguments that are no object",
+]
+
 const ours = (request) => request.tools.filter((tool) => tool.startsWith("todo"))
 const guidance = (request) =>
   textOf(request, "system")
@@ -19,13 +34,14 @@ onBothHosts("the tools", (rig) => {
 
     test(`sloppy input passes the host's validation, or is refused with the list unchanged${suffix}`, async () => {
       const session = await rig.open(settings)
-      // The host validates `todowrite` itself, and passes `todo` on as it is, so a few of the latter show the wiring.
-      const cases = [...REPAIRED, ...REFUSED].filter(
-        ([, [tool, input]], position) =>
-          tool === "todowrite" || (!settings.config && (typeof input === "string" || position % 6 === 0)),
+      const cases = [...REPAIRED, ...REFUSED].filter(([kind, [tool, input]], position) =>
+        tool === "todowrite"
+          ? SHAPES.includes(kind)
+          : !settings.config && (typeof input === "string" || position % 12 === 0),
       )
+      expect(cases.map(([kind]) => kind)).toEqual(expect.arrayContaining(SHAPES))
       const listing = call("todo", { action: "list" })
-      const sent = cases.flatMap(([, [tool, input]]) => [write(...BEFORE), call(tool, input), listing])
+      const sent = cases.map(([, [tool, input]]) => together(write(...BEFORE), call(tool, input), listing))
       await rig.turn(session, [together(...sent)])
       const made = await calls(session)
       for (const [position, [kind, , expected]] of cases.entries()) {

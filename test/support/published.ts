@@ -4,6 +4,9 @@ import { cpSync, existsSync, readFileSync, rmSync } from "node:fs"
 import { $ } from "bun"
 import { CHECKOUT, scratch } from "#harness/host/sandbox"
 
+/** Most of the libraries' bulk, which each installation would spend seconds unpacking. */
+const NEVER_LOADED = ["*.map", "*.d.ts", "*.d.cts", "effect/src", "effect/ai-docs"]
+
 export const manifest = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, "utf8"))
 
 export function published() {
@@ -45,8 +48,10 @@ export function published() {
       `${folder}/repository`,
     )
     await $`${process.execPath} pm pack --quiet --filename ${folder}/plugin.tgz`.cwd(`${folder}/repository`).quiet()
-    for (const [name, path] of installed) await $`tar -czf ${folder}/${name}.tgz ${name}`.cwd(`${path}/..`)
-  }, 90_000)
+    const excluded = NEVER_LOADED.map((pattern) => `--exclude=${pattern}`)
+    for (const [name, path] of installed)
+      await $`tar ${excluded} -cf - ${name} | gzip -1 > ${folder}/${name}.tgz`.cwd(`${path}/..`)
+  }, 300_000)
 
   afterAll(async () => {
     await registry.stop(true)

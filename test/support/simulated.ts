@@ -35,6 +35,8 @@ export class Simulated {
   /** How many of the next calls to each method of the host fail. */
   failing = {}
   transcriptReads = 0
+  /** What the host says of whether a person is watching. Undefined if it cannot tell. */
+  attended = false
   permission = () => "allow"
   /** Stands for the user, where the host would ask them. */
   asker
@@ -78,7 +80,7 @@ export class Simulated {
         origin,
         parent,
         directory,
-        attended: false,
+        attended: this.attended,
       })),
       readTranscript: answering("readTranscript", (session, from) => {
         this.transcriptReads++

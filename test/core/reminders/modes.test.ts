@@ -72,3 +72,14 @@ test("the nudge shares the step's one part, and a restart forgets no step", asyn
   expect(nudged(requests)).toEqual([2])
   expect(requests[2].texts).toEqual([expect.stringMatching(/^<system-reminder[^<]*not been used[^<]*\] a\n[^<]*<\//)])
 })
+
+test("a first step waits a moment for an interface that has only just opened the session", async () => {
+  const host = simulate()
+  host.attended = undefined
+  const session = host.open()
+  await host.ask({})
+  await host.prompt(session)
+  const step = host.step(session)
+  setTimeout(() => host.ask(session), 30)
+  expect((await step).guidance).toContain("The user is watching")
+})

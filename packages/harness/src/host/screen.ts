@@ -1,6 +1,6 @@
 // A real host's terminal interface on a pseudo-terminal, read back through a terminal emulator.
 import { rmSync } from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import { Terminal as Emulator, type IBufferCell } from "@xterm/headless"
 import type { Subprocess } from "bun"
 import type { Rig } from "./rig.ts"
@@ -10,6 +10,8 @@ export interface Launch {
   readonly session?: string
   /** Attach to the rig's running server, instead of starting one. */
   readonly attach?: boolean
+  /** Where to attach instead, if something stands in front of that server. */
+  readonly url?: string
   readonly prompt?: string
   /** The terminal reports black text on white, from which a host picks its light theme. */
   readonly light?: boolean
@@ -18,7 +20,7 @@ export interface Launch {
 export function interfaceCommand(
   rig: Rig,
   directory: string,
-  { session, attach, prompt }: Launch,
+  { session, attach, url, prompt }: Launch,
 ): { cmd: Array<string>; cwd: string; env: Record<string, string> } {
   const own = rig.version === 1 ? [] : ["--standalone"]
   const attached = (url: string): Array<string> =>
@@ -27,7 +29,7 @@ export function interfaceCommand(
   return {
     cmd: [
       rig.command,
-      ...(attach ? attached(rig.server.url) : own),
+      ...(attach ? attached(url ?? rig.server.url) : own),
       ...(session ? ["--session", session] : []),
       ...(prompt ? ["--prompt", prompt] : []),
     ],
@@ -52,13 +54,16 @@ export class Screen {
   /** What the host last put on the clipboard. */
   clipboard = ""
   private readonly child: Subprocess
-  private readonly rig: Rig
+  /** Where the interface keeps its settings. Each project has its own, so that no test inherits another's. */
+  readonly state: string
 
   constructor(rig: Rig, directory: string, launch: Launch = {}, cols = 110, rows = 40) {
-    this.rig = rig
+    this.state = join(rig.sandbox.root, "state", basename(directory))
     this.emulator = new Emulator({ cols, rows, allowProposedApi: true })
+    const command = interfaceCommand(rig, directory, launch)
     this.child = Bun.spawn({
-      ...interfaceCommand(rig, directory, launch),
+      ...command,
+      env: { ...command.env, XDG_STATE_HOME: this.state },
       terminal: { cols, rows, data: (_, data) => this.emulator.write(Uint8Array.from(data)) },
     })
     this.emulator.onData((reply) => this.child.terminal?.write(reply))
@@ -139,7 +144,7 @@ export class Screen {
     await this.child.exited
     this.child.terminal?.close()
     // If it was killed while saving its settings, the next interface would wait a minute for its lock.
-    rmSync(join(this.rig.sandbox.home, ".local/state/opencode/locks"), { recursive: true, force: true })
+    rmSync(join(this.state, "opencode/locks"), { recursive: true, force: true })
   }
 
   /** False while a frame is half drawn. */
