@@ -41,7 +41,7 @@ test("of passes run as agents run them, at least 85% count at once, and the rest
     const session = host.open()
     const requests = await host.turn(session, plan, shell(line.replace("ROOT", host.directory)))
     if ((await host.items(session))[0].verified) counted.push(line)
-    else expect(requests[2].texts.join()).toContain("This line would, by itself: `sh test.sh`")
+    else expect(requests[2].texts.join()).toContain("This line would count, run by itself: `sh test.sh`")
   }
   expect(share(counted)).toBeGreaterThanOrEqual(85)
 })

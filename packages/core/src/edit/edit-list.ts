@@ -129,10 +129,8 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
 const holdTicks = Effect.fnUntraced(function* (call: CallPlace, journal: Journal, before: List, proposed: Transition) {
   const finalCheck = finalCheckOf((yield* Host).options, journal)
   const claimed = withTicksHeld(before, proposed, { finalCheck, passing: NO_PASSES })
-  return withTicksHeld(before, proposed, {
-    finalCheck,
-    passing: yield* standingPasses(call.session, journal, claimed, call),
-  })
+  const passing = yield* standingPasses(call.session, journal, claimed, call)
+  return passing === NO_PASSES ? claimed : withTicksHeld(before, proposed, { finalCheck, passing })
 })
 
 /** The user is asked about a tick when the model makes it, and not again at every later call. */

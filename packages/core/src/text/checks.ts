@@ -57,7 +57,7 @@ export function nearMisses(misses: ReadonlyArray<readonly [check: string, miss: 
     const more = files.length > MOST_FILES_NAMED ? ", …" : ""
     const named = files.length > 0 ? ` (${files.slice(0, MOST_FILES_NAMED).map(path).join(", ")}${more})` : ""
     const place = folder ? `, with ${path(folder)} as its workdir` : ""
-    return `The last run of ${code(check)} does not count as a pass: ${WHY_NOT[why]}${named}. This line would, by itself${place}: ${code(line)}`
+    return `The last run of ${code(check)} does not count as a pass: ${WHY_NOT[why]}${named}. This line would count, run by itself${place}: ${code(line)}`
   }
   return ['<system-reminder source="todo">', ...firstFew(misses, sentence, "runs"), "</system-reminder>"].join("\n")
 }
