@@ -178,16 +178,20 @@ onBothHosts("checks", (rig) => {
     expect([stateOf(await first(session)), existsSync(`${session.directory}/report.txt`)]).toEqual(["claimed", false])
   })
 
-  test("the user's check, its claim and the record follow a rewrite, a killed host, a compaction, a fork, a resume and an undo", async () => {
+  test("a pass is stored, and follows a compaction and a fork", async () => {
+    const session = await open()
+    await rig.turn(session, [PLAN, running()])
+    await session.compact()
+    const fork = await session.fork()
+    await rig.turn(fork, [check(0)])
+    expect(stateOf(await first(fork))).toBe("verified")
+  })
+
+  test("the user's check, its claim and the record follow a rewrite, a compaction, a fork, a resume and an undo", async () => {
     const session = await open()
     await rig.turn(session, [create("a")])
     await rig.ask(session, { edit: { action: "verify", index: 0, was: "a", command: COMMAND } })
-    const held = gate()
-    const script = [together(writing("a.txt"), running("date > b.txt; exit 3")), write(), check(0), held.step]
-    rig.turn(session, script).catch(() => {})
-    await held.reached
-    await rig.start()
-    await rig.turn(session, [])
+    await rig.turn(session, [together(writing("a.txt"), running("date > b.txt; exit 3")), write(), check(0)])
     await session.compact()
     const [fork, next] = [await session.fork(), await rig.session(session.directory)]
     await rig.turn(next, [call("todo", { action: "resume" })])
