@@ -1,4 +1,4 @@
-// One real host of each version serves the whole run, with a project folder for each set of options.
+// One real host of each version serves a whole `bun test`, with a project folder for each set of options.
 import { Database } from "bun:sqlite"
 import { describe, expect, setDefaultTimeout } from "bun:test"
 import { ask } from "#harness/host/ask"
@@ -71,10 +71,6 @@ class TestRig extends Rig {
 
   rule(tool, effect) {
     return this.version === 1 ? { permission: { [tool]: effect } } : this.rules([tool, "*", effect])
-  }
-
-  snapshots(on) {
-    return { [this.version === 1 ? "snapshot" : "snapshots"]: on }
   }
 }
 
