@@ -19,6 +19,8 @@ test.each([
   "1. Verify：`$ make`",
   "- Verification command: run `make`",
   "Verify:\n`make`",
+  "- ✅ Verify with: `make`",
+  "- **Verify (locally)**: `make`",
   "Verify: `make`\nExpected: no errors",
   "- Acceptance\n  - Verify: `make`",
   "- Verify:\n  - `make`\n- Files: `a.ts`",

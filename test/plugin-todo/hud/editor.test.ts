@@ -339,3 +339,10 @@ test("y lists what waits in the file, and enter accepts it", async () => {
   await world.type("<return>")
   expect([world.lines(), world.text()]).toEqual([["completed: Step 0"], expect.not.stringContaining("y accept")])
 })
+
+test("editing the check of an item that has several loses none of them", async () => {
+  const items = [{ number: 0, content: "Pack", status: "pending", verify: "a", moreChecks: ["b"], verifyBy: "user" }]
+  const { type, text } = await open({ items, nextNumber: 1 })
+  await type("v")
+  expect(text()).toContain("a && b")
+})

@@ -21,7 +21,7 @@ const LABEL = /^[P\d]$/
 /** The groups are a bullet, backticks or emphasis around the box, the mark, and the star. */
 const BOX_IN_HEADING = /(?<![^\s*_])([-*+]\s)?(`|\*\*|__|)\[([\sxX~/-]?)\](\\?\*)?\2(?![^\s*_:])/
 const LOOKS_LIKE_BOX_IN_CODE = /^[\s>#*+•.)\d-]*(?:(?<=# )[^[]{1,30})?\[[\sxX]\](?![([:,]| =)/
-const LOOKS_LIKE_BOX = /(?<![^\s|])\[[\sxX]\](?![^\s|*])|^[^\p{L}[]*(?:\[[\sxX]\\?\](?![([:])|[☐☑☒])/u
+const LOOKS_LIKE_BOX = /(?<![^\s|])\[[\sxX]\](?![^\s|*])|^[^\p{L}[]*(?:\[[\sxX]\\?\](?![([:])|[☐☑☒⬜◻])/u
 
 export function matchBox(line: Line, prefix: Prefix): WrittenBox | undefined {
   if (!prefix.bullet) return undefined

@@ -13,9 +13,9 @@ export interface WrittenCheck {
   readonly remark: string
 }
 
-const NAME = String.raw`verif(?:y|ication)(?: commands?)?[*_]{0,3}\s?[:：][*_]{0,3}`
-const CHECK = new RegExp(`^[*_]{0,3}${NAME}`, "i")
-const CHECK_WITHIN_TEXT = new RegExp(`${NAME}\\s*\``, "i")
+const NAME = String.raw`verif(?:y|ication)(?: commands?| with| by| using| \([^()]{1,40}\))?[*_]{0,3}\s?[:：][*_]{0,3}`
+const CHECK = new RegExp(String.raw`^(?:\p{Extended_Pictographic}\ufe0f?\s*)?[*_]{0,3}${NAME}`, "iu")
+const MISPLACED_CHECK = new RegExp(`(?:${NAME}|\\*verif(?:y|ication)\\*\\*[\\s–—-]{0,3})\\s*\`|<verify>`, "i")
 const SPAN = /^(`+)(?!`)(.*?[^`])\1(?!`)/
 const BEFORE_SPANS = /^(?:run\b:?\s*)?[*_]*/i
 const BETWEEN_SPANS = /^[*_]*(?:\s+(?:passes|succeeds))?(?:[\s,;+&]|and\b|then\b)+[*_]*(?=`)/i
@@ -26,9 +26,9 @@ export function looksLikeCheck(content: string): boolean {
   return CHECK.test(content)
 }
 
-/** Such as "Bake, verify: `make`". */
+/** Such as "Bake, verify: `make`", a bold "Verify" with no colon, or GSD's <verify> tag. */
 export function holdsCheck(text: string): boolean {
-  return CHECK_WITHIN_TEXT.test(text)
+  return MISPLACED_CHECK.test(text)
 }
 
 /** Whether a remark has several words in backticks, which may be one more command. */

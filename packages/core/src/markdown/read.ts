@@ -78,13 +78,13 @@ function addBox({ lines, outline, drafts, verdicts }: Reading, line: Line, prefi
 }
 
 function addText(reading: Reading, line: Line, prefix: Prefix): number {
-  const { lines, outline, drafts, verdicts } = reading
+  const { lines, outline, drafts } = reading
   const [at, content] = [line.number - 1, line.text.slice(prefix.length)]
   if (prefix.bullet) outline.addBullet(prefix.bullet)
   if (looksLikeCheck(content)) return addCheck(reading, line, content)
   if (line.heading) outline.addHeading(line.heading.level, readMarked(line.heading.title).text)
   const draft = drafts[outline.enclosingBox ?? -1]
-  if (!draft || draft.note !== undefined || !NOTE.test(content) || verdicts.has(line))
+  if (!draft || draft.note !== undefined || !NOTE.test(content))
     return addDetails(reading, line, line.heading ? 1 : paragraphAt(lines, at, content).length)
   const { text, length } = paragraphAt(lines, at, content.replace(NOTE, ""))
   draft.note = readMarked(text).text

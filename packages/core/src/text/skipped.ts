@@ -9,7 +9,7 @@ const REASONS: Record<Skipped["reason"], string> = {
   boxWithoutText: "a box with no text",
   boxOutsideList: "a box that begins no bullet or heading",
   checkInCode: "a check in a code block",
-  checkWithoutBox: "a check that begins no line under a box",
+  checkWithoutBox: 'a check that is no "Verify:" line under a box',
   checkWithoutCommand: "a check with no command in backticks",
   checkPartlyRead: "a command that is not joined to the check before it",
 }

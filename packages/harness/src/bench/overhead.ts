@@ -121,6 +121,8 @@ export async function workBeforeStep(version: Version): Promise<ReadonlyArray<Fi
 }
 
 export async function workWithLinkedFile(version: Version): Promise<Figure> {
+  // Once to warm the process up.
+  await slowSteps(version, MAX_ITEMS, 1000, true)
   const measure = `Our work before a step, p95: a linked file of ${MAX_ITEMS} boxes with details, 1,000 messages`
   return { measure, value: await slowSteps(version, MAX_ITEMS, 1000, true), unit: "work", goal: { atMost: 2 } }
 }

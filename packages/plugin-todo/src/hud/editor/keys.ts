@@ -1,4 +1,5 @@
 // What each key does: a pure function from a state and an input to the next state, and perhaps a request.
+import { checksOfItem } from "#core/list/fields"
 import type { Item, Status } from "#core/list/item"
 import { comparable, oneLine } from "#core/list/plain"
 import type { UserEdit } from "#core/user/edit"
@@ -125,7 +126,7 @@ function onItem(state: State, item: Item, key: string): Step {
   if (key === "i") return switchTo(state, { kind: "reading", page: "details", top: 0 })
   const purpose = TEXTS.get(key)
   if (!purpose) return { state }
-  const initial = { reword: item.content, note: item.note, verify: item.verify }[purpose] ?? ""
+  const initial = { reword: item.content, note: item.note, verify: checksOfItem(item).join(" && ") }[purpose] ?? ""
   return switchTo(state, { kind: "typing", purpose, target, initial, field: fieldOf(initial) })
 }
 
