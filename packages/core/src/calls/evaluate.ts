@@ -108,11 +108,11 @@ function keepsUserChecks(edit: Request): boolean {
   return rewritesList(edit) || edit.action === "link"
 }
 
-/** The old list is kept for `resume` if the edit ends a link, is a resume, or drops most open items or a user's check. */
+/** The old list is kept for `resume` if the edit ends a link, is a resume, or drops most open items. */
 function deservesSettingAside(before: List, after: List, edit: Request, dropped: Items): boolean {
   if (before.file !== undefined && before.file === after.file) return false
   if (edit.action === "resume" || before.file !== undefined) return before.items.some(isOpen)
-  return isMostOf(before, dropped) || dropped.some((item) => item.verifyBy)
+  return isMostOf(before, dropped)
 }
 
 function overrulesUserCheck(edit: Request, { items }: List): boolean {

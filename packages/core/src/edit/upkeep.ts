@@ -15,53 +15,57 @@ import { readList } from "../journal/lists.ts"
 import type { SyncedStep } from "../journal/timeline.ts"
 import { markCompaction } from "../journal/timeline.ts"
 import { closeClaims } from "../list/checks.ts"
-import type { Item, List } from "../list/item.ts"
-import { isOpen } from "../list/readiness.ts"
+import type { List } from "../list/item.ts"
 import { same } from "../list/same.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { EditContext } from "./edit-list.ts"
 import { editList } from "./edit-list.ts"
-import { editSetAside, followSetAsidePlans, returnToPlan } from "./set-aside-plans.ts"
+import { followSetAsidePlans, returnToPlan } from "./set-aside-plans.ts"
 import type { Transition } from "./transition.ts"
 
+/** An edit that may fail without holding up the others. */
+type Chore = Task<unknown, { readonly message: string }>
+
 /** Adds the finished replies to the records, and takes in what they may have done to a plan's file. */
-export const catchUp = Effect.fnUntraced(function* (session: string) {
+export const takeInReplies = Effect.fnUntraced(function* (session: string) {
   yield* followSetAsidePlans(session).pipe(orReport(undefined))
   return (yield* editList(session, { author: "file" }, (list) => Result.succeed({ list }))).list
 })
 
-/** Gives the journal as it then is. Each part may fail alone, and a step at which none is due writes nothing. */
-export const keepUp = Effect.fnUntraced(function* (step: Step, { journal, messages, listIsCertain }: SyncedStep) {
-  const { session, purpose, planning } = step
-  const [reply, last, current] = [messages[lastReply(messages)], messages.at(-1), currentEntry(journal)]
-  const due: Array<Task<unknown, { readonly message: string }>> = []
-  if (purpose === "compaction") {
-    // The summary may hide replies that have not been recorded yet.
-    if (listIsCertain) due.push(catchUp(session))
-    if (last) due.push(markCompaction(session, last.id))
-  } else if (purpose === "step" && listIsCertain && !current) {
-    const { startingFile } = yield* Host
-    if (startingFile && !reply && !isSubagent(journal)) due.push(linkStartingFile(session, startingFile))
-  } else if (purpose === "step" && listIsCertain) {
-    const list = yield* readList(current)
-    if (yield* isBehind(session, journal, list).pipe(orReport(false)))
-      due.push(editList(session, { author: "check", anchor: reply && { message: reply.id } }, closePassedClaims))
-    if (journal.some(({ kind }) => kind === "aside"))
-      due.push(followSetAsidePlans(session), returnToPlan(session, reply && { message: reply.id }))
-    if (list.startsLater && !planning && last)
-      due.push(
-        editList(session, { author: "plugin", anchor: { message: last.id } }, (list) =>
-          Result.succeed({ list, startsNext: true }),
-        ),
-      )
-  }
-  for (const part of due) yield* orReport(undefined)(part)
-  return due.length > 0 ? yield* (yield* Store).readJournal(session) : journal
+/** Makes the edits that are due before a request, and gives the journal as it then is. Mostly none is due. */
+export const updateBeforeRequest = Effect.fnUntraced(function* (step: Step, synced: SyncedStep) {
+  const chores = step.purpose === "compaction" ? choresOfCompaction(step, synced) : yield* choresOfStep(step, synced)
+  for (const chore of chores) yield* orReport(undefined)(chore)
+  return chores.length > 0 ? yield* (yield* Store).readJournal(step.session) : synced.journal
 })
 
-/** The checklist shows what a subagent left open as soon as it has returned. */
-const isBehind = Effect.fnUntraced(function* (session: string, journal: Journal, list: List) {
+function choresOfCompaction({ session }: Step, { messages, listIsCertain }: SyncedStep): ReadonlyArray<Chore> {
+  const last = messages.at(-1)
+  // The summary may hide replies that have not been recorded yet.
+  return [...(listIsCertain ? [takeInReplies(session)] : []), ...(last ? [markCompaction(session, last.id)] : [])]
+}
+
+const choresOfStep = Effect.fnUntraced(function* (step: Step, { journal, messages, listIsCertain }: SyncedStep) {
+  const { session, purpose, planning } = step
+  if (purpose !== "step" || !listIsCertain) return []
+  const [reply, last, current] = [messages[lastReply(messages)], messages.at(-1), currentEntry(journal)]
+  if (!current) {
+    const { startingFile } = yield* Host
+    return startingFile && !reply && !isSubagent(journal) ? [linkStartingFile(session, startingFile)] : []
+  }
+  const [list, anchor] = [yield* readList(current), reply && { message: reply.id }]
+  const chores: Array<Chore> = []
+  if (yield* isOutOfDate(session, journal, list).pipe(orReport(false)))
+    chores.push(editList(session, { author: "check", anchor }, closePassedClaims))
+  if (journal.some(({ kind }) => kind === "aside"))
+    chores.push(followSetAsidePlans(session), returnToPlan(session, anchor))
+  if (list.startsLater && !planning && last) chores.push(startPlannedList(session, last.id))
+  return chores
+})
+
+/** Whether a subagent has returned, the file was edited, a claim may close, or a waiting tick can now be written. */
+const isOutOfDate = Effect.fnUntraced(function* (session: string, journal: Journal, list: List) {
   return (
     (yield* turnOf(session)).actions.some(({ kind }) => kind === "subagent") ||
     (yield* withFileEdits(session, list)) !== list ||
@@ -69,6 +73,12 @@ const isBehind = Effect.fnUntraced(function* (session: string, journal: Journal,
     (yield* readToWrite(session, list, "no")) !== undefined
   )
 })
+
+function startPlannedList(session: string, message: string): Chore {
+  return editList(session, { author: "plugin", anchor: { message } }, (list) =>
+    Result.succeed({ list, startsNext: true }),
+  )
+}
 
 function closePassedClaims(before: List, { evidence }: EditContext): Result.Result<Transition, never> {
   const items = closeClaims(before.items, evidence)
@@ -80,18 +90,4 @@ const linkStartingFile = Effect.fnUntraced(function* (session: string, path: str
     message: `The session was not linked to its starting file. ${message}`,
   }))
   yield* editList(session, { author: "plugin" }, (before) => Result.succeed({ list: link(before) }))
-})
-
-/**
- * Files a session under the folder that it now runs in. The copy of its linked file there may lack ticks that were never
- * committed, so they count as still to be written, and not as taken back.
- */
-export const followMove = Effect.fnUntraced(function* (session: string, directory: string) {
-  const store = yield* Store
-  if (!(yield* store.isFiledElsewhere(session, directory))) return
-  const unwritten = (item: Item): Item => (item.ticked && !isOpen(item) ? { ...item, ticked: false } : item)
-  const moved = (list: List): List => ({ ...list, items: list.items.map(unwritten) })
-  yield* editSetAside(session, (plan) => Effect.succeed(moved(plan)))
-  yield* editList(session, { author: "plugin" }, (list) => Result.succeed({ list: moved(list) }))
-  yield* store.moveSession(session, directory)
 })

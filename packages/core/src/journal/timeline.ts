@@ -33,19 +33,19 @@ const stateOf = perSession((): State => ({ synced: false, promptsSinceStep: 0, u
   halt: (state) => Object.assign(state, { synced: false }),
 })
 
-/** Counts the times that the conversation was seen to do anything but grow. */
+/** How often an undo, a compaction or a failed call was seen to change the conversation, which otherwise only grows. */
 export const countRewrites = (session: string): Task<number, never> =>
   Effect.map(stateOf(session), (state) => state.rewrites)
 
-/** The transcript is about to change, perhaps without a step. */
-export const doubtJournal = (session: string): Task<void, never> =>
+/** Makes the next use of the journal sync first, for when the transcript may change without a step. */
+export const markUnsynced = (session: string): Task<void, never> =>
   Effect.map(stateOf(session), (state) => void Object.assign(state, { synced: false }))
 
 /** Gives a session its row and, if it is a fork, its origin's journal. */
 export const adopt = Effect.fnUntraced(function* (session: string) {
   const [host, store] = [yield* Host, yield* Store]
   if (yield* store.readSettings(session)) return
-  yield* doubtJournal(session)
+  yield* markUnsynced(session)
   const { origin, parent } = yield* host.readSession(session)
   if (!origin) {
     yield* store.createSession(session)
@@ -133,7 +133,7 @@ export const syncForStep = Effect.fnUntraced(function* ({ session, purpose, ...s
 
 /** Notes that a summary is about to hide the messages of every entry so far. */
 export const markCompaction = Effect.fnUntraced(function* (session: string, lastMessage: string) {
-  yield* doubtJournal(session)
+  yield* markUnsynced(session)
   yield* (yield* Store).write(session, { add: [{ kind: "compacting", anchor: { message: lastMessage } }] })
 })
 

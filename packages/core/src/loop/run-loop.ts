@@ -10,8 +10,9 @@ import { afterRun, type Run, type RunEnding } from "../checks/after-run.ts"
 import { beforeAction, type Typed } from "../checks/before-run.ts"
 import { addNearMisses } from "../checks/near-misses.ts"
 import { summarise } from "../describe.ts"
+import { followMove } from "../edit/move.ts"
 import { publishJournal } from "../edit/publish.ts"
-import { catchUp, followMove, keepUp } from "../edit/upkeep.ts"
+import { takeInReplies, updateBeforeRequest } from "../edit/upkeep.ts"
 import type { PermissionNeeded } from "../files/access.ts"
 import type { Fault, Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
@@ -94,7 +95,7 @@ export class SessionRunLoop extends Context.Service<
       /** Brings the list up to date, and then restores what was sent earlier. */
       const restore = Effect.fnUntraced(function* (step: Step, surface: Surface) {
         const synced = yield* syncForStep(step)
-        const journal = yield* keepUp(step, synced)
+        const journal = yield* updateBeforeRequest(step, synced)
         if (synced.listIsCertain) yield* publishJournal(step.session, journal)
         return yield* sessionReminders.restore(step, { ...synced, journal }, surface)
       })
@@ -142,7 +143,7 @@ export class SessionRunLoop extends Context.Service<
         if (!(yield* isRemembered(session))) return undefined
         yield* announce(session, "idle")
         if (!(yield* turnOf(session)).lastStep) return undefined
-        const { items = [] } = (yield* catchUp(session).pipe(orReport(undefined))) ?? {}
+        const { items = [] } = (yield* takeInReplies(session).pipe(orReport(undefined))) ?? {}
         const isUnfinished = items.some(isOwed) && !(yield* surfaces.audienceOf(session)).isChild
         return isUnfinished ? `The todo list is unfinished: ${summarise(items)}.` : undefined
       })

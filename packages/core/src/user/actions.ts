@@ -19,7 +19,7 @@ import type { Offer, View } from "../host/view.ts"
 import { Refusal } from "../input/refusal.ts"
 import { lastUserEdit } from "../journal/journal.ts"
 import { currentList, readList } from "../journal/lists.ts"
-import { doubtJournal, sync, syncIfInDoubt } from "../journal/timeline.ts"
+import { markUnsynced, sync, syncIfInDoubt } from "../journal/timeline.ts"
 import type { StagedUndo } from "../journal/undo.ts"
 import { visibleDuring } from "../journal/undo.ts"
 import type { List } from "../list/item.ts"
@@ -69,7 +69,7 @@ const visibleJournal = Effect.fnUntraced(function* (session: string, undo: Stage
   if (!undo) return yield* syncIfInDoubt(session)
   const { journal, transcript } = yield* sync(session)
   // Whatever follows a staged undo changes the transcript, and may do so without a step.
-  yield* doubtJournal(session)
+  yield* markUnsynced(session)
   return visibleDuring(undo, journal, transcript).journal
 })
 
@@ -103,7 +103,10 @@ const prepareChange = Effect.fnUntraced(function* (
 ): Effect.fn.Return<UserChange, Refusal | PermissionNeeded | Fault, Host | Store | SessionMemory> {
   if (edit.action === "link") {
     const link = yield* readToLink(session, edit.file, "user", yield* readSetAside(journal))
-    return (before) => Result.map(Result.succeed(link(before)), (list) => exchange(before, list, list))
+    return (before) => {
+      const list = link(before)
+      return Result.succeed(exchange(before, list, list))
+    }
   }
   if (edit.action === "resume") {
     const stored = yield* readListToResume(journal, edit.entry)

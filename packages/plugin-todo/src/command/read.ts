@@ -93,12 +93,12 @@ const readLists = Effect.fnUntraced(function* (
   const loads = project.flatMap(({ journal }) => journal.filter(({ kind }) => kind === "loaded"))
   const lists: Array<FoundList> = []
   for (const { key, directory, journal } of chosen)
-    for (const shelved of yield* readSavedLists([journal], loads))
-      lists.push(withFileAsItIs({ ...shelved, session: sessionOf(key), directory }))
+    for (const saved of yield* readSavedLists([journal], loads))
+      lists.push(withFileAsItIs({ ...saved, session: sessionOf(key), directory }))
   return lists
 })
 
-/** The shelf passes over a damaged list, which would let `status` call unfinished work done. */
+/** `readSavedLists` passes over a damaged list, which would let `status` call unfinished work done. */
 const refuseDamaged = Effect.fnUntraced(function* ({ key, journal }: Source): Reading<void> {
   const store = yield* Store
   const ranks = new Set(journal.flatMap((entry) => (entry.kind === "aside" ? [entry.rank] : [])))
