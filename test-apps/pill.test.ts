@@ -36,7 +36,7 @@ async function send(page, text) {
   await page.keyboard.press("Enter")
 }
 
-test("OpenCode 2's desktop app shows a linked plan, takes clicks and keys that reach the model, and follows undo", async () => {
+test("OpenCode 2's desktop app shows a linked plan, takes clicks and keys that reach the model, and follows undo and the session on screen", async () => {
   const session = await open()
   await rig.turn(session, workOnPlan(rig), "Work through TODO.md.")
   await using app = await openDesktop(session)
@@ -99,6 +99,17 @@ test("OpenCode 2's desktop app shows a linked plan, takes clicks and keys that r
   await eventually(() => pill.innerText(), before)
   await session.redo()
   await eventually(() => pill.innerText(), "0/1 · Look into a report")
+
+  const other = await open()
+  await rig.turn(other, [create("Another session's")])
+  await page.evaluate(
+    (address) => {
+      history.pushState(null, "", address)
+      dispatchEvent(new PopStateEvent("popstate"))
+    },
+    page.url().replace(session.id, other.id),
+  )
+  await eventually(() => pill.filter({ visible: true }).innerText(), "0/1 · Another session's")
 })
 
 test("the pill takes /todos add, hides the host's own, fits 300 items and a long line, and shows HTML as text", async () => {

@@ -151,12 +151,6 @@ function panel(context, feed) {
 
   /** @type {(row: () => PillRow, position: number) => HTMLElement} */
   const line = (row, position) => {
-    const text = (/** @type {"heading" | "text" | "remark" | "note"} */ name) =>
-      element(
-        "span",
-        () => ({ class: `todo-${name}`, dir: "auto" }),
-        () => row()[name],
-      )
     const mark = createMemo(() => MARKS[row().state])
     const icon = () => mark() && createComponent(context.ui.Icon, { name: mark() })
     const tick = () => ({
@@ -172,15 +166,15 @@ function panel(context, feed) {
     })
     const cancel = () => ({ class: "todo-cancel", tabindex: -1, onClick: () => feed.ask({ edit: row().cancel }) })
     return element("li", () => ({ "data-state": row().state }), [
-      text("heading"),
+      span("heading", () => row().heading),
       element("button", tick, [
-        element(
-          "span",
-          () => ({ class: "todo-number" }),
-          () => row().number,
-        ),
-        element("span", () => ({ class: "todo-mark" }), icon),
-        element("span", () => ({ class: "todo-body" }), [text("text"), text("remark"), text("note")]),
+        span("number", () => row().number),
+        span("mark", icon),
+        span("body", [
+          span("text", () => row().text),
+          span("remark", () => row().remark),
+          span("note", () => row().note),
+        ]),
       ]),
       element("button", cancel, () => (row().state === "cancelled" ? "Reopen" : "Cancel")),
     ])
@@ -201,19 +195,11 @@ function panel(context, feed) {
   onMount(() => feed.ask())
   onMount(() => requestAnimationFrame(focusCursor))
   return element("div", () => ({ class: "todo-panel" }), [
-    element(
-      "span",
-      () => ({ class: "todo-warnings" }),
-      () => feed.view()?.warnings.join("\n"),
-    ),
+    span("warnings", () => feed.view()?.warnings.join("\n")),
     list,
     element("footer", () => ({}), [
-      element("span", () => ({}), "↑↓ select · space tick · x cancel · u undo"),
-      element(
-        "span",
-        () => ({ class: "todo-file" }),
-        () => feed.view()?.file,
-      ),
+      span("keys", "↑↓ select · space tick · x cancel · u undo"),
+      span("file", () => feed.view()?.file),
       buttons,
     ]),
   ])
@@ -230,13 +216,18 @@ function element(tag, attributes, children) {
   return node
 }
 
+/** @type {(name: string, children: unknown) => HTMLElement} */
+function span(name, children) {
+  return element("span", () => ({ class: `todo-${name}` }), children)
+}
+
 /** Colours are the app's own variables, and so follow its theme. */
 const STYLE = `
 [data-slot=session-plugin-pill-popover]:has(.todo-panel) { width: 440px }
 .todo-panel {
   font-size: 13px; line-height: 20px;
   ul { max-height: min(360px, 45vh); overflow-y: auto; scroll-padding: 40px; scrollbar-width: thin }
-  li { position: relative; display: grid; grid-template-columns: minmax(0, 1fr) auto }
+  li { display: grid; grid-template-columns: minmax(0, 1fr) auto }
   span:empty:not(.todo-mark) { display: none }
   footer {
     display: flex; align-items: center; justify-content: space-between; gap: 8px; margin-top: 4px; padding: 6px 8px 4px;
@@ -265,7 +256,7 @@ const STYLE = `
     svg { width: 10px; height: 10px; color: inherit; stroke-width: 2 }
   }
   .todo-body { display: flex; flex-wrap: wrap; align-items: baseline; column-gap: 8px; min-width: 0; overflow-wrap: anywhere }
-  .todo-body > * { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; overflow: hidden }
+  .todo-body > * { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; overflow: hidden; unicode-bidi: plaintext }
   .todo-text { color: var(--v2-text-text-muted) }
   .todo-remark, .todo-note { font-size: 12px; line-height: 16px; color: var(--v2-text-text-faint) }
   .todo-note { width: 100% }
