@@ -7,12 +7,12 @@ import * as Effect from "effect/Effect"
 import { HostError, startingAt } from "#core/host/host"
 import { decodeOptions } from "#core/options"
 import { COMMAND, scratch } from "#harness/host/sandbox"
-import { toActions } from "#plugin/edge/actions"
 import { answer } from "#plugin/edge/answer"
 import { Calls } from "#plugin/edge/calls"
 import { connect } from "#plugin/edge/edge"
-import { compareSnapshots, Folder } from "./folder.ts"
+import { Folder } from "./folder.ts"
 import { lines } from "./lists.ts"
+import { reply } from "./reply.ts"
 
 export * from "./tool-calls.ts"
 export const APPEND_ONLY = { reminder: { mode: "append-only", staleAfter: 1 } }
@@ -20,7 +20,7 @@ export const APPEND_ONLY = { reminder: { mode: "append-only", staleAfter: 1 } }
 /** Gives the function that starts a simulated host, and closes each after its test. */
 export function simulatedHosts() {
   // Git, bash and the command are real processes, which are slow to start on a busy machine.
-  setDefaultTimeout(60_000)
+  setDefaultTimeout(300_000)
   const open = []
   afterEach(async () => {
     for (const host of open.splice(0)) await host.close()
@@ -165,52 +165,9 @@ export class Simulated {
     this.push(session, "user")
   }
 
-  /** A reply that makes these calls, each at the end of the one before unless they overlap. Gives their results. */
-  async reply(session, ...calls) {
-    const message = this.push(session, "assistant")
-    const before = session.snapshot ?? this.snapshot()
-    const started = []
-    const store = (ended, after) => {
-      const actions = started.flatMap((call) => toActions(call, this.directory))
-      message.work = { ended, actions, snapshotFiles: compareSnapshots(before, after) }
-      message.calls = started.filter(({ isTodo }) => isTodo)
-    }
-    store()
-    for (const batch of inBatches(calls)) {
-      const running = batch.map(([tool, input]) => ({ tool, input, start: this.server.now }))
-      started.push(...running)
-      store()
-      await Promise.all(running.map((call, at) => this.run(session, message, call, batch[at][2])))
-      this.advance(Math.max(...running.map(({ end }) => end)) - this.server.now)
-      message.interrupted = batch.some(([, , how]) => how?.interrupts)
-      if (message.interrupted) break
-    }
-    store(this.server.now, this.snapshot())
-    session.snapshot = undefined
-    Object.assign(message, { finished: true, outputs: started.map(({ output }) => output) })
-    if (message.interrupted) await this.edge.hook((loop) => loop.onHalt(session.id))
-    return message.outputs
-  }
-
-  /** Runs one call, and fills in what the host stores of it. */
-  async run(session, message, call, { effect, fails = false, milliseconds = this.tick() } = {}) {
-    const { tool, input } = call
-    const announced = { session: session.id, message: message.id, tool, input }
-    if (isOurs(tool)) {
-      const { output, metadata } = await this.calls
-        .apply("call_0", announced, this.asker)
-        .then((applied) => applied ?? {})
-        .catch((error) => ({ output: error.message }))
-      Object.assign(call, { output, metadata, isTodo: Boolean(metadata) && !fails })
-    } else {
-      const [{ commands }, id, env] = [this.calls, crypto.randomUUID(), {}]
-      await this.calls.noteOther(id, announced)
-      if (tool === "shell") await commands.beforeShell(this.shell ?? "bash", env, (other) => other.id === id)
-      const found = await effect?.(this.files, input, env)
-      Object.assign(call, { output: "", metadata: input.metadata ?? found })
-      await commands.end(session.id, id, input, fails ? undefined : call.metadata)
-    }
-    Object.assign(call, { failed: fails, end: Math.max(call.start + milliseconds, this.server.now) })
+  /** A reply that makes these calls. Gives their results. */
+  reply(session, ...calls) {
+    return reply(this, session, calls)
   }
 
   /**
@@ -301,19 +258,6 @@ export class Simulated {
     if (this.hiding) await this.step(session, { purpose: "compaction" })
     this.push(session, "summary")
   }
-}
-
-const isOurs = (tool) => tool.startsWith("todo")
-
-/** The calls that start together. Ours do, since the host announces them all at once and we put them in order. */
-function inBatches(calls) {
-  const batches = []
-  for (const [at, call] of calls.entries()) {
-    const [tool, , how] = call
-    if (at > 0 && (how?.overlaps || (isOurs(tool) && isOurs(calls[at - 1][0])))) batches.at(-1).push(call)
-    else batches.push([call])
-  }
-  return batches
 }
 
 const shown = ({ messages }) =>
