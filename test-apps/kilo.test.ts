@@ -1,8 +1,10 @@
 // Kilo's command line, a fork of OpenCode 1.
 import { expect, setDefaultTimeout, test } from "bun:test"
 import * as Effect from "effect/Effect"
+import { planRunCommand } from "#harness/host/plan-run"
 import { CHECKOUT } from "#harness/host/sandbox"
 import { doctor } from "#plugin/command/doctor"
+import { started } from "../test/support/command.ts"
 import { check, counts, create, write } from "../test/support/hosts.ts"
 import { expectPlanWorkedThrough, PLAN } from "./support/linked-plan.ts"
 import { kiloRig } from "./support/other-hosts.ts"
@@ -41,4 +43,15 @@ test("doctor finds the entry that Kilo has loaded", async () => {
   const { output } = await Effect.runPromise(doctor(session.directory, rig.sandbox.env))
   expect(output).toContain(`Kilo\n  In use: ${session.directory}/kilo.json lists ${CHECKOUT}`)
   expect(output).toEndWith("Nothing to mend.")
+})
+
+test("opencode-todo run drives it, and a refused permission costs a try but not the run", async () => {
+  const files = { ...IN_KILO_JSON.files, "TODO.md": "- [ ] Build\n" }
+  const directory = rig.sandbox.project({ options: false, files, config: rig.rule("bash", "ask") })
+  rig.model.scriptNext([{ calls: [rig.shell("make")] }, check(0), { text: "Done." }])
+  const { code, out } = await started(planRunCommand(rig, directory)).done
+  expect([code, out]).toEqual([
+    0,
+    expect.stringMatching(/^ticked +Build.*refused a permission: bash \(make\).*2 tries/s),
+  ])
 })

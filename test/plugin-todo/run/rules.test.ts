@@ -117,9 +117,12 @@ test("an agent that hangs is ended with its commands at --minutes, and the run g
   expect(out).toMatch(/blocked +Hang\n +It ran out of time.*1 try/s)
 })
 
-test("a refused permission is told to the user and to the model", async () => {
+test("a refused permission is told to the user and to the model, and costs a try even where the host fails on it", async () => {
   const refusal = String.raw`printf '\033[1m! \033[0mpermission requested: bash (make); auto-rejecting\n' >&2`
-  const made = project(box(" ", "Build", "false"), refusal)
+  const made = project(
+    box(" ", "Build", "false"),
+    `${refusal}; echo Error: run ended with an auto-rejected permission >&2; exit 1`,
+  )
   expect((await made.run("--tries=2")).out).toContain("OpenCode refused a permission: bash (make)\n")
   expect(made.prompt(2)).toContain('Permission was refused for "bash (make)"')
 })

@@ -88,8 +88,8 @@ const tryUntilDone = Effect.fnUntraced(function* (
     const shortfalls = [...outcome.failed.map(describeFailure), ...(unticked.length > 0 ? [NOT_TICKED] : [])]
     if (shortfalls.length === 0) return void Object.assign(outcome, success(job, notDone(isProved).length === 0))
 
-    progress.line(`  try ${outcome.tries}: ${shortfalls.join(". ")}`)
     const isOutOfTime = !wasInTime || Date.now() >= deadline
+    progress.line(`  try ${outcome.tries}: ${isOutOfTime ? "It ran out of time" : shortfalls.join(". ")}`)
     if (isOutOfTime || outcome.tries >= request.tries) {
       const word = notDone((box) => said.has(box)).length > 0 ? NOT_TICKED : FALSE_TICK
       const reasons = [...(isOutOfTime ? ["It ran out of time."] : []), `${word}.`, ...blockedNotes(list)]

@@ -35,6 +35,8 @@ const Event = Struct({
 const decodeEvent = Schema.decodeUnknownOption(Schema.fromJsonString(Event))
 
 const REFUSAL = /permission requested: (.*?)(; auto-rejecting)?$/
+/** Kilo takes a refusal for a failure of the turn. */
+const ENDED_BY_REFUSAL = /auto-rejected permission/
 const MESSAGE_LENGTH = 300
 
 export interface Turn {
@@ -79,6 +81,7 @@ export const takeTurn = Effect.fnUntraced(function* (
   // A host goes on from some errors, such as a full context, and still exits with 1. OpenCode 2 prints out of order.
   if (seen.failedAt > 0 ? seen.stoppedAt > seen.failedAt : exit === 0 && seen.hasBegun) return true
   const cause = shorten(seen.error || seen.lastWords || `It exited with ${exit}, and gave no answer`, MESSAGE_LENGTH)
+  if (ENDED_BY_REFUSAL.test(cause)) return true
   const remedy =
     session.tokens === 0
       ? `Check the agent, the credentials and the model, which \`${command} models\` must list. `
