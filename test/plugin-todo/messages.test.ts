@@ -54,18 +54,13 @@ describe.each(HOSTS)("as recorded from OpenCode %d", (version, adapter, recordin
     expect([created.actions, rewritten.actions]).toMatchObject([[{ kind: "todo" }], [{ kind: "todo" }]])
   })
 
-  test("reading is no work, and leaves the snapshot as it was", () => {
-    expect(read).toMatchObject({ actions: [], snapshot: { end: read.snapshot.start, files: [] } })
+  test("reading is no work", () => {
+    expect(read).toMatchObject({ actions: [], snapshotFiles: [] })
   })
 
   test("a command has its text, its exit code, and the files that it changed", () => {
     expect(command.actions).toMatchObject([{ kind: "command", command: "echo 1 > made.txt", exit: 0 }])
-    expect(command.snapshot).toEqual({
-      start: read.snapshot.end,
-      end: failedCommand.snapshot.start,
-      files: inProject("made.txt"),
-    })
-    expect(command.snapshot.end).not.toBe(command.snapshot.start)
+    expect(command.snapshotFiles).toEqual(inProject("made.txt"))
     expect(failedCommand.actions).toMatchObject([
       { kind: "command", command: expect.stringMatching(/exit 3$/), exit: 3 },
     ])
@@ -76,7 +71,7 @@ describe.each(HOSTS)("as recorded from OpenCode %d", (version, adapter, recordin
       ["edit", inProject("new.txt"), "New.\n"],
       ["edit", inProject("notes.txt"), "Something"],
     ])
-    expect(edits.snapshot.files).toEqual(inProject("new.txt", "notes.txt"))
+    expect(edits.snapshotFiles).toEqual(inProject("new.txt", "notes.txt"))
     expect(failedCalls.actions.map(({ kind, files, written }) => [kind, files, written])).toEqual([
       ["edit", [], undefined],
     ])
@@ -93,17 +88,15 @@ describe.each(HOSTS)("as recorded from OpenCode %d", (version, adapter, recordin
   test("a subagent has its title and its session, and its changes are its parent's", () => {
     expect(subagent).toMatchObject({
       actions: [{ kind: "subagent", title: "Dig", child: expect.stringMatching(/^ses_/) }],
-      snapshot: { files: inProject("by-subagent.txt") },
+      snapshotFiles: inProject("by-subagent.txt"),
     })
   })
 
   test("an interrupted command has no exit code, and what it had changed is known", () => {
     expect(interrupted).toMatchObject({
       actions: [{ kind: "command", exit: null, end: expect.any(Number) }],
-      snapshot: { files: inProject("begun.txt") },
+      snapshotFiles: inProject("begun.txt"),
     })
-    // OpenCode 1 takes no snapshot at the end of such a step.
-    expect(interrupted.snapshot.end === undefined).toBe(version === 1)
   })
 
   test("a compaction is no message of the user's and no work, and on OpenCode 2 hides what came before it", () => {
