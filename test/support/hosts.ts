@@ -3,7 +3,7 @@ import { Database } from "bun:sqlite"
 import { describe, expect, setDefaultTimeout } from "bun:test"
 import { ask } from "#harness/host/ask"
 import { Rig } from "#harness/host/rig"
-import { VERSIONS } from "#harness/host/sandbox"
+import { QUICK_START, VERSIONS } from "#harness/host/sandbox"
 import { reminders } from "#harness/model/request"
 import { call } from "#harness/model/server"
 import { lines, list } from "./lists.ts"
@@ -81,16 +81,8 @@ const PNG = Buffer.from(
 const shared = new Map()
 const all = []
 
-const ENVIRONMENT = {
-  OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "true",
-  // OpenCode 1 goes through its catalogue of all known models for each project, which is most of what a project costs.
-  OPENCODE_MODELS_PATH: `${import.meta.dir}/no-models.json`,
-  // No host lives long enough here for Bun's slowest compiler to pay for itself.
-  BUN_JSC_useFTLJIT: "0",
-}
-
 export function ownRig(version, env) {
-  const rig = new TestRig(version, { ...ENVIRONMENT, ...env })
+  const rig = new TestRig(version, { ...QUICK_START, OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: "true", ...env })
   all.push(rig)
   return rig
 }

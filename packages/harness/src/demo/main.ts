@@ -3,6 +3,7 @@ import { parseArgs, styleText } from "node:util"
 import { command, hostsOf } from "../cli.ts"
 import { planRunCommand } from "../host/plan-run.ts"
 import { Rig } from "../host/rig.ts"
+import { QUICK_START } from "../host/sandbox.ts"
 import { interfaceCommand } from "../host/screen.ts"
 import type { Stored } from "../host/session.ts"
 import { type Recorded, reminders } from "../model/request.ts"
@@ -26,7 +27,7 @@ await command(USAGE, async () => {
     options: { host: { type: "string" }, tui: { type: "boolean" }, requests: { type: "boolean" } },
   })
   for (const version of hostsOf(values.host ?? (values.tui ? "2" : undefined))) {
-    const rig = new Rig(version)
+    const rig = new Rig(version, QUICK_START)
     try {
       if (values.tui || values.requests) await (values.tui ? show : narrate)(rig, rig.sandbox.project({ files: FILES }))
       else await runPlan(rig, rig.sandbox.project({ files: PLAN_FILES, config: { $schema: SCHEMA } }))

@@ -43,6 +43,14 @@ export const OFFLINE_FOLDER = {
   "package-lock.json": JSON.stringify({ packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } }),
 }
 
+/** An environment for the tests and the demo. The benchmarks do without it, to measure the hosts as users have them. */
+export const QUICK_START = {
+  // OpenCode 1 goes through its catalogue of all known models for each project, which is most of what a project costs.
+  OPENCODE_MODELS_PATH: join(import.meta.dir, "no-models.json"),
+  // These hosts do not live long enough for Bun's slowest compiler to pay for itself.
+  BUN_JSC_useFTLJIT: "0",
+}
+
 export function registration(version: Version, spec: string, options: Config): Config {
   return version === 1 ? { plugin: [[spec, options]] } : { plugins: [{ package: spec, options }] }
 }
