@@ -2,7 +2,7 @@ import { afterAll, expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { dirname } from "node:path"
 import { $, Glob } from "bun"
-import { CHECKOUT, OFFLINE_FOLDER, registration } from "#harness/host/sandbox"
+import { CHECKOUT, COMMAND, OFFLINE_FOLDER, registration } from "#harness/host/sandbox"
 import { Screen } from "#harness/host/screen"
 import { until } from "#harness/host/server"
 import { call } from "#harness/model/server"
@@ -82,8 +82,7 @@ onBothHosts("the recipe for CI", ({ version }) => {
     const directory = rig.sandbox.project({ files })
     await rig.run(directory, [check(0), check(1)], "Work through the todo list.")
     expect(readFileSync(`${directory}/TODO.md`, "utf8")).toBe("- [x] Parse\n- [x] Print\n")
-    const command = `${CHECKOUT}/${manifest(CHECKOUT).bin["opencode-todo"]}`
-    expect(await status(command, rig, directory)).toEqual([0, "2 of 2 done\n"])
+    expect(await status(COMMAND, rig, directory)).toEqual([0, "2 of 2 done\n"])
     expect([`${rig.sandbox.home}/elsewhere/lists.db`, rig.sandbox.database].map(existsSync)).toEqual([true, false])
     await rig.stop()
   })

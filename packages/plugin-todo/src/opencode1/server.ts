@@ -5,7 +5,6 @@ import * as Effect from "effect/Effect"
 import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Edge, type Loop } from "../edge/edge.ts"
-import { findInstallation, missingChecklist, overruledOptions } from "../install/listings.ts"
 import { firstLineHost } from "../profiles.ts"
 import { ID } from "../protocol.ts"
 import { Activity } from "./activity.ts"
@@ -53,6 +52,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   }
 
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => {
+    const { findInstallation, missingChecklist, overruledOptions } = await import("../install/listings.ts")
     const server = findInstallation(firstLineHost(), "server", input.directory)
     const lacksChecklist = decoded.options.hud && underTerminalInterface() && !wasAsked
     return [

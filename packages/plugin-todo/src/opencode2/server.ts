@@ -8,7 +8,6 @@ import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
 import { toPillAnswer } from "../gui/view.ts"
-import { findInstallation, overruledOptions } from "../install/listings.ts"
 import { OPENCODE_2 } from "../profiles.ts"
 import { PLAN_AGENT } from "../protocol.ts"
 import { follow } from "./events.ts"
@@ -69,12 +68,15 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
   })
 
   const lacksIdleHook = WITHOUT_IDLE_HOOK.test(context.app.version)
-  const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => [
-    overruledOptions(findInstallation(OPENCODE_2, "server", edge.directory)),
-    decoded.options.continue &&
-      lacksIdleHook &&
-      'The option "continue" does nothing here: OpenCode 2.1 has no idle hook, and 2.2.5 has.',
-  ]
+  const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => {
+    const { findInstallation, overruledOptions } = await import("../install/listings.ts")
+    return [
+      overruledOptions(findInstallation(OPENCODE_2, "server", edge.directory)),
+      decoded.options.continue &&
+        lacksIdleHook &&
+        'The option "continue" does nothing here: OpenCode 2.1 has no idle hook, and 2.2.5 has.',
+    ]
+  }
 
   await permissions.register()
   await tools.register()
