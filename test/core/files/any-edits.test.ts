@@ -80,8 +80,9 @@ async function play(host, session, { names, due }, { edit, duringCommand, act, r
   if (restart) await host.restart()
 
   const [before, after] = [blocks(edited), blocks(files.read("plan.md"))]
-  // The tick of an item whose box was away is written when that is back.
-  for (const one of items) due[one.status === "completed" && !one.ticked ? "add" : "delete"](one.number)
+  // What was done to an item while its box was away is written when that is back.
+  for (const one of items)
+    due[one.unwritten || (one.status === "completed" && !one.ticked) ? "add" : "delete"](one.number)
   const meant = [...due, ...(writes ? [item.number] : [])].map((number) => names.get(number))
   expect(after.length).toBe(before.length)
   for (const [position, block] of after.entries()) {

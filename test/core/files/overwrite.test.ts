@@ -1,4 +1,5 @@
-import { afterAll, expect, test } from "bun:test"
+import { afterAll, expect, spyOn, test } from "bun:test"
+import * as fs from "node:fs"
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { overwrite } from "#core/files/overwrite"
 import { scratch } from "#harness/host/sandbox"
@@ -16,7 +17,7 @@ function attempt(found, wanted) {
 }
 
 test.each(["- [x] a\n- [] b\n", "- [x] a\n- [x] b\n", "- [] b\n"])("a file is changed in place, to %j", (wanted) => {
-  expect(attempt(READ, wanted)).toEqual({ written: true, text: wanted, isSameFile: true })
+  expect(attempt(READ, wanted)).toEqual({ written: "written", text: wanted, isSameFile: true })
 })
 
 test.each([
@@ -25,5 +26,19 @@ test.each([
   ["longer", `${READ}- [ ] c\n`],
   ["ticked", "- [x] a\n- [] b\n"],
 ])("a file that is %s since it was read is not written", (_, found) => {
-  expect(attempt(found, "- [ ] a\n- [x] b\n")).toMatchObject({ written: false, text: found })
+  expect(attempt(found, "- [ ] a\n- [x] b\n")).toMatchObject({ written: "busy", text: found })
+})
+
+test("a tick that a save at that very moment has moved into the text is taken out again", () => {
+  const path = `${folder}/plan.md`
+  const plan =
+    "- [ ] Find a box that is large enough\n- [ ] Pack the parcel with care\n- [ ] Post it before the office closes\n"
+  writeFileSync(path, plan)
+  const { writeSync } = fs
+  using spy = spyOn(fs, "writeSync").mockImplementationOnce((...args) => {
+    writeFileSync(path, `# Parcel\n${plan}`)
+    return writeSync(...args)
+  })
+  const written = overwrite(path, Buffer.from(plan), Buffer.from(plan.replace("[ ] Post", "[x] Post")))
+  expect([written, readFileSync(path, "utf8"), spy.mock.calls.length]).toEqual(["collided", `# Parcel\n${plan}`, 2])
 })

@@ -51,7 +51,7 @@ export function writeSource(path: string, read: Checklist, source: string): Resu
     try: () => overwrite(path, read.bytes, Buffer.from(source)),
     catch: (error): FileProblem => ({ kind: "unwritable", code: codeOf(error) }),
   })
-  return Result.flatMap(written, (wasUnchanged) => (wasUnchanged ? Result.void : Result.fail({ kind: "busy" })))
+  return Result.flatMap(written, (kind) => (kind === "written" ? Result.void : Result.fail({ kind })))
 }
 
 function parse(bytes: Buffer): Result.Result<Checklist, FileProblem> {

@@ -1,42 +1,68 @@
 // Changing a file that an editor may save at any moment. No lock is shared with it, so all is worked out beforehand, and
 // nothing lies between the last look at the file and the write. The file keeps its inode, and so its owner and links.
-import { closeSync, ftruncateSync, openSync, readSync, writeSync } from "node:fs"
+import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeSync } from "node:fs"
 
-/** Gives false, and writes nothing, unless the file still holds `before`. Throws the system's errors. */
-export function overwrite(path: string, before: Buffer, after: Buffer): boolean {
+type Span = readonly [start: number, end: number]
+
+/** How many bytes beside a stray one tell where in the text it is. */
+const CONTEXT = 48
+
+/** `busy` if the file no longer held `before`, and `collided` if it was saved during the write. Throws the system's errors. */
+export function overwrite(path: string, before: Buffer, after: Buffer): "written" | "busy" | "collided" {
   const spans = differences(before, after)
-  const found = Buffer.alloc(before.length + 1)
   const file = openSync(path, "r+")
   try {
-    const length = readSync(file, found, 0, found.length, 0)
-    if (before.compare(found, 0, length) !== 0) return false
-    if (after.length > before.length) grow(file, before.length, after)
-    for (const [start, end] of spans) writeSync(file, after, start, end - start, start)
+    if (!readWhole(file).equals(before)) return "busy"
+    try {
+      for (const span of spans) writeSpan(file, after, span)
+    } catch (error) {
+      // What was there needs no new room.
+      for (const span of differences(after, before)) writeSpan(file, before, span)
+      ftruncateSync(file, before.length)
+      throw error
+    }
     if (after.length < before.length) ftruncateSync(file, after.length)
-    return true
+    const found = readWhole(file)
+    if (found.equals(after)) return "written"
+    for (const [at, end] of spans) {
+      const lost = end === at + 1 ? overwrittenByte(found, after, at) : undefined
+      if (lost !== undefined && lost !== found[at]) writeSync(file, Buffer.of(lost), 0, 1, at)
+    }
+    return "collided"
   } finally {
     closeSync(file)
   }
 }
 
 /** Ticks are single bytes, so that one which another process makes at this moment is kept. Else it is all that moves. */
-function differences(before: Buffer, after: Buffer): ReadonlyArray<readonly [number, number]> {
-  const shared = Math.min(before.length, after.length)
-  const spans: Array<readonly [number, number]> = []
-  for (let at = 0; at < shared; at++) {
+function differences(before: Buffer, after: Buffer): ReadonlyArray<Span> {
+  const spans: Array<Span> = []
+  for (let at = 0; at < after.length; at++) {
     if (before[at] === after[at]) continue
-    if (before.length !== after.length) return [[at, shared]]
+    if (before.length !== after.length) return [[at, after.length]]
     spans.push([at, at + 1])
   }
   return spans
 }
 
-/** The new end is written first, so that a full disk stops the write before any text has moved. */
-function grow(file: number, length: number, after: Buffer): void {
-  try {
-    for (let end = length; end < after.length; ) end += writeSync(file, after, end, after.length - end, end)
-  } catch (error) {
-    ftruncateSync(file, length)
-    throw error
+/** If a save moved the text just before our tick was written, the byte that the tick hit, as the text around it tells. */
+function overwrittenByte(found: Buffer, meant: Buffer, at: number): number | undefined {
+  if (found[at] !== meant[at]) return undefined
+  for (const start of [at - CONTEXT, at + 1]) {
+    const context = found.subarray(Math.max(start, 0), start + CONTEXT)
+    const place = context.length === CONTEXT ? meant.indexOf(context) : -1
+    if (place >= 0 && place === meant.lastIndexOf(context)) return meant[place + at - start]
   }
+  return undefined
+}
+
+/** One byte more than the file's size, so that text which has just been appended shows. */
+function readWhole(file: number): Buffer {
+  const bytes = Buffer.allocUnsafe(fstatSync(file).size + 1)
+  return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0))
+}
+
+/** One call of the system's as a rule, so that nobody finds half of it. A full disk cuts it short, and the next one throws. */
+function writeSpan(file: number, bytes: Buffer, [start, end]: Span): void {
+  for (let at = start; at < end; ) at += writeSync(file, bytes, at, end - at, at)
 }

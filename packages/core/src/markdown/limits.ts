@@ -12,4 +12,14 @@ export type FileProblem =
   | { readonly kind: "conflict"; readonly line: number }
   | { readonly kind: "tooManyBoxes"; readonly boxes: number }
   | { readonly kind: "unreadable" | "unwritable"; readonly code: string }
-  | { readonly kind: "mayNotRead" | "mayNotEdit" | "redirected" | "busy" | "misread" | "planning" | "linked" }
+  | {
+      readonly kind:
+        | "mayNotRead"
+        | "mayNotEdit"
+        | "redirected"
+        | "busy"
+        | "collided"
+        | "misread"
+        | "planning"
+        | "linked"
+    }

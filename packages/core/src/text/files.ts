@@ -39,6 +39,8 @@ export function explainFile(file: string, problem: FileProblem): string {
         return "now leads to another file"
       case "busy":
         return "is being saved by another program"
+      case "collided":
+        return "was saved by another program just as it was being written, so check it for stray text"
       case "misread":
         return "would read differently with this change in it"
       case "linked":
