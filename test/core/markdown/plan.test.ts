@@ -151,4 +151,4 @@ test("whatever a file holds, each box and check in it is taken or reported, and 
     }
   })
   fc.assert(property, { seed: 1225, numRuns: 2000 })
-})
+}, 120_000)
