@@ -4,14 +4,14 @@ import { binary, type Version } from "./sandbox.ts"
 
 export class Server {
   readonly version: Version
-  readonly url: string
+  private readonly address: string
   readonly password: string
   private readonly child: Subprocess
   private readonly output: { text: string }
 
   private constructor(version: Version, url: string, password: string, child: Subprocess, output: { text: string }) {
     this.version = version
-    this.url = url
+    this.address = url
     this.password = password
     this.child = child
     this.output = output
@@ -53,12 +53,18 @@ export class Server {
     }
   }
 
+  /** Once the host has ended, its port may be another program's. */
+  get url(): string {
+    if ((this.child.exitCode ?? this.child.signalCode) !== null) throw new Error(`OpenCode ${this.version} has ended.`)
+    return this.address
+  }
+
   /** What the host has logged so far. */
   get log(): string {
     return this.output.text
   }
 
-  fetch(directory: string, method: string, path: string, body?: unknown): Promise<Response> {
+  async fetch(directory: string, method: string, path: string, body?: unknown): Promise<Response> {
     return fetch(`${this.url}${this.version === 2 ? "/api" : ""}${path}`, {
       method,
       headers: {
