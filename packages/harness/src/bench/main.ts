@@ -9,7 +9,7 @@ import { type Figure, format, goalTable } from "./goals.ts"
 import { heapOverSessions, workBeforeStep, workWithLinkedFile } from "./overhead.ts"
 import { readingTable } from "./plan.ts"
 
-const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth|plans|checks|run] [--steps 60,600] [--pairs 5]
+const USAGE = `Usage: bun run bench [--host 1|2] [--only tokens|speed|growth|plans|checks|run|run-process] [--steps 60,600] [--pairs 5]
 
   --steps  the lengths of the tasks that are billed
   --pairs  how many times new hosts are started and timed against each other
@@ -27,8 +27,10 @@ await command(USAGE, async () => {
       pairs: { type: "string", default: "5" },
     },
   })
-  if (![undefined, "tokens", "speed", "growth", "plans", "checks", "run"].includes(values.only))
-    throw new UsageError(`--only is "${values.only}", but must be tokens, speed, growth, plans, checks or run.`)
+  if (![undefined, "tokens", "speed", "growth", "plans", "checks", "run", "run-process"].includes(values.only))
+    throw new UsageError(
+      `--only is "${values.only}", but must be tokens, speed, growth, plans, checks, run or run-process.`,
+    )
   const runs = (part: string): boolean => (values.only ?? part) === part
   const lengths = values.steps.split(",").map((steps) => positive("steps", steps))
   const pairs = positive("pairs", values.pairs)
@@ -64,7 +66,7 @@ await command(USAGE, async () => {
       if (runs("plans")) own.push(await tokensToPlan(rig), await toolTokens(rig))
       if (runs("run")) own.push(...(await runBills(rig)))
       // The command does the same with either host, and this one takes its turns sooner.
-      if (runs("run") && version === 2) console.log(`${await runOverhead(rig)}\n`)
+      if (runs("run-process") && version === 2) console.log(`${await runOverhead(rig)}\n`)
       if (runs("tokens")) own.unshift(...(await tokens(rig, lengths)))
     } finally {
       await rig.stop()

@@ -76,18 +76,25 @@ export async function runOverhead(rig: Rig): Promise<string> {
   ])
 }
 
+/** Memory is sampled, since the peak that Linux reports begins at that of the parent process. */
+const METER = `
+let peak = 0
+setInterval(() => { peak = Math.max(peak, process.memoryUsage.rss()) }, 100).unref()
+process.on("exit", () => {
+  const { user, system } = process.cpuUsage()
+  console.log(JSON.stringify({ time: (user + system) / 1e3, memory: peak / 1e6 }))
+})`
+
 async function usageOf(rig: Rig, items: number): Promise<{ readonly time: number; readonly memory: number }> {
   const names = Array.from({ length: items }, (_, item) => `${item}.txt`)
   const plan = names.map((name) => `- [ ] Write ${name}\n  verify: \`test -f ${name}\`\n`).join("")
   const directory = rig.sandbox.project({ files: { "TODO.md": plan } })
   await Bun.$`git init -q`.cwd(directory).env(rig.sandbox.env)
   for (const name of names) rig.model.scriptNext([{ calls: [rig.write(name, "Written."), tick(0)] }, DONE])
-  const meter = 'process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))'
-  writeFiles(rig.sandbox.root, { "meter.js": meter })
+  writeFiles(rig.sandbox.root, { "meter.js": METER })
   const run = planRunCommand(rig, directory, { attach: true })
   const output = await runToEnd({ ...run, cmd: run.cmd.toSpliced(1, 0, `--preload=${rig.sandbox.root}/meter.js`) })
-  const usage: NodeJS.ResourceUsage = JSON.parse(output.trimEnd().split("\n").at(-1) ?? "")
-  return { time: (usage.userCPUTime + usage.systemCPUTime) / 1000, memory: usage.maxRSS / 1024 }
+  return JSON.parse(output.trimEnd().split("\n").at(-1) ?? "")
 }
 
 async function runToEnd(command: ReturnType<typeof planRunCommand>): Promise<string> {
