@@ -78,6 +78,8 @@ async function takeTurn(host, session, steps, restart) {
     await host.reply(session, ...callsOf(step, host.files))
     couldPass ||= passes(host.files) || step.calls.some(([name]) => name === "mend")
     if (step.restart) await restart()
+    // A host that is killed here announces no end of the turn, so neither run gets one.
+    if (step.interrupt && step.restart) return couldPass
     if (step.interrupt) break
   }
   await host.edge.hook((loop) => loop.onIdle(session.id))
