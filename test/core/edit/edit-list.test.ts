@@ -141,3 +141,10 @@ test("the text of a settled item, or of one under another parent, can be added a
   await host.turn(session, NESTED, todo("check", { index: 0 }), add(["Pack the box", "Weigh"]))
   expect((await host.list(session)).slice(3)).toEqual(["pending: Pack the box", "pending: Weigh"])
 })
+
+test("a note and a check that come with a repeated text go to the open item", async () => {
+  const host = simulate()
+  const session = host.open()
+  await host.turn(session, create("Pack"), add([{ content: "Pack", note: "fragile", verify: "make pack" }]))
+  expect(await host.items(session)).toMatchObject([{ content: "Pack", note: "fragile", verify: "make pack" }])
+})

@@ -1,7 +1,7 @@
 // New items, before they have numbers, and how they join a list.
 
 import * as Result from "effect/Result"
-import { withAfter, withFields } from "./fields.ts"
+import { withAfter, withCheck, withFields } from "./fields.ts"
 import { type Item, type Items, type List, MAX_ITEMS } from "./item.ts"
 import { comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
@@ -57,7 +57,7 @@ export function findNumbers(items: Items, targets: ReadonlyArray<Target>): Resul
 export interface Place {
   readonly before?: Item | undefined
   readonly parent?: Item | undefined
-  /** A text that is already open there is not added again. */
+  /** A text that is already open there is not added again. That item gets the note and the check that came with it. */
   readonly once?: boolean
 }
 
@@ -72,11 +72,17 @@ export function addDrafts(list: List, drafts: ReadonlyArray<Draft>, place: Place
   return Result.map(numberDrafts(list, drafts, listed), (numbered) => {
     const added = numbered.map((item) => withFields(item, { parent: item.parent ?? parent }))
     const position = place.before ? list.items.indexOf(place.before) : list.items.length
-    const items = inTreeOrder(list.items.toSpliced(position, 0, ...added))
+    const kept = list.items.map((item) => withRepeat(item, drafts[listed.indexOf(item)]))
+    const items = inTreeOrder(kept.toSpliced(position, 0, ...added))
     return {
       ...list,
       items: followParentRules(items, new Set(added.map((item) => item.number))),
       nextNumber: list.nextNumber + added.length,
     }
   })
+}
+
+function withRepeat(item: Item, draft: Draft | undefined): Item {
+  const noted = draft?.note ? { ...item, note: draft.note } : item
+  return draft?.verify && !item.verifyBy ? withCheck(noted, draft.verify, undefined) : noted
 }
