@@ -8,10 +8,11 @@ const done = ({ items }) => items.filter(({ status }) => status === "completed")
 const PLAN = linked("- [ ] Add the user model\n- [ ] Set up the database\n- [ ] T003 [P] Write tests in a.py\n")
 
 test.each([
-  ["with fewer words", ["completed: Add user model"], [0]],
+  ["without its filler", ["completed: Add user model"], [0]],
   ["with another word for adding", ["completed: Create the user model"], [0]],
-  ["without its label", ["completed: Write tests"], [2]],
-  ["with a few words more", ["completed: Set up the database locally"], [1]],
+  ["with a label of the model's", ["completed: Step 2: Set up the database"], [1]],
+  ["with fewer words", ["pending: Add model", "completed: Write tests"], [2]],
+  ["with a few words more", ["pending: Add the user model", "completed: Set up the database locally"], [1]],
   ["in other words, in order", ["pending: Define a model", "completed: Configure database", "pending: Do tests"], [1]],
 ])("a plan that is restated %s keeps its link and its items", (_, todos, ticked) => {
   const restated = after(PLAN, writing(list(...todos)))
@@ -20,9 +21,23 @@ test.each([
 
 test.each([
   [["completed: Add the user view"]],
+  [["completed: Write tests"]],
+  [["completed: Fix a typo", "completed: Write tests"]],
+  [["completed: Write docs for the user model", "pending: Ask the user"]],
   [["completed: Add a logo", "completed: Set a colour", "completed: Write a slogan"]],
 ])("other work in like words ticks no box: %j", (todos) => {
   expect(after(PLAN, writing(list(...todos))).file).toBeUndefined()
+})
+
+test("a code such as T002 names its box in any words, and a step's number does not", () => {
+  const coded = after(linked("- [ ] T001 Pack\n- [ ] T002 Post\n"), writing(list("completed: T002: Send it off")))
+  const steps = after(linked("- [ ] Step 1: Pack\n- [ ] Step 2: Post\n"), writing(list("completed: Step 2: Ask")))
+  expect([coded.file, done(coded), steps.file]).toEqual(["plan.md", [1], undefined])
+})
+
+test("two tasks that each share a word with a box are not the plan", () => {
+  const reading = writing(list("completed: Read the model docs", "completed: Look at route config"))
+  expect(after(linked("- [ ] Add the model\n- [ ] Add the route\n"), reading).file).toBeUndefined()
 })
 
 test.each([

@@ -25,6 +25,11 @@ export function labelOf(text: string): Label | undefined {
   return { word: spaced ?? joined ?? "", number: number.replace(/\b0+(?=\d)/g, ""), rest: plain.slice(whole.length) }
 }
 
+/** For a comparable text. */
+export function withoutLabel(text: string): string {
+  return text.replace(LABEL, "")
+}
+
 /**
  * The boxes of a linked file that have this label. A bare number also fits a word that the file uses more than once, so
  * "3" is `T003` among its kind, but never a lone "S3 upload".

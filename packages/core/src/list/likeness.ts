@@ -1,4 +1,5 @@
 // Whether two texts are about the same work, judged by their words.
+import { withoutLabel } from "./label.ts"
 import { comparableOf } from "./plain.ts"
 
 interface Worded {
@@ -7,38 +8,53 @@ interface Worded {
 
 const FILLER = new Set(["the", "a", "an", "to", "for", "of", "in", "and", "with"])
 const SYNONYM_OF_ADD = /^(create|implement|write|build|make)$/
-const known = new WeakMap<Worded, ReadonlySet<string>>()
+const known = new WeakMap<Worded, Words>()
 
-function wordsOf(text: Worded): ReadonlySet<string> {
-  const cached = known.get(text)
-  if (cached) return cached
-  const all = comparableOf(text).match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
-  // At either end it may be a name, as in "Plan A".
-  const telling = all.filter((word, at) => !FILLER.has(word) || at === 0 || at === all.length - 1)
-  const stems = telling.map((word, at) => (at < telling.length - 1 ? word.replace(SYNONYM_OF_ADD, "add") : word))
-  const words = new Set(stems.map((word) => word.replace(/(?<=...)s$/, "")))
+interface Words {
+  readonly all: ReadonlySet<string>
+  readonly afterLabel: ReadonlySet<string>
+}
+
+function wordsOf(text: Worded): Words {
+  const plain = comparableOf(text)
+  const words = known.get(text) ?? { all: wordsIn(plain), afterLabel: wordsIn(withoutLabel(plain)) }
   known.set(text, words)
   return words
 }
 
+function wordsIn(text: string): ReadonlySet<string> {
+  const all = text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
+  // At either end it may be a name, as in "Plan A".
+  const telling = all.filter((word, at) => !FILLER.has(word) || at === 0 || at === all.length - 1)
+  const stems = telling.map((word, at) => (at < telling.length - 1 ? word.replace(SYNONYM_OF_ADD, "add") : word))
+  return new Set(stems.map((word) => word.replace(/(?<=...)s$/, "")))
+}
+
+/** The texts differ only in filler, plurals and the word for adding, or in a label that just one of them has. */
+export function hasSameWords(earlier: Worded, later: Worded): boolean {
+  const [old, words] = [wordsOf(earlier), wordsOf(later)]
+  const equal = (a: Words["all"], b: Words["all"]): boolean => a.size > 0 && a.size === b.size && a.isSubsetOf(b)
+  return equal(old.all, words.all) || equal(old.afterLabel, words.all) || equal(old.all, words.afterLabel)
+}
+
 /** The later text only leaves words out, or adds a few. "Add the view" does not say the same as "Add the route". */
 export function saysTheSame(earlier: Worded, later: Worded): boolean {
-  const [old, words] = [wordsOf(earlier), wordsOf(later)]
+  const [old, words] = [wordsOf(earlier).all, wordsOf(later).all]
   if (words.size === 0 || old.size === 0) return false
   return words.isSubsetOf(old) || (old.isSubsetOf(words) && words.size <= old.size * 2)
 }
 
 /** The texts share half of their words, or one has all the words of the other. */
 export function isAlike(earlier: Worded, later: Worded): boolean {
-  const [old, words] = [wordsOf(earlier), wordsOf(later)]
+  const [old, words] = [wordsOf(earlier).all, wordsOf(later).all]
   const shared = old.intersection(words).size
   return shared > 0 && (shared * 2 >= Math.max(old.size, words.size) || shared === Math.min(old.size, words.size))
 }
 
 /** The later text has a word that this text has and no other. The first word is a verb that any task might have. */
 export function shareOwnWord(text: Worded, later: Worded, all: ReadonlyArray<Worded>): boolean {
-  const isOwn = (word: string): boolean => all.every((other) => other === text || !wordsOf(other).has(word))
-  return [...wordsOf(text)].slice(1).some((word) => wordsOf(later).has(word) && isOwn(word))
+  const isOwn = (word: string): boolean => all.every((other) => other === text || !wordsOf(other).all.has(word))
+  return [...wordsOf(text).afterLabel].slice(1).some((word) => wordsOf(later).all.has(word) && isOwn(word))
 }
 
 /** Pairs those that fit each other and nothing else. */

@@ -3,14 +3,11 @@ import * as Result from "effect/Result"
 import { deleteItem } from "./arrange.ts"
 import { addDrafts, type Draft } from "./draft.ts"
 import { replaceItem, withCheck, withFields, withStatus } from "./fields.ts"
-import type { Item, Items, List } from "./item.ts"
-import { pairUnambiguous, saysTheSame, shareOwnWord } from "./likeness.ts"
+import type { Item, List } from "./item.ts"
 import { isInFile } from "./linked.ts"
-import { comparableOf } from "./plain.ts"
+import { pairDrafts } from "./pair-drafts.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
-import { isOpen } from "./readiness.ts"
-import { pairByText } from "./replace.ts"
 import { byNumber } from "./tree.ts"
 
 /** Gives nothing for a replacement of which less than half is the file's items. */
@@ -53,58 +50,4 @@ export function restate(
 
 function isDoneInFile(item: Item): boolean {
   return isInFile(item) && item.status === "completed"
-}
-
-/** The item that each draft stands for. One that could be any of several is in the map with none. */
-function pairDrafts(items: Items, drafts: ReadonlyArray<Draft>): ReadonlyMap<Draft, Item | undefined> {
-  const pairs = new Map<Draft, Item | undefined>(pairByText(items, drafts))
-  const boxes = items.filter(isInFile)
-  const taken = new Set(pairs.values())
-  const [free, unpaired] = [boxes.filter((box) => !taken.has(box)), drafts.filter((draft) => !pairs.has(draft))]
-  for (const [draft, box] of pairUnambiguous(free, unpaired, saysTheSame)) pairs.set(draft, box)
-
-  // As many as the plan has, in its order: then a word that only one box has is enough to know it by.
-  for (const plan of [boxes, boxes.filter(isOpen)]) {
-    const fits = (box: Item, at: number): boolean => {
-      const draft = drafts[at] as Draft
-      return pairs.has(draft) ? pairs.get(draft) === box : shareOwnWord(box, draft, boxes)
-    }
-    if (plan.length > 1 && plan.length === drafts.length && plan.every(fits))
-      return new Map(drafts.map((draft, at) => [draft, plan[at]]))
-  }
-  return withRepeatsPlaced(boxes, drafts, pairs)
-}
-
-/** Of several open boxes with one text, a draft means the one beside its neighbour's, or else the one in progress. */
-function withRepeatsPlaced(
-  boxes: Items,
-  drafts: ReadonlyArray<Draft>,
-  pairs: Map<Draft, Item | undefined>,
-): ReadonlyMap<Draft, Item | undefined> {
-  const [open, sent] = [Map.groupBy(boxes.filter(isOpen), comparableOf), Map.groupBy(drafts, comparableOf)]
-  const isUnclear = (draft: Draft): boolean =>
-    (open.get(comparableOf(draft))?.length ?? 0) > (sent.get(comparableOf(draft))?.length ?? 0)
-  for (const draft of drafts.filter(isUnclear)) pairs.set(draft, undefined)
-  const positionOf = (draft: Draft | undefined): number => boxes.findIndex((box) => draft && box === pairs.get(draft))
-  for (const [at, draft] of drafts.entries()) {
-    if (!isUnclear(draft)) continue
-    const same = open.get(comparableOf(draft)) ?? []
-    const [above, below] = [positionOf(drafts[at - 1]), positionOf(drafts[at + 1])]
-    if (above >= 0)
-      pairs.set(
-        draft,
-        same.find((box) => boxes.indexOf(box) > above),
-      )
-    else if (below >= 0)
-      pairs.set(
-        draft,
-        same.findLast((box) => boxes.indexOf(box) < below),
-      )
-    else
-      pairs.set(
-        draft,
-        same.find((box) => box.status === "in_progress"),
-      )
-  }
-  return pairs
 }

@@ -1,0 +1,73 @@
+// Which items of a linked list a replacement speaks of. A wrong pair puts a tick into the user's file, so a text that only
+// resembles a box's counts only where the replacement as a whole is the plan.
+import type { Draft } from "./draft.ts"
+import type { Item, Items } from "./item.ts"
+import { itemsLabelled, labelOf } from "./label.ts"
+import { hasSameWords, pairUnambiguous, saysTheSame, shareOwnWord } from "./likeness.ts"
+import { isInFile } from "./linked.ts"
+import { comparableOf } from "./plain.ts"
+import { isOpen } from "./readiness.ts"
+import { pairByText } from "./replace.ts"
+
+/** A draft that could be any of several boxes is in the map with none. */
+type Pairs = ReadonlyMap<Draft, Item | undefined>
+
+/** With fewer, other work could share a word with each box by chance. */
+const FEWEST_KNOWN_BY_ORDER = 3
+/** Such as `T003`. Any list may have a "Step 3". */
+const CODE = /^[a-z]+-?\d/
+
+export function pairDrafts(items: Items, drafts: ReadonlyArray<Draft>): Pairs {
+  const boxes = items.filter(isInFile)
+  const extended = (pairs: Pairs, fits: (box: Item, draft: Draft) => boolean): Pairs => {
+    const taken = new Set(pairs.values())
+    const [free, unpaired] = [boxes.filter((box) => !taken.has(box)), drafts.filter((draft) => !pairs.has(draft))]
+    return new Map([...pairs, ...pairUnambiguous(free, unpaired, fits)])
+  }
+  const byWords = extended(pairByText(items, drafts), hasSameWords)
+  const coded = new Map(drafts.map((draft) => [draft, byWords.has(draft) ? [] : boxesWithCode(boxes, draft)]))
+  const certain = extended(byWords, (box, draft) => coded.get(draft)?.includes(box) === true)
+  const likely = extended(certain, saysTheSame)
+  const named = [...likely.values()].filter((item) => item && isInFile(item)).length
+  const isThePlan = named * 2 > drafts.length && named >= Math.min(2, boxes.filter(isOpen).length)
+  return (
+    pairInOrder(boxes, boxes, drafts, likely) ??
+    pairInOrder(boxes.filter(isOpen), boxes, drafts, likely) ??
+    withRepeatsPlaced(boxes, drafts, isThePlan ? likely : certain)
+  )
+}
+
+/** The boxes whose label the draft begins with, if the file uses that kind of label more than once. */
+function boxesWithCode(boxes: Items, draft: Draft): Items {
+  const label = CODE.test(comparableOf(draft)) ? labelOf(draft.content) : undefined
+  return label ? itemsLabelled(boxes, label.number).filter((box) => labelOf(box.content)?.word === label.word) : []
+}
+
+/** As many drafts as `plan` has boxes, in its order: then a word that only one box has is enough to know it by. */
+function pairInOrder(plan: Items, boxes: Items, drafts: ReadonlyArray<Draft>, known: Pairs): Pairs | undefined {
+  if (plan.length < FEWEST_KNOWN_BY_ORDER || plan.length !== drafts.length) return undefined
+  const pairs = drafts.map((draft, at) => [draft, plan[at] as Item] as const)
+  const fits = ([draft, box]: readonly [Draft, Item]): boolean =>
+    known.has(draft) ? known.get(draft) === box : shareOwnWord(box, draft, boxes)
+  return pairs.every(fits) ? new Map(pairs) : undefined
+}
+
+/** Of several open boxes with one text, a draft means the one beside its neighbour's, or else the one in progress. */
+function withRepeatsPlaced(boxes: Items, drafts: ReadonlyArray<Draft>, known: Pairs): Pairs {
+  const [open, sent] = [Map.groupBy(boxes.filter(isOpen), comparableOf), Map.groupBy(drafts, comparableOf)]
+  const isUnclear = (draft: Draft): boolean =>
+    (open.get(comparableOf(draft))?.length ?? 0) > (sent.get(comparableOf(draft))?.length ?? 0)
+  const pairs = new Map([...known, ...drafts.filter(isUnclear).map((draft) => [draft, undefined] as const)])
+  const positionOf = (draft: Draft | undefined): number => boxes.findIndex((box) => draft && box === pairs.get(draft))
+  const choose = (equal: Items, above: number, below: number): Item | undefined => {
+    if (above >= 0) return equal.find((box) => boxes.indexOf(box) > above)
+    if (below >= 0) return equal.findLast((box) => boxes.indexOf(box) < below)
+    return equal.find((box) => box.status === "in_progress")
+  }
+  for (const [at, draft] of drafts.entries()) {
+    if (!isUnclear(draft)) continue
+    const equal = open.get(comparableOf(draft)) ?? []
+    pairs.set(draft, choose(equal, positionOf(drafts[at - 1]), positionOf(drafts[at + 1])))
+  }
+  return pairs
+}
