@@ -25,6 +25,40 @@ test("a plan that the user linked comes back after a side list, and no call for 
   expect([host.files.read("plan.md"), (await host.ask(session)).resumable]).toEqual([files["plan.md"], undefined])
 })
 
+test("a plan that the model writes out again after a side list is resumed, with its file and its checks", async () => {
+  const host = simulate({ files: { "plan.md": "- [ ] Pack\n- [ ] Post\n  - verify: `make`\n" } })
+  const session = host.open()
+  await host.turn(session, link("plan.md"), SIDE)
+  await host.turn(session, writing(list("completed: Side", "completed: Pack", "completed: Post")))
+  expect(host.files.read("plan.md")).toStartWith("- [x] Pack\n- [ ] Post")
+  const view = await host.ask(session)
+  expect([view.file, view.resumable, view.list[1].awaits]).toEqual(["plan.md", undefined, ["make"]])
+  await host.turn(await host.undo(session, 1))
+  expect([await host.list(session), (await host.ask(session)).resumable.file]).toEqual([
+    ["in_progress: Side"],
+    "plan.md",
+  ])
+})
+
+test("a side list that is left unfinished that way is set aside in turn", async () => {
+  const { host, session } = await linkedByUser()
+  await host.turn(session, SIDE, writing(list("in_progress: Pack", "pending: Post")))
+  expect(await host.ask(session)).toMatchObject({ file: "plan.md", resumable: { first: "Side" } })
+})
+
+test("a side list that shares a text with the plan does not become the plan as it shrinks", async () => {
+  const { host, session } = await linkedByUser()
+  const side = list("pending: Write", "pending: Seal", "pending: Post")
+  await host.turn(session, writing(side), writing(list("pending: Seal", "completed: Post")))
+  expect([(await host.ask(session)).file, host.files.read("plan.md")]).toEqual([undefined, files["plan.md"]])
+})
+
+test("a plan with only optional boxes open is not said to be set aside", async () => {
+  const host = simulate({ files: { "plan.md": "- [x] Pack\n- [ ]* Ribbon\n" } })
+  const [, { output }] = await host.turn(host.open(), link("plan.md"), SIDE)
+  expect([output.includes('still open: "Ribbon"'), output.includes("set aside")]).toEqual([true, false])
+})
+
 test("it waits for the side list's check", async () => {
   const { host, session } = await linkedByUser()
   await host.turn(session, todo("create", { todos: [{ content: "Side", verify: "make" }] }), FINISH)

@@ -11,7 +11,7 @@ import type { Draft } from "../list/draft.ts"
 import { applyEdit } from "../list/edit.ts"
 import type { Items, List } from "../list/item.ts"
 import { completedEarly } from "../list/progress.ts"
-import { isOpen } from "../list/readiness.ts"
+import { isOpen, isOwed } from "../list/readiness.ts"
 import { isMostOf, keepUserChecks, leftOut, pairByText } from "../list/replace.ts"
 import { same } from "../list/same.ts"
 import { findItem } from "../list/target.ts"
@@ -111,7 +111,7 @@ function keepsUserChecks(edit: Request): boolean {
 /** The old list is kept for `resume` if the edit ends a link, is a resume, or drops most open items. */
 function deservesSettingAside(before: List, after: List, edit: Request, dropped: Items): boolean {
   if (before.file !== undefined && before.file === after.file) return false
-  if (edit.action === "resume" || before.file !== undefined) return before.items.some(isOpen)
+  if (edit.action === "resume" || before.file !== undefined) return before.items.some(isOwed)
   return isMostOf(before, dropped)
 }
 

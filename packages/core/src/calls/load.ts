@@ -1,8 +1,11 @@
 // A model's call that brings a whole other list, by linking a file or by resuming one.
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { editList } from "../edit/edit-list.ts"
 import { type Consent, locate } from "../files/access.ts"
-import { readToLink, readToResume } from "../files/linked-files.ts"
+import { readToLink, readToResume, withFileEdits } from "../files/linked-files.ts"
 import { Host } from "../host/host.ts"
+import type { CallPlace } from "../host/turn.ts"
 import { Refusal } from "../input/refusal.ts"
 import type { Load, Request } from "../input/repair.ts"
 import { currentList } from "../journal/lists.ts"
@@ -10,6 +13,8 @@ import { syncIfInDoubt } from "../journal/timeline.ts"
 import { isClaimed } from "../list/checks.ts"
 import type { List } from "../list/item.ts"
 import { isOwed } from "../list/readiness.ts"
+import { pairByText } from "../list/replace.ts"
+import { restate } from "../list/restate.ts"
 import { hasItem, listsChosen } from "../plans/choose.ts"
 import { readResumable, readSetAside, returnsByItself } from "../plans/shelf.ts"
 import { cannotChoose, planIsWaiting } from "../text/plans.ts"
@@ -39,6 +44,32 @@ export const prepareLoad = Effect.fnUntraced(
   (work, _, { action }) =>
     Effect.catchTag(work, "Refusal", ({ message }) => Effect.fail(new Refusal({ message: refused(message, action) }))),
 )
+
+/**
+ * After a side task, a model often goes back to a plan by writing it out again. That resumes the plan, so that the call's
+ * ticks reach its file and are held to its checks.
+ */
+export const resumeIfRestated = Effect.fnUntraced(function* (call: CallPlace, edit: Request) {
+  if (edit.action !== "write" && edit.action !== "create") return
+  const journal = yield* syncIfInDoubt(call.session)
+  const current = yield* currentList(journal)
+  if (current.file !== undefined) return
+  // A text that the side list has too is no sign of the plan.
+  const repeated = pairByText(current.items, edit.drafts)
+  const fresh = edit.drafts.filter((draft) => !repeated.has(draft))
+  const plan = (yield* readSetAside(journal)).find(
+    ({ list, setAsideBy }) => setAsideBy === "model" && restate(list, fresh, true) && restate(list, edit.drafts, true),
+  )
+  if (!plan) return
+  const list = yield* withFileEdits(call.session, plan.list)
+  const editor = { author: "model", call, anchor: { message: call.message }, consent: "no" } as const
+  yield* editList(call.session, editor, (side, { concurrentEdits }) => {
+    // The side list's open items go on in the plan if the call repeats them, but their checks would not.
+    const kept = new Set(pairByText(side.items, edit.drafts).values())
+    const setsAside = side.items.some((item) => isOwed(item) && (!kept.has(item) || item.verify !== undefined))
+    return Result.succeed(concurrentEdits ? { list: side } : { list, loaded: plan.list, setsAside })
+  })
+})
 
 /** For the result of a call that finishes a side list, or leaves it only its checks to wait for. */
 export const nameWaitingPlan = Effect.fnUntraced(function* (session: string, before: List, after: List) {

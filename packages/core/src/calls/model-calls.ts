@@ -20,7 +20,7 @@ import { remarks } from "../text/results.ts"
 import { skippedLines } from "../text/skipped.ts"
 import { ToolName } from "../text/tools.ts"
 import { describeCall, evaluateCall } from "./evaluate.ts"
-import { meaningOf, nameWaitingPlan, prepareLoad } from "./load.ts"
+import { meaningOf, nameWaitingPlan, prepareLoad, resumeIfRestated } from "./load.ts"
 
 export interface Call extends CallPlace {
   readonly tool: ToolName
@@ -58,6 +58,7 @@ export const applyCall = Effect.fn("applyCall")(
     const [state, { lastStep }] = [yield* stateOf(session), yield* turnOf(session)]
     const { edit: said, ...repaired } = yield* Effect.fromResult(repair(call.tool, call.input))
     const edit = yield* meaningOf(session, said)
+    yield* resumeIfRestated(call, edit)
     const load = isLoad(edit) ? yield* prepareLoad(session, edit, consent?.read ?? "ask") : undefined
     const last = { edit, count: state.last && same(state.last.edit, edit) ? state.last.count + 1 : 1 }
     const facts = {
