@@ -93,10 +93,10 @@ test("the edit tool's own tick is taken back, and one that the user makes at the
 })
 
 test("a box that the model ticks and signs after its check has passed is one verified item", async () => {
-  const { host, session, read } = await linked()
+  const { host, session, read } = await linked(PLAN, { git: true })
   await host.turn(session, running("make dough"), editing("plan.md", "[ ] Mix", "[x] Mix (a1b2c3d)"))
   expect(await host.items(session)).toMatchObject([{ number: 0, content: "Mix (a1b2c3d)", verified: true }, {}, {}])
-  expect(read()).toStartWith("- [x] Mix (a1b2c3d)")
+  expect([read(), host.faults]).toEqual([expect.stringMatching(/^- \[x\] Mix \(a1b2c3d\)/), []])
 })
 
 const SIDE_TASK = [writing(list("in_progress: Side")), todo("check", { index: 0 })]

@@ -69,9 +69,10 @@ export function editList<Proposed extends Transition>(
 ): Task<Edited<Proposed>, Refusal | PermissionNeeded | Fault> {
   const edit = Effect.gen(function* () {
     const { author } = editor
-    const { journal, list: before, anchor, append } = yield* bringUpToDate(session, editor)
+    const { journal, unfollowed, list: before, anchor, append } = yield* bringUpToDate(session, editor)
     const passing = author === "check" ? yield* standingPasses(session, journal, before) : NO_PASSES
     const evidence = { passing, finalCheck: finalCheckOf((yield* Host).options, journal) }
+    if (!editor.undone) yield* announceDoubt(unfollowed, before, evidence)
     const concurrentEdits = author === "model" ? yield* readOutsideEdits(unreportedEdits(journal)) : undefined
     const proposed = yield* Effect.fromResult(change(before, { journal, evidence, concurrentEdits }))
 
@@ -114,15 +115,13 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
   if (records) yield* append(records, "plugin", records.anchor)
   const anchor = editor.anchor ?? records?.anchor ?? current?.anchor
 
+  const unfollowed = list
   const followed = editor.author === "plugin" ? list : yield* withFileEdits(session, list)
   // The host puts files back for a staged undo, and again for a redo, so that is no edit to record.
   if (undone) list = followed
-  else if (followed !== list) {
-    const before = list
+  else if (followed !== list)
     yield* append({ list: followed }, changesBetween(list.items, followed.items).length > 0 ? "file" : "plugin", anchor)
-    yield* announceDoubt(before, followed)
-  }
-  return { journal: withoutUndone(whole, undone), list, anchor, append }
+  return { journal: withoutUndone(whole, undone), unfollowed, list, anchor, append }
 })
 
 /** The model's ticks are first taken for claims, which shows whether any pass has to be looked at. */

@@ -2,8 +2,9 @@
 import * as Effect from "effect/Effect"
 import { Host } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
+import { closeClaims, type Evidence } from "../list/checks.ts"
 import type { List } from "../list/item.ts"
-import { newlyUnaccepted } from "../list/unaccepted.ts"
+import { newlyUnaccepted, withoutSettled } from "../list/unaccepted.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import { doubtedEdit, fileOutOfReach } from "../text/files.ts"
 
@@ -28,7 +29,10 @@ export const takeUntoldProblem = Effect.fnUntraced(function* (session: string, {
   return last.text
 })
 
-export const announceDoubt = Effect.fnUntraced(function* (before: List, after: List) {
-  const items = newlyUnaccepted(before, after)
+/** A claim that the evidence closes leaves the user nothing to accept. */
+export const announceDoubt = Effect.fnUntraced(function* (before: List, after: List, evidence?: Evidence) {
+  if (before === after) return
+  const left = evidence ? closeClaims(after.items, evidence).map(withoutSettled) : after.items
+  const items = newlyUnaccepted(before, { ...after, items: left })
   if (items.length > 0) (yield* Host).notify(doubtedEdit(after.file ?? "", items))
 })
