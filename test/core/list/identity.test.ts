@@ -29,3 +29,8 @@ test.each([
 test("a box that comes back is itself again, and not the one with its text that has just left", () => {
   expect(pairPlaces(places("# B, Test"), places("# A, Test"), places("# A, Test"))).toEqual([1])
 })
+
+test("an item that was stored with only its nearest heading keeps its box when that is read in other words", () => {
+  const [stored, read] = [places("## Parcel, Pack Files: box.ts"), places("# Plan, ## Parcel, Pack")]
+  expect(pairPlaces(stored, read)).toEqual([0])
+})

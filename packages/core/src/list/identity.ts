@@ -60,6 +60,11 @@ const textOf = ({ content }: Place): string => content
 const sectionOf = ({ headings }: Place): string => headings.join("\n")
 const addressOf = (place: Place): string => `${sectionOf(place)}\0${place.under ?? ""}\0${place.content}`
 
+/** Earlier releases stored only an item's nearest heading. */
+function isInSection(box: Place, { headings }: Place): boolean {
+  return same(headings.length === 1 ? box.headings.slice(-1) : box.headings, headings)
+}
+
 /** Repeated ones are paired in order, if there are as many as there were. */
 function byKey(keyOf: (place: Place) => string): Pairing {
   return (old, boxes) => {
@@ -75,13 +80,13 @@ const inPlace: Pairing = (old, boxes) => {
   const pairs = zip(old, boxes)
   const fits = ([box, place]: readonly [Place, Place]): boolean =>
     box.content === place.content ||
-    (sectionOf(box) === sectionOf(place) && (isAlike(place, box) || (pairs.length === 1 && place.isOpen && box.isOpen)))
+    (isInSection(box, place) && (isAlike(place, box) || (pairs.length === 1 && place.isOpen && box.isOpen)))
   return pairs.every(fits) ? pairs : []
 }
 
 /** Boxes beside it came or went as well, so only its words can tell. */
 const reworded: Pairing = (old, boxes) =>
-  pairUnambiguous(old, boxes, (place, box) => sectionOf(box) === sectionOf(place) && saysTheSame(place, box))
+  pairUnambiguous(old, boxes, (place, box) => isInSection(box, place) && saysTheSame(place, box))
 
 function zip(old: ReadonlyArray<Place>, boxes: ReadonlyArray<Place>): ReadonlyArray<readonly [Place, Place]> {
   return old.length === boxes.length ? boxes.map((box, at) => [box, old[at] as Place]) : []
