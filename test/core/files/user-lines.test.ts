@@ -63,6 +63,19 @@ test.each([
     "- [ ] Pack\n  - Verify: `make b` passes with no warnings\n",
   ],
   [
+    "a check before other words in backticks",
+    "- [ ] Pack\n  - Verify: `make a` and `make b` print `ok` and leave `out` alone\n",
+    edit("verify", { command: "make c" }),
+    "- [ ] Pack\n  - Verify: `make c` print `ok` and leave `out` alone\n",
+  ],
+  [
+    "a heading's check",
+    "## [ ] Pack\nGently.\n",
+    edit("verify", { command: "make" }),
+    "## [ ] Pack\nGently.\n- verify: `make`\n",
+  ],
+  ["an item with the text of its neighbour", "- [ ] Test\n", add("Test"), "- [ ] Test\n- [ ] Test\n"],
+  [
     "the cancellation of a title",
     "- [ ] **T1: Pack**\n  Gently.\n",
     edit("mark", { status: "cancelled" }),
@@ -85,6 +98,38 @@ test.each([
   await host.edit(session, { action: "undo" })
   // A wording comes back on one line.
   expect(read()).toBe(after ? before : before.replace("\n  it", " it"))
+})
+
+test.each([
+  ["Verify: `make a` shows a title\n  - on a phone too", "", "Expect: `make a` shows a title\n  - on a phone too"],
+  ["- Verify: `make a` shows a title", "make", "- verify: `make`\n  - Expect: `make a` shows a title"],
+  ["Verify:\n  - `make a` is green", "b", "- verify: `b`\n  Expect:\n  - `make a` is green"],
+  ["Verify:\n  ```\n  a # needs gas\n  ```", "", "Expect:\n  ```\n  a # needs gas\n  ```"],
+])("the author's words in %j outlast their check", async (before, command, after) => {
+  const { host, act, read } = await linked(`- [ ] Pack\n  ${before}\n`)
+  const { list } = await act(edit("verify", { command }))
+  expect([read(), list[0].verify ?? "", host.faults]).toEqual([`- [ ] Pack\n  ${after}\n`, command, []])
+})
+
+test("a new item does not part numbered sub-steps from their parent", async () => {
+  const { act, read } = await linked("- [ ] 2. Pack\n- [ ] 2.1 Fold\n- [ ] 2.2 Tape\n")
+  await act(add("Weigh", 1))
+  expect(read()).toBe("- [ ] 2. Pack\n- [ ] 2.1 Fold\n- [ ] 2.2 Tape\n- [ ] Weigh\n")
+})
+
+test("taking an item out again leaves a note that was typed under it since", async () => {
+  const { host, session, act, read } = await linked("- [ ] Pack\n")
+  await act(add("Post"))
+  host.files.write("plan.md", `${read()}  - note: mine\n`)
+  await host.edit(session, { action: "undo" })
+  expect(read()).toBe("- [ ] Pack\n  - note: mine\n")
+})
+
+test("a text that is too long to show whole is not replaced by its beginning", async () => {
+  const text = `- [ ] Pack ${"and more ".repeat(300)}at last\n`
+  const { host, session, act, read } = await linked(text)
+  await act(edit("reword", { content: (await host.items(session))[0].content.replace("Pack", "Wrap") }))
+  expect([read(), host.faults]).toEqual([text, [expect.stringContaining("was not written")]])
 })
 
 test("a colleague's session learns of a block, and the tick ends it", async () => {

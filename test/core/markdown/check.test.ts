@@ -51,6 +51,7 @@ test("a block that sets up its shell is one command", () => {
 test.each([
   "Verify: `state.txt` mentions the colour",
   "Verify: `a.txt` and `b.txt` exist",
+  "Verify: `GET /users` answers 200",
   "verify: sh t.sh",
   "Verify: the page says `Hello world`",
   "Verify:",
@@ -59,6 +60,10 @@ test.each([
   block("sh", "python <<EOF", "print(1)", "EOF"),
 ])("%j is no check, and is reported", (lines) => {
   expect(read(lines)).toEqual(["2: checkWithoutCommand"])
+})
+
+test.each(["Verify with `make a`", "- Verify - `make a`", "**Verify** `make a`"])("%j is reported", (line) => {
+  expect(read(`\n${line}`)).toEqual(["3: checkWithoutBox"])
 })
 
 test("a second command that is not joined to the first is reported", () => {

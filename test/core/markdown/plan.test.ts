@@ -108,6 +108,11 @@ test.each([
   expect(explainFile("plan.md", Result.merge(readPlan(source)))).toContain(cause)
 })
 
+test("tasks in the front matter are reported where the file has boxes too", () => {
+  const { skipped } = Result.getOrThrow(readPlan("---\ntodos:\n  - id: pack\n---\n- [x] Buy tape"))
+  expect(skipped).toEqual([{ line: 2, reason: "boxHidden" }])
+})
+
 test("an example of a conflict is none", () => {
   expect(summary("- [ ] a\n\n```\n<<<<<<< HEAD\n=======\n>>>>>>> side\n```")).toEqual(["[ ] a"])
 })

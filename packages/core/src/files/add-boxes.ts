@@ -35,7 +35,9 @@ export function addBoxes(lines: SourceLines, pairs: ReadonlyMap<FileItem, Item>,
     const isSibling = (other: Item): boolean => spots.has(other.number) && parentOf(other) === parent
     const above = items.slice(0, position).findLast(isSibling) ?? (parent ? undefined : items.findLast(isSibling))
     const [sibling, outer] = [spots.get(above?.number), spots.get(parent?.number)]
-    const family = above ? [above, ...descendants(items, above)] : [parent]
+    // Sub-steps that are only numbered as such would lose their parent to a box between them.
+    const head = above && sibling?.prefix === outer?.prefix ? parent : above
+    const family = head ? [head, ...descendants(items, head)] : [parent]
     const lastLine = Math.max(...family.map((other) => spots.get(other?.number)?.lastLine ?? 0))
     const prefix =
       sibling?.prefix.replace(/\d+/, (digits) => `${Number(digits) + 1}`) ?? lines.below(outer?.prefix ?? "")

@@ -1,9 +1,10 @@
 // What an item's tick, and the user's changes to it, become in its box and the lines under it.
 import { checksOfItem, definedOf, withFields } from "../list/fields.ts"
 import type { FileItem } from "../list/file-item.ts"
-import type { Item } from "../list/item.ts"
+import { type Item, MAX_CHARACTERS } from "../list/item.ts"
 import { oneLine } from "../list/plain.ts"
 import { hasUnwrittenTick, markOf } from "../list/unwritten.ts"
+import { asDetail, withCommands } from "../markdown/change-check.ts"
 import { readMarked, writeMarked } from "../markdown/marker.ts"
 import type { SourceLines, Splice } from "../markdown/splices.ts"
 import { tickOf } from "../markdown/tick.ts"
@@ -16,9 +17,6 @@ export interface BoxEdit {
   /** Its item, with nothing left to write. */
   readonly item?: Item
 }
-
-/** The groups are what stands before a line's commands, and after them. */
-const INLINE_CHECK = /^([^`]*:[*_ ]*)`.*`([^`]*)$/
 
 export function changeBox(lines: SourceLines, box: FileItem, item: Item): BoxEdit {
   const { unwritten = {} } = item
@@ -52,7 +50,9 @@ function newText(
   const marked = readMarked(own)
   // A heading's label may stand before its box.
   const label = old.slice(0, Math.max(0, old.length - marked.text.length))
-  const text = content === old ? marked.text : content.slice(content.startsWith(label) ? label.length : 0)
+  // A text that we cut was not seen whole, so it is not replaced, and reading back refuses the change.
+  const stays = content === old || old.length >= MAX_CHARACTERS
+  const text = stays ? marked.text : content.slice(content.startsWith(label) ? label.length : 0)
   return { start, end, text: writeMarked({ ...marked, text, ...mark }, own.includes(" escaped -->")) }
 }
 
@@ -67,19 +67,23 @@ function newReason(lines: SourceLines, box: FileItem, old?: string, reason?: str
   return splices
 }
 
-/** A new command takes the old one's place, and the words around it stay. A fenced block gives way to a line of ours. */
+/** New commands take the old ones' place in their line, or else get lines of ours. The author's own words always stay. */
 function newChecks(lines: SourceLines, box: FileItem, checks: ReadonlyArray<string>): ReadonlyArray<Splice> {
   const [first, ...others] = box.checkLines
-  const ours = `${lines.below(lines.prefixOf(box))}verify: `
-  const [isInline, start = ours, end = ""] = INLINE_CHECK.exec(lines.text(first ?? 0)) ?? []
-  const texts = checks.map((command) => start + codeSpan(command) + end)
-  if (first === undefined) return [lines.insertAfter(endOfDetails(lines, box), texts)]
-  const replaced = others.filter((line) => !isInline || lines.text(line).includes("`"))
-  return [lines.replace(first, texts), ...replaced.map((line) => lines.replace(line, []))]
+  const ours = checks.map((command) => `${lines.below(lines.prefixOf(box))}verify: ${codeSpan(command)}`)
+  if (first === undefined) return [lines.insertAfter(endOfDetails(lines, box), ours)]
+  const leftOf = (line: number): Array<string> => (box.remarkLines.includes(line) ? [asDetail(lines.text(line))] : [])
+  const inPlace = withCommands(lines.text(first), box.checks, checks)
+  return [
+    lines.replace(first, inPlace ? [inPlace] : [...ours, ...leftOf(first)]),
+    ...others.map((line) => lines.replace(line, leftOf(line))),
+  ]
 }
 
-/** Prose that follows a box ends its list, so a line under the box goes before that. */
-function endOfDetails(lines: SourceLines, { line, lastLine, textEnd }: FileItem): number {
+/** Prose that follows a bullet ends its list, so a line under that bullet goes before it. */
+function endOfDetails(lines: SourceLines, box: FileItem): number {
+  const { line, lastLine, textEnd } = box
+  if (lines.prefixOf(box).includes("#")) return lastLine
   let last = line
   for (let next = line + 1; next <= lastLine; next++) {
     if (lines.text(next).trim() === "") continue

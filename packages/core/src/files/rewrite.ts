@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import type { FileItem } from "../list/file-item.ts"
 import type { Item, List } from "../list/item.ts"
-import { pairBoxes, withGone } from "../list/linked.ts"
+import { pairBoxes } from "../list/linked.ts"
 import { same } from "../list/same.ts"
 import { hasUnwrittenTick } from "../list/unwritten.ts"
 import type { FileProblem } from "../markdown/limits.ts"
@@ -28,25 +28,30 @@ export function rewrite({ source, items: boxes }: Checklist, list: List): Result
     return [item && (item.unwritten || hasUnwrittenTick(item)) ? changeBox(lines, box, item) : { splices: [], box }]
   })
   edits.push(...addBoxes(lines, pairs, list.items))
-  const splices = [...edits.flatMap((edit) => edit.splices), ...removed.flatMap((box) => removeBox(lines, box))]
+  const splices = [
+    ...edits.flatMap((edit) => edit.splices),
+    ...removed.flatMap((box) => removeBox(lines, box, pairs.get(box))),
+  ]
   const text = applySplices(source, splices)
 
   const meant = edits.map(({ box }) => box).sort((a, b) => a.line - b.line)
   const essence = ({ content, ticked, checks }: BoxEdit["box"]): unknown => [content, ticked, checks]
   const written = new Map<number | undefined, Item | undefined>(edits.map(({ item }) => [item?.number, item]))
-  const items = list.items.map((item) => written.get(item.number) ?? item)
+  const items = list.items.flatMap((item) => (item.unwritten?.removed ? [] : (written.get(item.number) ?? item)))
   return Result.flatMap(readPlan(text), (plan) =>
     same(plan.items.map(essence), meant.map(essence))
       ? Result.succeed({
           checklist: { ...plan, source: text, bytes: Buffer.from(text) },
-          list: withGone({ ...list, items }, list.gone?.filter((item) => !item.unwritten?.removed) ?? []),
+          list: { ...list, items },
         })
       : Result.fail({ kind: "misread" }),
   )
 }
 
-/** Only a box that we have just added is removed, with the empty line that we put before it. */
-function removeBox(lines: SourceLines, { line, lastLine, checkLines, noteLines }: FileItem): ReadonlyArray<Splice> {
+/** Only what we added is removed: the box, its checks and its note, and the empty line that we put before it. */
+function removeBox(lines: SourceLines, box: FileItem, item: Item | undefined): ReadonlyArray<Splice> {
+  const { line, lastLine, checkLines, noteLines } = box
   const blank = lines.text(line - 1) === "" && lines.text(lastLine + 1) === "" ? [line - 1] : []
-  return [...blank, line, ...checkLines, ...noteLines].map((number) => lines.replace(number, []))
+  const note = box.note === item?.note ? noteLines : []
+  return [...blank, line, ...checkLines, ...note].map((number) => lines.replace(number, []))
 }

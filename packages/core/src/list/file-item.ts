@@ -27,6 +27,8 @@ export interface FileItem {
   /** The lines that its checks and its note are written on. */
   readonly checkLines: ReadonlyArray<number>
   readonly noteLines: ReadonlyArray<number>
+  /** The lines of those checks that say more than their commands. */
+  readonly remarkLines: ReadonlyArray<number>
   /** What stands between the brackets, or "" for "[]", and its index in the source. */
   readonly mark: string
   readonly offset: number

@@ -2,7 +2,7 @@
 // written, so a write that cannot be made now is made later, also after a restart.
 import { checksOfItem, definedOf, withFields } from "./fields.ts"
 import type { Item, List, Status } from "./item.ts"
-import { boxTextOf, isInFile, withGone } from "./linked.ts"
+import { boxTextOf, isInFile } from "./linked.ts"
 import { same } from "./same.ts"
 import { byNumber } from "./tree.ts"
 import { withUnaccepted } from "./unaccepted.ts"
@@ -11,9 +11,8 @@ export function hasUnwrittenTick({ ticked, status, unaccepted }: Item): boolean 
   return ticked !== undefined && ticked !== (status === "completed") && !unaccepted?.ticked && !unaccepted?.missing
 }
 
-export function hasUnwritten({ items, gone = [] }: List): boolean {
-  const isDue = (item: Item): boolean => hasUnwrittenTick(item) || (!!item.unwritten && !item.unaccepted?.missing)
-  return items.some(isDue) || gone.some((item) => item.unwritten?.removed)
+export function hasUnwritten({ items }: List): boolean {
+  return items.some((item) => hasUnwrittenTick(item) || (!!item.unwritten && !item.unaccepted?.missing))
 }
 
 /** The status that stands beside a box. The others are told by its tick, or concern only the session. */
@@ -31,18 +30,18 @@ export function withUserChanges(before: List, after: List): List {
     const isAdded = item.number >= before.nextNumber || (isInFile(item) && !item.unaccepted)
     return isAdded ? withFields(item, { ticked: undefined, unwritten: { added: true } }) : item
   })
-  // Only the undo of an addition takes a box's item away.
-  const removed = before.items
-    .filter((item) => isInFile(item) && !item.unaccepted?.missing && !byNumber(items).has(item.number))
-    .map((item) => withFields(item, { unwritten: { removed: true } }))
-  return withGone({ ...after, items }, [...(after.gone ?? []), ...removed])
+  // Only the undo of an addition takes a box's item away. It keeps its place until the box has gone too.
+  for (const [position, item] of before.items.entries())
+    if (isInFile(item) && !item.unaccepted?.missing && !byNumber(after.items).has(item.number))
+      items.splice(position, 0, withFields(item, { unwritten: { removed: true } }))
+  return { ...after, items }
 }
 
 /** The list once the user's changes cannot be written: a rewording is taken back, and the rest stays in the session. */
 export function withoutUserChanges(list: List): List {
   const withdrawn = (item: Item): Item =>
     withFields(item, { content: item.unwritten?.oldText ?? item.content, unwritten: undefined })
-  return withGone({ ...list, items: list.items.map(withdrawn) }, list.gone?.map(withdrawn) ?? [])
+  return { ...list, items: list.items.map(withdrawn) }
 }
 
 function withChanges(old: Item, item: Item): Item {

@@ -3,7 +3,7 @@ import { matchFence } from "./fence.ts"
 import type { Line } from "./lines.ts"
 import { paragraphAt } from "./paragraph.ts"
 import { readPrefix } from "./prefix.ts"
-import { commandsIn, PROMPT } from "./shell-block.ts"
+import { COMMENT, commandsIn, PROMPT } from "./shell-block.ts"
 
 export interface WrittenCheck {
   readonly commands: ReadonlyArray<string>
@@ -15,18 +15,20 @@ export interface WrittenCheck {
 
 const NAME = String.raw`verif(?:y|ication)(?: commands?| with| by| using| \([^()]{1,40}\))?[*_]{0,3}\s?[:：][*_]{0,3}`
 const CHECK = new RegExp(String.raw`^(?:\p{Extended_Pictographic}\ufe0f?\s*)?[*_]{0,3}${NAME}`, "iu")
-const MISPLACED_CHECK = new RegExp(`(?:${NAME}|\\*verif(?:y|ication)\\*\\*[\\s–—-]{0,3})\\s*\`|<verify>`, "i")
+const NAME_WITHOUT_COLON = String.raw`verif(?:y|ication)(?:\*\*[\s–—-]{0,3}| [–—-]| with| using| by running)`
+const MISPLACED_CHECK = new RegExp(`(?:${NAME}|${NAME_WITHOUT_COLON})\\s*\`|<verify>`, "i")
 const SPAN = /^(`+)(?!`)(.*?[^`])\1(?!`)/
 const BEFORE_SPANS = /^(?:run\b:?\s*)?[*_]*/i
 const BETWEEN_SPANS = /^[*_]*(?:\s+(?:passes|succeeds))?(?:[\s,;+&]|and\b|then\b)+[*_]*(?=`)/i
 const ASIDE = /\([^()]*\)|<!--[^<]*-->/g
+const HTTP_REQUEST = /^(?:GET|POST|PUT|PATCH|DELETE) (?:\/|https?:)/
 const WORD = /[\p{L}\p{N}]/u
 
 export function looksLikeCheck(content: string): boolean {
   return CHECK.test(content)
 }
 
-/** Such as "Bake, verify: `make`", a bold "Verify" with no colon, or GSD's <verify> tag. */
+/** Such as "Bake, verify: `make`", "Verify with `make`", or GSD's <verify> tag. */
 export function holdsCheck(text: string): boolean {
   return MISPLACED_CHECK.test(text)
 }
@@ -46,8 +48,8 @@ export function readCheck(lines: ReadonlyArray<Line>, start: number, content: st
   return { ...below, length: next - start + below.length }
 }
 
-/** One word in backticks that goes on as a sentence is the name of a thing, and no command. */
-function readSpans(text: string): Omit<WrittenCheck, "length"> {
+/** One word in backticks that goes on as a sentence is the name of a thing, and no command. Nor is `GET /users`. */
+export function readSpans(text: string): Omit<WrittenCheck, "length"> {
   const spans: Array<string> = []
   let rest = text.replace(BEFORE_SPANS, "")
   for (let span = SPAN.exec(rest); span; span = SPAN.exec(rest)) {
@@ -56,7 +58,8 @@ function readSpans(text: string): Omit<WrittenCheck, "length"> {
   }
   const isSentence = WORD.test(rest.replace(ASIDE, ""))
   const last = spans.findLastIndex((span) => !isSentence || /\s/.test(span))
-  return { commands: spans.slice(0, last + 1).filter(Boolean), remark: WORD.test(rest) ? rest : "" }
+  const commands = spans.some((span) => HTTP_REQUEST.test(span)) ? [] : spans.slice(0, last + 1).filter(Boolean)
+  return { commands, remark: WORD.test(rest) ? rest : "" }
 }
 
 /** The lines that are indented alike and each begin with a command. */
@@ -78,8 +81,10 @@ function readBlock(lines: ReadonlyArray<Line>, start: number): WrittenCheck | un
   if (!fence) return undefined
   const rows: Array<string> = []
   for (let at = start + 1; lines[at]?.role === "code"; at++) {
-    if (matchFence(contentAt(at)))
-      return { commands: commandsIn(fence.language, rows), remark: "", length: rows.length + 2 }
+    if (matchFence(contentAt(at))) {
+      const remark = rows.filter((row) => COMMENT.test(row)).join(" ")
+      return { commands: commandsIn(fence.language, rows), remark, length: rows.length + 2 }
+    }
     rows.push(contentAt(at))
   }
   return undefined

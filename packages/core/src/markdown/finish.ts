@@ -46,6 +46,7 @@ export function finishItems(drafts: ReadonlyArray<Draft>): ReadonlyArray<FileIte
       ),
       checkLines,
       noteLines,
+      remarkLines: [...new Set(checkLines).intersection(new Set(numbersOf(details)))],
       mark: box.mark,
       offset: line.offset + box.column,
       textStart: line.offset + box.textColumn,

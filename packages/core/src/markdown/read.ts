@@ -118,6 +118,7 @@ function whySkipped({ text, role }: Line): Skipped["reason"] | undefined {
   const isCode = role === "code" || role === "fence" || role === "indented"
   if (isCode) return looksLikeBox(text, true) ? "boxInCode" : holdsCheck(text) ? "checkInCode" : undefined
   const isHidden = role === "hidden" || role === "frontMatter"
+  if (role === "frontMatter" && text.trimEnd() === "todos:") return "boxHidden"
   if (looksLikeBox(text, false)) return isHidden ? "boxHidden" : "boxOutsideList"
   return holdsCheck(text) ? "checkWithoutBox" : undefined
 }

@@ -2,7 +2,7 @@
 
 const SHELL = /^(?:|(?:ba|z|fi)?sh|shell|console|terminal|powershell|pwsh|cmd)$/i
 export const PROMPT = /^\$\s+/
-const COMMENT = /^#.*|\s#\s[^"'#]*$/
+export const COMMENT = /^#.*|\s#\s[^"'#]*$/
 const LINE_GOES_ON = / ?\\\n|(?<=&&|\|)\n/g
 const SCRIPT_SYNTAX = /<<|[{(]$|^(?:then|do|fi|done|esac|[})"'])(?:[\s;]|$)/
 const CHANGES_SHELL = /^(?:(?:cd|pushd|export|unset|set|source|\.)\s|\w+=(?:\S*$|["'$]))/
