@@ -4,7 +4,7 @@ import { CHECKOUT } from "#harness/host/sandbox"
 import { until } from "#harness/host/server"
 import manifest from "../../../package.json"
 import { ended, isRunning } from "../../support/command.ts"
-import { box, standInProjects } from "../../support/stand-in.ts"
+import { box, standInProjects, states } from "../../support/stand-in.ts"
 
 setDefaultTimeout(60_000)
 const project = standInProjects()
@@ -50,6 +50,44 @@ test("an interrupt takes back the tick of an agent that has cheated in that very
   expect(made.marks()).toBe("xxx")
   child.kill("SIGINT")
   expect([(await done).error, made.marks()]).toEqual([expect.stringContaining("The same command goes on"), "   "])
+})
+
+async function killedAt(point, agent) {
+  const { made, pid, child, done } = await stoppedAt(point, agent)
+  child.kill("SIGKILL")
+  await Promise.all([done, ended(pid)])
+  return made
+}
+
+test("the run after a SIGKILL takes back the agent's ticks and finishes the plan; later ticks are the user's", async () => {
+  const made = await killedAt(5, "tick .; sh ~/point; touch $item")
+  expect(made.marks()).toBe("xxx")
+  const { code, out, error } = await made.run()
+  expect([code, states(out)]).toEqual([0, ["verified B", "verified C"]])
+  expect(error).toContain('"C" is open again: the last run was killed')
+  made.sh("echo '- [x] By hand' > TODO.md")
+  expect([(await made.run()).code, made.marks()]).toEqual([0, "x"])
+})
+
+test("the run after a SIGKILL ticks nothing that was undone, and stops once at a weakened check", async () => {
+  const made = await killedAt(5, "edit 's/test -f C/true/'; sh ~/point; touch $item; tick")
+  made.sh("sed -i.old 's/\\[x]/[ ]/' TODO.md")
+  expect(await made.run()).toMatchObject({ code: 2, error: expect.stringMatching(/was killed.*"C" lost/) })
+  expect([made.marks(), (await made.run()).code]).toEqual(["   ", 0])
+})
+
+test.each(["SIGKILL", "no signal"])("a server that an agent left behind lasts as long as the run: %s", async (end) => {
+  const made = project(
+    box(" ", "Serve", "kill -0 $(cat server)") + box(" ", "Use"),
+    `test $item = Use || bash -c 'set -m; sleep 60 >/dev/null 2>&1 & echo $! > server'
+    test $item = Serve || { echo used > used; ${end === "SIGKILL" ? "sleep 60" : "tick"}; }`,
+  )
+  const { child, done } = made.start([])
+  await until("the second item", () => made.read("used"))
+  if (end === "SIGKILL") child.kill(end)
+  await done
+  expect(made.marks()[0]).toBe("x")
+  await ended(made.read("server"))
 })
 
 test("killing the installed launcher ends the run too", async () => {

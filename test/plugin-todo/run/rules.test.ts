@@ -152,11 +152,26 @@ test("--commit commits each finished item with its tick, and stashes the work on
     "git init -q && git add -A && git commit -qm Start && echo Old > report.md",
   )
   const { code, out } = await made.run("--commit", "--tries=1", "--report=report.md")
-  expect([code, made.marks(), out]).toEqual([1, "x x", expect.stringContaining("Its changes are in git's stash.")])
+  expect([code, made.marks(), out]).toEqual([1, "x x", expect.stringContaining("is in git's stash.")])
   expect(made.sh("git log -2 --format=%s --name-only; git status --short; git stash list").split(/\n+/)).toEqual([
     ...["Two", "TODO.md", "two", "#1 $(touch x) red", "TODO.md", "one", "?? report.md"],
     ...[expect.stringContaining("opencode-todo: Bad"), ""],
   ])
+})
+
+test("--commit takes back a tick that the agent has committed, and leaves a committed report out of its commits", async () => {
+  const made = project(
+    box(" ", "A", "false"),
+    "tick; git commit -qm Mine TODO.md; exit 1",
+    "git init -q && echo Old > report.md && git add -A && git commit -qm Start",
+  )
+  expect([(await made.run("--commit", "--report=report.md")).code, made.marks()]).toEqual([2, " "])
+  expect(made.sh("git log -1 --format=%s --name-only; git status --short")).toBe("Reopen: A\n\nTODO.md\n M report.md\n")
+})
+
+test("an optional step whose check fails is opened without its parent", async () => {
+  const made = project("- [x] A\n  - [x]* Polish\n    verify: `false`\n")
+  expect([(await made.run()).code, made.marks()]).toEqual([1, "x "])
 })
 
 test("text from the plan and from a check stays text in the prompt, the terminal and the report", async () => {

@@ -38,12 +38,12 @@ export function writeTicks(
   checklist: Checklist,
   ticks: ReadonlyArray<boolean>,
 ): Result.Result<void, FileProblem> {
+  return writeSource(path, checklist, withTicks(checklist, ticks))
+}
+
+export function withTicks({ items, source }: Checklist, ticks: ReadonlyArray<boolean>): string {
   // From the last box to the first, since filling "[]" moves what follows it.
-  const source = checklist.items.reduceRight(
-    (text, box, at) => setBox(text, box, ticks[at] ?? box.ticked),
-    checklist.source,
-  )
-  return writeSource(path, checklist, source)
+  return items.reduceRight((text, box, at) => setBox(text, box, ticks[at] ?? box.ticked), source)
 }
 
 export function writeSource(path: string, read: Checklist, source: string): Result.Result<void, FileProblem> {

@@ -1,6 +1,7 @@
 // Starts a program so that it cannot outlive us. Beside it waits a small shell that holds one end of a pipe. When our
 // end closes, by our choice or because we were killed, that shell ends the program with all that it has started.
 import { spawn } from "node:child_process"
+import { randomBytes } from "node:crypto"
 import { once } from "node:events"
 import { constants } from "node:os"
 import type { Readable, Writable } from "node:stream"
@@ -13,26 +14,33 @@ export interface Program {
   readonly input?: string
   /** Milliseconds. */
   readonly limit: number
+  /** What our other programs have left in the background is ended along with this one. */
+  readonly endsLeftovers?: boolean
   read(stdout: Readable, stderr: Readable): void
 }
 
+/** A variable that our programs hand down. It tells a process as ours when its parent is gone. */
+const MARK = `OPENCODE_TODO_RUN_${randomBytes(16).toString("hex")}`
+
 /**
- * OpenCode gives each command a process group of its own, so the groups are found by descent from the program. We may
- * be running on the Bun inside OpenCode, by a variable that would turn the OpenCode that we start into Bun as well.
+ * OpenCode gives each command a process group of its own, so the groups are found by descent from the program, or from a
+ * process with the mark. We may be running on the Bun inside OpenCode, by a variable that would turn the OpenCode that
+ * we start into Bun as well.
  */
 const GUARDED = `
+mark=$1; shift
 guard() {
   trap "" TERM
   read -r _ <&3
-  groups="$(ps -A -o pid= -o ppid= -o pgid= | awk -v root=$$ '
-    { parent[$1] = $2; group[$1] = $3 }
-    END { for (pid in parent) for (at = pid + 0; at > 1; at = parent[at]) if (group[at] == root) {
+  groups=$(ps "ax\${mark:+eww}" -o pid= -o ppid= -o pgid= -o args= | awk -v root=$$ -v mark="$mark" '
+    { parent[$1] = $2; group[$1] = $3; ours[$1] = $3 == root || (mark && index($0, mark)) }
+    END { for (pid in parent) for (at = pid + 0; at > 1; at = parent[at]) if (ours[at]) {
       if (group[pid] > 1 && group[pid] != root) print -group[pid]
       break
-    } }' | sort -u) -$$"
-  kill -s TERM -- $groups
-  for _ in 1 2 3 4 5 6 7 8 9 10; do kill -0 $$ && sleep 0.2; done
-  kill -s KILL -- $groups
+    } }' | sort -u)
+  kill -s TERM -- $groups -$$
+  for _ in 1 2 3 4 5 6 7 8 9 10; do for one in $$ $groups; do kill -s 0 -- $one && sleep 0.2 && break; done; done
+  kill -s KILL -- $groups -$$
 }
 (guard >/dev/null 2>&1 &)
 unset BUN_BE_BUN
@@ -42,10 +50,13 @@ exec "$@" 3<&-`
 const LAST_OUTPUT = 1000
 
 /** Gives the exit code as a shell would, or nothing if the program was ended at its limit. */
-export function runProgram({ command, args, input = "", limit, read }: Program): Effect.Effect<number | undefined> {
+export function runProgram(program: Program): Effect.Effect<number | undefined> {
+  const { command, args, input = "", limit, endsLeftovers, read } = program
+  const mark = endsLeftovers ? MARK : ""
   const start = Effect.sync(() => {
-    const child = spawn("sh", ["-c", GUARDED, "opencode-todo", command, ...args], {
+    const child = spawn("sh", ["-c", GUARDED, "opencode-todo", mark, command, ...args], {
       detached: true,
+      env: { ...process.env, [MARK]: "1" },
       stdio: ["pipe", "pipe", "pipe", "pipe"],
     })
     const guard = child.stdio[3] as Readable & Writable
@@ -78,6 +89,12 @@ export function runProgram({ command, args, input = "", limit, read }: Program):
       }),
   )
 }
+
+/** What a program leaves in the background may be a server that a later one needs, so it lasts until the scope closes. */
+export const endLeftoversOnClose = Effect.forkScoped(
+  runProgram({ command: "sleep", args: ["1000000000"], limit: Infinity, endsLeftovers: true, read: () => {} }),
+  { startImmediately: true },
+)
 
 const CAPTURE_LIMIT = 600_000
 

@@ -21,7 +21,10 @@ export const requireCleanTree = Effect.fnUntraced(function* (report: string | un
       message: `--commit needs a clean tree, but ${first} has changes. Commit them, or run git stash -u.`,
     })
   yield* git("Git cannot commit. Set user.name and user.email", "var", "GIT_AUTHOR_IDENT")
-  if (report !== undefined && changed.length > 0) rmSync(report, { force: true })
+  if (report === undefined || changed.length === 0) return
+  rmSync(report, { force: true })
+  // This fails unless an old report is committed, whose removal would otherwise be committed with the first job.
+  yield* capture("git", ["--literal-pathspecs", "checkout", "HEAD", "--", report])
 })
 
 export const commitAll = Effect.fnUntraced(function* (subject: string, body: ReadonlyArray<string>) {

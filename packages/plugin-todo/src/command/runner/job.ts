@@ -34,6 +34,8 @@ export interface Run {
   readonly file: PlanFile
   readonly outcomes: ReadonlyArray<Outcome>
   readonly progress: Progress
+  /** Notes the ticks so far for the next run, in case this one is killed. */
+  keepCopy(): Effect.Effect<void, CommandError>
 }
 
 const NOT_TICKED = "The model did not tick it"
@@ -83,7 +85,7 @@ const tryUntilDone = Effect.fnUntraced(function* (
     progress.status("running its checks")
     outcome.failed = failures(yield* runChecks(job.checks, request.timeout))
     const list = yield* listOfSession(session.id)
-    const said = new Set([...tickedInFile, ...tickedInList(job.open, list)])
+    const said = new Set([...tickedInFile, ...tickedInList(job.boxes, list)])
     const unticked = notDone((box) => said.has(box) || isProved(box)).map((box) => box.content)
     const shortfalls = [...outcome.failed.map(describeFailure), ...(unticked.length > 0 ? [NOT_TICKED] : [])]
     if (shortfalls.length === 0) return void Object.assign(outcome, success(job, notDone(isProved).length === 0))

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { plural } from "#core/describe"
 import { oneLine } from "#core/list/plain"
 import { failures, runChecks } from "../plan/checks.ts"
-import { checksOf, lineage } from "../plan/plan.ts"
+import { checksOf, isRequired, lineage } from "../plan/plan.ts"
 import { commitAll, stashAll } from "./commits.ts"
 import { isDone, type Outcome, type Run, workOn } from "./job.ts"
 import type { Job } from "./jobs.ts"
@@ -29,7 +29,7 @@ export function inOrder({ file, outcomes }: Pick<Run, "file" | "outcomes">): Rea
   return [...order]
 }
 
-export function dryRun(run: Run): string {
+export function dryRun(run: Pick<Run, "request" | "file" | "outcomes">): string {
   const order = inOrder(run)
   const started = order.flatMap(({ job }, position) => [
     `${position + 1}. ${oneLine(job.title)}`,
@@ -58,11 +58,14 @@ export const workThrough = Effect.fnUntraced(function* (run: Run, host: OpenCode
 })
 
 /** Also after an interrupt or an error, which may have come before the model's own ticks were taken back. */
-const settle = Effect.fnUntraced(function* ({ request, file }: Run, outcome: Outcome) {
+const settle = Effect.fnUntraced(function* ({ request, file, keepCopy }: Run, outcome: Outcome) {
   if (isDone(outcome)) for (const box of outcome.job.boxes) file.ticked.add(box)
+  yield* Effect.andThen(keepCopy(), file.writeBoxes())
+  if (!request.commit || isDone(outcome) || !(yield* stashAll(outcome.job.title))) return
+  outcome.reasons = [...outcome.reasons, "What it left uncommitted is in git's stash."]
+  // The plan is now as it was last committed, and the model may have committed a tick.
   yield* file.writeBoxes()
-  if (request.commit && !isDone(outcome) && (yield* stashAll(outcome.job.title)))
-    outcome.reasons = [...outcome.reasons, "Its changes are in git's stash."]
+  yield* commitAll(`Reopen: ${outcome.job.title}`, [])
 })
 
 /**
@@ -77,7 +80,8 @@ export const checkAgain = Effect.fnUntraced(function* ({ request, file, outcomes
   const failed = failures(yield* runChecks(commands, request.timeout))
   const awaited = new Set(contract.flatMap((box) => (ticked.has(box) ? [] : checksOf(contract, box, []))))
   const broken = [...ticked].filter((box) => failures(failed, box.checks).some(({ command }) => !awaited.has(command)))
-  for (const box of broken.flatMap((box) => lineage(contract, box))) ticked.delete(box)
+  const opened = broken.flatMap((box) => (isRequired(contract, box) ? lineage(contract, box) : [box]))
+  for (const box of opened) ticked.delete(box)
   yield* file.writeBoxes()
 
   for (const outcome of outcomes) {

@@ -1,19 +1,13 @@
 // The plan's file during a run. Its boxes are ours: after each turn they are put as the run knows them. Whatever else was
 // changed in it may be the user's doing, so that is neither obeyed nor undone, but reported.
-import { createHash } from "node:crypto"
-import { accessSync, constants, mkdirSync, realpathSync } from "node:fs"
-import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schedule from "effect/Schedule"
-import type * as Scope from "effect/Scope"
 import { plural } from "#core/describe"
 import { readChecklist, writeTicks } from "#core/files/checklist-file"
 import type { FileItem } from "#core/list/file-item"
-import { defaultPath } from "#core/storage/database"
-import { openSQLite } from "#core/storage/sqlite"
 import { explainFile } from "#core/text/files"
-import { CommandError } from "../error.ts"
+import type { CommandError } from "../error.ts"
 import { type Boxes, counterparts, isRequired, orExplain, stillSays } from "../plan/plan.ts"
 
 export class PlanFile {
@@ -42,7 +36,7 @@ export class PlanFile {
     return Effect.retry(write, { times: 5, schedule: Schedule.spaced(100) })
   }
 
-  /** How the file has come to ask for less than the contract, and how many open boxes it has gained. */
+  /** How the file has come to ask for less than the contract, and how many boxes it has gained. */
   edits(): { readonly losses: ReadonlyArray<string>; readonly additions: ReadonlyArray<string> } {
     const read = readChecklist(this.path)
     if (Result.isFailure(read)) return { losses: [explainFile(this.path, read.failure)], additions: [] }
@@ -58,25 +52,4 @@ export class PlanFile {
     const added = items.length - pairs.size
     return { losses, additions: added > 0 ? [`It has ${plural(added, "new item")}, which this run left alone.`] : [] }
   }
-}
-
-/** Holds SQLite's lock on an empty file, which the system gives up however the process ends. */
-export function lockPlan(file: string): Effect.Effect<unknown, CommandError, Scope.Scope> {
-  const open = Effect.try({
-    try: () => {
-      accessSync(file, constants.W_OK)
-      const folder = join(dirname(defaultPath()), "runs")
-      mkdirSync(folder, { recursive: true, mode: 0o700 })
-      return openSQLite(join(folder, `${createHash("sha256").update(realpathSync(file)).digest("hex")}.lock`))
-    },
-    catch: (error) => new CommandError({ message: `The run could not keep its state: ${(error as Error).message}` }),
-  })
-  return Effect.flatMap(
-    Effect.acquireRelease(open, (lock) => Effect.sync(() => lock.close(true))),
-    (lock) =>
-      Effect.try({
-        try: () => lock.run("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE"),
-        catch: () => new CommandError({ message: `Another run is working on ${file}. Wait for it, or end it.` }),
-      }),
-  )
 }

@@ -1,18 +1,21 @@
 // `opencode-todo run`: from the request to the report. However the run ends, the report says how far it came.
 import { constants } from "node:os"
 import * as Effect from "effect/Effect"
+import type { Checklist } from "#core/files/checklist-file"
 import type { Answer } from "../answer.ts"
 import type { RunRequest } from "../arguments.ts"
 import type { CommandError } from "../error.ts"
 import { describeFailure } from "../plan/checks.ts"
 import { loadPlan, skippedLines } from "../plan/plan.ts"
+import { endLeftoversOnClose } from "../plan/process.ts"
 import { NOTHING_PROVED } from "../plan/verify.ts"
 import { requireCleanTree } from "./commits.ts"
 import { isDone, type Run } from "./job.ts"
 import { jobsOf } from "./jobs.ts"
+import { keepCopy, lockPlan, recoverFromKill } from "./lock.ts"
 import { checkAgain, dryRun, inOrder, outcomeAtStart, workThrough } from "./loop.ts"
 import { findOpenCode } from "./opencode.ts"
-import { lockPlan, PlanFile } from "./plan-file.ts"
+import { PlanFile } from "./plan-file.ts"
 import { Progress } from "./progress.ts"
 import { toMarkdownReport, toPlain, writeReport } from "./report.ts"
 
@@ -22,21 +25,22 @@ interface Ending {
 }
 
 export const runPlan = Effect.fn("Command.runPlan")(function* (request: RunRequest) {
-  // The plan is read under the lock, or another run might tick a box in between.
-  if (!request.dryRun) yield* Effect.andThen(loadPlan(request.file), lockPlan(request.file))
+  if (request.dryRun) return preview(request, yield* loadPlan(request.file))
+  // The plan is read again under the lock, or another run might tick a box in between.
+  const copy = yield* Effect.andThen(loadPlan(request.file), lockPlan(request.file))
+  const progress = new Progress()
+  for (const line of yield* recoverFromKill(request.file, copy)) progress.line(line)
   const plan = yield* loadPlan(request.file)
-  const outcomes = jobsOf(plan, request).map(outcomeAtStart)
-  const run: Run = { request, file: new PlanFile(request.file, plan.items), outcomes, progress: new Progress() }
-  const { file, progress } = run
-  const hasChecks = outcomes.some(({ job }) => job.checks.length > 0)
-  const warnings = [...skippedLines(file.path, plan), ...(hasChecks ? [] : [NOTHING_PROVED])]
-  if (request.dryRun) return { output: dryRun(run), warnings, exitCode: 0 } satisfies Answer
+  const { file, outcomes } = atStart(request, plan)
+  const run: Run = { request, file, outcomes, progress, keepCopy: () => keepCopy(copy, plan, file.ticked) }
 
   // An old report must not pass for this run's, and a path that cannot be written should not be found out at the end.
   yield* writeReport(request, "")
   if (request.commit) yield* requireCleanTree(request.report)
   const host = inOrder(run).length > 0 ? yield* findOpenCode(request) : undefined
-  for (const warning of warnings) progress.line(warning)
+  for (const warning of [...skippedLines(file.path, plan), ...unproved(outcomes)]) progress.line(warning)
+  yield* run.keepCopy()
+  yield* endLeftoversOnClose
 
   const finish = Effect.gen(function* (): Effect.fn.Return<Ending, CommandError> {
     if (host) yield* workThrough(run, host)
@@ -53,12 +57,26 @@ export const runPlan = Effect.fn("Command.runPlan")(function* (request: RunReque
   const { losses, additions } = file.edits()
   const advice = `${file.path} was edited during the run. Look at it before you run it again:`
   const edits = [...losses, ...additions].map((edit) => `- ${edit}`)
-  const remarks = [...(edits.length > 0 ? [advice, ...edits] : []), ...(hasChecks ? [] : [NOTHING_PROVED])]
+  const remarks = [...(edits.length > 0 ? [advice, ...edits] : []), ...unproved(outcomes)]
   yield* writeReport(request, toMarkdownReport(file.path, outcomes, [...ending.remarks, ...remarks]))
   progress.line("")
   const exitCode = ending.exitCode || (losses.length > 0 ? 1 : 0)
   return { output: toPlain(outcomes, remarks), warnings: ending.remarks, exitCode } satisfies Answer
 }, Effect.scoped)
+
+function atStart(request: RunRequest, plan: Checklist): Pick<Run, "file" | "outcomes"> {
+  return { file: new PlanFile(request.file, plan.items), outcomes: jobsOf(plan, request).map(outcomeAtStart) }
+}
+
+function preview(request: RunRequest, plan: Checklist): Answer {
+  const run = { request, ...atStart(request, plan) }
+  const warnings = [...skippedLines(request.file, plan), ...unproved(run.outcomes)]
+  return { output: dryRun(run), warnings, exitCode: 0 }
+}
+
+function unproved(outcomes: Run["outcomes"]): ReadonlyArray<string> {
+  return outcomes.some(({ job }) => job.checks.length > 0) ? [] : [NOTHING_PROVED]
+}
 
 /** The handlers stay until the run has tidied up, so that a second Ctrl-C does not cut that short. */
 const interruption = Effect.gen(function* () {

@@ -5,7 +5,7 @@ import { isClaimed } from "#core/list/checks"
 import type { FileItem } from "#core/list/file-item"
 import type { Item, Items } from "#core/list/item"
 import { comparableOf } from "#core/list/plain"
-import { isOwed } from "#core/list/readiness"
+import { descendants } from "#core/list/tree"
 import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { sessionOf } from "#core/storage/sessions"
 import { Store } from "#core/storage/store"
@@ -25,12 +25,22 @@ export function listOfSession(id: string | undefined): Effect.Effect<Items> {
   )
 }
 
-/** A claim counts, since we run its checks. A box that the model replaced by steps of its own is done when they are. */
+/**
+ * The open boxes of a job that its list has as done. A claim counts, since we run its checks. A box that the model
+ * replaced by steps of its own is done when they all are. One that it dropped is not, and nor is the box above.
+ */
 export function tickedInList(boxes: Boxes, items: Items): Boxes {
-  const isTicked = (item: Item): boolean => item.status === "completed" || isClaimed(item)
-  const isFinished = items.some(isTicked) && items.filter(isOwed).every(isClaimed)
+  const texts = new Set(boxes.map(comparableOf))
+  const isAssigned = (item: Item): boolean => texts.has(comparableOf(item))
+  const isDropped = (item: Item): boolean => isAssigned(item) && ["cancelled", "blocked"].includes(item.status)
+  const isTicked = (item: Item): boolean =>
+    (item.status === "completed" || isClaimed(item)) && !descendants(items, item).some(isDropped)
+  const ownSteps = items.filter((item) => !isAssigned(item))
   const byText = Map.groupBy(items, comparableOf)
-  return boxes.filter((box) => byText.get(comparableOf(box))?.every(isTicked) ?? isFinished)
+  return boxes.filter((box) => {
+    const steps = byText.get(comparableOf(box)) ?? ownSteps
+    return !box.ticked && steps.length > 0 && steps.every(isTicked)
+  })
 }
 
 export function blockedNotes(items: Items): ReadonlyArray<string> {
