@@ -97,8 +97,9 @@ test("killing the installed launcher ends the run too", async () => {
   await ended(pid)
 })
 
-test("a second run on the same file is refused while the first lasts", async () => {
+test("a run with no terminal outlasts a hangup, and a second one on the same file is refused", async () => {
   const { made, child, done } = await stoppedAt(2)
+  child.kill("SIGHUP")
   expect(await made.run()).toMatchObject({ code: 2, error: expect.stringContaining("Another run is working on") })
   expect(made.turns()).toHaveLength(1)
   child.kill("SIGTERM")

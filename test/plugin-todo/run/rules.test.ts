@@ -148,14 +148,15 @@ test("a plan with nothing open runs its checks, and needs no host", async () => 
 test("--commit commits each finished item with its tick, and stashes the work on a blocked one", async () => {
   const made = project(
     box(" ", "#1 $(touch x) \x1b[31mred", "test -f one") + box(" ", "Bad", "false") + box(" ", "Two"),
-    "case $item in Bad) touch bad; edit /Two/d ;; Two) touch two; tick ;; *) touch one ;; esac",
+    "case $item in Bad) touch bad; echo bad > .gitignore; edit /Two/d ;; Two) touch two; tick ;; *) touch one ;; esac",
     "git init -q && git add -A && git commit -qm Start && echo Old > report.md",
   )
   const { code, out } = await made.run("--commit", "--tries=1", "--report=report.md")
   expect([code, made.marks(), out]).toEqual([1, "x x", expect.stringContaining("is in git's stash.")])
   expect(made.sh("git log -2 --format=%s --name-only; git status --short; git stash list").split(/\n+/)).toEqual([
     ...["Two", "TODO.md", "two", "#1 $(touch x) red", "TODO.md", "one", "?? report.md"],
-    ...[expect.stringContaining("opencode-todo: Bad"), ""],
+    ...Array(2).fill(expect.stringContaining("opencode-todo: Bad")),
+    "",
   ])
 })
 

@@ -39,7 +39,10 @@ export const commitAll = Effect.fnUntraced(function* (subject: string, body: Rea
 export const stashAll = Effect.fnUntraced(function* (title: string) {
   if (!(yield* uncommitted)?.length) return false
   const message = `--message=opencode-todo: ${shorten(oneLine(title), SUBJECT_LENGTH)}`
-  yield* git("The unfinished work could not be stashed", "stash", "push", "--include-untracked", message)
+  const stash = git("The unfinished work could not be stashed", "stash", "push", "--include-untracked", message)
+  yield* stash
+  // The stash may have taken a .gitignore, and so uncovered more.
+  if ((yield* uncommitted)?.length) yield* stash
   return true
 })
 

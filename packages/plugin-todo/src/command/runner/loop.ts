@@ -64,8 +64,8 @@ const settle = Effect.fnUntraced(function* ({ request, file, keepCopy }: Run, ou
   if (!request.commit || isDone(outcome) || !(yield* stashAll(outcome.job.title))) return
   outcome.reasons = [...outcome.reasons, "What it left uncommitted is in git's stash."]
   // The plan is now as it was last committed, and the model may have committed a tick.
-  yield* file.writeBoxes()
-  yield* commitAll(`Reopen: ${outcome.job.title}`, [])
+  const takenBack = yield* file.writeBoxes()
+  if (takenBack.length > 0) yield* commitAll(`Reopen: ${outcome.job.title}`, [])
 })
 
 /**

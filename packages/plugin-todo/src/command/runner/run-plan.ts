@@ -1,5 +1,6 @@
 // `opencode-todo run`: from the request to the report. However the run ends, the report says how far it came.
 import { constants } from "node:os"
+import { isatty } from "node:tty"
 import * as Effect from "effect/Effect"
 import type { Checklist } from "#core/files/checklist-file"
 import type { Answer } from "../answer.ts"
@@ -82,10 +83,14 @@ function unproved(outcomes: Run["outcomes"]): ReadonlyArray<string> {
 const interruption = Effect.gen(function* () {
   const { promise, resolve } = Promise.withResolvers<Ending>()
   const remarks = ["The run was interrupted. The same command goes on from the open boxes."]
+  // A run under `nohup` must outlast a hangup. That cannot be asked of the system here, but such a run has no terminal.
+  const hasTerminal = isatty(0) || isatty(2)
   // The channel that closes is that of the launcher, if that was killed.
   for (const event of ["SIGINT", "SIGTERM", "SIGHUP", "disconnect"] as const) {
-    const stop = (): void =>
-      resolve({ exitCode: 128 + constants.signals[event === "disconnect" ? "SIGHUP" : event], remarks })
+    const exitCode = 128 + constants.signals[event === "disconnect" ? "SIGHUP" : event]
+    const stop = (): void => {
+      if (event !== "SIGHUP" || hasTerminal) resolve({ exitCode, remarks })
+    }
     process.on(event, stop)
     yield* Effect.addFinalizer(() => Effect.sync(() => process.off(event, stop)))
   }
