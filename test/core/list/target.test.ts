@@ -27,6 +27,8 @@ test.each([
   [{ index: 1.2 }, "1.2 Tape", KIRO],
   [{ index: "#2" }, "#2 Label", HASHES],
   [{ item: "3" }, "**Step 3: Weigh**", STEPS],
+  [{ item: 3 }, "**Step 3: Weigh**", STEPS],
+  [{ item: ["3", "4"] }, "**Step 3: Weigh**", STEPS],
   [{ item: "step 3" }, "**Step 3: Weigh**", STEPS],
   [{ item: "Step 3: Weigh" }, "**Step 3: Weigh**", STEPS],
   [{ item: "Task 1" }, "Task 1: Pack", boxes("Task 10: Post", "Task 1: Pack")],

@@ -15,7 +15,7 @@ const NUMBERS = /^[\s,[\]"'#.\d]+$/
 export function targetsOf({ index, id, label, items, names }: Fields, name?: unknown): ReadonlyArray<Target> {
   const byIndex = targets(index, names.index ?? "index", "number")
   const byID = targets(id, names.id ?? "id", "id")
-  const byLabel = targets(label, names.label ?? "item", "number")
+  const byLabel = targets(label, names.label ?? "item", "label")
   const named = text(name, "content")
   const ways = [byID, byIndex, byLabel, named === undefined ? [] : [{ text: named }]].filter((way) => way.length > 0)
   if (ways.some((way) => way.length > 1)) return ways.find((way) => way.length > 1) ?? []
@@ -35,15 +35,15 @@ function loneText(list: unknown): string | undefined {
   return Array.isArray(list) && list.length === 1 && Predicate.isString(list[0]) ? list[0] : undefined
 }
 
-/** One value or several. With `id` first, a value is looked up among the model's ids before it is taken as a number. */
-export function targets(given: unknown, field: string, first: "id" | "number"): ReadonlyArray<Target> {
+/** One value or several. `first` says what a plain number is looked up as first: the model's id, a box's label or our number. */
+export function targets(given: unknown, field: string, first: "id" | "label" | "number"): ReadonlyArray<Target> {
   const parts = split(given)
   if (parts.length > MAX_ITEMS) refuse(refusals.tooMany(parts.length))
   return parts.map((part) => {
     const number = Predicate.isString(part) && NUMBER.test(part) ? Number(part.replace("#", "")) : part
     const label = Predicate.isObjectOrArray(part) ? "" : String(part).trim()
     if (Predicate.isNumber(number) && first === "id") return { number, id: label.replace("#", ""), label }
-    if (Predicate.isNumber(number)) return NOT_PLAIN.test(label) ? { number, label } : { number }
+    if (Predicate.isNumber(number)) return first === "label" || NOT_PLAIN.test(label) ? { number, label } : { number }
     const name = (Predicate.isString(part) && text(part, field)) || refuse(refusals.index(field, given))
     return first === "id" ? { id: name, label: name } : { text: name }
   })
