@@ -3,12 +3,20 @@ import * as fc from "fast-check"
 import { EMPTY } from "#core/list/item"
 import { isOpen, nextItem } from "#core/list/readiness"
 import { ancestors, descendants, inTreeOrder } from "#core/list/tree"
-import { after, lines, list, listOf, outcome, pending, todo, writing } from "../../support/lists.ts"
+import { after, lines, linkedTo, list, listOf, outcome, pending, todo, writing } from "../../support/lists.ts"
 
 const shown = (before, ...calls) => lines(after(before, ...calls).items)
 const numbers = ({ items }) => items.map(({ number, content }) => `${number}${content}`).join(" ")
 const ABC = listOf("in_progress: a", "pending: b", "pending: c")
 const FAMILY = listOf("pending: a", "  in_progress: a1", "  pending: a2", "pending: b")
+
+test("starting a sub-step that its file has open leaves the parent's box ticked", () => {
+  const plan = linkedTo("- [x] a\n  - [ ] a1\n")
+  expect(shown(plan, todo("update", { index: 1, status: "in_progress" }))).toEqual([
+    "completed: a",
+    "  in_progress: a1",
+  ])
+})
 
 test("create, add and check start the first pending item when nothing is in progress", () => {
   expect(shown(EMPTY, todo("create", { todos: list("blocked: a", "pending: b", "pending: c") }))).toEqual([

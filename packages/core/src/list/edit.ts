@@ -7,7 +7,7 @@ import type { Item, Items, List, Status } from "./item.ts"
 import { keepsFileItems } from "./linked.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
-import { itemInCycle, waits } from "./readiness.ts"
+import { isOpen, itemInCycle, waits } from "./readiness.ts"
 import { completedFrom, createList, rewriteList } from "./replace.ts"
 import { restate } from "./restate.ts"
 import { findItem, findUnlessRemark, itemsWithText, type Target } from "./target.ts"
@@ -98,8 +98,10 @@ export function updateItems(before: Items, updates: ReadonlyArray<Update>): Resu
       const { target, status, content, note, after, verify } = repeatedText(before, update)
       let item = yield* findItem(items, target)
       if (content !== undefined) item = withContent(item, content)
+      const wasOpen = isOpen(item)
       if (status) item = withStatus(item, status)
-      if (status) marked.add(item.number)
+      // Starting or blocking a sub-step that was open anyway must not untick its parent's box.
+      if (status && !(wasOpen && isOpen(item))) marked.add(item.number)
       if (note !== undefined) item = withFields(item, { note: note || undefined })
       if (verify !== undefined && !item.verifyBy) item = withCheck(item, verify || undefined, undefined)
       if (after) item = withAfter(item, yield* findNumbers(items, after))
