@@ -2,7 +2,7 @@
 // resembles a box's counts only where the replacement as a whole is the plan.
 import type { Draft } from "./draft.ts"
 import type { Item, Items } from "./item.ts"
-import { itemsLabelled, labelOf } from "./label.ts"
+import { labelOf } from "./label.ts"
 import { hasSameWords, pairUnambiguous, saysTheSame, shareOwnWord } from "./likeness.ts"
 import { isInFile } from "./linked.ts"
 import { comparableOf } from "./plain.ts"
@@ -25,8 +25,7 @@ export function pairDrafts(items: Items, drafts: ReadonlyArray<Draft>): Pairs {
     return new Map([...pairs, ...pairUnambiguous(free, unpaired, fits)])
   }
   const byWords = extended(pairByText(items, drafts), hasSameWords)
-  const coded = new Map(drafts.map((draft) => [draft, byWords.has(draft) ? [] : boxesWithCode(boxes, draft)]))
-  const certain = extended(byWords, (box, draft) => coded.get(draft)?.includes(box) === true)
+  const certain = extended(byWords, byCode(boxes, drafts))
   const likely = extended(certain, saysTheSame)
   const named = [...likely.values()].filter((item) => item && isInFile(item)).length
   const isThePlan = named * 2 > drafts.length && named >= Math.min(2, boxes.filter(isOpen).length)
@@ -37,10 +36,15 @@ export function pairDrafts(items: Items, drafts: ReadonlyArray<Draft>): Pairs {
   )
 }
 
-/** The boxes whose label the draft begins with, if the file uses that kind of label more than once. */
-function boxesWithCode(boxes: Items, draft: Draft): Items {
-  const label = CODE.test(comparableOf(draft)) ? labelOf(draft.content) : undefined
-  return label ? itemsLabelled(boxes, label.number).filter((box) => labelOf(box.content)?.word === label.word) : []
+/** Whether a draft begins with a box's code, of a kind that the file uses more than once. */
+function byCode(boxes: Items, drafts: ReadonlyArray<Draft>): (box: Item, draft: Draft) => boolean {
+  const coded = [...boxes, ...drafts].filter((text) => CODE.test(comparableOf(text)))
+  const codes = new Map(coded.map((text) => [text, labelOf(text.content)]))
+  const kinds = Map.groupBy(boxes, (box) => codes.get(box)?.word)
+  return (box, draft) => {
+    const [own, sent] = [codes.get(box), codes.get(draft)]
+    return !!own && own.word === sent?.word && own.number === sent.number && kinds.get(own.word)?.length !== 1
+  }
 }
 
 /** As many drafts as `plan` has boxes, in its order: then a word that only one box has is enough to know it by. */

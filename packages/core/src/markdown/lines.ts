@@ -37,6 +37,11 @@ export function readLines(source: string): ReadonlyArray<Line> {
   return lines
 }
 
+/** Cursor keeps a plan's tasks in its front matter. */
+export function listsTodos({ text, role }: Line): boolean {
+  return role === "frontMatter" && /^todos:(?! *\[\])/.test(text)
+}
+
 function splitLines(source: string): ReadonlyArray<Line> {
   const start = source.startsWith("\ufeff") ? 1 : 0
   let offset = start

@@ -4,7 +4,7 @@ import type { FileItem } from "../list/file-item.ts"
 import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
 import { oneLine, shorten } from "../list/plain.ts"
 import { type FileProblem, MAX_LINES } from "./limits.ts"
-import { type Line, readLines } from "./lines.ts"
+import { listsTodos, readLines } from "./lines.ts"
 import { type Boxes, boxesIn } from "./read.ts"
 
 export type Plan = Boxes
@@ -21,11 +21,6 @@ export function readPlan(source: string): Result.Result<Plan, FileProblem> {
   if (items.length > 0) return Result.succeed({ items: items.map(withinLimits), skipped })
   if (lines.some(listsTodos)) return Result.fail({ kind: "todosInFrontMatter" })
   return Result.fail({ kind: "noBoxes", skipped: skipped.filter(({ reason }) => reason.startsWith("box")) })
-}
-
-/** Cursor keeps a plan's tasks there. */
-function listsTodos({ text, role }: Line): boolean {
-  return role === "frontMatter" && text.startsWith("todos:")
 }
 
 function withinLimits(item: FileItem): FileItem {

@@ -4,7 +4,7 @@ import { oneLine } from "../list/plain.ts"
 import { looksLikeBox, matchBox, matchHeadingBox } from "./box.ts"
 import { holdsCheck, holdsCommand, looksLikeCheck, readCheck } from "./check.ts"
 import { type Draft, finishItems } from "./finish.ts"
-import { type Line, readLines } from "./lines.ts"
+import { type Line, listsTodos, readLines } from "./lines.ts"
 import { readMarked } from "./marker.ts"
 import { Outline } from "./outline.ts"
 import { paragraphAt } from "./paragraph.ts"
@@ -114,11 +114,12 @@ function addDetails({ lines, outline, drafts }: Reading, { number }: Line, lengt
 }
 
 /** For a line that was not read as a box or a check. */
-function whySkipped({ text, role }: Line): Skipped["reason"] | undefined {
+function whySkipped(line: Line): Skipped["reason"] | undefined {
+  const { text, role } = line
+  if (listsTodos(line)) return "boxHidden"
   const isCode = role === "code" || role === "fence" || role === "indented"
   if (isCode) return looksLikeBox(text, true) ? "boxInCode" : holdsCheck(text) ? "checkInCode" : undefined
   const isHidden = role === "hidden" || role === "frontMatter"
-  if (role === "frontMatter" && text.trimEnd() === "todos:") return "boxHidden"
   if (looksLikeBox(text, false)) return isHidden ? "boxHidden" : "boxOutsideList"
   return holdsCheck(text) ? "checkWithoutBox" : undefined
 }
