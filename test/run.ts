@@ -3,11 +3,9 @@
 import { createInterface } from "node:readline"
 import { Readable } from "node:stream"
 
-/** Each test is in one lane, by the name that `onBothHosts` gives it. OpenCode 1 costs about twice as much as 2. */
+/** Each test is in one lane, by the name that `onBothHosts` gives it. No lane should be left to finish alone. */
 const LANES = [
-  ["-t", "^OpenCode 1: ", "--shard=1/2"],
-  ["-t", "^OpenCode 1: ", "--shard=2/2"],
-  ["-t", "^OpenCode 2: "],
+  ...[1, 2].flatMap((version) => [1, 2].map((half) => ["-t", `^OpenCode ${version}: `, `--shard=${half}/2`])),
   ["-t", "^(?!OpenCode [12]: )"],
 ]
 /** The timeout only ends a test that hangs. None should fail because the machine is busy. */

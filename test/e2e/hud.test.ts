@@ -149,7 +149,9 @@ onBothHosts("the checklist", (rig) => {
     await screen.shows("▾ 3 todos", /2 ◻ Update the tests(.*\n\s+↳ Update tests returned,| ↳) 1 left open/)
     await screen.loses("↳ Look around")
 
-    await rig.turn(session, [create({ content: "A side task", verify: "test -d ." }, "Another")])
+    // The line lasts until the next prompt, so the interface must have seen this one first.
+    const sidetrack = create({ content: "A side task", verify: "test -d ." }, "Another")
+    await rig.turn(session, [() => screen.shows("Something else.").then(() => sidetrack)], "Something else.")
     await screen.shows("0 ◼ A side task", "Set aside: Find the uses (3 of 3 open) · /todos to resume")
     await rig.turn(session, [check(0)])
     await screen.shows("0 ◈ A side task — claimed, needs test -d .")

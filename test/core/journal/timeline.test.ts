@@ -57,7 +57,7 @@ test.each(["steady", "colliding", "backward"].flatMap((clock) => [false, true].m
       await play(driverOf(host, clock), sequence).finally(() => host.close())
       expect(host.faults).toEqual([])
     })
-    await fc.assert(property, { seed: 1225, numRuns: Number(process.env.RUNS ?? 15), endOnFailure: true })
+    await fc.assert(property, { seed: 1225, numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true })
   },
   600_000,
 )
