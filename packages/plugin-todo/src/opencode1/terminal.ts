@@ -8,6 +8,7 @@ import { type Answer, ID, type Question, TOAST } from "../protocol.ts"
 import { type Envelope, seal, unseal } from "./channel.ts"
 
 const PATIENCE = 20_000
+const REPEAT_AFTER = 3000
 const OPEN = `${ID}.open`
 
 export function terminal(api: TuiPluginApi): Terminal {
@@ -27,10 +28,11 @@ export function terminal(api: TuiPluginApi): Terminal {
     setTimeout(reject, PATIENCE).unref()
     const send = (): void =>
       void api.client.tui.publish({ body: seal({ id, question }) }, { throwOnError: true }).catch(reject)
-    // An answer is lost if the event stream is not open yet. A question that changes nothing is then asked again.
-    const stopRepeating = api.event.on("server.connected", () => question.edit || question.exportTo || send())
+    // An answer can get lost, as when the event stream opens late, so a plain request for the list is repeated.
+    const isPlain = !question.edit && !question.exportTo && !question.find
+    const repeating = isPlain ? setInterval(send, REPEAT_AFTER).unref() : undefined
     send()
-    return promise.finally(stop).finally(stopRepeating)
+    return promise.finally(stop).finally(() => clearInterval(repeating))
   }
 
   const showDialog = (render: () => unknown, onClose?: () => void): void => {
