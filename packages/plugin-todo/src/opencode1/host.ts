@@ -55,7 +55,9 @@ export const listShown = Effect.fnUntraced(function* (client: Client, session: s
 })
 
 export function send(client: Client, envelope: Envelope): void {
-  quietly(client.tui.publish({ body: seal(envelope) }))
+  const publish = (): Promise<unknown> => client.tui.publish({ body: seal(envelope) })
+  // Under `serve` this is a real request, which fails if the host closes the idle connection at that moment.
+  quietly(publish().catch(publish))
 }
 
 /** A fork has no link to its origin, but copies its metadata. So each session marks its own, and a fork shows another's. */
