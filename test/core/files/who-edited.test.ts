@@ -62,6 +62,12 @@ test("the command and the model are shown what waits, and only what the user saw
   expect((await host.edit(session, { ...ACCEPT, was })).problem).toContain("changed meanwhile")
 })
 
+test("a formatter that the model runs leaves nothing to accept", async () => {
+  const { host, session, unaccepted } = await linked("* [ ] Mix  *well*\n")
+  await host.turn(session, writingFile("plan.md", "- [ ] Mix _well_\r\n"))
+  expect([await host.list(session), await unaccepted()]).toEqual([["in_progress: Mix _well_"], [undefined]])
+})
+
 test("putting the file back leaves nothing to accept, and no claim", async () => {
   const { host, session } = await linked()
   const before = await host.items(session)

@@ -3,6 +3,7 @@ import { checksOfItem, definedOf, withAfter, withChecks, withContent, withFields
 import type { FileItem } from "./file-item.ts"
 import type { Item } from "./item.ts"
 import { boxTextOf } from "./linked.ts"
+import { comparable } from "./plain.ts"
 import { same } from "./same.ts"
 import { withUnaccepted } from "./unaccepted.ts"
 
@@ -38,7 +39,7 @@ function followMark(item: Item, box: FileItem): Item {
 
 function followText(item: Item, { content }: FileItem, isDoubted: boolean): Item {
   if (content === boxTextOf(item)) return item
-  const waits = isDoubted && content !== item.content
+  const waits = isDoubted && comparable(content) !== comparable(item.content)
   const { oldText: _, ...unwritten } = item.unwritten ?? {}
   const followed = withFields(waits ? item : withContent(item, content), { unwritten: definedOf(unwritten) })
   return withUnaccepted(followed, { content: waits ? content : undefined })
