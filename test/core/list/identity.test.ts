@@ -8,6 +8,9 @@ const NEW = undefined
 
 test.each([
   ["moved", "Pack, Weigh, Post", "Post, Pack, Weigh", [2, 0, 1]],
+  ["moved and numbered anew", "1. Add a route, 2. Add a view", "1. Add a view, 2. Add a route", [1, 0]],
+  ["numbered anew below a new one", "T1 Pack, T2 Post", "T1 Weigh, T2 Pack, T3 Post", [NEW, 0, 1]],
+  ["numbered anew and repeated", "# A, 1. Go, 2. Test, # B, 1. Test", "# A, 1. Test, 2. Go, # B, 1. Test", [1, 0, 2]],
   ["reworded in place", "Pack, Weigh, Post", "Pack, Find its mass, Post", [0, 1, 2]],
   ["reworded and ticked", "Fix it, Post", "- [x] Fix it (a1b2c3d), Post", [0, 1]],
   ["reworded beside a new one", "Pack, Weigh it", "Pack, Label, Weigh it twice", [0, NEW, 1]],

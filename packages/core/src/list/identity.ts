@@ -1,7 +1,9 @@
 // Which box of a file is which, from one reading to the next. A box is known by its headings and its text, and else by
 // where it stands. Whatever is unclear stays unpaired: a new item costs less than a tick in the wrong box.
 import type { FileItem } from "./file-item.ts"
+import { withoutLabel } from "./label.ts"
 import { isAlike, pairUnambiguous, saysTheSame } from "./likeness.ts"
+import { comparableOf } from "./plain.ts"
 import { same } from "./same.ts"
 
 export interface Place {
@@ -42,7 +44,8 @@ export function pairPlaces(
   const addresses = new Set(earlier.map(addressOf))
   const returning = boxes.filter((box) => !addresses.has(addressOf(box)))
   pass(absent, returning, byAddress)
-  pass(onlyUnique(earlier, textOf), onlyUnique(boxes, textOf), byKey(textOf))
+  for (const keyOf of [textOf, unlabelledOf, unlabelledInSection])
+    pass(onlyUnique(earlier, keyOf), onlyUnique(boxes, keyOf), byKey(keyOf))
 
   // What is left has a repeated text or a new one, and is told apart by the box that it follows.
   const earlierRuns = runs(earlier, (place) => (taken.has(place) ? place : undefined))
@@ -58,6 +61,9 @@ type Pairing = (old: ReadonlyArray<Place>, boxes: ReadonlyArray<Place>) => Reado
 
 const textOf = ({ content }: Place): string => content
 const sectionOf = ({ headings }: Place): string => headings.join("\n")
+/** A box that is numbered anew is the same job, and the one that gets its number is another. */
+const unlabelledOf = (place: Place): string => withoutLabel(comparableOf(place)) || place.content
+const unlabelledInSection = (place: Place): string => `${sectionOf(place)}\0${unlabelledOf(place)}`
 const addressOf = (place: Place): string => `${sectionOf(place)}\0${place.under ?? ""}\0${place.content}`
 
 /** Earlier releases stored only an item's nearest heading. */
