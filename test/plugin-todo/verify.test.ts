@@ -70,6 +70,7 @@ test.each([
   ["made optional", "- [ ]* Post\n", /TODO.md:2: Post: not ticked/],
   ["hidden in a comment", `\n<!--\n${box(" ", "Post")}-->\n`, /removed or reworded/],
   ["reworded", box("x", "Plan to post"), /removed or reworded/],
+  ["turned into another word", box("x", "Postpone"), /removed or reworded/],
   ["ticked without its check", box("x", "Post"), /TODO.md:2: Post: `test -f posted` exits with 1/],
   ["ticked with a weaker check", box("x", "Post", "true"), /TODO.md:2: Post: `test -f posted` exits with 1/],
 ])("with --base, an item that was %s still counts", async (_, edited, line) => {
@@ -101,6 +102,12 @@ test("with --base, honest work passes: annotated, added to, or tidied away once 
       checks: [passed("test -f posted"), passed("true")],
     },
   ])
+})
+
+test("with --base, a finished item may be struck through, decorated, or added to and moved", async () => {
+  const { write, answer } = project(box(" ", "Pack it.") + box(" ", "Tape") + box(" ", "Post"), INIT)
+  write(`## Done\n${box("x", "Post (a1b2c3d)")}${box("x", "~~Tape~~")}${box("x", "✅ Pack it (twice).")}`)
+  expect((await answer("--base", "HEAD")).output).toStartWith("Finished: 3 of 3")
 })
 
 test("--dry-run prints the commands, and runs none", async () => {

@@ -57,5 +57,8 @@ export function counterparts(earlier: Boxes, present: Boxes): ReadonlyMap<FileIt
 
 /** Words may have been added at its end, as agents add a commit's id. Any other rewording may ask for less. */
 export function stillSays(box: FileItem | undefined, earlier: FileItem): box is FileItem {
-  return box !== undefined && comparableOf(box).startsWith(comparableOf(earlier))
+  return box !== undefined && wordsOf(box).startsWith(wordsOf(earlier))
 }
+
+/** Without what decorates a finished item, such as a strike through it or an emoji. */
+const wordsOf = (box: FileItem): string => ` ${comparableOf(box)} `.replace(/[^\p{L}\p{N}]+/gu, " ")

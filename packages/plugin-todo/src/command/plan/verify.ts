@@ -56,8 +56,12 @@ function demands(present: Boxes, base: Boxes, common: ReadonlyArray<string>): Re
   })
   const found = new Map(present.map((box) => [box, demandOf(present, box)]))
   const pairs = counterparts(base, present)
+  const unpaired = new Set(present).difference(new Set(pairs.values()))
   for (const old of base) {
-    const [box, before] = [pairs.get(old), demandOf(base, old)]
+    // A finished item may have been both added to and moved, as to a "Done" section.
+    const box = pairs.get(old) ?? unpaired.values().find((other) => stillSays(other, old))
+    if (box) unpaired.delete(box)
+    const before = demandOf(base, old)
     const now = stillSays(box, old) ? found.get(box) : undefined
     if (!box || !now) {
       found.set(old, before)
