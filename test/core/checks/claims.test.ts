@@ -118,23 +118,32 @@ test.each([
   expect((await played([...ticks, PASS])).states).toEqual(["completed", "verified"])
 })
 
-test.each(["tests pass", "all tests are green", "`npm test` passes", "Run the tests", "the build succeeds."])(
-  "%j as a check is kept as a note, and the model is told",
-  async (verify) => {
-    const steps = [todo("create", { todos: [{ content: "a", verify }, "b"] }), todo("update", { index: 1, verify })]
-    const { host, session, requests } = await played(steps)
-    for (const item of await host.items(session)) expect([item.note, item.verify]).toEqual([verify, undefined])
-    for (const { output } of requests.slice(0, 2)) expect(output).toContain("Kept as a note")
-  },
-)
+test.each([
+  "tests pass",
+  "all tests are green",
+  "`npm test` passes",
+  "Run the tests",
+  "the build succeeds.",
+  "no errors in console",
+  "check manually",
+])("%j as a check is kept as a note, and the model is told", async (verify) => {
+  const steps = [todo("create", { todos: [{ content: "a", verify }, "b"] }), todo("update", { index: 1, verify })]
+  const { host, session, requests } = await played(steps)
+  for (const item of await host.items(session)) expect([item.note, item.verify]).toEqual([verify, undefined])
+  for (const { output } of requests.slice(0, 2)) expect(output).toContain("Kept as a note")
+})
 
-test.each(["make test", "cargo test passes_filter", "pytest -k pass", "test -f the file", "`npm run green`"])(
-  "%j is taken for a command",
-  async (verify) => {
-    const { states } = await played([todo("create", { todos: [{ content: "a", verify }] }), CLAIM])
-    expect(states).toEqual(["claimed"])
-  },
-)
+test.each([
+  "make test",
+  "node test.js",
+  "cargo test passes_filter",
+  "pytest -k pass",
+  "test -f the file",
+  "`npm run green`",
+])("%j is taken for a command", async (verify) => {
+  const { states } = await played([todo("create", { todos: [{ content: "a", verify }] }), CLAIM])
+  expect(states).toEqual(["claimed"])
+})
 
 test("a claim outlasts a rewrite, and the model can remove its own check", async () => {
   expect((await played([PLAN, CLAIM, writing(list("pending: a", "pending: b")), PASS])).states[0]).toBe("verified")

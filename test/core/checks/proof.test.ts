@@ -52,6 +52,7 @@ const LINES = {
     "echo | cd sub && npm test",
     "make & npm test",
   ],
+  enclosed: ["git stash && npm test | tail && git stash pop", "mv a b; npm test && mv b a"],
   otherFolder: ["cd sub && npm test", "cd away && npm test", "cd $DIR && npm test", "cd sub; cd ..; npm test"],
   otherWords: ["npm test -- one", "CI=1 npm test", "echo npm test", "echo $(npm test)", "bash -c 'npm test'"],
   unparsed: ["npm test 'open", "npm test &&"],

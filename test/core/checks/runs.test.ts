@@ -1,5 +1,6 @@
 // Real commands in a real repository, under the simulated host.
 import { expect, test } from "bun:test"
+import { noteAnnounced } from "#plugin/edge/typed"
 import { list, todo, writing } from "../../support/lists.ts"
 import { COMMIT, INIT } from "../../support/repository.ts"
 import { alongside, editing, running, shell, simulatedHosts, WORK, writingFile } from "../../support/simulated.ts"
@@ -50,6 +51,7 @@ test.each([
   [shell(`${CHECK} 'open`), "could not be parsed"],
   [shell(`${CHECK} | grep FAIL`), "the line failed"],
   [shell(`${CHECK} && ${BREAK}`), 'files may have changed ("code")'],
+  [shell(`${BREAK}; git stash && ${CHECK} && git stash pop`), "put them back"],
   [running(CHECK, null), "did not run to its end"],
 ])("the very next request says why a run did not count, and what would: %#", async (run, why) => {
   const { state, told, firstToldAt } = await play(project(), [PLAN, run, WORK, CLAIM])
@@ -87,6 +89,38 @@ test("two calls that share an id get neither each other's exit code nor each oth
   await host.calls.commands.beforeShell("bash", env, ({ id }) => id === "0")
   await host.calls.commands.end(session.id, "0", inputs[1], { exit: 0 })
   expect([env, (await play(host, [], session)).state]).toEqual([{}, "claimed"])
+})
+
+test("what the model typed counts, unless the host announced two commands under its id", async () => {
+  const host = project()
+  const stateAfter = async (...announced) => {
+    const { session } = await play(host, [PLAN, CLAIM])
+    const [input, reply] = [{ command: "rewritten" }, session.messages.at(-1).id]
+    for (const command of announced) noteAnnounced(reply, "0", { command })
+    await host.calls.noteOther("0", { session: session.id, message: reply, tool: "shell", input })
+    await host.calls.commands.end(session.id, "0", input, { exit: 0 })
+    return (await play(host, [], session)).state
+  }
+  expect([await stateAfter(CHECK), await stateAfter("ls", CHECK)]).toEqual(["verified", "claimed"])
+})
+
+test("a check's comment need not be typed", async () => {
+  expect((await play(project(), [planWith(`${CHECK} # quick`), PASS, CLAIM])).state).toBe("verified")
+})
+
+test("a line that only mentions a check that has passed is not taken for its last run", async () => {
+  const steps = [PLAN, PASS, shell(`echo "${CHECK} passes"`), CLAIM]
+  expect(await play(project(), steps)).toMatchObject({ state: "verified", told: "" })
+})
+
+test.each([
+  [{ todos: [{ content: "a", verify: "cd sub && ls" }], verify: CHECK }],
+  [{ todos: `- [ ] a\n  - verify: \`cd sub && ls\`\n  - verify: \`${CHECK}\`` }],
+])("a check that is joined to another keeps its own folder: %j", async (plan) => {
+  const host = project({ files: { ...FILES, code: "broken" } })
+  const { session } = await play(host, [todo("create", plan)])
+  const [{ verify }] = await host.items(session)
+  expect((await play(host, [CLAIM, shell(verify)], session)).state).toBe("claimed")
 })
 
 test("a pass outlasts what the check wrote, a look at the work, an ignored file and a commit", async () => {

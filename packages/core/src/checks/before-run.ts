@@ -14,7 +14,7 @@ import { finalCheckOf } from "./claims.ts"
 import { takeFingerprint } from "./fingerprint.ts"
 import { checkoutsOf, folderOf, isLinkedFile, linkedPath } from "./folders.ts"
 import { untoldMissesOf } from "./near-misses.ts"
-import { doubtPassesOutsideGit, forgetPasses, hasPasses, readPasses } from "./passes.ts"
+import { doubtPassesOutsideGit, forgetPasses, hasPasses, type Pass, readPasses } from "./passes.ts"
 import { type Watched, watchedIn } from "./watched.ts"
 
 /** What the model typed into a call that may change files: a command and its `workdir`, or the file of an edit. */
@@ -47,15 +47,16 @@ export const beforeAction = Effect.fnUntraced(function* (
   const { runs = [], misses = [] }: Partial<Reading> =
     watched.length > 0 ? yield* Effect.promise(() => readLine(typed, watched, list, directory)) : {}
 
-  for (const [check, miss] of misses) (yield* untoldMissesOf(session)).set(check, miss)
-  // Only a check's latest run counts.
-  for (const { folder, proofs } of runs) {
-    const [checks, passes] = [proofs.flatMap(({ checks }) => checks), yield* readPasses(session, journal)]
-    yield* forgetPasses(
-      session,
-      passes.filter((pass) => pass.folder === folder && checks.includes(pass.check)),
-    )
+  const passes = watched.length > 0 ? yield* readPasses(session, journal) : []
+  for (const [check, miss] of misses) {
+    // After a pass, a line that only has the check's words, such as a commit's message, calls for no second run.
+    const isNeedless = miss.why === "otherWords" && passes.some((pass) => pass.check === check)
+    if (!isNeedless) (yield* untoldMissesOf(session)).set(check, miss)
   }
+  // Only a check's latest run counts.
+  const runsAgain = ({ check, folder }: Pass): boolean =>
+    runs.some((run) => run.folder === folder && run.proofs.some(({ checks }) => checks.includes(check)))
+  yield* forgetPasses(session, passes.filter(runsAgain))
   const editsPlan = typed.file && isLinkedFile(realPath(resolve(directory, typed.file)), linkedPath(directory, list))
   const onlyChecks = runs.some(({ proofs }) => proofs.some(({ hasOtherCommands }) => !hasOtherCommands))
   if (onlyChecks) checkCalls.add(call)

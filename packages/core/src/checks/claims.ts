@@ -4,7 +4,7 @@ import { Host } from "../host/host.ts"
 import type { CallPlace } from "../host/turn.ts"
 import { turnOf } from "../host/turn.ts"
 import { isSubagent } from "../journal/journal.ts"
-import { closeClaims, type Evidence, isClaimed } from "../list/checks.ts"
+import { asOneLine, closeClaims, type Evidence, isClaimed } from "../list/checks.ts"
 import type { Item, List } from "../list/item.ts"
 import { same } from "../list/same.ts"
 import type { Options } from "../options.ts"
@@ -13,7 +13,6 @@ import type { NearMiss } from "../text/checks.ts"
 import { changesSince, checkoutsOf, folderOf, linkedPath } from "./folders.ts"
 import { untoldMissesOf } from "./near-misses.ts"
 import { forgetPasses, type Pass, readPasses } from "./passes.ts"
-import { asOneLine } from "./watched.ts"
 
 export const NO_PASSES: Evidence["passing"] = new Set()
 

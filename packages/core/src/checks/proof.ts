@@ -48,11 +48,14 @@ export function proofOf(line: string, check: string, { start, home, realPath }: 
       return "otherFolder"
     // `pipefail` would change the meaning of a pipe inside the check.
     if (!all(({ piped, words }) => !(piped && words[0]?.includes("|")))) return "piped"
+    const mayWriteAfter = !commands.slice(first + found.length).every(onlyPrints)
+    // As in `git stash && npm test && git stash pop`, which leaves no trace of the files that the check saw.
+    if (mayWriteAfter && !commands.slice(0, first).every(onlyPrints)) return "enclosed"
     return {
       exact: false,
       needsPipefail: found.some(({ piped }) => piped),
       hasOtherCommands: commands.length > found.length,
-      mayWriteAfter: !commands.slice(first + found.length).every(onlyPrints),
+      mayWriteAfter,
     }
   }
 

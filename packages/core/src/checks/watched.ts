@@ -1,4 +1,5 @@
 // Which checks a command line may be about, told without parsing it.
+import { asOneLine } from "../list/checks.ts"
 import { checksOfItem } from "../list/fields.ts"
 import type { Item, Items } from "../list/item.ts"
 import { isOpen } from "../list/readiness.ts"
@@ -11,13 +12,7 @@ export interface Watched {
   readonly item: Item
 }
 
-/** An item's checks may also run as one line, so that what one of them writes does not spoil another's pass. */
-export function asOneLine(checks: ReadonlyArray<string>): string {
-  const needsSubshell = (check: string): boolean => checks.length > 1 && /^cd |[;&|#\n]/.test(check)
-  return checks.map((check) => (needsSubshell(check) ? `(${check})` : check)).join(" && ")
-}
-
-/** Single checks come first. */
+/** Single checks come first. An item's may also run as one line, so that what one writes spoils no other's pass. */
 export function watchedIn(line: string, items: Items, finalCheck: string | undefined): ReadonlyArray<Watched> {
   const final = finalCheck ? [finalCheck] : []
   const all = items.filter(isOpen).flatMap((item) => {
@@ -32,10 +27,10 @@ export function watchedIn(line: string, items: Items, finalCheck: string | undef
     .sort((a, b) => a.checks.length - b.checks.length)
 }
 
-/** Whether the words of any command of the check, other than a `cd` before others, stand in the line. */
+/** Whether the words of any command of the check, other than a `cd` before others, stand in the line. Redirections and comments need not. */
 function isMentioned(check: string, words: string): boolean {
   const commands = check.split("&&").filter((part, at, all) => !/^\W*cd /.test(part) || at === all.length - 1)
-  return commands.some((command) => words.includes(wordsIn(command.replace(/\s[\d&]?[<>].*/s, ""))))
+  return commands.some((command) => words.includes(wordsIn(command.replace(/\s([\d&]?[<>]|#).*/s, ""))))
 }
 
 function wordsIn(text: string): string {

@@ -1,5 +1,6 @@
 // A list that a model or a user wrote as text. With boxes it is read as a checklist; without, each bullet is an item.
 import * as Predicate from "effect/Predicate"
+import { asOneLine } from "../list/checks.ts"
 import { MAX_ITEMS } from "../list/item.ts"
 import { readBoxes } from "../markdown/read.ts"
 import { refusals } from "../text/refusals.ts"
@@ -64,7 +65,7 @@ function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
       status: box.ticked ? "completed" : (box.status ?? (box.parent === undefined ? undefined : "pending")),
       note: box.note,
       group: box.group,
-      verify: box.checks.join(" && ") || undefined,
+      verify: asOneLine(box.checks) || undefined,
       after: box.after?.map((position) => boxes[position]?.content).filter(Predicate.isString),
       subtasks: [],
     }),

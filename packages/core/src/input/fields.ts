@@ -85,7 +85,8 @@ const NOTHING = /^(null|[Nn]one|n\/a|N\/A)$/
 /** It begins as a sentence does, or is plain words that say what should be so, as "tests pass" does. */
 const SENTENCE = [
   /^[A-Z][a-z]+ [a-z]+( |$)/,
-  /^[\w ,`]+ (pass|passes|passing|works?|succeeds?|compiles|green|(is|are|should|must|the|that) [\w ,`]+)\.?$/,
+  /^(no|manual|manually|visual|visually|ensure|confirm)( |$)/i,
+  /^[\w ,`]+ (pass|passes|passing|works?|succeeds?|compiles|green|updated|manually|(is|are|should|must|the|that) [\w ,`]+)\.?$/,
 ]
 
 /** What was sent as a check, if it describes one and is no command. */

@@ -1,6 +1,7 @@
 // Repair of the calls that bring new items: `todowrite`, `create` and `add`. An edit of one item never replaces a list.
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
+import { asOneLine } from "../list/checks.ts"
 import type { Edit } from "../list/edit.ts"
 import type { Status } from "../list/item.ts"
 import { refusals } from "../text/refusals.ts"
@@ -96,7 +97,7 @@ function withEndCheck(entries: ReadonlyArray<Fields>, { verify }: Fields): Reado
   const last = entries.at(-1)
   if (!last || isBlank(verify)) return entries
   const commands = [...new Set([command(last.verify), command(verify)])].filter(Predicate.isString)
-  return entries.with(-1, { ...last, verify: commands.length > 0 ? commands : verify })
+  return entries.with(-1, { ...last, verify: asOneLine(commands) || verify })
 }
 
 /** "In progress" beside several new items means that work begins, which starts one of them and not all. */

@@ -16,6 +16,12 @@ export function isClaimed(item: Item): boolean {
   return item.awaits !== undefined && isOpen(item)
 }
 
+/** Several checks as one command, which passes only if each of them would by itself. */
+export function asOneLine(checks: ReadonlyArray<string>): string {
+  const needsSubshell = (check: string): boolean => checks.length > 1 && /^cd |[;&|#\n]/.test(check)
+  return checks.map((check) => (needsSubshell(check) ? `(${check})` : check)).join(" && ")
+}
+
 /**
  * Of the items that an edit has just completed, turns those whose checks have not passed into claims, and keeps their
  * parents open. `earlier` gives an item as it was before the edit.

@@ -30,6 +30,7 @@ const WHY_NOT = {
   otherWords: "the line does not run that very command",
   masked: "the line's exit code is not the check's, as with `;`, `||`, `!` or `&`",
   altered: "an earlier part of the line may have changed the shell",
+  enclosed: "commands before and after it may have changed files and put them back",
   piped: "the pipe hides its exit code",
   otherFolder: "it ran in another folder",
   noExitCode: "it did not run to its end in the foreground",

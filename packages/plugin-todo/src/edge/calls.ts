@@ -12,6 +12,7 @@ import type { ToolName } from "#core/text/tools"
 import { actionKindOf, typedIn } from "./actions.ts"
 import { Commands } from "./commands.ts"
 import type { Edge } from "./edge.ts"
+import { asTyped } from "./typed.ts"
 
 /** Has the host ask the user. Rejects, with the host's own error, if the answer is no. */
 export type Ask = (access: FileAccess) => Promise<void>
@@ -44,7 +45,7 @@ export class Calls {
     this.commands = new Commands(edge)
   }
 
-  /** For a call to any other tool. `input` is what the model typed, and `latest` what other plugins have made of it. */
+  /** For a call to any other tool. `latest` gives its input as later plugins have left it. */
   async noteOther(
     id: string,
     { session, message, tool, input }: MadeCall<string>,
@@ -53,7 +54,7 @@ export class Calls {
     const kind = actionKindOf(tool)
     const position = this.arrived++
     if (!kind) return
-    const typed = kind === "command" || kind === "edit" ? typedIn(input) : {}
+    const typed = kind === "command" ? typedIn(asTyped(message, id, input)) : kind === "edit" ? typedIn(input) : {}
     const [action, earlierCalls] = [{ session, message, position, kind, input }, this.last.get(session)]
     const runs = await this.edge.run((loop) => loop.onAction(action, typed, earlierCalls))
     if (kind === "command") this.commands.add({ session, message, id, input: latest }, runs ?? [])

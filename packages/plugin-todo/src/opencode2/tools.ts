@@ -7,11 +7,11 @@ import { type Meant, toolMeantBy } from "#core/input/tool-names"
 import type { Item } from "#core/list/item"
 import { Recent } from "#core/recent"
 import { definitions, isToolName, ToolName } from "#core/text/tools"
+import { typedIn } from "../edge/actions.ts"
 import { Calls } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
 import { NAME_TAKEN } from "../protocol.ts"
 import type { Permissions } from "./permissions.ts"
-import { asTyped, followShells } from "./shell.ts"
 
 /**
  * The host bends input towards a tool's schema before any plugin sees it, and would turn "[]" into a cleared list. So
@@ -74,12 +74,15 @@ export class Tools {
       editor.get("explore")?.permissions.push(...rules)
     })
 
-    await followShells(context, this.calls.commands)
+    // This hook names neither the session nor the call.
+    await context.shell.hook("create.before", ({ shell, env, command }) =>
+      this.calls.commands.beforeShell(shell, env, ({ input }) => typedIn(input()).command === command),
+    )
     await context.tool.hook("execute.before", async (call) => {
       const meant = this.meantBy(call.tool)
       const place = { session: call.sessionID, message: call.messageID }
       if (!meant)
-        return this.calls.noteOther(call.id, { ...place, tool: call.tool, input: asTyped(call) }, () => call.input)
+        return this.calls.noteOther(call.id, { ...place, tool: call.tool, input: call.input }, () => call.input)
       const { tool, input = call.input } = meant
       const made = { ...place, tool, input }
       // The host looks the tool up by what is left here, and validates that input. It has stored the call already.
