@@ -117,7 +117,7 @@ onBothHosts("checks", (rig) => {
     },
   )
 
-  // OpenCode 1 keeps no trace of a command that a plugin before ours has rewritten.
+  // OpenCode 1 keeps no trace of a command that a plugin before ours rewrites at once, as this one does.
   test.each(rig.version === 1 ? [false] : [false, true])(
     "what the model typed counts, though another plugin rewrites it (listed first: %p)",
     async (theirsFirst) => {
