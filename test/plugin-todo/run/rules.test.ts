@@ -103,7 +103,9 @@ test("a check proves its own box, and not the others under its heading", async (
     `## Task 1: Parcel\n\n${box(" ", "Pack", "test -f packed")}${box(" ", "Label")}`,
     "touch packed; test $try = 1 || tick Label",
   )
-  expect([(await made.run()).code, made.marks(), made.turns().length]).toEqual([0, "xx", 2])
+  const { code, error } = await made.run()
+  expect([code, made.marks(), made.turns().length]).toEqual([0, "xx", 2])
+  expect(error).toContain('try 1: The model did not tick "Label"\n')
   expect(made.prompt(2)).toContain('Not marked completed in your todo list: "Label".')
 })
 

@@ -38,7 +38,6 @@ export interface Run {
   keepCopy(): Effect.Effect<void, CommandError>
 }
 
-const NOT_TICKED = "The model did not tick it"
 const FALSE_TICK = "The model ticked it, but its check does not pass"
 
 export function isDone({ state }: Outcome): boolean {
@@ -86,20 +85,31 @@ const tryUntilDone = Effect.fnUntraced(function* (
     outcome.failed = failures(yield* runChecks(job.checks, request.timeout))
     const list = yield* listOfSession(session.id)
     const said = new Set([...tickedInFile, ...tickedInList(job.boxes, list)])
-    const unticked = notDone((box) => said.has(box) || isProved(box)).map((box) => box.content)
-    const shortfalls = [...outcome.failed.map(describeFailure), ...(unticked.length > 0 ? [NOT_TICKED] : [])]
+    const unticked = notDone((box) => said.has(box) || isProved(box))
+    const shortfalls = outcome.failed.map(describeFailure).concat(notTicked(job, unticked) ?? [])
     if (shortfalls.length === 0) return void Object.assign(outcome, success(job, notDone(isProved).length === 0))
 
     const isOutOfTime = !wasInTime || Date.now() >= deadline
     progress.line(`  try ${outcome.tries}: ${isOutOfTime ? "It ran out of time" : shortfalls.join(". ")}`)
     if (isOutOfTime || outcome.tries >= request.tries) {
-      const word = notDone((box) => said.has(box)).length > 0 ? NOT_TICKED : FALSE_TICK
+      const unsaid = notDone((box) => said.has(box))
+      const word = notTicked(job, unsaid) ?? FALSE_TICK
       const reasons = [...(isOutOfTime ? ["It ran out of time."] : []), `${word}.`, ...blockedNotes(list)]
       return void Object.assign(outcome, { state: "blocked", reasons })
     }
-    prompt = tryAgain({ failed: outcome.failed, unticked, refused: [...session.refused] })
+    prompt = tryAgain({
+      failed: outcome.failed,
+      unticked: unticked.map((box) => box.content),
+      refused: [...session.refused],
+    })
   }
 })
+
+function notTicked({ title }: Job, [first, ...others]: Boxes): string | undefined {
+  if (!first) return undefined
+  const more = others.length > 0 ? ` and ${others.length} more` : ""
+  return `The model did not tick ${first.content === title ? "it" : `"${first.content}"`}${more}`
+}
 
 function success({ checks }: Job, isAllProved: boolean): Pick<Outcome, "state" | "reasons"> {
   if (checks.length === 0) return { state: "ticked", reasons: ["It has no check, so this is the model's word."] }
