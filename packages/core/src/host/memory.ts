@@ -17,7 +17,7 @@ interface Session {
   queued: number
 }
 
-/** The sessions, the least recently used first. */
+/** The sessions, the oldest first. */
 export class SessionMemory extends Context.Service<SessionMemory, Map<string, Session>>()(
   "opencode-plugin-todo/SessionMemory",
 ) {
@@ -26,10 +26,11 @@ export class SessionMemory extends Context.Service<SessionMemory, Map<string, Se
 
 const withSession = <A>(id: string, use: (session: Session) => A): Effect.Effect<A, never, SessionMemory> =>
   SessionMemory.useSync((sessions) => {
-    const session = sessions.get(id) ?? { states: new Map(), busy: false, queue: Promise.resolve(), queued: 0 }
-    if (!sessions.delete(id))
-      for (const [other, { busy, queued }] of sessions)
-        if (sessions.size >= IDLE_SESSIONS_KEPT && !busy && queued === 0) sessions.delete(other)
+    const known = sessions.get(id)
+    if (known) return use(known)
+    for (const [other, { busy, queued }] of sessions)
+      if (sessions.size >= IDLE_SESSIONS_KEPT && !busy && queued === 0) sessions.delete(other)
+    const session: Session = { states: new Map(), busy: false, queue: Promise.resolve(), queued: 0 }
     sessions.set(id, session)
     return use(session)
   })

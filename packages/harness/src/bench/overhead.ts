@@ -49,7 +49,8 @@ class Conversation {
   }
 
   grow(what: "user" | "edit" | "todo"): string {
-    const [id, time] = [`msg_${this.history.length}`, this.history.length + 1]
+    // The hosts' ids sort in the order of writing.
+    const [id, time] = [`msg_${String(this.history.length).padStart(6, "0")}`, this.history.length + 1]
     const message = what === "user" ? this.shape.user(id, time) : this.shape.reply(id, time, what)
     this.messages.push(...message.sent)
     this.history.push(message)

@@ -27,6 +27,11 @@ export function toMessages(messages: ReadonlyArray<HostMessage>): ReadonlyArray<
 
 /** After a compaction the host puts the summary before the messages that it kept. Another plugin may repeat an id. */
 export function inOrderWritten(messages: ReadonlyArray<HostMessage>): ReadonlyArray<HostMessage> {
+  const follows = ({ info }: HostMessage, at: number): boolean => {
+    const before = messages[at - 1]?.info
+    return !before || (before.id < info.id && before.time.created <= info.time.created)
+  }
+  if (messages.every(follows)) return messages
   const seen = new Set<string>()
   return messages
     .filter(({ info }) => !seen.has(info.id) && seen.add(info.id))
