@@ -4,10 +4,9 @@ import { createInterface } from "node:readline"
 import { Readable } from "node:stream"
 
 /** Each test is in one lane, by the name that `onBothHosts` gives it. No lane should be left to finish alone. */
-const LANES = [
-  ...[1, 2].flatMap((version) => [1, 2].map((half) => ["-t", `^OpenCode ${version}: `, `--shard=${half}/2`])),
-  ["-t", "^(?!OpenCode [12]: )"],
-]
+const LANES = ["^OpenCode 1: ", "^OpenCode 2: ", "^(?!OpenCode [12]: )"].flatMap((name) =>
+  [1, 2].map((half) => ["-t", name, `--shard=${half}/2`]),
+)
 /** The timeout only ends a test that hangs. None should fail because the machine is busy. */
 const FLAGS = ["--pass-with-no-tests", "--timeout=300000"]
 const OUTCOME = /^\((pass|fail)\) /
