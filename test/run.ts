@@ -1,6 +1,5 @@
 // The test command. Tests share their hosts, so they run in a few long lanes side by side, each a `bun test` of its own.
 // Arguments choose files, as they do there.
-import { getPriority, setPriority } from "node:os"
 import { createInterface } from "node:readline"
 import { Readable } from "node:stream"
 
@@ -21,8 +20,6 @@ async function runLane(lane) {
     stdout: "inherit",
     stderr: "pipe",
   })
-  // OpenCode 1's lanes are the longest, so the others give way to them.
-  if (!lane.includes("^OpenCode 1: ")) setPriority(child.pid, Math.min(getPriority() + 1, 19))
   const counts = { passed: 0, failed: 0 }
   // What a test prints is held until its outcome, so that no other lane's lines come in between.
   const held = []
