@@ -66,9 +66,14 @@ export function createHud(terminal: Terminal): Hud {
   }
 
   // A server without the plugin does not answer, and the checklist stays away.
-  const refresh = (question: Question, report = warn): void =>
+  const refresh = (question: Question, report = warn, retries = 3): void =>
     void untrack(() => ask(question)).then(
-      (answer) => report(answer.problem),
+      (answer) => {
+        report(answer.problem)
+        // A busy host may not have handed the transcript over in time, and an idle session brings no further question.
+        if (question.session && answer.hud && !answer.list && retries > 0)
+          setTimeout(() => refresh(question, () => {}, retries - 1), 2000).unref()
+      },
       () => {},
     )
   refresh({})
