@@ -1,8 +1,7 @@
 // The evidence that ticks are held to. Git is asked only when a claim would close on the passes that have been seen.
 import * as Effect from "effect/Effect"
 import { Host } from "../host/host.ts"
-import type { CallPlace } from "../host/turn.ts"
-import { turnOf } from "../host/turn.ts"
+import { type CallPlace, turnOf } from "../host/turn.ts"
 import { isSubagent } from "../journal/journal.ts"
 import { asOneLine, closeClaims, type Evidence, isClaimed } from "../list/checks.ts"
 import type { Item, List } from "../list/item.ts"

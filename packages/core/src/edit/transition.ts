@@ -2,8 +2,7 @@
 
 import * as Struct from "effect/Struct"
 import { lastRealEdit, rankAbove } from "../journal/journal.ts"
-import type { Evidence } from "../list/checks.ts"
-import { holdToChecks } from "../list/checks.ts"
+import { type Evidence, holdToChecks } from "../list/checks.ts"
 import type { Item, List } from "../list/item.ts"
 import { startNext } from "../list/progress.ts"
 import { pairByText } from "../list/replace.ts"

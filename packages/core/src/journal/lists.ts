@@ -1,16 +1,13 @@
 // A journal's lists, and how they differ from the one that the model last saw.
 
 import * as Effect from "effect/Effect"
-import type { Change } from "../list/changes.ts"
-import { changesBetween } from "../list/changes.ts"
-import type { List } from "../list/item.ts"
-import { EMPTY } from "../list/item.ts"
+import { type Change, changesBetween } from "../list/changes.ts"
+import { EMPTY, type List } from "../list/item.ts"
 import type { Journal, ListEntry } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
 import type { OutsideChanges } from "../text/reminders.ts"
-import type { EditSpan } from "./journal.ts"
-import { currentEntry } from "./journal.ts"
+import { currentEntry, type EditSpan } from "./journal.ts"
 
 /** With no entry, or a damaged one, the empty list. */
 export const readList = (entry: ListEntry | undefined): Effect.Effect<List, StoreError, Store> =>

@@ -13,8 +13,7 @@ import { syncIfInDoubt } from "../journal/timeline.ts"
 import type { List } from "../list/item.ts"
 import type { Journal } from "../storage/entry.ts"
 import { continuation } from "../text/continuation.ts"
-import type { Ending, Streak } from "./continuation.ts"
-import { extendStreak, NO_STREAK } from "./continuation.ts"
+import { type Ending, extendStreak, NO_STREAK, type Streak } from "./continuation.ts"
 
 interface State {
   /** From the user's message until an interrupt or an error. With none, as after a restart, nothing is continued. */
