@@ -212,6 +212,12 @@ test("the project's checklists are offered, those with open boxes first", async 
   ])
 })
 
+test.each(["## [ ] a", "### Task 1: [ ] a", "1.  [ ] a", "• [ ] a"])("a file with only %p is offered", async (text) => {
+  const host = simulate({ files: { "plan.md": text } })
+  const { checklists } = await host.ask(host.open(), { find: "checklists" })
+  expect(checklists).toEqual([{ file: "plan.md", open: 1, total: 1 }])
+})
+
 test("an export overwrites nothing unasked, and linking it gives the same list", async () => {
   const { host, session } = project()
   const text = fc.string({ unit: "grapheme-ascii", minLength: 1 }).map((text) => `${text}x`.trim())

@@ -10,7 +10,8 @@ const MOST_FILES = 2000
 const MOST_OFFERED = 50
 /** Hidden folders are searched, since Kiro and spec-kit keep their plans in them. */
 const SKIPPED = new Set([".git", ".venv", "node_modules", "vendor", "venv", "target", "dist", "build", "__pycache__"])
-const MAY_HOLD_BOX = /[-*+.)]\s?\[.?\]/u
+/** After a bullet or in a heading. It spares most files the parser. */
+const MAY_HOLD_BOX = /(?:[-*+•.)]\s*|^.{0,3}#.*)\[.?\]/mu
 
 export interface FoundChecklist {
   /** Relative to the project. */
