@@ -45,6 +45,16 @@ test("an edit during a command is neither trusted nor undone, and the user is to
   ])
 })
 
+test.each([
+  ["a root session's", undefined, ["make all"]],
+  ["no subagent's", "x", undefined],
+])("the project's check holds %s last tick in the file", async (_, parent, awaits) => {
+  const host = simulate({ files: { "plan.md": "- [ ] Mix\n" }, options: { verify: "make all" } })
+  const session = host.open({ parent })
+  await host.turn(session, LINK, editing("plan.md", "[ ] Mix", "[x] Mix"))
+  expect((await host.items(session))[0].awaits).toEqual(awaits)
+})
+
 test("the command and the model are shown what waits, and only what the user saw can be accepted", async () => {
   const { host, session } = await linked()
   await host.turn(session, sed("s/make bred/true/"))

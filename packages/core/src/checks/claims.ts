@@ -2,11 +2,9 @@
 import * as Effect from "effect/Effect"
 import { Host } from "../host/host.ts"
 import { type CallPlace, turnOf } from "../host/turn.ts"
-import { isSubagent } from "../journal/journal.ts"
 import { asOneLine, closeClaims, type Evidence, isClaimed } from "../list/checks.ts"
 import type { Item, List } from "../list/item.ts"
 import { same } from "../list/same.ts"
-import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
 import type { NearMiss } from "../text/checks.ts"
 import { changesSince, checkoutsOf, folderOf, linkedPath } from "./folders.ts"
@@ -14,11 +12,6 @@ import { untoldMissesOf } from "./near-misses.ts"
 import { forgetPasses, type Pass, readPasses } from "./passes.ts"
 
 export const NO_PASSES: Evidence["passing"] = new Set()
-
-/** The project's check is for the whole task, of which a subagent has only a part. */
-export function finalCheckOf({ verify }: Options, journal: Journal): string | undefined {
-  return verify && !isSubagent(journal) ? verify.trim() : undefined
-}
 
 /** Whether a claim would close, if the passes that have been seen still stand. */
 export const mayCloseClaim = Effect.fnUntraced(function* (session: string, journal: Journal, { items }: List) {

@@ -5,11 +5,13 @@ import * as Effect from "effect/Effect"
 import { orReport } from "../host/faults.ts"
 import { Host, type Transcript } from "../host/host.ts"
 import type { Action } from "../host/work.ts"
+import { finalCheckOf } from "../journal/journal.ts"
 import type { FileItem } from "../list/file-item.ts"
 import { followFile } from "../list/follow.ts"
 import type { List } from "../list/item.ts"
 import { same } from "../list/same.ts"
 import { samePath } from "../paths.ts"
+import { Store } from "../storage/store.ts"
 import type { Checklist } from "./checklist-file.ts"
 
 /** Milliseconds. File times are coarse, and a host notes a call's start a moment after it. */
@@ -24,7 +26,7 @@ export const followWithDoubt = Effect.fnUntraced(function* (
   trusted: List,
 ) {
   const host = yield* Host
-  const finalCheck = host.options.verify ? host.options.verify.trim() : undefined
+  const finalCheck = finalCheckOf(host.options, yield* (yield* Store).readJournal(session))
   const doubted = followFile(list, items, { finalCheck, isModelsTick: () => false })
   if (same(doubted, trusted)) return undefined
   // A command can set the first of the two times, but not the second.

@@ -1,6 +1,7 @@
 // Pure questions about a session's journal: which list is current, where a new one goes, and what the user has edited.
 
 import { lastReply, type Message } from "../host/host.ts"
+import type { Options } from "../options.ts"
 import type { Entry, Journal, ListEntry } from "../storage/entry.ts"
 
 export function currentEntry(journal: Journal): ListEntry | undefined {
@@ -76,6 +77,11 @@ export function lastRealEdit(journal: Journal): Entry | undefined {
 
 export function isSubagent(journal: Journal): boolean {
   return journal.some((entry) => entry.kind === "subagent")
+}
+
+/** The project's check is for the whole task, of which a subagent has only a part. */
+export function finalCheckOf({ verify }: Options, journal: Journal): string | undefined {
+  return verify && !isSubagent(journal) ? verify.trim() : undefined
 }
 
 /** The newest edit, if it is the user's. */
