@@ -1,7 +1,7 @@
 // New items, before they have numbers, and how they join a list.
 
 import * as Result from "effect/Result"
-import { withAfter, withCheck, withFields } from "./fields.ts"
+import { withAfter, withFields, withModelCheck } from "./fields.ts"
 import { type Item, type Items, type List, MAX_ITEMS } from "./item.ts"
 import { comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
@@ -83,6 +83,5 @@ export function addDrafts(list: List, drafts: ReadonlyArray<Draft>, place: Place
 }
 
 function withRepeat(item: Item, draft: Draft | undefined): Item {
-  const noted = draft?.note ? { ...item, note: draft.note } : item
-  return draft?.verify && !item.verifyBy ? withCheck(noted, draft.verify, undefined) : noted
+  return withModelCheck(draft?.note ? { ...item, note: draft.note } : item, draft?.verify)
 }

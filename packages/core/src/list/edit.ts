@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import { moveItem } from "./arrange.ts"
 import { addDrafts, type Draft, findNumbers } from "./draft.ts"
-import { replaceItem, withAfter, withCheck, withContent, withFields, withStatus } from "./fields.ts"
+import { replaceItem, withAfter, withContent, withFields, withModelCheck, withStatus } from "./fields.ts"
 import type { Item, Items, List, Status } from "./item.ts"
 import { keepsFileItems } from "./linked.ts"
 import type { Problem } from "./problem.ts"
@@ -36,7 +36,7 @@ export interface Update {
   readonly content?: string | undefined
   readonly note?: string | undefined
   readonly after?: ReadonlyArray<Target> | undefined
-  /** The model's own check, which never replaces one of the user's. An empty one removes it. */
+  /** As `withModelCheck` takes it. */
   readonly verify?: string | undefined
 }
 
@@ -103,7 +103,7 @@ export function updateItems(before: Items, updates: ReadonlyArray<Update>): Resu
       // Starting or blocking a sub-step that was open anyway must not untick its parent's box.
       if (status && !(wasOpen && isOpen(item))) marked.add(item.number)
       if (note !== undefined) item = withFields(item, { note: note || undefined })
-      if (verify !== undefined && !item.verifyBy) item = withCheck(item, verify || undefined, undefined)
+      item = withModelCheck(item, verify)
       if (after) item = withAfter(item, yield* findNumbers(items, after))
       items = replaceItem(items, item)
       const nowWaits = after && !status && item.status === "in_progress" && waits(items).has(item.number)

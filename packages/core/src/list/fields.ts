@@ -54,9 +54,9 @@ export function withChecks(item: Item, checks: ReadonlyArray<string>, by: Item["
   })
 }
 
-/** One check, or none, in place of all that the item had. */
-export function withCheck(item: Item, verify: string | undefined, verifyBy: Item["verifyBy"]): Item {
-  return withChecks(item, verify ? [verify] : [], verifyBy)
+/** The model's own check, which never replaces one of the user's. An empty one removes it, and none changes nothing. */
+export function withModelCheck(item: Item, verify: string | undefined): Item {
+  return verify === undefined || item.verifyBy ? item : withChecks(item, verify ? [verify] : [], undefined)
 }
 
 export function withAfter(item: Item, after: ReadonlyArray<number>): Item {

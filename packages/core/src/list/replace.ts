@@ -1,7 +1,7 @@
 // Replacing a list. An item is kept if its text is among the new ones, and repeated texts are paired in order.
 import * as Result from "effect/Result"
 import { type Draft, numberDrafts } from "./draft.ts"
-import { checksOfItem, withAfter, withCheck, withChecks, withFields, withStatus } from "./fields.ts"
+import { checksOfItem, withAfter, withChecks, withFields, withModelCheck, withStatus } from "./fields.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
 import { withoutBox } from "./linked.ts"
 import { comparableOf } from "./plain.ts"
@@ -49,9 +49,8 @@ export function rewriteList(list: List, drafts: ReadonlyArray<Draft>): Result.Re
 
 function withCheckAndRecord(item: Item, old: Item | undefined): Item {
   if (!old) return item
-  const kept = withStatus(old, item.status)
-  const { verify, moreChecks, verifyBy, awaits, verified, record, optional } =
-    item.verify && !old.verifyBy ? withCheck(kept, item.verify, undefined) : kept
+  const kept = withModelCheck(withStatus(old, item.status), item.verify)
+  const { verify, moreChecks, verifyBy, awaits, verified, record, optional } = kept
   return withFields(item, { verify, moreChecks, verifyBy, awaits, verified, record, optional })
 }
 

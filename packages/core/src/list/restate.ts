@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import { deleteItem } from "./arrange.ts"
 import { addDrafts, type Draft } from "./draft.ts"
-import { replaceItem, withCheck, withFields, withStatus } from "./fields.ts"
+import { replaceItem, withFields, withModelCheck, withStatus } from "./fields.ts"
 import type { Item, List } from "./item.ts"
 import { isInFile } from "./linked.ts"
 import { pairDrafts } from "./pair-drafts.ts"
@@ -29,7 +29,7 @@ export function restate(
     let item = old && byNumber(items).get(old.number)
     if (!item || isDoneInFile(item)) continue
     if (draft.status !== "pending" || mayReopen) item = withStatus(item, draft.status)
-    if (draft.verify && !item.verifyBy) item = withCheck(item, draft.verify, undefined)
+    item = withModelCheck(item, draft.verify)
     items = replaceItem(items, withFields(item, { note: draft.note ?? item.note }))
     if (item.status !== old?.status) marked.add(item.number)
   }

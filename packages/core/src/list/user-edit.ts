@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { deleteItem, indentItem, outdentItem, shiftItem } from "./arrange.ts"
 import { addDrafts, type Draft } from "./draft.ts"
 import { updateItems, validated } from "./edit.ts"
-import { replaceItem, withCheck } from "./fields.ts"
+import { replaceItem, withChecks } from "./fields.ts"
 import { type Item, type Items, type List, Status } from "./item.ts"
 import type { Problem } from "./problem.ts"
 
@@ -49,7 +49,7 @@ function edited(items: Items, item: Item, edit: ItemEdit): Result.Result<Items, 
     case "note":
       return updateItems(items, [{ ...edit, target: { number: item.number } }])
     case "verify":
-      return Result.succeed(replaceItem(items, withCheck(item, edit.command.trim() || undefined, "user")))
+      return Result.succeed(replaceItem(items, withChecks(item, [edit.command.trim()].filter(Boolean), "user")))
     case "up":
     case "down":
       return Result.succeed(shiftItem(items, item, edit.action === "up" ? -1 : 1))
