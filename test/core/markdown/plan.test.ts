@@ -4,7 +4,7 @@ import * as Result from "effect/Result"
 import * as fc from "fast-check"
 import { readPlan } from "#core/markdown/plan"
 import { readBoxes } from "#core/markdown/read"
-import { setBox } from "#core/markdown/tick"
+import { applySplices, tickOf } from "#core/markdown/splices"
 import { explainFile } from "#core/text/files"
 
 /** Each item on a line, and then what was skipped. */
@@ -151,7 +151,7 @@ test("whatever a file holds, each box and check in it is taken or reported, and 
       if (line.kind !== "other") expect(accounted[line.kind]).toContain(at + 1)
     for (const [position, item] of items.entries()) {
       expect(item.parent ?? -1).toBeLessThan(position)
-      const ticks = readBoxes(setBox(source, item, !item.ticked)).items.map(({ ticked }) => ticked)
+      const ticks = readBoxes(applySplices(source, tickOf(item, !item.ticked))).items.map(({ ticked }) => ticked)
       expect(ticks).toEqual(items.map((other) => other.ticked !== (other === item)))
     }
   })

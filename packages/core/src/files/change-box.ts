@@ -6,8 +6,7 @@ import { oneLine } from "../list/plain.ts"
 import { hasUnwrittenTick, markOf } from "../list/unwritten.ts"
 import { asDetail, withCommands } from "../markdown/change-check.ts"
 import { readMarked, writeMarked } from "../markdown/marker.ts"
-import type { SourceLines, Splice } from "../markdown/splices.ts"
-import { tickOf } from "../markdown/tick.ts"
+import { type SourceLines, type Splice, tickOf } from "../markdown/splices.ts"
 import { codeSpan } from "../markdown/write.ts"
 
 export interface BoxEdit {

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from "node:fs"
 import * as Result from "effect/Result"
 import { type FileProblem, MAX_BYTES } from "../markdown/limits.ts"
 import { type Plan, readPlan } from "../markdown/plan.ts"
-import { setBox } from "../markdown/tick.ts"
+import { applySplices, tickOf } from "../markdown/splices.ts"
 import { overwrite } from "./overwrite.ts"
 
 export interface Checklist extends Plan {
@@ -42,8 +42,8 @@ export function writeTicks(
 }
 
 export function withTicks({ items, source }: Checklist, ticks: ReadonlyArray<boolean>): string {
-  // From the last box to the first, since filling "[]" moves what follows it.
-  return items.reduceRight((text, box, at) => setBox(text, box, ticks[at] ?? box.ticked), source)
+  const splices = items.flatMap((box, at) => tickOf(box, ticks[at] ?? box.ticked))
+  return applySplices(source, splices)
 }
 
 export function writeSource(path: string, read: Checklist, source: string): Result.Result<void, FileProblem> {

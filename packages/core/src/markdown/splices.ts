@@ -15,6 +15,11 @@ export function applySplices(source: string, splices: ReadonlyArray<Splice>): st
   return pieces.join("") + source.slice(ordered.at(-1)?.end ?? 0)
 }
 
+/** Everything but the box's character stays. */
+export function tickOf({ ticked: was, offset, mark }: FileItem, ticked: boolean): ReadonlyArray<Splice> {
+  return was === ticked ? [] : [{ start: offset, end: offset + mark.length, text: ticked ? "x" : " " }]
+}
+
 /** Lines count from 1. A prefix is what stands before a box: indentation, and a bullet or a heading's marks. */
 export class SourceLines {
   readonly source: string
