@@ -96,14 +96,15 @@ export function editList<Proposed extends Transition>(
 const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Editor) {
   const [store, { undone }] = [yield* Store, editor]
   let whole = yield* syncIfInDoubt(session)
-  let list = yield* currentList(withoutUndone(whole, undone))
+  const visible = (): Journal => withoutUndone(whole, undone)
+  let list = yield* currentList(visible())
   const append = Effect.fnUntraced(function* (next: Transition, author: Author, anchor: NewAnchor) {
-    const entry = currentEntry(withoutUndone(whole, undone))
+    const entry = currentEntry(visible())
     whole = yield* store.write(session, changesFor(whole, { entry, list }, next, { author, anchor }))
-    list = yield* currentList(withoutUndone(whole, undone))
+    list = yield* currentList(visible())
   })
 
-  const current = currentEntry(withoutUndone(whole, undone))
+  const current = currentEntry(visible())
   const isLaterCallOfReply =
     current?.author === "model" && editor.author === "model" && current.anchor?.message === editor.call.message
   const records =
@@ -117,7 +118,7 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
   if (undone) list = followed
   else if (followed !== list)
     yield* append({ list: followed }, changesBetween(list.items, followed.items).length > 0 ? "file" : "plugin", anchor)
-  return { journal: withoutUndone(whole, undone), unfollowed, list, anchor, append }
+  return { journal: visible(), unfollowed, list, anchor, append }
 })
 
 /** The model's ticks are first taken for claims, which shows whether any pass has to be looked at. */

@@ -81,12 +81,8 @@ export function startingAt<A>(
   messages: ReadonlyArray<A>,
   idOf: (message: A) => string,
 ): ReadonlyArray<A> {
-  return messages.slice(
-    Math.max(
-      messages.findLastIndex((message) => idOf(message) === from),
-      0,
-    ),
-  )
+  const start = messages.findLastIndex((message) => idOf(message) === from)
+  return messages.slice(Math.max(start, 0))
 }
 
 export type Surface = "interactive" | "headless"

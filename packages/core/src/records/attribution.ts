@@ -2,8 +2,8 @@
 
 import type { StoredMessage, Transcript } from "../host/host.ts"
 import { type Action, changedFiles, editedFiles, type Work } from "../host/work.ts"
-import { replaceItem, withFields } from "../list/fields.ts"
-import type { Item, Items, WorkRecord } from "../list/item.ts"
+import { definedOf, replaceItem, withFields } from "../list/fields.ts"
+import type { Items, WorkRecord } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
 import { activeItem, isOpen } from "../list/readiness.ts"
 import { itemOfSubagent } from "../list/subagents.ts"
@@ -63,13 +63,11 @@ export function recordWork(before: Items, replies: ReadonlyArray<Reply>, context
 /** Notes who has closed the items that an edit settled, and forgets it for those that are open again. */
 export function withClosers(before: Items, after: Items, closedBy: WorkRecord["closedBy"]): Items {
   const wereSettled = new Set(before.filter((item) => !isOpen(item)).map((item) => item.content))
-  const noted = (item: Item): Item => {
+  return after.map((item) => {
     const { closedBy: known, ...rest } = item.record ?? {}
-    if (isOpen(item))
-      return known ? withFields(item, { record: Object.keys(rest).length > 0 ? rest : undefined }) : item
+    if (isOpen(item)) return known ? withFields(item, { record: definedOf(rest) }) : item
     return known || !closedBy || wereSettled.has(item.content) ? item : { ...item, record: { ...rest, closedBy } }
-  }
-  return after.map(noted)
+  })
 }
 
 /** Of a reply that made another item the active one, the files that count for that item. */

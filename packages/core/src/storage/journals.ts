@@ -154,12 +154,8 @@ export class Journals {
   /** The last whole list up to an entry, and the patches that follow it. */
   private chainTo(session: string, entry: number): ReadonlyArray<LightRow> {
     const lists = this.cached(session).rows.filter((row) => row.id <= entry && holdsList(row))
-    return lists.slice(
-      Math.max(
-        lists.findLastIndex((row) => !holdsPatch(row)),
-        0,
-      ),
-    )
+    const lastWhole = lists.findLastIndex((row) => !holdsPatch(row))
+    return lists.slice(Math.max(lastWhole, 0))
   }
 
   private cached(session: string): Cached {
