@@ -172,6 +172,24 @@ test("--commit takes back a tick that the agent has committed, and leaves a comm
   expect(made.sh("git log -1 --format=%s --name-only; git status --short")).toBe("Reopen: A\n\nTODO.md\n M report.md\n")
 })
 
+test("--commit leaves out a report that is named by a link", async () => {
+  const made = project(
+    box(" ", "A"),
+    "tick",
+    "git init -q && echo Old > old.md && ln -s old.md report.md && git add -A && git commit -qm Start",
+  )
+  expect((await made.run("--commit", "--report=report.md")).code).toBe(0)
+  expect(made.sh("git log -1 --format=%s --name-only; git status --short")).toBe("A\n\nTODO.md\n M old.md\n")
+})
+
+test.each([
+  ["a tree that is not clean", "git init -q"],
+  ["a missing host", "git init -q && git add -A && git commit -qm Start && rm ../host"],
+])("a run that is refused for %s leaves the old report as it is", async (_, script) => {
+  const made = project(box(" ", "A"), ":", `${script} && echo Old > report.md`)
+  expect([(await made.run("--commit", "--report=report.md")).code, made.read("report.md")]).toEqual([2, "Old\n"])
+})
+
 test("an optional step whose check fails is opened without its parent", async () => {
   const made = project("- [x] A\n  - [x]* Polish\n    verify: `false`\n")
   expect([(await made.run()).code, made.marks()]).toEqual([1, "x "])

@@ -10,7 +10,7 @@ import { describeFailure } from "../plan/checks.ts"
 import { loadPlan, skippedLines } from "../plan/plan.ts"
 import { endLeftoversOnClose } from "../plan/process.ts"
 import { NOTHING_PROVED } from "../plan/verify.ts"
-import { requireCleanTree } from "./commits.ts"
+import { requireCleanTree, revertReport } from "./commits.ts"
 import { isDone, type Run } from "./job.ts"
 import { jobsOf } from "./jobs.ts"
 import { keepCopy, lockPlan, recoverFromKill } from "./lock.ts"
@@ -35,12 +35,14 @@ export const runPlan = Effect.fn("Command.runPlan")(function* (request: RunReque
   const { file, outcomes } = atStart(request, plan)
   const run: Run = { request, file, outcomes, progress, keepCopy: () => keepCopy(copy, plan, file.ticked) }
 
-  // An old report must not pass for this run's, and a path that cannot be written should not be found out at the end.
-  yield* writeReport(request, "")
   if (request.commit) yield* requireCleanTree(request.report)
   const host = inOrder(run).length > 0 ? yield* findOpenCode(request) : undefined
-  for (const warning of [...skippedLines(file.path, plan), ...unproved(outcomes)]) progress.line(warning)
   yield* run.keepCopy()
+  // An old report must not pass for this run's, and a path that cannot be written should not be found out at the end.
+  // This comes after all else that can refuse the run, so that a refusal loses nothing.
+  yield* writeReport(request, "")
+  if (request.commit && request.report) yield* revertReport(request.report)
+  for (const warning of [...skippedLines(file.path, plan), ...unproved(outcomes)]) progress.line(warning)
   yield* endLeftoversOnClose
 
   const finish = Effect.gen(function* (): Effect.fn.Return<Ending, CommandError> {
