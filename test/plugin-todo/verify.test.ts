@@ -142,6 +142,7 @@ test.each([
   [":", ["--base", "main"], "in no repository"],
   [INIT, ["--base=--output=x"], "knows no commit '--output=x'"],
   [`mv TODO.md old.md && ${INIT} && mv old.md TODO.md`, ["--base", "HEAD"], "does not exist at 'HEAD'"],
+  [`mv TODO.md real.md && ln -s real.md TODO.md && ${INIT}`, ["--base", "HEAD"], "symbolic link to real.md at 'HEAD'"],
   [":", ["--base", ""], "--base is empty"],
   [":", ["--timeout", "5m"], "must be a number above 0"],
 ])("bad input is refused with the cause, and runs nothing: %s %j", async (script, args, cause) => {

@@ -25,6 +25,9 @@ interface Demand {
 export const NOTHING_PROVED =
   "The plan names no checks, so nothing was proved. --verify COMMAND gives one to every item."
 
+/** How git marks a symbolic link, whose blob holds the path that it leads to. */
+const LINK_MODE = "120000"
+
 export const verify = Effect.fn("Command.verify")(function* (
   request: VerifyRequest,
 ): Effect.fn.Return<Answer, CommandError> {
@@ -81,9 +84,14 @@ const boxesAt = Effect.fnUntraced(function* (ref: string, file: string): Effect.
     )
   yield* ask(`--base needs git, and ${file} is in no repository that git can read.`, "rev-parse", "--git-dir")
   const unknown = `Git knows no commit '${ref}'. In a shallow clone, fetch it first.`
-  const commit = yield* ask(unknown, "rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`)
+  const commit = (yield* ask(unknown, "rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`)).trim()
   const absent = `${file} does not exist at '${ref}'. Name a commit that has the plan.`
-  const source = yield* ask(absent, "cat-file", "blob", `${commit.trim()}:./${basename(file)}`)
+  const source = yield* ask(absent, "cat-file", "blob", `${commit}:./${basename(file)}`)
+  const entry = yield* ask(absent, "--literal-pathspecs", "ls-tree", commit, "--", basename(file))
+  if (entry.startsWith(LINK_MODE))
+    return yield* new CommandError({
+      message: `${file} is a symbolic link to ${source} at '${ref}'. With --base, name the plan itself.`,
+    })
   return (yield* orExplain(`${ref}:${file}`, readPlan(source))).items
 })
 
