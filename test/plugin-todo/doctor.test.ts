@@ -131,6 +131,13 @@ test.each([
     Array(2).fill(inUse("~/project/.opencode/plugins/todo.ts")),
   ],
   [
+    "a script that imports something else first",
+    { "project/.opencode/plugins/todo.ts": `import b from "b"\nexport { default } from "${CHECKOUT}"` },
+    {},
+    {},
+    Array(2).fill(inUse("~/project/.opencode/plugins/todo.ts")),
+  ],
+  [
     "a link to the entry in plugin/",
     {},
     {},
@@ -147,6 +154,15 @@ test.each([
 ])("the plugin is found in %s", async (_, files, env, links, expected) => {
   const { first, second, advice } = await doctor({ ...TUI, ...files }, env, links)
   expect([first, second, advice]).toEqual([...expected, "Nothing to mend."])
+})
+
+test("a link to a copy is not taken for another copy", async () => {
+  const { advice } = await doctor(
+    { ...WORKING, "project/tui.json": listed(undefined, "../link") },
+    {},
+    { link: CHECKOUT },
+  )
+  expect(advice).toBe("Nothing to mend.")
 })
 
 test("OpenCode 1 reads a tui.json above the git root, but no opencode.json", async () => {

@@ -34,7 +34,10 @@ const decodeEntry = Schema.decodeUnknownOption(
   ]),
 )
 
-/** Gives nothing if the source is not there. */
+/** What a script imports from, less the path to a server entry. */
+const IMPORTED_PACKAGE = /from\s*["'](.+?)(\/packages\/plugin-todo\/src)?(\/server[\w.-]*)?["']/g
+
+/** `path` may also be the name of a variable. Gives nothing if the source is not there. */
 export function readSource(path: string, directory: string, env: NodeJS.ProcessEnv): ConfigFile | undefined {
   const content = env[path]
   if (!content && !existsSync(path)) return undefined
@@ -74,7 +77,7 @@ function entryInFolder(folder: string): (name: string) => ReadonlyArray<PluginEn
     const entry = { source, base: dirname(real), options: undefined }
     if (statSync(real).isDirectory()) return [{ ...entry, key: "plugins", spec: real }]
     const script = /\.[jt]s$/.test(name) ? readFileSync(real, "utf8") : ""
-    const spec = /from\s*["'](.+?)(\/packages\/plugin-todo\/src)?(\/server[\w.-]*)?["']/.exec(script)?.[1]
-    return spec ? [{ ...entry, key: "plugin", spec }] : []
+    const specs = new Set(script.matchAll(IMPORTED_PACKAGE).map(([, spec = ""]) => spec))
+    return [...specs].map((spec) => ({ ...entry, key: "plugin", spec }))
   }
 }

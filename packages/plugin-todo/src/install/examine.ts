@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs"
 import { relative } from "node:path"
 import { decodeOptions } from "#core/options"
-import { samePath } from "#core/paths"
+import { realPath, samePath } from "#core/paths"
 import { KILO, OPENCODE_1, type Profile } from "../profiles.ts"
 import { findInstallation, type Listing, missingChecklist, overruledOptions } from "./listings.ts"
 import { missingDependencies } from "./package.ts"
@@ -39,7 +39,8 @@ export function examineHost(
   const checklist = terminal.used
   const { options, problems } = decodeOptions(used?.options)
   const noChecklist = host.terminal && options.hud && missingChecklist(server, terminal)
-  const copiesDiffer = used?.copy && checklist?.copy && !samePath(used.copy.folder, checklist.copy.folder)
+  const copiesDiffer =
+    used?.copy && checklist?.copy && !samePath(realPath(used.copy.folder), realPath(checklist.copy.folder))
   return {
     isListed: true,
     lines: [
