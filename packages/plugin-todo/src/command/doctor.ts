@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { plural } from "#core/describe"
 import { oneLine } from "#core/list/plain"
-import { connectReadOnly, defaultPath } from "#core/storage/database"
+import { defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
 import { examineHost, type Findings } from "../install/examine.ts"
 import { THIS_COPY } from "../install/package.ts"
@@ -14,6 +14,7 @@ import { PROFILES } from "../profiles.ts"
 import { ID, switchedOff } from "../protocol.ts"
 import type { Answer } from "./answer.ts"
 import { findProject } from "./project.ts"
+import { readOnlyStore } from "./store.ts"
 
 /** What `statfs` calls NFS on Linux. */
 const NFS = 0x6969
@@ -50,13 +51,8 @@ const examineDatabase = Effect.fnUntraced(function* (
     statfsSync(nearest).type === NFS && `${path} is on NFS, where SQLite's log is unsafe. ${elsewhere}`,
   ]
   if (nearest !== path || statSync(path).size === 0) return { lines: [`Database: ${path}, not made yet`], problems }
-  const store = Store.layer(path, { installation: "command", directory: folder }, connectReadOnly)
-  const sessions = yield* Effect.result(
-    Effect.provide(
-      Store.use(({ allSessions }) => allSessions),
-      store,
-    ),
-  )
+  const read = Store.use(({ allSessions }) => allSessions)
+  const sessions = yield* Effect.result(Effect.provide(read, readOnlyStore(path, folder)))
   if (Result.isFailure(sessions))
     return { lines: [`Database: ${path}`], problems: [...problems, sessions.failure.message] }
   const own = findProject(folder, sessions.success).sessions

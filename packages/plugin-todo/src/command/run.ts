@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { toMarkdown } from "#core/markdown/export"
-import { connectReadOnly, defaultPath } from "#core/storage/database"
-import { Store } from "#core/storage/store"
+import { defaultPath } from "#core/storage/database"
+import type { Store } from "#core/storage/store"
 import type { StoreError } from "#core/storage/transactions"
 import type { Answer } from "./answer.ts"
 import { type ListRequest, readArguments } from "./arguments.ts"
@@ -15,6 +15,7 @@ import { listTable, showItems, statusLine } from "./plain.ts"
 import { verify } from "./plan/verify.ts"
 import { countOpen, type FoundList, type Latest, readAll, readLatest } from "./read.ts"
 import { runPlan } from "./runner/run-plan.ts"
+import { readOnlyStore } from "./store.ts"
 
 const FORMATS: Record<ListRequest["format"], (latest: Latest) => string> = {
   plain: showItems,
@@ -33,8 +34,7 @@ export const run = Effect.fn("Command.run")(function* (
   const path = defaultPath()
   if (!existsSync(path))
     return yield* new CommandError({ message: `There is no todo list: the database ${path} does not exist.` })
-  const owner = { installation: "command", directory: process.cwd() }
-  return yield* Effect.provide(answer(request, owner.directory), Store.layer(path, owner, connectReadOnly))
+  return yield* Effect.provide(answer(request, process.cwd()), readOnlyStore(path))
 })
 
 const answer = Effect.fnUntraced(function* (

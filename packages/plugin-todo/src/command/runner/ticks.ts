@@ -6,10 +6,10 @@ import type { FileItem } from "#core/list/file-item"
 import type { Item, Items } from "#core/list/item"
 import { comparableOf } from "#core/list/plain"
 import { descendants } from "#core/list/tree"
-import { connectReadOnly, defaultPath } from "#core/storage/database"
 import { sessionOf } from "#core/storage/sessions"
 import { Store } from "#core/storage/store"
 import { type Boxes, lineage } from "../plan/plan.ts"
+import { readOnlyStore } from "../store.ts"
 
 /** A list that cannot be read holds no tick. */
 export function listOfSession(id: string | undefined): Effect.Effect<Items> {
@@ -18,9 +18,8 @@ export function listOfSession(id: string | undefined): Effect.Effect<Items> {
     const session = (yield* store.allSessions).find(({ key }) => sessionOf(key) === id)
     return session ? (yield* currentList(yield* store.readJournalOf(session))).items : []
   })
-  const owner = { installation: "command", directory: process.cwd() }
   return read.pipe(
-    Effect.provide(Store.layer(defaultPath(), owner, connectReadOnly)),
+    Effect.provide(readOnlyStore()),
     Effect.orElseSucceed(() => []),
   )
 }
