@@ -2,7 +2,7 @@ import { expect, setDefaultTimeout, test } from "bun:test"
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { until } from "#harness/host/server"
-import { run } from "#plugin/command/run"
+import { dispatch } from "#plugin/command/dispatch"
 import { ended, isRunning, startCommand } from "../support/command.ts"
 import { INIT, scratchFolders, sh } from "../support/repository.ts"
 import { box } from "../support/stand-in.ts"
@@ -20,7 +20,7 @@ function project(plan, script = ":") {
   const answer = (...args) => {
     const before = process.cwd()
     process.chdir(folder)
-    return Effect.runPromise(run(["verify", "TODO.md", ...args])).finally(() => process.chdir(before))
+    return Effect.runPromise(dispatch(["verify", "TODO.md", ...args])).finally(() => process.chdir(before))
   }
   return { folder, write, verify, answer, read: (name) => readFileSync(`${folder}/${name}`, "utf8") }
 }

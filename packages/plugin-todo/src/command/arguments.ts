@@ -85,6 +85,7 @@ export const readArguments = Effect.fnUntraced(function* (
   const takesFile = command === "verify" || command === "run"
   const end = tokens.find(({ kind }) => kind === "option-terminator")?.index ?? args.length
   const passedOn = command === "run" ? args.slice(end + 1) : []
+  // `parseArgs` counts what follows "--" among the positionals.
   operands.length = Math.max(0, operands.length - passedOn.length)
   const extra = operands[takesFile ? 1 : 0]
   if (extra !== undefined) return yield* wrongUsage(`Unexpected argument '${extra}'.`)

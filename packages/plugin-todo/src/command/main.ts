@@ -9,8 +9,8 @@ const warn = (message: string): boolean => process.stderr.write(`opencode-todo: 
 try {
   const problem = missingDependencies()
   if (problem) throw new Error(problem)
-  const [Effect, { run }] = await Promise.all([import("effect/Effect"), import("./run.ts")])
-  const { output, warnings, exitCode } = await Effect.runPromise(run(process.argv.slice(2)))
+  const [Effect, { dispatch }] = await Promise.all([import("effect/Effect"), import("./dispatch.ts")])
+  const { output, warnings, exitCode } = await Effect.runPromise(dispatch(process.argv.slice(2)))
   for (const warning of new Set(warnings)) warn(warning)
   console.log(output)
   process.exitCode = exitCode

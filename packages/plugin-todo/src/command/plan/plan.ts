@@ -12,6 +12,9 @@ import { CommandError } from "../error.ts"
 
 export type Boxes = ReadonlyArray<FileItem>
 
+export const NOTHING_PROVED =
+  "The plan names no checks, so nothing was proved. --verify COMMAND gives one to every item."
+
 export function loadPlan(file: string): Effect.Effect<Checklist, CommandError> {
   return Effect.suspend(() => orExplain(file, readChecklist(file)))
 }
@@ -23,7 +26,7 @@ export function orExplain<A>(file: string, result: Result.Result<A, FileProblem>
   )
 }
 
-export function skippedLines(file: string, { skipped }: Checklist): ReadonlyArray<string> {
+export function skippedWarnings(file: string, { skipped }: Checklist): ReadonlyArray<string> {
   return skippedPhrases(skipped).map((phrase) => `Passed over in ${file}, ${phrase}.`)
 }
 

@@ -10,7 +10,17 @@ import type { Answer } from "../answer.ts"
 import type { VerifyRequest } from "../arguments.ts"
 import { CommandError } from "../error.ts"
 import { type CheckRun, describeFailure, failures, outputLines, runChecks } from "./checks.ts"
-import { type Boxes, checksOf, counterparts, isRequired, loadPlan, orExplain, skippedLines, stillSays } from "./plan.ts"
+import {
+  type Boxes,
+  checksOf,
+  counterparts,
+  isRequired,
+  loadPlan,
+  NOTHING_PROVED,
+  orExplain,
+  skippedWarnings,
+  stillSays,
+} from "./plan.ts"
 
 /** An item that the file has, or had at the base. Its keys are those of the JSON. */
 interface Demand {
@@ -22,9 +32,6 @@ interface Demand {
   readonly checks: ReadonlyArray<string>
 }
 
-export const NOTHING_PROVED =
-  "The plan names no checks, so nothing was proved. --verify COMMAND gives one to every item."
-
 /** How git marks a symbolic link, whose blob holds the path that it leads to. */
 const LINK_MODE = "120000"
 
@@ -35,7 +42,7 @@ export const verify = Effect.fn("Command.verify")(function* (
   const plan = yield* loadPlan(file)
   const items = demands(plan.items, base === undefined ? [] : yield* boxesAt(base, file), request.verify)
   const commands = [...new Set(items.flatMap(({ checks }) => checks))]
-  const warnings = [...skippedLines(file, plan), ...(commands.length === 0 ? [NOTHING_PROVED] : [])]
+  const warnings = [...skippedWarnings(file, plan), ...(commands.length === 0 ? [NOTHING_PROVED] : [])]
   if (request.dryRun) {
     const output = request.json ? JSON.stringify(commands) : commands.map(oneLine).join("\n")
     return { output, warnings, exitCode: 0 }

@@ -5,17 +5,9 @@ import { oneLine } from "#core/list/plain"
 import { failures, runChecks } from "../plan/checks.ts"
 import { checksOf, isRequired, lineage } from "../plan/plan.ts"
 import { commitAll, stashAll } from "./commits.ts"
-import { isDone, type Outcome, type Run, workOn } from "./job.ts"
-import type { Job } from "./jobs.ts"
 import type { OpenCode } from "./opencode.ts"
-
-export function outcomeAtStart(job: Job): Outcome {
-  const blocked = job.open.find(({ status }) => status === "blocked")
-  const state = job.open.length === 0 ? "earlier" : blocked ? "blocked" : "open"
-  const reasons = blocked ? [`The plan marks it as blocked. ${blocked.note ?? ""}`] : []
-  const session = { title: job.title, id: undefined, tokens: 0, refused: new Set<string>() }
-  return { job, state, reasons, failed: [], tries: 0, milliseconds: 0, files: [], session }
-}
+import { isDone, type Outcome } from "./outcome.ts"
+import { type Run, workOn } from "./work.ts"
 
 /** The jobs that can be started, in the order in which they would be if all went well. */
 export function inOrder({ file, outcomes }: Pick<Run, "file" | "outcomes">): ReadonlyArray<Outcome> {

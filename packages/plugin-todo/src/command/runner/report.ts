@@ -6,7 +6,7 @@ import { oneLine } from "#core/list/plain"
 import type { RunRequest } from "../arguments.ts"
 import { CommandError } from "../error.ts"
 import { describeFailure, outputLines } from "../plan/checks.ts"
-import { isDone, type Outcome } from "./job.ts"
+import { isDone, type Outcome } from "./outcome.ts"
 
 const MOST_FILES = 10
 const STATE_WIDTH = "verified".length

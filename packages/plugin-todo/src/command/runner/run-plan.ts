@@ -7,18 +7,18 @@ import type { Answer } from "../answer.ts"
 import type { RunRequest } from "../arguments.ts"
 import type { CommandError } from "../error.ts"
 import { describeFailure } from "../plan/checks.ts"
-import { loadPlan, skippedLines } from "../plan/plan.ts"
+import { loadPlan, NOTHING_PROVED, skippedWarnings } from "../plan/plan.ts"
 import { endLeftoversOnClose } from "../plan/process.ts"
-import { NOTHING_PROVED } from "../plan/verify.ts"
 import { requireCleanTree, revertReport } from "./commits.ts"
-import { isDone, type Run } from "./job.ts"
 import { jobsOf } from "./jobs.ts"
 import { keepCopy, lockPlan, recoverFromKill } from "./lock.ts"
-import { checkAgain, dryRun, inOrder, outcomeAtStart, workThrough } from "./loop.ts"
+import { checkAgain, dryRun, inOrder, workThrough } from "./loop.ts"
 import { findOpenCode } from "./opencode.ts"
+import { isDone, outcomeAtStart } from "./outcome.ts"
 import { PlanFile } from "./plan-file.ts"
 import { Progress } from "./progress.ts"
 import { toMarkdownReport, toPlain, writeReport } from "./report.ts"
+import type { Run } from "./work.ts"
 
 interface Ending {
   readonly exitCode: number
@@ -42,7 +42,7 @@ export const runPlan = Effect.fn("Command.runPlan")(function* (request: RunReque
   // This comes after all else that can refuse the run, so that a refusal loses nothing.
   yield* writeReport(request, "")
   if (request.commit && request.report) yield* revertReport(request.report)
-  for (const warning of [...skippedLines(file.path, plan), ...unproved(outcomes)]) progress.line(warning)
+  for (const warning of [...skippedWarnings(file.path, plan), ...unproved(outcomes)]) progress.line(warning)
   yield* endLeftoversOnClose
 
   const finish = Effect.gen(function* (): Effect.fn.Return<Ending, CommandError> {
@@ -73,7 +73,7 @@ function atStart(request: RunRequest, plan: Checklist): Pick<Run, "file" | "outc
 
 function preview(request: RunRequest, plan: Checklist): Answer {
   const run = { request, ...atStart(request, plan) }
-  const warnings = [...skippedLines(request.file, plan), ...unproved(run.outcomes)]
+  const warnings = [...skippedWarnings(request.file, plan), ...unproved(run.outcomes)]
   return { output: dryRun(run), warnings, exitCode: 0 }
 }
 

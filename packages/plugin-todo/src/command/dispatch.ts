@@ -23,7 +23,7 @@ const FORMATS: Record<ListRequest["format"], (latest: Latest) => string> = {
   markdown: ({ found }) => toMarkdown(found.list.items).trimEnd(),
 }
 
-export const run = Effect.fn("Command.run")(function* (
+export const dispatch = Effect.fn("Command.dispatch")(function* (
   args: ReadonlyArray<string>,
 ): Effect.fn.Return<Answer, CommandError | StoreError> {
   const request = yield* readArguments(args)

@@ -7,27 +7,15 @@ import { samePath } from "#core/paths"
 import { assignment, type EarlierJob, tryAgain } from "#core/text/run"
 import type { RunRequest } from "../arguments.ts"
 import type { CommandError } from "../error.ts"
-import { type CheckRun, describeFailure, failures, runChecks } from "../plan/checks.ts"
+import { describeFailure, failures, runChecks } from "../plan/checks.ts"
 import type { Boxes } from "../plan/plan.ts"
 import type { Job } from "./jobs.ts"
 import type { OpenCode } from "./opencode.ts"
+import { isDone, type Outcome } from "./outcome.ts"
 import type { PlanFile } from "./plan-file.ts"
 import type { Progress } from "./progress.ts"
 import { blockedNotes, listOfSession, tickedInList, uncovered } from "./ticks.ts"
-import { type Session, takeTurn } from "./turn.ts"
-
-/** What became of a job. It is kept true at every moment, since a run may end at any. */
-export interface Outcome {
-  readonly job: Job
-  /** `ticked` rests on the model's word alone, and `earlier` was ticked before the run. */
-  state: "verified" | "ticked" | "earlier" | "open" | "blocked" | "reopened" | "failing"
-  reasons: ReadonlyArray<string>
-  failed: ReadonlyArray<CheckRun>
-  tries: number
-  milliseconds: number
-  files: ReadonlyArray<string>
-  readonly session: Session
-}
+import { takeTurn } from "./turn.ts"
 
 export interface Run {
   readonly request: RunRequest
@@ -39,10 +27,6 @@ export interface Run {
 }
 
 const FALSE_TICK = "The model ticked it, but its check does not pass"
-
-export function isDone({ state }: Outcome): boolean {
-  return state === "verified" || state === "ticked" || state === "earlier"
-}
 
 export const workOn = Effect.fn("Command.workOn")(function* (run: Run, host: OpenCode, outcome: Outcome) {
   const start = Date.now()
@@ -70,7 +54,7 @@ const tryUntilDone = Effect.fnUntraced(function* (
   const { job, session } = outcome
   const deadline = Date.now() + request.minutes * 60_000
   const isProved = (box: FileItem): boolean => [...box.checks, ...request.verify].some((one) => proofs.includes(one))
-  const notDone = (isDone: (box: FileItem) => boolean): Boxes => uncovered(file.contract, job.open, isDone)
+  const openUnless = (counts: (box: FileItem) => boolean): Boxes => uncovered(file.contract, job.open, counts)
   const tickedInFile: Array<FileItem> = []
   let prompt = assignment({ ...job, file: file.path, earlier: earlierJobs(outcomes, outcome) })
 
@@ -85,14 +69,14 @@ const tryUntilDone = Effect.fnUntraced(function* (
     outcome.failed = failures(yield* runChecks(job.checks, request.timeout))
     const list = yield* listOfSession(session.id)
     const said = new Set([...tickedInFile, ...tickedInList(job.boxes, list)])
-    const unticked = notDone((box) => said.has(box) || isProved(box))
+    const unticked = openUnless((box) => said.has(box) || isProved(box))
     const shortfalls = outcome.failed.map(describeFailure).concat(notTicked(job, unticked) ?? [])
-    if (shortfalls.length === 0) return void Object.assign(outcome, success(job, notDone(isProved).length === 0))
+    if (shortfalls.length === 0) return void Object.assign(outcome, success(job, openUnless(isProved).length === 0))
 
     const isOutOfTime = !wasInTime || Date.now() >= deadline
     progress.line(`  try ${outcome.tries}: ${isOutOfTime ? "It ran out of time" : shortfalls.join(". ")}`)
     if (isOutOfTime || outcome.tries >= request.tries) {
-      const unsaid = notDone((box) => said.has(box))
+      const unsaid = openUnless((box) => said.has(box))
       const word = notTicked(job, unsaid) ?? FALSE_TICK
       const reasons = [...(isOutOfTime ? ["It ran out of time."] : []), `${word}.`, ...blockedNotes(list)]
       return void Object.assign(outcome, { state: "blocked", reasons })
