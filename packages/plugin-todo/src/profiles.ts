@@ -115,11 +115,6 @@ export const KILO: Profile = {
 
 export const PROFILES = [OPENCODE_1, OPENCODE_2, KILO]
 
-/** Which host of the first line this process is. Whatever Kilo starts inherits its variables, but not its process id. */
-export function firstLineHost(): Profile {
-  return process.env.KILO_PID === String(process.pid) ? KILO : OPENCODE_1
-}
-
 export function variableOf(host: Profile, name: string, env = process.env): string | undefined {
   return env[`${host.app.toUpperCase()}_${name}`]
 }

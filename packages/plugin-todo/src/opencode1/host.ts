@@ -9,14 +9,15 @@ import { answerQuestion } from "#core/user/actions"
 import type { Adapter } from "../edge/edge.ts"
 import { strictest } from "../edge/file-permissions.ts"
 import { callHost } from "../edge/host-call.ts"
-import { firstLineHost, KILO, variableOf } from "../profiles.ts"
+import { KILO, variableOf } from "../profiles.ts"
 import { ATTENDED_CLIENTS, PLAN_AGENT } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
 import { type Envelope, seal } from "./channel.ts"
 import type { Dock } from "./dock.ts"
 import { type HostMessage, inOrderWritten, toStored } from "./messages.ts"
 import { denies, filePermissions, verdictOn } from "./permissions.ts"
-import { type Client, quietly, report, subcommand, underTerminalInterface } from "./report.ts"
+import { subcommand, thisHost, underTerminalInterface } from "./process.ts"
+import { type Client, quietly, report } from "./report.ts"
 
 const FEW = 32
 
@@ -70,7 +71,7 @@ export function markedOrigin(session: Pick<Session, "metadata">): string | undef
 export function adapter(input: PluginInput, activity: Activity, dock: Dock): Adapter {
   const { client, directory } = input
   return {
-    owner: { installation: firstLineHost() === KILO ? "kilo" : "opencode1", directory },
+    owner: { installation: thisHost() === KILO ? "kilo" : "opencode1", directory },
     permission: Effect.fnUntraced(function* (id, access) {
       const [session, agents] = yield* Effect.all([getSession(client, id), getAgents(client)])
       // A session that has had no prompt has no agent yet. The host lists the default one first.
@@ -114,6 +115,6 @@ export function adapter(input: PluginInput, activity: Activity, dock: Dock): Ada
 /** `opencode run` denies its sessions the question tool. */
 function attended(session: Session): boolean | undefined {
   if (denies(session.permission ?? [], "question")) return false
-  const app = subcommand() === "web" || ATTENDED_CLIENTS.includes(variableOf(firstLineHost(), "CLIENT") ?? "")
+  const app = subcommand() === "web" || ATTENDED_CLIENTS.includes(variableOf(thisHost(), "CLIENT") ?? "")
   return app || underTerminalInterface() || undefined
 }

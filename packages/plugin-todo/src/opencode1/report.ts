@@ -1,7 +1,7 @@
 // Telling OpenCode 1's user of a fault. It loads no library, since a missing one may be the fault.
-import { parseArgs } from "node:util"
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { ID, TOAST } from "../protocol.ts"
+import { subcommand } from "./process.ts"
 
 export type Client = PluginInput["client"]
 
@@ -20,16 +20,6 @@ export function reportAtFirstPrompt(client: Client, message: string): Hooks {
       told = true
     },
   }
-}
-
-/** Flags may come before it, and `--log-level` takes a value. */
-export function subcommand(args: ReadonlyArray<string> = process.argv.slice(2)): string | undefined {
-  return parseArgs({ args, strict: false, options: { "log-level": { type: "string" } } }).positionals[0]
-}
-
-/** There the server is a worker. The module takes milliseconds to load, and so is not imported. */
-export function underTerminalInterface(): boolean {
-  return !process.getBuiltinModule("node:worker_threads").isMainThread
 }
 
 /** There is nowhere left to report a failure to report. */

@@ -5,7 +5,6 @@ import * as Effect from "effect/Effect"
 import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Edge, type Loop } from "../edge/edge.ts"
-import { firstLineHost } from "../profiles.ts"
 import { ID } from "../protocol.ts"
 import { Activity } from "./activity.ts"
 import { unseal } from "./channel.ts"
@@ -13,7 +12,7 @@ import { Dock } from "./dock.ts"
 import { adapter, listShown, markedOrigin, send } from "./host.ts"
 import type { HostMessage } from "./messages.ts"
 import { grant } from "./permissions.ts"
-import { subcommand, underTerminalInterface } from "./report.ts"
+import { subcommand, thisHost, underTerminalInterface } from "./process.ts"
 import { Requests } from "./request.ts"
 import { shellOf } from "./shell.ts"
 import { Standby } from "./standby.ts"
@@ -53,11 +52,11 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
 
   const findProblems = async (): Promise<ReadonlyArray<string | false | undefined>> => {
     const { findInstallation, missingChecklist, overruledOptions } = await import("../install/listings.ts")
-    const server = findInstallation(firstLineHost(), "server", input.directory)
+    const server = findInstallation(thisHost(), "server", input.directory)
     const lacksChecklist = decoded.options.hud && underTerminalInterface() && !wasAsked
     return [
       overruledOptions(server),
-      lacksChecklist && missingChecklist(server, findInstallation(firstLineHost(), "terminal", input.directory)),
+      lacksChecklist && missingChecklist(server, findInstallation(thisHost(), "terminal", input.directory)),
     ]
   }
 

@@ -7,7 +7,8 @@
 // new messages. Otherwise it is abandoned, and leaves nothing behind.
 import type { Part, UserMessage } from "@opencode-ai/sdk/v2"
 import { continuation } from "#core/text/continuation"
-import { firstLineHost, KILO } from "../profiles.ts"
+import { KILO } from "../profiles.ts"
+import { thisHost } from "./process.ts"
 import { type Client, quietly } from "./report.ts"
 
 const HELD_TEXT = continuation([])
@@ -42,7 +43,7 @@ export class Standby {
     quietly(held.released.promise)
     const body = {
       // Kilo hides from its loop a prompt that has not been through its queue, which is for those that want a reply.
-      noReply: firstLineHost() !== KILO,
+      noReply: thisHost() !== KILO,
       agent,
       model,
       variant: model.variant,
@@ -84,7 +85,7 @@ export class Standby {
     const held = this.held.get(session)
     held?.abort.abort()
     // Kilo keeps a prompt whose request was aborted, and `kilo run` would wait for it for ever. A failing hook ends it.
-    if (firstLineHost() === KILO) held?.released.reject(new Error("No continuation was needed."))
+    if (thisHost() === KILO) held?.released.reject(new Error("No continuation was needed."))
     this.held.delete(session)
   }
 }
