@@ -1,4 +1,5 @@
-// What the terminal interface and the server side of the plugin say to each other. They may be on different machines.
+// What the terminal interface and the server side of the plugin say to each other, which may be on different machines,
+// and the names that both adapters share. The entries import this first, so it loads no library.
 
 import type { View } from "#core/host/view"
 import type { Options } from "#core/options"

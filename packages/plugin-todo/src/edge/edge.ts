@@ -1,4 +1,4 @@
-// The one place where Effect is run. Whatever a hook does, the host gets control back soon and gets no exception.
+// The one place in a host where Effect is run. Whatever a hook does, the host soon gets control back, and no exception.
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"

@@ -12,16 +12,15 @@ export function placesOf(host: Profile, directory: string, env: NodeJS.ProcessEn
     darwin: "/Library/Application Support",
     win32: env.ProgramData || "C:\\ProgramData",
   }
-  const [file, terminalFile, folder, system] = ["CONFIG", "TUI_CONFIG", "CONFIG_DIR", "TEST_MANAGED_CONFIG_DIR"].map(
-    (name) => variableOf(host, name, env),
-  )
+  const variable = (name: string): string | undefined => variableOf(host, name, env)
+  const managed = host.line === 1 && variable("TEST_MANAGED_CONFIG_DIR")
   return {
     home,
     global: join(env.XDG_CONFIG_HOME || join(home, ".config"), host.app),
-    system: (host.line === 1 && system) || join(systems[process.platform] ?? "/etc", host.app),
+    system: managed || join(systems[process.platform] ?? "/etc", host.app),
     repository: ancestors.slice(Math.max(top, 0)),
     ancestors,
-    named: { file, terminalFile, folder },
+    named: { file: variable("CONFIG"), terminalFile: variable("TUI_CONFIG"), folder: variable("CONFIG_DIR") },
   }
 }
 

@@ -10,7 +10,8 @@ import { Recent } from "#core/recent"
 import { HostTable, type TableRow } from "./host-table.ts"
 
 /** The list that the user would be shown, with the messages from `undoneFrom` on undone. Nothing if it cannot be read. */
-export type ReadView = (session: string, undoneFrom: string | undefined) => Promise<Partial<View> | undefined>
+type ReadView = (session: string, undoneFrom: string | undefined) => Promise<Partial<View> | undefined>
+type GetView = () => ReturnType<ReadView>
 
 /** Milliseconds. */
 const DELAY = 300
@@ -25,7 +26,7 @@ export class Dock {
   /** The first message under each session's staged undo. */
   private readonly undone = new Recent<string | undefined>()
   /** What to write next for each session. A newer list takes the place of one that still waits. */
-  private readonly waiting = new Map<string, () => Promise<Partial<View> | undefined>>()
+  private readonly waiting = new Map<string, GetView>()
   private timer: NodeJS.Timeout | undefined
   private writing = Promise.resolve()
 
@@ -60,8 +61,8 @@ export class Dock {
     const due = [...this.waiting]
     this.waiting.clear()
     this.writing = this.writing.then(async () => {
-      // An empty dock is better than one that may be wrong.
       for (const [session, getView] of due) {
+        // An empty dock is better than one that may be wrong.
         const { list = [], skipped } = (await getView()) ?? {}
         await this.table.write(session, toRows(list, skipped))
       }
@@ -69,7 +70,7 @@ export class Dock {
     return this.writing
   }
 
-  private enqueue(session: string, getView: () => Promise<Partial<View> | undefined>): void {
+  private enqueue(session: string, getView: GetView): void {
     this.waiting.set(session, getView)
     this.timer ??= setTimeout(() => this.flush(), DELAY)
   }
@@ -82,8 +83,8 @@ function breakable(text: string): string {
 
 /** The dock is flat, and knows four statuses. So the rest is said in the text, with spaces that a page does not collapse. */
 export function toRows(list: Items, skipped: View["skipped"] = []): ReadonlyArray<TableRow> {
-  const nameOf = (number: number): string =>
-    `“${shorten(oneLine(byNumber(list).get(number)?.content ?? ""), LONGEST_NAME)}”`
+  const numbered = byNumber(list)
+  const nameOf = (number: number): string => `“${shorten(oneLine(numbered.get(number)?.content ?? ""), LONGEST_NAME)}”`
   return present(list).items.map((item, position) => {
     const { state, depth, status, priority = "medium" } = item
     const indent = depth > 0 ? `${"\u2003".repeat(Math.min(depth, DEEPEST) - 1)}↳ ` : ""

@@ -8,6 +8,7 @@ import { ToolName } from "#core/text/tools"
 import { type Permission, permissionsFor } from "../edge/file-permissions.ts"
 
 const BUILT_IN_AGENTS = ["build", "plan", "general", "explore"]
+const HIDDEN_AGENTS = ["title", "summary", "compaction"]
 
 /** The last rule that matches decides. */
 function ruleFor(tool: string, rules: PermissionRuleset): PermissionRuleset[number] | undefined {
@@ -41,8 +42,8 @@ export function matches(pattern: string, text: string, platform = process.platfo
 export function grant(config: Config, tools: ReadonlyArray<ToolName>): void {
   config.agent ??= {}
   for (const name of new Set([...BUILT_IN_AGENTS, ...Object.keys(config.agent)])) {
-    const agent = config.agent[name] ?? {}
     if (HIDDEN_AGENTS.includes(name)) continue
+    const agent = config.agent[name] ?? {}
     const rules = [...rulesOf(config.permission), ...rulesOf(agent.permission)]
     const open = tools.filter((tool) => !denies(rules, tool) && ruleFor(tool, rules)?.permission !== tool)
     const own = typeof agent.permission === "string" ? { "*": agent.permission } : agent.permission
@@ -57,8 +58,6 @@ export function allowed(
 ): ReadonlyArray<ToolName> {
   return ToolName.literals.filter((tool) => switches?.[tool] !== false && !denies(rules, tool))
 }
-
-const HIDDEN_AGENTS = ["title", "summary", "compaction"]
 
 function rulesOf(permission: Config["permission"]): PermissionRuleset {
   if (typeof permission === "string") return [{ permission: "*", pattern: "*", action: permission }]
