@@ -14,6 +14,9 @@ const COUNT = /^ *(\d+) (pass|fail)$/
 const CHATTER =
   /^--shard|^Ran \d+ test|^error: regex .* matched 0 tests|^ *\d+ (expect\(\) calls|filtered out)$|\.test\.ts:$/
 
+/** What each failed test printed. It is shown again at the end, where a log that has been cut short still has it. */
+const failures = []
+
 async function runLane(lane) {
   const child = Bun.spawn([process.execPath, "test", ...FLAGS, ...lane, ...process.argv.slice(2)], {
     env: { ...process.env, FORCE_COLOR: "0" },
@@ -28,6 +31,7 @@ async function runLane(lane) {
     const [, count, kind] = COUNT.exec(line) ?? []
     if (count) counts[kind === "pass" ? "passed" : "failed"] += Number(count)
     else if (!CHATTER.test(line) && (line || held.length > 0)) held.push(line)
+    if (line.startsWith("(fail) ")) failures.push(held.join("\n"))
     if (OUTCOME.test(line)) flush()
   }
   flush()
@@ -38,5 +42,6 @@ async function runLane(lane) {
 
 const lanes = await Promise.all(LANES.map(runLane))
 const [passed, failed] = ["passed", "failed"].map((key) => lanes.reduce((sum, counts) => sum + counts[key], 0))
+for (const failure of new Set(failures)) console.log(`\n${failure}`)
 console.log(`\n${passed} passed, ${failed} failed`)
 process.exitCode = failed > 0 || passed === 0 ? 1 : 0

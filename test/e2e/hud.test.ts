@@ -29,10 +29,6 @@ function savedAsOpen({ state }) {
 onBothHosts("the checklist", (rig) => {
   const attach = (session, ...size) =>
     new Screen(rig, session.directory, { session: session.id, attach: true }, ...size)
-  const pick = async (screen, choice) => {
-    await screen.shows("Search")
-    await screen.type(choice, ENTER)
-  }
 
   test("a new session in the host's own process: busy, hidden with the draft kept, idle, clicked, and after a restart", async () => {
     const directory = rig.sandbox.project()
@@ -69,7 +65,8 @@ onBothHosts("the checklist", (rig) => {
       await screen.shows("▾ 3 todos", "◼ Rename them")
       await until("the setting to be saved", () => savedAsOpen(screen) === "true")
       await screen.type("\x10")
-      await pick(screen, "Show or hide tasks")
+      await screen.shows("Search")
+      await screen.type("Show or hide tasks", ENTER)
       await screen.shows("▸ 3 todos", "my draft")
       await until("the setting to be saved", () => savedAsOpen(screen) === "false")
     }
@@ -100,7 +97,12 @@ onBothHosts("the checklist", (rig) => {
     const fork = await session.fork(second)
     await fork.send("PATCH", "", { title: "Sidetrack" })
     await screen.type("\x18", "l")
-    await pick(screen, "Sidetrack")
+    await screen.shows("Search", "● Scripted")
+    await screen.type("Sidetrack")
+    // The server does the search. Until it has answered, Enter picks the session that is open.
+    await screen.loses("● Scripted")
+    await screen.shows(/Sidetrack.+Sidetrack/s)
+    await screen.type(ENTER)
     await screen.shows("3 todos (1 in progress, 2 pending)")
 
     for (const [script, shown] of [
