@@ -1,6 +1,6 @@
 // The agents that the eval runs, and what they are allowed. Nobody is there to answer, so no rule may ask.
 import { type Config, pluginFolder, type Version } from "../host/sandbox.ts"
-import { type Arm, armConfig, type Registered } from "./arms.ts"
+import { type Arm, armConfig, type Equipment, type Registered } from "./arms.ts"
 
 /** An agent with a short prompt, `read`, `write` and the todo tools. It has no shell and no network tool. */
 export const FILE_AGENT = "eval-files"
@@ -9,12 +9,14 @@ const PROMPT = "You are a coding agent. Use the tools to do what the user asks. 
 
 export function fileAgentConfig(
   version: Version,
-  arm: Arm,
+  arm: Equipment,
   root: string,
   others: ReadonlyArray<Registered> = [],
+  writable: ReadonlyArray<string> = ["*"],
 ): Config {
   const todo = arm === "none" ? "deny" : "allow"
-  const rules = { "*": "deny", read: "allow", edit: "allow", todo, todowrite: todo, doom_loop: "allow" }
+  const edit = Object.fromEntries(writable.map((pattern) => [pattern, "allow"]))
+  const rules = { "*": "deny", read: "allow", edit, todo, todowrite: todo, doom_loop: "allow" }
   const shared = { mode: "primary", ...permissions(version, rules) }
   const agents =
     version === 1
@@ -40,7 +42,15 @@ export function buildAgentConfig(version: Version, arm: Arm, root: string): Conf
   return { ...rules, ...armConfig(version, arm, root) }
 }
 
-function permissions(version: Version, rules: Record<string, string>): Config {
+/** Each action has an effect, or one for each pattern. */
+function permissions(version: Version, rules: Record<string, string | Record<string, string>>): Config {
   if (version === 1) return { permission: rules }
-  return { permissions: Object.entries(rules).map(([action, effect]) => ({ action, resource: "*", effect })) }
+  const listed = Object.entries(rules).flatMap(([action, rule]) =>
+    Object.entries(typeof rule === "string" ? { "*": rule } : rule).map(([resource, effect]) => ({
+      action,
+      resource,
+      effect,
+    })),
+  )
+  return { permissions: listed }
 }

@@ -1,10 +1,11 @@
-// `bun run eval`: whole scenarios, probes, or what a local server has to process.
+// `bun run eval`: whole scenarios, plans, probes, or what a local server has to process.
 import { command } from "../cli.ts"
 import { cacheCommand } from "../local/cache-command.ts"
+import { plansCommand } from "../plans/command.ts"
 import { probesCommand } from "../probes/command.ts"
 import { scenariosCommand } from "./command.ts"
 
-const USAGE = `Usage: bun run eval [--probes | --cache] (--model provider/model | --local SOURCE) [options]
+const USAGE = `Usage: bun run eval [--plans | --probes | --cache] (--model provider/model | --local SOURCE) [options]
 
   --model     a model of your own OpenCode, with your credentials. Your provider bills you for every run
   --local     a Hugging Face name, a folder or a GGUF file to serve with llama-server, or a running one's loopback URL
@@ -21,6 +22,12 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
   --steps     step cap for a run (default: 100)
   --minutes   time cap for a run (default: 15)
 
+--plans: the model works through 15 short plans, in four ways. It has only file and todo tools.
+
+  --only      a part (tuning, reported) or a plan; repeatable (default: all)
+  --arm       host, go-on, linked or run; repeatable (default: all four)
+  --steps     steps that a plan may take for each of its items (default: 4)
+
 --probes: the model takes one or two steps after each of 50 scripted histories. It has only file and todo tools.
 
   --only      a half (tuning, reported), family, project or probe; repeatable (default: all)
@@ -33,6 +40,6 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
 
 Run the same command again to resume, to retry errors or, with a higher --repeats, to add runs.`
 
-const given = (flag: string): boolean => process.argv.includes(flag)
+const MODES = { "--plans": plansCommand, "--probes": probesCommand, "--cache": cacheCommand }
 
-await command(USAGE, given("--probes") ? probesCommand : given("--cache") ? cacheCommand : scenariosCommand)
+await command(USAGE, Object.entries(MODES).find(([flag]) => process.argv.includes(flag))?.[1] ?? scenariosCommand)

@@ -1,9 +1,9 @@
-"""Converts a Llama-architecture model from safetensors to a 16-bit GGUF file.
+"""Converts a model from safetensors to a 16-bit GGUF file.
 
 Usage: python3 convert.py FOLDER OUTPUT
 
-Packaged builds of llama.cpp leave out its own converter. This one covers SmolLM2, which needs no
-PyTorch, and refuses other models rather than give them the wrong tokenizer.
+Packaged builds of llama.cpp leave out its own converter. This one covers SmolLM2, SmolLM3 and
+Granite 3.3, needs no PyTorch, and refuses other models rather than give them the wrong tokenizer.
 """
 
 import json
@@ -15,22 +15,29 @@ import ml_dtypes  # noqa: F401  Importing it lets NumPy, and so safetensors, rea
 import numpy as np
 from safetensors import safe_open
 
-# llama.cpp knows each way of splitting text by a name. SmolLM's splits digits, then splits as GPT-2 does.
-SMOLLM_SPLITTERS = ["Digits", "ByteLevel"]
+# By a model's type and its steps of splitting text: llama.cpp's name for those steps, and our chat template.
+# The models' own templates leave earlier tool calls out.
+FAMILIES = {
+    ("llama", "Digits", "ByteLevel"): ("smollm", "smollm2.jinja"),
+    ("smollm3", "Split", "ByteLevel"): ("llama-bpe", "smollm3.jinja"),
+    ("granite", "ByteLevel"): ("gpt-2", "granite.jinja"),
+}
 
 
 def main(folder: Path, output: Path) -> None:
     config = json.loads((folder / "config.json").read_text())
     tokenizer = json.loads((folder / "tokenizer.json").read_text())
-    splitters = [each["type"] for each in (tokenizer["pre_tokenizer"] or {}).get("pretokenizers", [])]
-    if config["model_type"] != "llama" or config.get("rope_scaling") or splitters != SMOLLM_SPLITTERS:
+    splitting = tokenizer["pre_tokenizer"] or {}
+    steps = [each.get("type") for each in splitting.get("pretokenizers", [splitting])]
+    family = FAMILIES.get((config["model_type"], *steps))
+    if not family or config.get("rope_scaling"):
         sys.exit(
-            "Only models of the SmolLM2 family are converted here. "
+            "Only SmolLM2, SmolLM3 and Granite 3.3 are converted here. "
             "Give a GGUF file, or make one with convert_hf_to_gguf.py from llama.cpp's source."
         )
-    writer = gguf.GGUFWriter(output, "llama")
+    writer = gguf.GGUFWriter(output, config["model_type"])
     add_shape(writer, config)
-    add_tokenizer(writer, config, tokenizer)
+    add_tokenizer(writer, config, tokenizer, *family)
     add_weights(writer, config, folder)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -50,22 +57,27 @@ def add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
-def add_tokenizer(writer: gguf.GGUFWriter, config: dict, tokenizer: dict) -> None:
-    vocabulary = tokenizer["model"]["vocab"]
+def add_tokenizer(writer: gguf.GGUFWriter, config: dict, tokenizer: dict, splitter: str, template: str) -> None:
+    vocabulary = tokenizer["model"]["vocab"] | {each["content"]: each["id"] for each in tokenizer["added_tokens"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
-    special = {each["content"] for each in tokenizer["added_tokens"] if each["special"]}
+    kind = gguf.TokenType
+    added = {each["content"]: kind.CONTROL if each["special"] else kind.USER_DEFINED for each in tokenizer["added_tokens"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(splitter)
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
-    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_token_types([added.get(token, kind.NORMAL) for token in tokens])
+    writer.add_token_merges([each if isinstance(each, str) else " ".join(each) for each in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    # The model's own template has no tools.
-    writer.add_chat_template(Path(__file__).with_name("smollm2.jinja").read_text())
+    writer.add_chat_template(Path(__file__).with_name(template).read_text())
 
 
 def add_weights(writer: gguf.GGUFWriter, config: dict, folder: Path) -> None:

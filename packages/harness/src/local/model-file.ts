@@ -1,5 +1,5 @@
 // From a Hugging Face name, a folder or a file to a GGUF file that llama-server can load.
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs"
+import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { basename, join, resolve } from "node:path"
 import { UsageError } from "../cli.ts"
@@ -33,10 +33,10 @@ async function convert(folder: string, name: string, quantisation: string): Prom
   // The template is written into the file, and the weights in a folder may be replaced.
   const weights = readdirSync(folder).filter((name) => name.endsWith(".safetensors"))
   const written = weights.map((name) => statSync(join(folder, name)).mtimeMs)
-  const template = await Bun.file(join(import.meta.dir, "smollm2.jinja")).text()
+  const templates = globSync(join(import.meta.dir, "*.jinja")).map((path) => readFileSync(path, "utf8"))
   const file = join(
     CONVERTED,
-    Bun.hash([folder, ...written, template].join()).toString(16),
+    Bun.hash([folder, ...written, ...templates.sort()].join()).toString(16),
     `${name}-${quantisation}.gguf`,
   )
   if (existsSync(file)) return file

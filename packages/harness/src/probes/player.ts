@@ -6,9 +6,10 @@ import * as Predicate from "effect/Predicate"
 import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
 import { type Arm, armEnvironment } from "../eval/arms.ts"
 import { tokensIn, tokensOut } from "../eval/metrics.ts"
+import { StepGate } from "../eval/step-gate.ts"
 import type { Target } from "../eval/target.ts"
 import { isAcceptedTodoCall, lastList, receptionOf } from "../eval/todo-calls.ts"
-import { type Config, chatProvider, pluginFolder, scratch, writeFiles } from "../host/sandbox.ts"
+import { type Config, chatProvider, scratch, writeFiles } from "../host/sandbox.ts"
 import { Server } from "../host/server.ts"
 import { Session, type Stored } from "../host/session.ts"
 import { type Reply, ScriptedModel } from "../model/server.ts"
@@ -33,11 +34,7 @@ export class Player implements AsyncDisposable {
   /** One folder serves every probe, so that the host loads its plugins once. */
   private readonly directory = join(this.root, "repo")
   private mayGoOn = async (): Promise<boolean> => true
-  private readonly gate = Bun.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    fetch: async () => Response.json(await this.mayGoOn()),
-  })
+  private readonly gate = new StepGate(this.root, () => this.mayGoOn())
   private server: Server | undefined
   private readonly target: Target
   private readonly arm: Arm
@@ -47,7 +44,6 @@ export class Player implements AsyncDisposable {
     this.arm = arm
   }
 
-  /** Rejects if the provider or the host failed, which says nothing about the probe. */
   async play(probe: Probe, signal: AbortSignal): Promise<Outcome> {
     await using cleanup = new AsyncDisposableStack()
     writeFiles(this.directory, startingFiles(probe.project))
@@ -89,7 +85,7 @@ export class Player implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await Promise.all([this.server?.stop(), this.scripted.stop(), this.gate.stop(true)])
+    await Promise.all([this.server?.stop(), this.scripted.stop(), this.gate[Symbol.asyncDispose]()])
     rmSync(this.root, { recursive: true, force: true })
   }
 
@@ -142,7 +138,6 @@ export class Player implements AsyncDisposable {
   private config(): Config {
     const { version, model } = this.target
     const providers = chatProvider(version, SCRIPTED, this.scripted.url, { context: 1_000_000, output: 8000 })
-    const gate = [pluginFolder(this.root, "step-gate"), { url: this.gate.url.href }] as const
     // A history is so short that the hosts would keep all of it beside the summary, so they are told to keep none.
     const hostOwn =
       version === 1
@@ -155,7 +150,7 @@ export class Player implements AsyncDisposable {
     return {
       share: "disabled",
       ...hostOwn,
-      ...fileAgentConfig(version, this.arm, this.root, [gate]),
+      ...fileAgentConfig(version, this.arm, this.root, [this.gate.plugin]),
     }
   }
 }

@@ -1,0 +1,36 @@
+// The plans' results file. It holds every reply of the model, is rewritten after every run, and is resumed from.
+import * as Schema from "effect/Schema"
+import { PARTS } from "./plans.ts"
+import { Score } from "./score.ts"
+
+/** How a plan is worked through. */
+export const Way = Schema.Literals(["host", "go-on", "linked", "run"])
+export type Way = typeof Way.Type
+/** The ways without the plugin. */
+export const BASELINES: ReadonlyArray<Way> = ["host", "go-on"]
+
+const Step = Schema.Struct({
+  text: Schema.String,
+  calls: Schema.Array(Schema.Struct({ name: Schema.String, input: Schema.Unknown, output: Schema.String })),
+  tokensIn: Schema.Finite,
+  tokensOut: Schema.Finite,
+})
+
+const Outcome = Schema.Struct({ scores: Schema.Array(Score), steps: Schema.Array(Step), seconds: Schema.Finite })
+export type Outcome = typeof Outcome.Type
+
+const Attempt = Schema.Struct({
+  plan: Schema.String,
+  part: Schema.Literals(PARTS),
+  arm: Way,
+  build: Schema.String,
+  outcome: Schema.optionalKey(Outcome),
+  error: Schema.optionalKey(Schema.String),
+})
+export type Attempt = typeof Attempt.Type
+
+export const PlanResults = Schema.Struct({
+  version: Schema.Literal(1),
+  setup: Schema.Struct({ model: Schema.String, steps: Schema.Finite }),
+  runs: Schema.Array(Attempt),
+})
