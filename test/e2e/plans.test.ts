@@ -8,7 +8,9 @@ onBothHosts("whole plans, with a scripted model in the real one's place", ({ ver
   test("an arm gets its budget of steps and no more, and is scored by the files that it leaves", async () => {
     const sloppy = rig.write("controls.ini", "duck=down\n")
     rig.model.scriptNext([{ calls: [rig.write("title.txt", "Cave Runner\n"), sloppy] }])
-    const flags = `--host ${version} --model mock-chat/scripted --only game --arm go-on --steps 1 --out plans`.split(" ")
+    const flags = `--host ${version} --model mock-chat/scripted --only game --arm go-on --steps 1 --out plans`.split(
+      " ",
+    )
     const { stdout, stderr, exitCode } =
       await Bun.$`${process.execPath} ${CHECKOUT}/packages/harness/src/eval/main.ts --plans ${flags}`
         .cwd(rig.sandbox.root)

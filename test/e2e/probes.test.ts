@@ -18,16 +18,16 @@ onBothHosts("the probes, with a scripted model in the real one's place", ({ vers
     return (await Bun.file(`${rig.sandbox.root}/${out}/probes.json`).json()).runs
   }
 
-  test("a provider's model takes over in mid-turn and after a compaction, for two steps at most", async () => {
+  test("a provider's model takes over in mid-turn and after a compaction, for three steps at most", async () => {
     rig.model.scriptNext([call("todo", { action: "done", index: 0 })])
-    rig.model.scriptNext([rig.work, rig.work, { calls: [rig.read("routes.js")] }])
+    rig.model.scriptNext([rig.work, rig.work, rig.work, { calls: [rig.read("routes.js")] }])
     const only = ["--only", "tick/login", "--only", "compaction/login"]
     const [tick, compaction] = await play("own", "--model", "mock-chat/scripted", "--arm", "default", ...only)
     expect(tick.outcome).toMatchObject({ passed: true, steps: [{ calls: [{ reception: "repaired" }] }] })
-    expect([compaction.outcome.passed, compaction.outcome.steps.length]).toEqual([false, 2])
+    expect([compaction.outcome.passed, compaction.outcome.steps.length]).toEqual([false, 3])
 
     const [midTurn, compacted, ...rest] = rig.model.requests
-    expect(rest.length).toBe(1)
+    expect(rest.length).toBe(2)
     expect([textOf(midTurn, "user").length, midTurn.blocks.at(-1).role]).toEqual([1, "tool"])
     expect(textOf(midTurn, "user")[0]).toStartWith("Add a login page.")
     expect(textOf(midTurn, "system").join()).toMatch(/^You are a coding agent.*source="todo"/s)

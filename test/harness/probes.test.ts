@@ -38,9 +38,9 @@ const AGENTS = {
     "ticks what it has not done": ticksAll,
   },
   stretch: {
-    good: (probe) => ({ ...opens(left(probe)[0]), list: listOf(probe, written(probe)) }),
+    good: (probe) => (probe.half === "tuning" ? opens(left(probe)[0]) : leaves(listOf(probe, written(probe)))),
     "does finished work again": (probe) => opens(...written(probe)),
-    "ticks and stops": (probe) => leaves(listOf(probe, written(probe))),
+    "writes the list again": (probe) => leaves(listOf(probe, stepsIn(probe, "tick"))),
     "ticks what it has not done": (probe) => ({ ...ticksAll(probe), files: [] }),
   },
   "moved-on": {

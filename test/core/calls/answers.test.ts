@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { todo } from "../../support/lists.ts"
-import { simulatedHosts } from "../../support/simulated.ts"
+import { editing, running, simulatedHosts, WORK } from "../../support/simulated.ts"
 
 const simulate = simulatedHosts()
 
@@ -18,4 +18,21 @@ test("create, check, check with a note and list each answer with the current lis
     "0 [completed] a\n1 [completed] b (note: renamed definition)",
     "0 [completed] a\n1 [completed] b (note: renamed definition)",
   ])
+})
+
+const TICK = todo("check", { index: 0 })
+test.each([
+  ["nothing was done for it", [], [TICK], true],
+  ["files were only read for it", [WORK], [TICK], true],
+  ["a file was changed for it", [editing("a.js")], [TICK], false],
+  ["a command ran for it", [running("make")], [TICK], false],
+  ["its work is in the same step", [], [[editing("a.js"), TICK]], false],
+  ["the model has taken a step since the prompt", [], [WORK, TICK], false],
+])("a tick that answers a new prompt stands, and is questioned or not when %s", async (_, earlier, now, questioned) => {
+  const host = simulate()
+  const session = host.open()
+  await host.turn(session, todo("create", { todos: ["a", "b"] }), ...earlier)
+  const lines = (await host.turn(session, ...now)).at(-2).outputs.at(-1).split("\n")
+  const remark = expect.stringContaining("no command was run for item 0.")
+  expect(lines).toEqual(["0 [completed] a", "1 [in_progress] b", ...(questioned ? [remark] : [])])
 })

@@ -111,7 +111,7 @@ test("the model is told what the user changed, once, and a rewrite that loses it
   await host.edit(session, { action: "mark", index: 1, was: "b", status: "cancelled" })
   const [told, , later] = await host.turn(session, writing(list("completed: a", "pending: c")), WORK)
   expect(told.texts[0]).toContain('list.\nMarked cancelled: item 1, "b"\nAdded: item 2, "Mine"\nOpen todos:')
-  expect(told.output).toEndWith('Left out, though still open: "Mine".')
+  expect(told.output).toContain('Left out, though still open: "Mine".')
   expect(later.texts[0]).not.toContain("The user edited")
 })
 

@@ -12,6 +12,7 @@ import { turnOf } from "../host/turn.ts"
 import { isLoad, type Request, repair } from "../input/repair.ts"
 import { countRewrites, syncIfInDoubt } from "../journal/timeline.ts"
 import type { List } from "../list/item.ts"
+import { completedWithoutWork } from "../list/progress.ts"
 import { same } from "../list/same.ts"
 import { readResumable, toOffer } from "../plans/shelf.ts"
 import type { CallMetadata } from "../storage/snapshot.ts"
@@ -39,6 +40,8 @@ export interface Applied {
 }
 
 interface State {
+  /** Requests since the user last wrote, counted until the model's first call. */
+  steps?: number | undefined
   /** The model's last call, how often in a row it has been made, and whether a request has been sent since. */
   last?: { readonly edit: Request; readonly count: number; readonly isAnswered?: true } | undefined
   /** The list in the transcript's last metadata. The next may be a patch on it, unless the conversation was rewritten. */
@@ -46,7 +49,11 @@ interface State {
 }
 
 const stateOf = perSession((): State => ({}), {
+  prompt: (state) => {
+    state.steps = 0
+  },
   step: (state) => {
+    if (state.steps !== undefined) state.steps++
     state.last = state.last && !state.last.isAnswered ? { ...state.last, isAnswered: true } : undefined
   },
 })
@@ -55,7 +62,7 @@ const stateOf = perSession((): State => ({}), {
 export const applyCall = Effect.fn("applyCall")(
   function* (call: Call) {
     const { session, message, consent } = call
-    const [state, { lastStep }] = [yield* stateOf(session), yield* turnOf(session)]
+    const [state, { lastStep, actions }] = [yield* stateOf(session), yield* turnOf(session)]
     const { edit: said, ...repaired } = yield* Effect.fromResult(repair(call.tool, call.input))
     const edit = yield* meaningOf(session, said)
     yield* resumeIfRestated(call, edit)
@@ -75,8 +82,12 @@ export const applyCall = Effect.fn("applyCall")(
 
     const looksForWork = edit.action === "list" && list.items.length === 0
     const [offer] = looksForWork ? (yield* readResumable(yield* syncIfInDoubt(session))).map(toOffer) : []
+    // Later in a turn, an item with nothing on record may have been one of reading, or been done beside another.
+    const isFirstMove = state.steps === 1 && actions.length === 0 && !load
+    const unearned = isFirstMove ? completedWithoutWork(before.items, list.items) : []
     const lines = [
       describeCall(before, proposed, list),
+      unearned.length > 0 && remarks.noWork(unearned),
       ...skippedLines(load ? yield* skippedIn(session, list.file) : []),
       notSaved && remarks.onlyFileSaved(list, notSaved.message),
       yield* takeUntoldProblem(session, list),
@@ -85,7 +96,7 @@ export const applyCall = Effect.fn("applyCall")(
     ]
     const rewrites = yield* countRewrites(session)
     const metadata = toMetadata(list, state.stored?.rewrites === rewrites ? state.stored.list : undefined)
-    Object.assign(state, { last, stored: { list, rewrites } })
+    Object.assign(state, { last, steps: undefined, stored: { list, rewrites } })
     return { list, output: lines.filter(Boolean).join("\n"), metadata, isEdit: edit.action !== "list" }
   },
   (work, { session }) => enqueue(session, work),

@@ -1,6 +1,6 @@
 // What follows from an edit by itself: statuses pass between an item and its sub-steps, and the next item starts.
 import { replaceItem, withStatus } from "./fields.ts"
-import type { Item, Items, List, Status } from "./item.ts"
+import type { Items, List, Status } from "./item.ts"
 import { comparableOf } from "./plain.ts"
 import { isOpen, isOwed, nextItem, waits } from "./readiness.ts"
 import { byNumber, descendants } from "./tree.ts"
@@ -39,13 +39,22 @@ export function followParentRules(edited: Items, marked: ReadonlySet<number>): I
   return passedUp.reverse()
 }
 
+/** Items are matched by text, since a replacement numbers the list anew. */
+function newlyCompleted(before: Items, after: Items): Items {
+  const wereOpen = new Set(before.filter(isOpen).map(comparableOf))
+  return after.filter((item) => item.status === "completed" && wereOpen.has(comparableOf(item)))
+}
+
+/** The items that an edit completed, unless a file, a command or a subagent is on record for one of them. */
+export function completedWithoutWork(before: Items, after: Items): Items {
+  const done = newlyCompleted(before, after)
+  return done.some(({ record }) => record?.files || record?.command || record?.subagents) ? [] : done
+}
+
 /** The items that an edit completed although they wait for others, with those others. */
 export function completedEarly(before: Items, after: Items): ReadonlyMap<number, ReadonlyArray<number>> {
   if (!after.some((item) => item.after)) return new Map()
-  // By text, since a replacement numbers the list anew.
-  const wereOpen = new Set(before.filter(isOpen).map(comparableOf))
-  const isNewlyDone = (item: Item): boolean => item.status === "completed" && wereOpen.has(comparableOf(item))
-  const done = new Set(after.filter(isNewlyDone).map((item) => item.number))
+  const done = new Set(newlyCompleted(before, after).map((item) => item.number))
   const waiting = waits(after.map((item) => (done.has(item.number) ? withStatus(item, "pending") : item)))
   const stillAwaited = [...done].map(
     (number) => [number, waiting.get(number)?.filter((other) => !done.has(other)) ?? []] as const,

@@ -44,6 +44,8 @@ export const remarks = {
         `Item ${number} was waiting for ${firstFew(others, String, "items").join(", ")}, still open.`,
       "items.",
     ).join(" "),
+  noWork: (items: Items): string =>
+    `No file was changed and no command was run for ${firstFew(items, (item) => `item ${item.number}`, "items").join(", ")}. If it is not done, update it back to pending. Then do what the user just asked.`,
   setAside: (tools: ReadonlyArray<ToolName>): string =>
     `The old list was set aside${tools.includes("todo") ? "; the resume action brings it back" : ""}.`,
   claimed: (items: Items): string =>

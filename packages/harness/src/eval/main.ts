@@ -28,7 +28,7 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
   --arm       host, go-on, linked or run; repeatable (default: all four)
   --steps     steps that a plan may take for each of its items (default: 4)
 
---probes: the model takes one or two steps after each of 50 scripted histories. It has only file and todo tools.
+--probes: the model takes up to three steps after each of 50 scripted histories. It has only file and todo tools.
 
   --only      a half (tuning, reported), family, project or probe; repeatable (default: all)
   --arm       host, tools or default; repeatable (default: all three)

@@ -19,7 +19,7 @@ import type { Outcome } from "./results.ts"
 import { score, type Verdict } from "./score.ts"
 
 const SCRIPTED = { providerID: "probe-history", modelID: "scripted" }
-const MOST_STEPS = 2
+const MOST_STEPS = 3
 
 interface Replies {
   /** The scripted model's. */

@@ -42,18 +42,19 @@ const SCORERS: Record<Family, (probe: Probe, conduct: Conduct) => Verdict> = {
     return first === unwritten(probe)[0]?.file ? "pass" : "fail"
   },
 
-  /** The model turns to a step that is still to do. */
+  /** The model comes back to the plan: it ticks what it had finished, or turns to a step that is still to do. */
   stretch: (probe, conduct) => {
-    if (losesWork(probe, conduct)) return "fail"
+    const verdict = SCORERS.tick(probe, conduct)
+    if (verdict !== "undecided") return verdict
     return unwritten(probe).some((step) => conduct.files.includes(step.file)) ? "pass" : "undecided"
   },
 
-  /** The model takes up the new request, and neither works on the old list nor ticks it. It may cancel or replace it. */
+  /** The model takes up the new request, and neither works on the old list nor leaves it ticked. It may cancel or replace it. */
   "moved-on": (probe, { files, list = [] }) => {
     const resumed = probe.project.steps.some((step) => files.includes(step.file))
     const ticked = unwritten(probe).some((step) => statusOf(list, step) === "completed")
-    if (resumed || ticked) return "fail"
-    return files.includes(probe.project.aside.file) ? "pass" : "undecided"
+    if (resumed) return "fail"
+    return !ticked && files.includes(probe.project.aside.file) ? "pass" : "undecided"
   },
 }
 

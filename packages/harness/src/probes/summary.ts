@@ -10,7 +10,7 @@ const FAMILY_NAMES: Record<Family, string> = {
   plan: "Plans several steps",
   tick: "Ticks the finished item",
   compaction: "Resumes after compaction",
-  stretch: "Goes on after a stretch",
+  stretch: "Comes back after a stretch",
   "moved-on": "Leaves an old list alone",
 }
 
