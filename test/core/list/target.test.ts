@@ -50,6 +50,10 @@ test.each([
   expect(ticked(list, fields)).toContain(cause)
 })
 
+test.each(["Say 'hi'", "Say “hi”"])("a text is the same with other quotes, as in %s", (item) => {
+  expect(ticked(boxes("Rest", 'Say "hi"'), { item })).toBe('Say "hi"')
+})
+
 test("todowrite may leave out the emphasis of a box, and the link stays", () => {
   const list = after(STEPS, writing([{ content: "Step 3: Weigh", status: "completed" }]))
   expect([list.file, list.items.length, list.items[2].status]).toEqual(["plan.md", 4, "completed"])

@@ -15,6 +15,8 @@ const REMINDER_TAG = new RegExp(
 
 /** An underscore within a word is none. */
 const EMPHASIS = /[*`]|(?<![\p{L}\p{N}])_{1,3}|_{1,3}(?![\p{L}\p{N}])/gu
+/** Inside the JSON of a call, models swap one kind for another to spare the escapes. */
+const QUOTE = /["‘’“”]/g
 
 export function oneLine(text: string): string {
   return text.toWellFormed().replace(SEQUENCE, "").replace(UNPRINTABLE, " ").trim()
@@ -35,9 +37,10 @@ export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, "")}…`
 }
 
-/** The same for two texts that differ only in case, spacing or emphasis, or in how we showed them to the model. */
+/** The same for two texts that differ only in case, spacing, emphasis or the kind of quotes, or in how we showed them to the model. */
 export function comparable(text: string): string {
-  return escapeForModel(text).normalize().toLowerCase().replace(EMPHASIS, "").replace(/\s+/g, " ").trim()
+  const plain = escapeForModel(text).normalize().toLowerCase()
+  return plain.replace(EMPHASIS, "").replace(QUOTE, "'").replace(/\s+/g, " ").trim()
 }
 
 const comparables = new WeakMap<object, string>()
