@@ -30,6 +30,7 @@ ticked    Unchecked
 4 of 4 items done: 1 ticked earlier, 2 verified, 1 ticked.
 `)
   expect(error).toContain("[2/3] Green\n  try 1: The model did not tick it\n  verified\n")
+  expect([1, 2, 4].map((turn) => made.prompt(turn).includes("mark each item completed"))).toEqual([false, true, true])
   expect(made.prompt(3)).toContain('Not marked completed in your todo list: "Green".')
   expect(made.prompt(4)).toContain('- "Before" was done.\n- "Proved" was done, changing "proved".')
 })

@@ -15,6 +15,8 @@ export interface Assignment {
   /** The job's lines of the plan, if they say more than its checklist. */
   readonly excerpt: { readonly firstLine: number; readonly lines: ReadonlyArray<string> } | undefined
   readonly earlier: ReadonlyArray<EarlierJob>
+  /** Whether a pass of its checks will be enough. Asking for ticks as well would only cost the model steps. */
+  readonly isProvable: boolean
 }
 
 export interface EarlierJob {
@@ -23,7 +25,7 @@ export interface EarlierJob {
   readonly files: ReadonlyArray<string>
 }
 
-export function assignment({ file, checklist, excerpt, earlier }: Assignment): string {
+export function assignment({ file, checklist, excerpt, earlier, isProvable }: Assignment): string {
   const entries = checklist.map((entry) => ({
     ...entry,
     text: escapeForModel(entry.text),
@@ -32,12 +34,15 @@ export function assignment({ file, checklist, excerpt, earlier }: Assignment): s
   const checks = checklist.some((entry) => entry.checks?.length)
     ? " Each verify command is run again when you stop, and must pass."
     : ""
+  const order = isProvable
+    ? "Do the work, then stop. Each verify command is then run for you, and must pass: that completes the job."
+    : `Do the work, and mark each item completed in your todo list.${checks}`
   return [
     `${FROM_RUN} This session does one job of the plan in ${path(file)}. Other sessions do the rest. The job is your todo list:`,
     writeChecklist(entries).trimEnd(),
     ...(excerpt ? [excerptOf(excerpt)] : []),
     ...(earlier.length > 0 ? [["Before this job:", ...earlier.slice(-EARLIER_JOBS).map(earlierLine)].join("\n")] : []),
-    `Do the work, and mark each item completed in your todo list.${checks} Leave ${path(file)} as it is: its boxes are ticked for you. Nobody can answer a question, so if the job cannot be done, mark it blocked with a note that says why.`,
+    `${order} Leave ${path(file)} as it is: its boxes are ticked for you. Nobody can answer a question, so if the job cannot be done, mark it blocked with a note that says why.`,
   ].join("\n\n")
 }
 

@@ -56,7 +56,8 @@ const tryUntilDone = Effect.fnUntraced(function* (
   const isProved = (box: FileItem): boolean => [...box.checks, ...request.verify].some((one) => proofs.includes(one))
   const openUnless = (counts: (box: FileItem) => boolean): Boxes => uncovered(file.contract, job.open, counts)
   const tickedInFile: Array<FileItem> = []
-  let prompt = assignment({ ...job, file: file.path, earlier: earlierJobs(outcomes, outcome) })
+  const isProvable = openUnless(isProved).length === 0
+  let prompt = assignment({ ...job, file: file.path, earlier: earlierJobs(outcomes, outcome), isProvable })
 
   while (true) {
     outcome.reasons = ["The run ended while it was being worked on."]
@@ -71,7 +72,7 @@ const tryUntilDone = Effect.fnUntraced(function* (
     const said = new Set([...tickedInFile, ...tickedInList(job.boxes, list)])
     const unticked = openUnless((box) => said.has(box) || isProved(box))
     const shortfalls = outcome.failed.map(describeFailure).concat(notTicked(job, unticked) ?? [])
-    if (shortfalls.length === 0) return void Object.assign(outcome, success(job, openUnless(isProved).length === 0))
+    if (shortfalls.length === 0) return void Object.assign(outcome, success(job, isProvable))
 
     const isOutOfTime = !wasInTime || Date.now() >= deadline
     progress.line(`  try ${outcome.tries}: ${isOutOfTime ? "It ran out of time" : shortfalls.join(". ")}`)
