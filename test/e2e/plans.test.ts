@@ -8,9 +8,8 @@ onBothHosts("whole plans, with a scripted model in the real one's place", ({ ver
   test("an arm gets its budget of steps and no more, and is scored by the files that it leaves", async () => {
     const sloppy = rig.write("controls.ini", "duck=down\n")
     rig.model.scriptNext([{ calls: [rig.write("title.txt", "Cave Runner\n"), sloppy] }])
-    const flags = `--host ${version} --model mock-chat/scripted --only game --arm go-on --steps 1 --out plans`.split(
-      " ",
-    )
+    const flags =
+      `--host ${version} --model mock-chat/scripted --only game --arm host --arm go-on --steps 1 --out plans`.split(" ")
     const { stdout, stderr, exitCode } =
       await Bun.$`${process.execPath} ${CHECKOUT}/packages/harness/src/eval/main.ts --plans ${flags}`
         .cwd(rig.sandbox.root)
@@ -18,6 +17,7 @@ onBothHosts("whole plans, with a scripted model in the real one's place", ({ ver
         .quiet()
         .nothrow()
     expect([exitCode, `${stderr}`], `${stdout}`).toEqual([0, ""])
+    expect(`${stdout}`).toContain("game, host: 1 of 4 done, 0 ticked, 2 steps")
     expect(`${stdout}`).toContain("game, go-on: 1 of 4 done, 0 ticked, 4 steps")
     expect(rig.model.requests.length).toBe(4)
   })

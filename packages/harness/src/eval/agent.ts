@@ -5,7 +5,8 @@ import { type Arm, armConfig, type Equipment, type Registered } from "./arms.ts"
 /** An agent with a short prompt, `read`, `write` and the todo tools. It has no shell and no network tool. */
 export const FILE_AGENT = "eval-files"
 
-const PROMPT = "You are a coding agent. Use the tools to do what the user asks. File paths are relative to the project."
+const PROMPT =
+  "You are a coding agent. Do the work yourself: create and change files with the write tool. Read a file before you change it. File paths are relative to the project."
 
 export function fileAgentConfig(
   version: Version,

@@ -22,11 +22,11 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
   --steps     step cap for a run (default: 100)
   --minutes   time cap for a run (default: 15)
 
---plans: the model works through 15 short plans, in four ways. It has only file and todo tools.
+--plans: the model works through 12 plans of four small items, in four ways. It has only file and todo tools.
 
   --only      a part (tuning, reported) or a plan; repeatable (default: all)
   --arm       host, go-on, linked or run; repeatable (default: all four)
-  --steps     steps that a plan may take for each of its items (default: 4)
+  --steps     steps that a plan may take for each of its items (default: 3)
 
 --probes: the model takes up to three steps after each of 50 scripted histories. It has only file and todo tools.
 

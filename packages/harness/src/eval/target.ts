@@ -3,7 +3,16 @@
 import { readFileSync, rmSync } from "node:fs"
 import { delimiter, join } from "node:path"
 import { hostsOf, UsageError } from "../cli.ts"
-import { binary, CHECKOUT, chatProvider, type Environment, Sandbox, scratch, type Version } from "../host/sandbox.ts"
+import {
+  binary,
+  CHECKOUT,
+  type Config,
+  chatProvider,
+  type Environment,
+  Sandbox,
+  scratch,
+  type Version,
+} from "../host/sandbox.ts"
 import { Server, until } from "../host/server.ts"
 import type { Model } from "../host/session.ts"
 import { llamaServer } from "../local/llama-server.ts"
@@ -38,16 +47,22 @@ interface Flags {
 
 /**
  * Whatever is started for the target is stopped by `cleanup`. A local model's replies end after `longestReply` tokens,
- * since a small model that has begun to repeat itself would otherwise fill its context.
+ * since a small model that has begun to repeat itself would otherwise fill its context. `body` is added to its requests.
  */
-export async function findTarget(flags: Flags, longestReply: number, cleanup: AsyncDisposableStack): Promise<Target> {
+export async function findTarget(
+  flags: Flags,
+  longestReply: number,
+  cleanup: AsyncDisposableStack,
+  body: Config = {},
+): Promise<Target> {
   if (flags.local === undefined) return providerTarget(flags)
   if (flags.model !== undefined) throw new UsageError("Give --model or --local, but not both.")
   const [version = 1] = hostsOf(flags.host)
   const host = { version, command: binary(version) }
   const server = await llamaServer(flags.local, flags.quant, cleanup)
   const model = { providerID: "local", modelID: server.model }
-  const provider = chatProvider(version, model, `${server.url}/v1`, { context: server.context, output: longestReply })
+  const limit = { context: server.context, output: longestReply }
+  const provider = chatProvider(version, model, `${server.url}/v1`, limit, body)
   const sandbox = new Sandbox(version, `${server.url}/v1`)
   cleanup.defer(() => sandbox.remove())
   sandbox.replaceProviders(provider, model)

@@ -6,11 +6,13 @@ import { parseArms } from "../eval/arms.ts"
 import { playSlots } from "../eval/attempts.ts"
 import { defaultOut, describeBuild, findTarget, modelName, TARGET_FLAGS } from "../eval/target.ts"
 import { PARTS, PLANS, type Plan } from "./plans.ts"
-import { play } from "./play.ts"
+import { type Outcomes, play } from "./play.ts"
 import { BASELINES, PlanResults, Way } from "./results.ts"
 import { describeOutcome, planTable } from "./summary.ts"
 
-const LONGEST_LOCAL_REPLY = 512
+const LONGEST_LOCAL_REPLY = 320
+/** Left to make several, a small model writes a file in the same reply that reads it, or repeats a call until it is cut off. */
+const ONE_CALL_A_REPLY = { parallel_tool_calls: false }
 
 export async function plansCommand(): Promise<void> {
   const { values } = parseArgs({
@@ -19,7 +21,7 @@ export async function plansCommand(): Promise<void> {
       plans: { type: "boolean" },
       only: { type: "string", multiple: true, default: [] },
       arm: { type: "string", multiple: true, default: [...Way.literals] },
-      steps: { type: "string", default: "4" },
+      steps: { type: "string", default: "3" },
       out: { type: "string" },
     },
   })
@@ -27,19 +29,25 @@ export async function plansCommand(): Promise<void> {
   const plans = select(values.only)
   const steps = positive("steps", values.steps)
   await using cleanup = new AsyncDisposableStack()
-  const target = await findTarget(values, LONGEST_LOCAL_REPLY, cleanup)
+  const target = await findTarget(values, LONGEST_LOCAL_REPLY, cleanup, ONE_CALL_A_REPLY)
   const path = join(resolve(values.out ?? defaultOut(target)), "plans.json")
   const build = describeBuild(target)
   const buildOf = (arm: Way): string => (BASELINES.includes(arm) ? target.versions : build)
   console.log(`${modelName(target)} on ${build}`)
 
-  const slots = plans.flatMap((plan) =>
-    arms.map((arm) => ({
+  const slots = plans.flatMap((plan) => {
+    const played: Outcomes = {}
+    return arms.map((arm) => ({
       title: `${plan.name}, ${arm}`,
       label: { plan: plan.name, part: plan.part, arm, build: buildOf(arm) },
-      play: (stop: AbortSignal) => play(target, plan, arm, Math.ceil(steps * plan.tasks.length), stop),
-    })),
-  )
+      play: async (stop: AbortSignal) => {
+        const way = arm === "host" && arms.includes("go-on") ? "go-on" : arm
+        if (!played[arm])
+          Object.assign(played, await play(target, plan, way, Math.ceil(steps * plan.tasks.length), stop))
+        return played[arm] ?? Promise.reject(new Error(`${way} gave no outcome for ${arm}.`))
+      },
+    }))
+  })
   const file = { path, schema: PlanResults, setup: { model: modelName(target), steps } }
   const attempts = await playSlots(file, slots, describeOutcome)
   for (const part of PARTS) {

@@ -9,23 +9,26 @@ import { modelName, type Target } from "../eval/target.ts"
 import { lastList } from "../eval/todo-calls.ts"
 import { COMMAND, type Environment, scratch, writeFiles } from "../host/sandbox.ts"
 import { Server } from "../host/server.ts"
-import { Session } from "../host/session.ts"
+import { Session, type Stored } from "../host/session.ts"
 import { checklistOf, type Plan, startingFiles } from "./plans.ts"
 import type { Outcome, Way } from "./results.ts"
 import { score } from "./score.ts"
 
 const ARMS: Record<Way, Equipment> = { host: "host", "go-on": "host", linked: "unattended", run: "headless" }
 const REQUEST =
-  "Do every item of this plan from TODO.md, and mark each one completed in your todo list when it is done."
+  "Do each item of this plan now, starting with the first. Mark each one completed in your todo list when it is done."
 const GO_ON = "Go on with the plan. Do whatever is not done yet."
 
+export type Outcomes = Partial<Record<Way, Outcome>>
+
+/** The first turn of `go-on` is all of `host`, so it gives the outcomes of both. */
 export async function play(
   target: Target,
   plan: Plan,
   way: Way,
   budget: number,
   signal: AbortSignal,
-): Promise<Outcome> {
+): Promise<Outcomes> {
   await using cleanup = new AsyncDisposableStack()
   const root = scratch()
   cleanup.defer(() => rmSync(root, { recursive: true, force: true }))
@@ -47,34 +50,39 @@ export async function play(
   const ran = Date.now()
   const server = await Server.start(target.version, directory, env, { command: target.command, detached: true })
   cleanup.defer(() => server.stop())
-  if (way !== "run") {
-    const session = await Session.create(() => server, directory, target.model, { title: `Todo eval: ${plan.name}` })
-    // The gate ends a turn by throwing in the host.
-    const prompt = (text: string): Promise<void> =>
-      session.prompt(text, FILE_AGENT).catch((error) => (asked.length > budget ? undefined : Promise.reject(error)))
-    await prompt(`${REQUEST}\n\n${checklist}`)
-    for (let turn = 1; way === "go-on" && turn < budget && asked.length < budget && !signal.aborted; turn++)
-      await prompt(GO_ON)
-  }
-  const seconds = ((way === "run" ? ran : Date.now()) - began) / 1000
+  const sessions = (): ReadonlyArray<Session> =>
+    [...new Set(asked)].map((id) => new Session(() => server, directory, id, target.model))
+  cleanup.defer(async () => void (await Promise.allSettled(sessions().map((session) => session.remove()))))
 
-  const sessions = [...new Set(asked)].map((id) => new Session(() => server, directory, id, target.model))
-  for (const session of sessions) cleanup.defer(() => session.remove().catch(() => {}))
-  signal.throwIfAborted()
-  const messages = (await Promise.all(sessions.map((session) => session.transcript()))).flat()
-  const steps = messages.filter((message) => message.role === "assistant").slice(0, budget)
-  const error = steps.find((step) => step.error)?.error ?? (asked.length > budget ? undefined : failure)
-  if (error || steps.length === 0) throw new Error(error ?? "The model never answered.")
-  return {
+  const outcomeAt = async (time: number): Promise<Outcome> => {
+    signal.throwIfAborted()
+    const messages = (await Promise.all(sessions().map((session) => session.transcript()))).flat()
+    const steps = messages.filter((message) => message.role === "assistant").slice(0, budget)
+    const error = steps.find((step) => step.error)?.error ?? (asked.length > budget ? undefined : failure)
+    if (error || steps.length === 0) throw new Error(error ?? "The model never answered.")
     // With the plugin, the file is what a user comes back to.
-    scores: await score(plan, directory, ARMS[way] === "host" ? lastList(steps.flatMap((step) => step.calls)) : []),
-    steps: steps.map((step) => ({
-      text: step.text,
-      calls: step.calls.map(({ name, input = null, output }) => ({ name, input, output })),
-      tokensIn: tokensIn(step),
-      tokensOut: tokensOut(step),
-    })),
-    seconds,
+    const list = ARMS[way] === "host" ? lastList(steps.flatMap((step) => step.calls)) : []
+    return { scores: await score(plan, directory, list), steps: steps.map(toStep), seconds: (time - began) / 1000 }
+  }
+  if (way === "run") return { run: await outcomeAt(ran) }
+
+  const session = await Session.create(() => server, directory, target.model, { title: `Todo eval: ${plan.name}` })
+  // The gate ends a turn by throwing in the host.
+  const prompt = (text: string): Promise<void> =>
+    session.prompt(text, FILE_AGENT).catch((error) => (asked.length > budget ? undefined : Promise.reject(error)))
+  await prompt(`${checklist}\n${REQUEST}`)
+  const first = await outcomeAt(Date.now())
+  if (way !== "go-on") return { [way]: first }
+  for (let turn = 1; turn < budget && asked.length < budget && !signal.aborted; turn++) await prompt(GO_ON)
+  return { host: first, "go-on": await outcomeAt(Date.now()) }
+}
+
+function toStep(step: Stored): Outcome["steps"][number] {
+  return {
+    text: step.text,
+    calls: step.calls.map(({ name, input = null, output }) => ({ name, input, output })),
+    tokensIn: tokensIn(step),
+    tokensOut: tokensOut(step),
   }
 }
 
