@@ -129,6 +129,15 @@ test("a text names the item that it is, before one that it only begins, and a nu
   expect(outcome(before, todo("check", { item: "Ship" })).refused).toContain("fits several items: 2, 3")
 })
 
+test.each([
+  ["Pack (verify: `make box`)", "Pack"],
+  ["Pack (claimed; completes when this passes: make box)", "Pack"],
+  ["Pack (verify: `make tape`)", "Pack (verify: `make tape`)"],
+])("a replacement that copies an item's line means that item, if the check is its own: %s", (line, content) => {
+  const before = after(EMPTY, todo("create", { todos: [{ content: "Pack", verify: "make box" }] }))
+  expect(after(before, todo("create", { todos: [line] })).items.map((item) => item.content)).toEqual([content])
+})
+
 test("todowrite carries notes over by content, in order where it repeats, unless it gives a new one", () => {
   const noted = [
     ["a", "first"],

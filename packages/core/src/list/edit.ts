@@ -8,7 +8,7 @@ import { keepsFileItems } from "./linked.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { isOpen, itemInCycle, waits } from "./readiness.ts"
-import { completedFrom, createList, rewriteList } from "./replace.ts"
+import { createList, rewriteList, withOwnTexts, withUnsaidStatus } from "./replace.ts"
 import { restate } from "./restate.ts"
 import { findItem, findUnlessRemark, itemsWithText, type Target } from "./target.ts"
 
@@ -57,10 +57,11 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
     case "write":
     case "create": {
       if (edit.namesItem && list.items.length > 0) return Result.fail({ kind: "replacementOfOneItem" })
-      const drafts = completedFrom(list.items, edit.drafts)
+      const meant = withOwnTexts(list.items, edit.drafts)
+      const drafts = withUnsaidStatus(list.items, meant)
       const restated = restate(list, drafts, edit.action === "write")
       if (restated) return restated
-      return edit.action === "write" ? rewriteList(list, drafts) : createList(list, edit.drafts)
+      return edit.action === "write" ? rewriteList(list, drafts) : createList(list, meant)
     }
     case "add":
       return Result.gen(function* () {

@@ -4,7 +4,7 @@ import { type Draft, numberDrafts } from "./draft.ts"
 import { checksOfItem, withAfter, withChecks, withFields, withModelCheck, withStatus } from "./fields.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
 import { withoutBox } from "./linked.ts"
-import { comparableOf } from "./plain.ts"
+import { comparable, comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { isOpen } from "./readiness.ts"
@@ -85,17 +85,30 @@ export function isMostOf(list: List, open: Items): boolean {
   return open.length * 2 > list.items.filter(isOpen).length
 }
 
-/** The drafts, with what a model leaves out when it repeats an item: a sub-step's status, and the end of a cut text. */
-export function completedFrom(before: Items, drafts: ReadonlyArray<Draft>): ReadonlyArray<Draft> {
-  const whole = drafts.map((draft) => {
-    const beginning = draft.content.endsWith("…") && comparableOf(draft).slice(0, -1)
-    const [only, other] = beginning ? before.filter((item) => comparableOf(item).startsWith(beginning)) : []
-    return only && !other ? { ...draft, content: only.content } : draft
-  })
-  const earlier = pairByText(before, whole)
-  return whole.map((draft) =>
+/** The drafts, with the status that a model leaves out when it repeats a sub-step. */
+export function withUnsaidStatus(before: Items, drafts: ReadonlyArray<Draft>): ReadonlyArray<Draft> {
+  const earlier = pairByText(before, drafts)
+  return drafts.map((draft) =>
     draft.statusUnsaid ? { ...draft, status: earlier.get(draft)?.status ?? draft.status } : draft,
   )
+}
+
+/** The drafts, with an item's own text where a model has copied our line for it. */
+export function withOwnTexts(before: Items, drafts: ReadonlyArray<Draft>): ReadonlyArray<Draft> {
+  return drafts.map((draft) => {
+    const [only, other] = shownAs(before, draft)
+    return only && !other ? { ...draft, content: only.content } : draft
+  })
+}
+
+/** The items whose line this text may be a copy of: cut short, or with their check behind it in brackets. */
+function shownAs(items: Items, draft: Draft): Items {
+  const text = comparableOf(draft)
+  if (draft.content.endsWith("…"))
+    return items.filter((item) => text.length > 1 && comparableOf(item).startsWith(text.slice(0, -1)))
+  const [, words, check] = /^(.+?) \((?:verify|claimed; completes when this passes): (.+)\)$/.exec(text) ?? []
+  const hasCheck = (item: Item): boolean => comparable(checksOfItem(item).join(" and ")) === check
+  return words ? items.filter((item) => comparableOf(item) === words && hasCheck(item)) : []
 }
 
 /**
