@@ -159,9 +159,10 @@ export class Simulated {
     return this.snapshots ? this.files.snapshot() : undefined
   }
 
+  /** The message's text is `session.says`. */
   async prompt(session) {
     Object.assign(session, { messages: upTo(session, session.undone), undone: undefined })
-    await this.edge.hook((loop) => loop.onPrompt(session.id))
+    await this.edge.hook((loop) => loop.onPrompt(session.id, session.says))
     this.push(session, "user")
   }
 

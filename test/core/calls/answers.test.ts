@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test"
+import { assignment, LEFT_TO_RUN, tryAgain } from "#core/text/run"
 import { todo } from "../../support/lists.ts"
 import { editing, running, simulatedHosts, WORK } from "../../support/simulated.ts"
 
@@ -35,4 +36,16 @@ test.each([
   const lines = (await host.turn(session, ...now)).at(-2).outputs.at(-1).split("\n")
   const remark = expect.stringContaining("no command was run for item 0.")
   expect(lines).toEqual(["0 [completed] a", "1 [in_progress] b", ...(questioned ? [remark] : [])])
+})
+
+test("a run's session is told to stop once only claims are left, until the user writes in it", async () => {
+  const host = simulate()
+  const checklist = ["a", "b"].map((text) => ({ text, depth: 0, status: "pending", checks: [`make ${text}`] }))
+  const session = host.open()
+  const answers = async (says, ...calls) =>
+    (await host.turn(Object.assign(session, { says }), WORK, calls))[1].outputs.map((output) => output === LEFT_TO_RUN)
+  const [first, second] = [TICK, todo("check", { index: 1 })]
+  expect(await answers(assignment({ file: "plan.md", checklist, earlier: [] }), first, second)).toEqual([false, true])
+  expect(await answers(tryAgain({ failed: [], unticked: [], refused: [] }), first)).toEqual([true])
+  expect(await answers("What happened here?", second)).toEqual([false])
 })

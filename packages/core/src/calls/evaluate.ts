@@ -18,6 +18,7 @@ import { findItem } from "../list/target.ts"
 import { explain, overtaken, refusals, refused, repeated } from "../text/refusals.ts"
 import type { Outcome } from "../text/results.ts"
 import { remarks, result } from "../text/results.ts"
+import { LEFT_TO_RUN } from "../text/run.ts"
 import type { ToolName } from "../text/tools.ts"
 import { applyDespite } from "./concurrent-edits.ts"
 
@@ -72,8 +73,15 @@ export function evaluateCall(
 }
 
 /** The result of a call, given the list that came of it in the end. */
-export function describeCall(before: List, { list: asked, kind, notes }: EvaluatedCall, { items }: List): string {
+export function describeCall(
+  before: List,
+  { list: asked, kind, notes }: EvaluatedCall,
+  { items }: List,
+  isAssigned: boolean,
+): string {
   const madeClaim = items.some((item, position) => isClaimed(item) && asked.items[position]?.status === "completed")
+  if (isAssigned && madeClaim && items.filter(isOpen).every(isClaimed))
+    return [LEFT_TO_RUN, ...notes].filter(Boolean).join("\n")
   const early = kind === "edit" ? completedEarly(before.items, asked.items) : new Map()
   const lines = [
     result({ before: before.items, after: items, kind }),

@@ -62,7 +62,7 @@ const stateOf = perSession((): State => ({}), {
 export const applyCall = Effect.fn("applyCall")(
   function* (call: Call) {
     const { session, message, consent } = call
-    const [state, { lastStep, actions }] = [yield* stateOf(session), yield* turnOf(session)]
+    const [state, { lastStep, actions, isAssigned = false }] = [yield* stateOf(session), yield* turnOf(session)]
     const { edit: said, ...repaired } = yield* Effect.fromResult(repair(call.tool, call.input))
     const edit = yield* meaningOf(session, said)
     yield* resumeIfRestated(call, edit)
@@ -86,7 +86,7 @@ export const applyCall = Effect.fn("applyCall")(
     const isFirstMove = state.steps === 1 && actions.length === 0 && !load
     const unearned = isFirstMove ? completedWithoutWork(before.items, list.items) : []
     const lines = [
-      describeCall(before, proposed, list),
+      describeCall(before, proposed, list, isAssigned),
       unearned.length > 0 && remarks.noWork(unearned),
       ...skippedLines(load ? yield* skippedIn(session, list.file) : []),
       notSaved && remarks.onlyFileSaved(list, notSaved.message),

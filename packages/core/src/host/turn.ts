@@ -20,6 +20,8 @@ export interface StartedAction extends CallPlace {
 export interface Turn {
   /** Absent until this process has seen a step of the session. */
   lastStep?: Pick<Step, "tools" | "planning">
+  /** Whether `opencode-todo run` began it, and so will run the checks when it ends. */
+  isAssigned?: boolean
   /** Those since the last request. */
   actions: ReadonlyArray<StartedAction>
   /** How many there have been in all. */

@@ -3,12 +3,14 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { editList } from "../edit/edit-list.ts"
+import { turnOf } from "../host/turn.ts"
 import { linkedList } from "../list/follow.ts"
 import { unlinked } from "../list/linked.ts"
 import { readPlan } from "../markdown/plan.ts"
-import { checklistIn } from "../text/run.ts"
+import { checklistIn, isFromRun } from "../text/run.ts"
 
 export const takeAssignedList = Effect.fnUntraced(function* (session: string, message: string) {
+  Object.assign(yield* turnOf(session), { isAssigned: isFromRun(message) })
   const checklist = checklistIn(message)
   const plan = checklist && Result.getOrUndefined(readPlan(checklist))
   if (!plan) return

@@ -5,6 +5,7 @@ import { AUTOMATIC } from "./continuation.ts"
 import { firstFew, path, quote } from "./quote.ts"
 
 const FROM_RUN = "[Automatic message from opencode-todo run]"
+const UNFINISHED = `${AUTOMATIC} The job is not finished.`
 const EXCERPT_LENGTH = 12_000
 const EARLIER_JOBS = 5
 const EARLIER_FILES = 4
@@ -51,6 +52,14 @@ export function checklistIn(message: string): string | undefined {
   return message.trimStart().startsWith(FROM_RUN) ? message.trimStart().split("\n\n")[1] : undefined
 }
 
+export function isFromRun(message: string): boolean {
+  return [FROM_RUN, UNFINISHED].some((opening) => message.trimStart().startsWith(opening))
+}
+
+/** In place of the list, once only claims are left in it. Shown those, a small model ticks them again and again. */
+export const LEFT_TO_RUN =
+  "Noted. The checks are run for you once you stop. If the work is done, make no more calls, and say so in one sentence."
+
 export interface Shortfall {
   readonly failed: ReadonlyArray<{
     readonly command: string
@@ -70,7 +79,7 @@ export function tryAgain({ failed, unticked, refused }: Shortfall): string {
   })
   const named = (texts: ReadonlyArray<string>): string => firstFew(texts, quote, "of them").join(", ")
   return [
-    `${AUTOMATIC} The job is not finished.`,
+    UNFINISHED,
     ...failures,
     ...(unticked.length > 0 ? [`Not marked completed in your todo list: ${named(unticked)}.`] : []),
     ...(refused.length > 0 ? [`Permission was refused for ${named(refused)}, and nobody is there to grant it.`] : []),
