@@ -56,7 +56,7 @@ onBothHosts("opencode-todo run", (rig) => {
     expect(sent.map((body) => body.includes("blue fixture"))).toEqual([true, ...Array(5).fill(false)])
     expect(sent[0]).not.toContain("Doomed")
     const [, claiming] = sessions.values()
-    expect(textOf(claiming[1], "tool").join()).toContain("only claimed")
+    expect(textOf(claiming[1], "tool").join()).toContain("The checks are run for you")
     const { list } = await rig.ask({ id: claiming[0].session, directory })
     expect(list.map(({ content }) => content)).toEqual(["Claim"])
   })

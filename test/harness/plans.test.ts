@@ -42,9 +42,9 @@ test("a tick counts in the file, and in a list that is worded anew or in another
   const ticked = async (...args) => (await scoreWith(plan, ...args)).flatMap(({ ticked }, at) => (ticked ? [at] : []))
   const listed = (...texts) => texts.map((content, at) => ({ content, status: at === 1 ? "completed" : "pending" }))
   expect(await ticked({ "TODO.md": checklistOf(plan, "verify").replace("[ ]", "[x]") })).toEqual([0])
-  expect(await ticked({}, listed("a", "b", "c", "d", "e"))).toEqual([1])
-  expect(await ticked({}, listed(...plan.tasks.map(({ text }) => text).reverse()))).toEqual([3])
-  expect(await ticked({}, listed("The version", "The notice"))).toEqual([2])
+  expect(await ticked({}, listed("a", "b", "c", "d"))).toEqual([1])
+  expect(await ticked({}, listed(...plan.tasks.map(({ text }) => text).reverse()))).toEqual([2])
+  expect(await ticked({}, listed("The robots", "The footer"))).toEqual([3])
 })
 
 test("the gain is on the better baseline, over the plans that every arm finished", () => {
