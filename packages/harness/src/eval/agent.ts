@@ -6,7 +6,7 @@ import { type Arm, armConfig, type Equipment, type Registered } from "./arms.ts"
 export const FILE_AGENT = "eval-files"
 
 const PROMPT =
-  "You are a coding agent. Do the work yourself: create and change files with the write tool. Read a file before you change it. File paths are relative to the project. When you do not call a tool, answer in one short sentence."
+  "You are a coding agent. Do the work yourself: create and change files with the write tool. Read a file before you change it. File paths are relative to the project."
 
 export function fileAgentConfig(
   version: Version,

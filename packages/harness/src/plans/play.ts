@@ -18,6 +18,8 @@ const ARMS: Record<Way, Equipment> = { host: "host", "go-on": "host", linked: "u
 const REQUEST =
   "Do each item of this plan now, starting with the first. Mark each one completed in your todo list when it is done."
 const GO_ON = "Go on with the plan. Do whatever is not done yet."
+/** A read, a write and an answer. With more tries than the budget has room for, one hard item would starve the rest. */
+const STEPS_OF_A_TRY = 3
 
 export type Outcomes = Partial<Record<Way, Outcome>>
 
@@ -45,8 +47,9 @@ export async function play(
   writeFiles(root, { "opencode.json": JSON.stringify({ share: "disabled", ...config }) })
   const env = { ...target.env, ...armEnvironment(ARMS[way]), OPENCODE_TODO_FILE: way === "linked" ? "TODO.md" : "" }
 
+  const tries = Math.max(1, Math.floor(budget / plan.tasks.length / STEPS_OF_A_TRY))
   const began = Date.now()
-  const failure = way === "run" ? await runCommand(target, directory, env) : undefined
+  const failure = way === "run" ? await runCommand(target, directory, env, tries) : undefined
   const ran = Date.now()
   const server = await Server.start(target.version, directory, env, { command: target.command, detached: true })
   cleanup.defer(() => server.stop())
@@ -86,9 +89,19 @@ function toStep(step: Stored): Outcome["steps"][number] {
   }
 }
 
-/** `opencode-todo run`, with its defaults. Gives its error, if it ended with one. */
-async function runCommand(target: Target, directory: string, env: Environment): Promise<string | undefined> {
-  const flags = [`--host=${target.command}`, `--model=${modelName(target)}`, `--agent=${FILE_AGENT}`]
+/** Gives the error of `opencode-todo run`, if it ended with one. */
+async function runCommand(
+  target: Target,
+  directory: string,
+  env: Environment,
+  tries: number,
+): Promise<string | undefined> {
+  const flags = [
+    `--host=${target.command}`,
+    `--model=${modelName(target)}`,
+    `--agent=${FILE_AGENT}`,
+    `--tries=${tries}`,
+  ]
   const { exitCode, stderr } = await Bun.$`${process.execPath} ${COMMAND} run TODO.md ${flags}`
     .cwd(directory)
     .env({ ...env, PWD: directory })
