@@ -132,10 +132,22 @@ test("a text names the item that it is, before one that it only begins, and a nu
 test.each([
   ["Pack (verify: `make box`)", "Pack"],
   ["Pack (claimed; completes when this passes: make box)", "Pack"],
+  ["0 [pending] Pack (verify: `make box')", "Pack"],
   ["Pack (verify: `make tape`)", "Pack (verify: `make tape`)"],
 ])("a replacement that copies an item's line means that item, if the check is its own: %s", (line, content) => {
   const before = after(EMPTY, todo("create", { todos: [{ content: "Pack", verify: "make box" }] }))
   expect(after(before, todo("create", { todos: [line] })).items.map((item) => item.content)).toEqual([content])
+})
+
+test("a copied line also names its item, and is not added again", () => {
+  const before = after(EMPTY, todo("create", { todos: ["Fold", { content: "Pack", verify: "make box" }] }))
+  const line = "1 [pending] Pack (verify: `make box`)"
+  expect(after(before, todo("update", { item: line, note: "Twice" })).items[1].note).toBe("Twice")
+  expect(after(before, todo("add", { todos: [line, "Ship"] })).items.map((item) => item.content)).toEqual([
+    "Fold",
+    "Pack",
+    "Ship",
+  ])
 })
 
 test("todowrite carries notes over by content, in order where it repeats, unless it gives a new one", () => {

@@ -7,6 +7,7 @@ import { Refusal } from "../input/refusal.ts"
 import { isLoad, type Repaired, type Request } from "../input/repair.ts"
 import type { OutsideEdits } from "../journal/lists.ts"
 import { isClaimed } from "../list/checks.ts"
+import { withOwnTexts } from "../list/copied-lines.ts"
 import type { Draft } from "../list/draft.ts"
 import { applyEdit } from "../list/edit.ts"
 import type { Items, List } from "../list/item.ts"
@@ -57,7 +58,7 @@ export function evaluateCall(
 
     const dropped = replacesList(edit) ? leftOut(before.items, list.items) : []
     const setsAside = deservesSettingAside(before, list, edit, dropped)
-    const listed = edit.action === "add" ? alreadyListed(before, edit.drafts, list) : []
+    const listed = edit.action === "add" ? alreadyListed(before, withOwnTexts(before.items, edit.drafts), list) : []
     const notes = [
       listed.length > 0 && remarks.alreadyListed(listed),
       kept.length > 0 && remarks.userChecksKept(kept),

@@ -1,6 +1,7 @@
 // A model's edit, applied to a list.
 import * as Result from "effect/Result"
 import { moveItem } from "./arrange.ts"
+import { withOwnTexts } from "./copied-lines.ts"
 import { addDrafts, type Draft, findNumbers } from "./draft.ts"
 import { replaceItem, withAfter, withContent, withFields, withModelCheck, withStatus } from "./fields.ts"
 import type { Item, Items, List, Status } from "./item.ts"
@@ -8,7 +9,7 @@ import { keepsFileItems } from "./linked.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { isOpen, itemInCycle, waits } from "./readiness.ts"
-import { createList, rewriteList, withOwnTexts, withUnsaidStatus } from "./replace.ts"
+import { createList, rewriteList, withUnsaidStatus } from "./replace.ts"
 import { restate } from "./restate.ts"
 import { findItem, findUnlessRemark, itemsWithText, type Target } from "./target.ts"
 
@@ -67,7 +68,7 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
       return Result.gen(function* () {
         const before = edit.before && (yield* findPlace(list, edit.before, findUnlessRemark))
         const parent = edit.parent && (yield* findUnlessRemark(list.items, edit.parent))
-        return yield* addDrafts(list, edit.drafts, { before, parent, once: true })
+        return yield* addDrafts(list, withOwnTexts(list.items, edit.drafts), { before, parent, once: true })
       })
     case "check":
     case "update":

@@ -4,7 +4,7 @@ import { type Draft, numberDrafts } from "./draft.ts"
 import { checksOfItem, withAfter, withChecks, withFields, withModelCheck, withStatus } from "./fields.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
 import { withoutBox } from "./linked.ts"
-import { comparable, comparableOf } from "./plain.ts"
+import { comparableOf } from "./plain.ts"
 import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { isOpen } from "./readiness.ts"
@@ -91,24 +91,6 @@ export function withUnsaidStatus(before: Items, drafts: ReadonlyArray<Draft>): R
   return drafts.map((draft) =>
     draft.statusUnsaid ? { ...draft, status: earlier.get(draft)?.status ?? draft.status } : draft,
   )
-}
-
-/** The drafts, with an item's own text where a model has copied our line for it. */
-export function withOwnTexts(before: Items, drafts: ReadonlyArray<Draft>): ReadonlyArray<Draft> {
-  return drafts.map((draft) => {
-    const [only, other] = shownAs(before, draft)
-    return only && !other ? { ...draft, content: only.content } : draft
-  })
-}
-
-/** The items whose line this text may be a copy of: cut short, or with their check behind it in brackets. */
-function shownAs(items: Items, draft: Draft): Items {
-  const text = comparableOf(draft)
-  if (draft.content.endsWith("…"))
-    return items.filter((item) => text.length > 1 && comparableOf(item).startsWith(text.slice(0, -1)))
-  const [, words, check] = /^(.+?) \((?:verify|claimed; completes when this passes): (.+)\)$/.exec(text) ?? []
-  const hasCheck = (item: Item): boolean => comparable(checksOfItem(item).join(" and ")) === check
-  return words ? items.filter((item) => comparableOf(item) === words && hasCheck(item)) : []
 }
 
 /**

@@ -1,5 +1,6 @@
 // Finding the item that a call names. Whatever could be two items is a problem, never a guess.
 import * as Result from "effect/Result"
+import { withoutOurMarks } from "./copied-lines.ts"
 import type { Item, Items } from "./item.ts"
 import { itemsLabelled, labelOf } from "./label.ts"
 import { comparable, comparableOf } from "./plain.ts"
@@ -78,17 +79,16 @@ export function itemsWithText(items: Items, text: string): Items {
   return items.filter((item) => comparableOf(item) === wanted)
 }
 
-/** The number and status before an item's text, and the mark where it was cut, as our own lines show them. */
-const LINE_DECORATION = /^\d+ \[\w+\] |(…|\.{3})$/g
+const CUT = /(…|\.{3})$/
 
 function itemsNamed(items: Items, text: string): Items {
   const whole = itemsWithText(items, text)
-  const beginning = comparable(text).replace(LINE_DECORATION, "")
+  const own = withoutOurMarks(items, text)
+  const beginning = own.replace(CUT, "")
   if (whole.length > 0 || beginning === "") return whole
   const exact = [itemsWithText(items, beginning), itemsLabelled(items, beginning)].find((found) => found.length > 0)
   const begun = exact ?? items.filter((item) => comparableOf(item).startsWith(beginning))
-  const wasCut = /(…|\.{3})$/.test(text.trimEnd())
-  return exact || wasCut ? begun : begun.filter((item) => isWordBoundary(comparableOf(item), beginning.length))
+  return exact || CUT.test(own) ? begun : begun.filter((item) => isWordBoundary(comparableOf(item), beginning.length))
 }
 
 /** "Task 1" does not begin "Task 10" or "Task 1.1". */
