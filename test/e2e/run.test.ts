@@ -72,11 +72,15 @@ onBothHosts("opencode-todo run", (rig) => {
     expect(marksOf(read("TODO.md"))).toBe(" ")
   })
 
-  test("a provider's error ends the run with 2, and the tick that came before it is taken back", async () => {
+  test("a session that circles is stopped and taken up again; a provider's error ends the run, and takes back its tick", async () => {
     const { read, start } = project(box(" ", "A", "false") + box(" ", "B"))
-    play([{ calls: [rig.edit("TODO.md", "[ ] A", "[x] A")] }, { status: 401 }])
+    // Until it is told why it was stopped, this model repeats one call.
+    const later = [{ calls: [rig.edit("TODO.md", "[ ] A", "[x] A")] }, { status: 401 }]
+    const wasStopped = (request) => textOf(request, "user").join().includes("You were stopped")
+    play(Array(100).fill((request) => (wasStopped(request) ? later.shift() : call("todo", { action: "list" }))))
     const { code, out, error } = await start().done
     expect([code, marksOf(read("TODO.md")), states(out)]).toEqual([2, "  ", ["open A"]])
+    expect(error).toContain("try 1: The model kept repeating its calls")
     expect(error).toContain(`OpenCode ${rig.version} failed: Scripted failure.`)
   })
 

@@ -120,6 +120,21 @@ test("an agent that hangs is ended with its commands at --minutes, and the run g
   expect(out).toMatch(/blocked +Hang\n +It ran out of time.*1 try/s)
 })
 
+test("ten calls in a row that bring nothing new end the turn and cost a try, and the checks still decide", async () => {
+  const made = project(
+    box(" ", "Circle", "false") + box(" ", "Done", "test -f done") + box(" ", "Poll"),
+    `calls() { for n; do event tool_use ',"part":{"tool":"bash","state":{"input":"ls","output":"'$n'"}}'; done; }
+    case $item in
+      Poll) calls 1 1 1 1 1 1 1 1 1 1 2 2 2 2 2 2 2 2 2 2; sleep 0.3; tick ;;
+      *) test $item = Done && touch done; calls 1 2 1 2 1 2 1 2 1 2 1 2; sleep 600 ;;
+    esac`,
+  )
+  const { out } = await made.run("--tries=2")
+  expect([states(out), made.turns().length]).toEqual([["blocked Circle", "verified Done", "ticked Poll"], 4])
+  expect(out).toMatch(/Circle\n +The model kept repeating its calls, and was stopped/)
+  expect(made.prompt(2)).toContain("You were stopped for repeating calls")
+})
+
 test("a refused permission is told to the user and to the model, and costs a try even where the host fails on it", async () => {
   const refusal = String.raw`printf '\033[1m! \033[0mpermission requested: bash (make); auto-rejecting\n' >&2`
   const made = project(

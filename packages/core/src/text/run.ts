@@ -61,6 +61,8 @@ export const LEFT_TO_RUN =
   "Noted. The checks are run for you once you stop. If the work is done, make no more calls, and say so in one sentence."
 
 export interface Shortfall {
+  /** The turn was ended, because the model kept repeating its calls. */
+  readonly hasCircled: boolean
   readonly failed: ReadonlyArray<{
     readonly command: string
     readonly exit: number | null
@@ -72,7 +74,7 @@ export interface Shortfall {
   readonly refused: ReadonlyArray<string>
 }
 
-export function tryAgain({ failed, unticked, refused }: Shortfall): string {
+export function tryAgain({ hasCircled, failed, unticked, refused }: Shortfall): string {
   const failures = failed.map(({ command, exit, output }) => {
     const verdict = `\`${escapeForModel(command)}\` ${exit === null ? "did not end in time" : `exits with ${exit}`}.`
     return output.length > 0 ? [`${verdict} Its output ends:`, ...output.map(quoted)].join("\n") : verdict
@@ -80,6 +82,7 @@ export function tryAgain({ failed, unticked, refused }: Shortfall): string {
   const named = (texts: ReadonlyArray<string>): string => firstFew(texts, quote, "of them").join(", ")
   return [
     UNFINISHED,
+    ...(hasCircled ? ["You were stopped for repeating calls that brought nothing new. Try another way."] : []),
     ...failures,
     ...(unticked.length > 0 ? [`Not marked completed in your todo list: ${named(unticked)}.`] : []),
     ...(refused.length > 0 ? [`Permission was refused for ${named(refused)}, and nobody is there to grant it.`] : []),

@@ -1,11 +1,13 @@
 // One turn of a session: a start of `opencode run`, and what its events tell. Its exit code says nothing of the work.
 import { createInterface } from "node:readline"
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { oneLine, shorten } from "#core/list/plain"
 import { CommandError } from "../error.ts"
 import { runProgram } from "../plan/process.ts"
+import { watchForCircles } from "./circles.ts"
 import type { OpenCode } from "./opencode.ts"
 
 /** Filled in as the events arrive, so that it is true also of a turn that was cut off. */
@@ -25,11 +27,23 @@ const Tokens = Struct({
   reasoning: Finite,
   cache: Struct({ read: Finite, write: Finite }),
 })
+const Call = Struct({
+  input: optional(Schema.Unknown),
+  output: optional(Schema.Unknown),
+  error: optional(Schema.Unknown),
+})
 const Event = Struct({
   type: Schema.String,
   timestamp: Finite,
   sessionID: optional(Schema.String),
-  part: optional(Struct({ tool: optional(Schema.String), reason: optional(Schema.String), tokens: optional(Tokens) })),
+  part: optional(
+    Struct({
+      tool: optional(Schema.String),
+      state: optional(Call),
+      reason: optional(Schema.String),
+      tokens: optional(Tokens),
+    }),
+  ),
   error: optional(Struct({ ...Message.fields, name: optional(Schema.String), data: optional(Message) })),
 })
 const decodeEvent = Schema.decodeUnknownOption(Schema.fromJsonString(Event))
@@ -46,17 +60,21 @@ export interface Turn {
   onTool(name: string): void
 }
 
-/** Gives whether the turn ended within its limit. */
+/** Why we ended a turn, if the model did not. */
+export type Cut = "time" | "circles" | undefined
+
 export const takeTurn = Effect.fnUntraced(function* (
   { name, command, args }: OpenCode,
   session: Session,
   { prompt, limit, onTool }: Turn,
-): Effect.fn.Return<boolean, CommandError> {
+): Effect.fn.Return<Cut, CommandError> {
   const seen = { hasBegun: false, stoppedAt: 0, failedAt: 0, error: "", lastWords: "" }
+  const [isCircling, circled] = [watchForCircles(), yield* Deferred.make<"circles">()]
   const onEvent = ({ type, timestamp, sessionID, part, error }: typeof Event.Type): void => {
     session.id ??= sessionID
     if (type === "step_start") seen.hasBegun = true
     if (part?.tool) onTool(part.tool)
+    if (part?.state && isCircling([part.tool, part.state])) Deferred.doneUnsafe(circled, Effect.succeed("circles"))
     if (part?.tokens) session.tokens += total(part.tokens)
     if (part?.reason === "stop") seen.stoppedAt = timestamp
     if (error) Object.assign(seen, { failedAt: timestamp, error: error.data?.message ?? error.message ?? error.name })
@@ -76,12 +94,12 @@ export const takeTurn = Effect.fnUntraced(function* (
       createInterface({ input: stdout }).on("line", (line) => Option.map(decodeEvent(line), onEvent))
       createInterface({ input: stderr }).on("line", (line) => onWarning(oneLine(line)))
     },
-  })
-  if (exit === undefined) return false
+  }).pipe(Effect.raceFirst(Deferred.await(circled)))
+  if (typeof exit !== "number") return exit ?? "time"
   // A host goes on from some errors, such as a full context, and still exits with 1. OpenCode 2 prints out of order.
-  if (seen.failedAt > 0 ? seen.stoppedAt > seen.failedAt : exit === 0 && seen.hasBegun) return true
+  if (seen.failedAt > 0 ? seen.stoppedAt > seen.failedAt : exit === 0 && seen.hasBegun) return undefined
   const cause = shorten(seen.error || seen.lastWords || `It exited with ${exit}, and gave no answer`, MESSAGE_LENGTH)
-  if (ENDED_BY_REFUSAL.test(cause)) return true
+  if (ENDED_BY_REFUSAL.test(cause)) return undefined
   const remedy =
     session.tokens === 0
       ? `Check the agent, the credentials and the model, which \`${command} models\` must list. `

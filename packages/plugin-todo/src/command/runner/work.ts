@@ -26,6 +26,7 @@ export interface Run {
   keepCopy(): Effect.Effect<void, CommandError>
 }
 
+const CIRCLED = "The model kept repeating its calls, and was stopped"
 const FALSE_TICK = "The model ticked it, but its check does not pass"
 
 export const workOn = Effect.fn("Command.workOn")(function* (run: Run, host: OpenCode, outcome: Outcome) {
@@ -63,7 +64,7 @@ const tryUntilDone = Effect.fnUntraced(function* (
     outcome.reasons = ["The run ended while it was being worked on."]
     const onTool = (tool: string): void => progress.status(`try ${outcome.tries + 1}: ${tool}`)
     onTool("starting")
-    const wasInTime = yield* takeTurn(host, session, { prompt, limit: deadline - Date.now(), onTool })
+    const cut = yield* takeTurn(host, session, { prompt, limit: deadline - Date.now(), onTool })
     outcome.tries++
     tickedInFile.push(...(yield* file.writeBoxes()))
     progress.status("running its checks")
@@ -74,15 +75,17 @@ const tryUntilDone = Effect.fnUntraced(function* (
     const shortfalls = outcome.failed.map(describeFailure).concat(notTicked(job, unticked) ?? [])
     if (shortfalls.length === 0) return void Object.assign(outcome, success(job, isProvable))
 
-    const isOutOfTime = !wasInTime || Date.now() >= deadline
-    progress.line(`  try ${outcome.tries}: ${isOutOfTime ? "It ran out of time" : shortfalls.join(". ")}`)
+    const isOutOfTime = cut === "time" || Date.now() >= deadline
+    const ending = isOutOfTime ? ["It ran out of time"] : cut ? [CIRCLED] : []
+    progress.line(`  try ${outcome.tries}: ${[...ending, ...(isOutOfTime ? [] : shortfalls)].join(". ")}`)
     if (isOutOfTime || outcome.tries >= request.tries) {
       const unsaid = openUnless((box) => said.has(box))
       const word = notTicked(job, unsaid) ?? FALSE_TICK
-      const reasons = [...(isOutOfTime ? ["It ran out of time."] : []), `${word}.`, ...blockedNotes(list)]
+      const reasons = [...ending, word].map((sentence) => `${sentence}.`).concat(blockedNotes(list))
       return void Object.assign(outcome, { state: "blocked", reasons })
     }
     prompt = tryAgain({
+      hasCircled: cut === "circles",
       failed: outcome.failed,
       unticked: unticked.map((box) => box.content),
       refused: [...session.refused],
