@@ -2,7 +2,7 @@
 import * as Schema from "effect/Schema"
 import type { Items } from "#core/list/item"
 import { isOpen } from "#core/list/readiness"
-import type { Stored } from "../host/session.ts"
+import type { Stored, StoredCall } from "../host/session.ts"
 import { sum } from "./statistics.ts"
 import { lastList } from "./todo-calls.ts"
 
@@ -29,6 +29,16 @@ export const Metrics = Schema.Struct({
 })
 export type Metrics = typeof Metrics.Type
 
+export const StepCall = Schema.Struct({ name: Schema.String, input: Schema.Unknown, output: Schema.String })
+
+/** A reply, as the results of probes and plans hold it. */
+export const Step = Schema.Struct({
+  text: Schema.String,
+  calls: Schema.Array(StepCall),
+  tokensIn: Schema.Finite,
+  tokensOut: Schema.Finite,
+})
+
 /** The root session's transcript, then its subagents'. */
 export type Transcripts = ReadonlyArray<ReadonlyArray<Stored>>
 
@@ -39,11 +49,19 @@ export function countSteps(transcripts: Transcripts): number {
   return transcripts.flat().filter((message) => message.role === "assistant").length
 }
 
-export function tokensIn({ tokens }: Stored): number {
+export function toStep(step: Stored): typeof Step.Type {
+  return { text: step.text, calls: step.calls.map(toStepCall), tokensIn: tokensIn(step), tokensOut: tokensOut(step) }
+}
+
+export function toStepCall({ name, input = null, output }: StoredCall): typeof StepCall.Type {
+  return { name, input, output }
+}
+
+function tokensIn({ tokens }: Stored): number {
   return tokens ? tokens.input + tokens.cache.read + tokens.cache.write : 0
 }
 
-export function tokensOut({ tokens }: Stored): number {
+function tokensOut({ tokens }: Stored): number {
   return tokens ? tokens.output + tokens.reasoning : 0
 }
 

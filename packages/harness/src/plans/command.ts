@@ -6,7 +6,7 @@ import { parseArms } from "../eval/arms.ts"
 import { playSlots } from "../eval/attempts.ts"
 import { defaultOut, describeBuild, findTarget, modelName, TARGET_FLAGS } from "../eval/target.ts"
 import { PARTS, PLANS, type Plan } from "./plans.ts"
-import { type Outcomes, play } from "./play.ts"
+import { type Played, play } from "./play.ts"
 import { BASELINES, PlanResults, Way } from "./results.ts"
 import { describeOutcome, planTable } from "./summary.ts"
 
@@ -36,15 +36,14 @@ export async function plansCommand(): Promise<void> {
   console.log(`${modelName(target)} on ${build}`)
 
   const slots = plans.flatMap((plan) => {
-    const played: Outcomes = {}
+    const played: Partial<Record<Way, Played>> = {}
     return arms.map((arm) => ({
       title: `${plan.name}, ${arm}`,
       label: { plan: plan.name, part: plan.part, arm, build: buildOf(arm) },
       play: async (stop: AbortSignal) => {
         const way = arm === "host" && arms.includes("go-on") ? "go-on" : arm
-        if (!played[arm])
-          Object.assign(played, await play(target, plan, way, Math.ceil(steps * plan.tasks.length), stop))
-        return played[arm] ?? Promise.reject(new Error(`${way} gave no outcome for ${arm}.`))
+        played[way] ??= await play(target, plan, way, Math.ceil(steps * plan.tasks.length), stop)
+        return (arm === "host" && played[way].firstTurn) || played[way].outcome
       },
     }))
   })

@@ -3,13 +3,13 @@ import { rmSync } from "node:fs"
 import { extname, join } from "node:path"
 import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
 import { armEnvironment, type Equipment } from "../eval/arms.ts"
-import { tokensIn, tokensOut } from "../eval/metrics.ts"
+import { toStep } from "../eval/metrics.ts"
 import { StepGate } from "../eval/step-gate.ts"
 import { modelName, type Target } from "../eval/target.ts"
 import { lastList } from "../eval/todo-calls.ts"
 import { COMMAND, type Environment, scratch, writeFiles } from "../host/sandbox.ts"
 import { Server } from "../host/server.ts"
-import { Session, type Stored } from "../host/session.ts"
+import { Session } from "../host/session.ts"
 import { checklistOf, type Plan, startingFiles } from "./plans.ts"
 import type { Outcome, Way } from "./results.ts"
 import { score } from "./score.ts"
@@ -21,16 +21,10 @@ const GO_ON = "Go on with the plan. Do whatever is not done yet."
 /** A read, a write and an answer. With more tries than the budget has room for, one hard item would starve the rest. */
 const STEPS_OF_A_TRY = 3
 
-export type Outcomes = Partial<Record<Way, Outcome>>
+/** The first turn of `go-on` is all of `host`, so that way also gives its outcome after that turn. */
+export type Played = { readonly outcome: Outcome; readonly firstTurn?: Outcome }
 
-/** The first turn of `go-on` is all of `host`, so it gives the outcomes of both. */
-export async function play(
-  target: Target,
-  plan: Plan,
-  way: Way,
-  budget: number,
-  signal: AbortSignal,
-): Promise<Outcomes> {
+export async function play(target: Target, plan: Plan, way: Way, budget: number, signal: AbortSignal): Promise<Played> {
   await using cleanup = new AsyncDisposableStack()
   const root = scratch()
   cleanup.defer(() => rmSync(root, { recursive: true, force: true }))
@@ -67,7 +61,7 @@ export async function play(
     const list = ARMS[way] === "host" ? lastList(steps.flatMap((step) => step.calls)) : []
     return { scores: await score(plan, directory, list), steps: steps.map(toStep), seconds: (time - began) / 1000 }
   }
-  if (way === "run") return { run: await outcomeAt(ran) }
+  if (way === "run") return { outcome: await outcomeAt(ran) }
 
   const session = await Session.create(() => server, directory, target.model, { title: `Todo eval: ${plan.name}` })
   // The gate ends a turn by throwing in the host.
@@ -75,18 +69,9 @@ export async function play(
     session.prompt(text, FILE_AGENT).catch((error) => (asked.length > budget ? undefined : Promise.reject(error)))
   await prompt(`${checklist}\n${REQUEST}`)
   const first = await outcomeAt(Date.now())
-  if (way !== "go-on") return { [way]: first }
+  if (way !== "go-on") return { outcome: first }
   for (let turn = 1; turn < budget && asked.length < budget && !signal.aborted; turn++) await prompt(GO_ON)
-  return { host: first, "go-on": await outcomeAt(Date.now()) }
-}
-
-function toStep(step: Stored): Outcome["steps"][number] {
-  return {
-    text: step.text,
-    calls: step.calls.map(({ name, input = null, output }) => ({ name, input, output })),
-    tokensIn: tokensIn(step),
-    tokensOut: tokensOut(step),
-  }
+  return { outcome: await outcomeAt(Date.now()), firstTurn: first }
 }
 
 /** Gives the error of `opencode-todo run`, if it ended with one. */

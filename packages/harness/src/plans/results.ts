@@ -1,5 +1,6 @@
 // The plans' results file. It holds every reply of the model, is rewritten after every run, and is resumed from.
 import * as Schema from "effect/Schema"
+import { Step } from "../eval/metrics.ts"
 import { PARTS } from "./plans.ts"
 import { Score } from "./score.ts"
 
@@ -8,13 +9,6 @@ export const Way = Schema.Literals(["host", "go-on", "linked", "run"])
 export type Way = typeof Way.Type
 /** The ways without the plugin. */
 export const BASELINES: ReadonlyArray<Way> = ["host", "go-on"]
-
-const Step = Schema.Struct({
-  text: Schema.String,
-  calls: Schema.Array(Schema.Struct({ name: Schema.String, input: Schema.Unknown, output: Schema.String })),
-  tokensIn: Schema.Finite,
-  tokensOut: Schema.Finite,
-})
 
 const Outcome = Schema.Struct({ scores: Schema.Array(Score), steps: Schema.Array(Step), seconds: Schema.Finite })
 export type Outcome = typeof Outcome.Type

@@ -5,7 +5,7 @@ import { join } from "node:path"
 import * as Predicate from "effect/Predicate"
 import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
 import { type Arm, armEnvironment } from "../eval/arms.ts"
-import { tokensIn, tokensOut } from "../eval/metrics.ts"
+import { toStep, toStepCall } from "../eval/metrics.ts"
 import { StepGate } from "../eval/step-gate.ts"
 import type { Target } from "../eval/target.ts"
 import { isAcceptedTodoCall, lastList, receptionOf } from "../eval/todo-calls.ts"
@@ -68,18 +68,12 @@ export class Player implements AsyncDisposable {
     if (broken) throw new Error(`The scripted history failed at ${broken.name}: ${broken.output}`)
     const failure = steps.find((step) => step.error)?.error
     if (failure || steps.length === 0) throw new Error(failure ?? "The model never answered.")
+    const byPlugin = this.arm !== "host"
     return {
       passed: verdictOn(probe, replies) === "pass",
       steps: steps.map((step) => ({
-        text: step.text,
-        calls: step.calls.map((call) => ({
-          name: call.name,
-          input: call.input ?? null,
-          output: call.output,
-          reception: receptionOf(call, this.arm !== "host") ?? null,
-        })),
-        tokensIn: tokensIn(step),
-        tokensOut: tokensOut(step),
+        ...toStep(step),
+        calls: step.calls.map((call) => ({ ...toStepCall(call), reception: receptionOf(call, byPlugin) ?? null })),
       })),
     }
   }

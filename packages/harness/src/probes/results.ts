@@ -1,28 +1,20 @@
 // The probes' results file. It holds every reply of the model, is rewritten after every probe, and is resumed from.
 import * as Schema from "effect/Schema"
 import { Arm } from "../eval/arms.ts"
+import { Step, StepCall } from "../eval/metrics.ts"
 import { RECEPTIONS } from "../eval/todo-calls.ts"
 import { FAMILIES } from "./probe.ts"
 import { HALVES } from "./projects.ts"
 
 const Call = Schema.Struct({
-  name: Schema.String,
-  input: Schema.Unknown,
-  output: Schema.String,
+  ...StepCall.fields,
   /** Null for a call to another tool than a todo tool. */
   reception: Schema.NullOr(Schema.Literals(RECEPTIONS)),
 })
 
 const Outcome = Schema.Struct({
   passed: Schema.Boolean,
-  steps: Schema.Array(
-    Schema.Struct({
-      text: Schema.String,
-      calls: Schema.Array(Call),
-      tokensIn: Schema.Finite,
-      tokensOut: Schema.Finite,
-    }),
-  ),
+  steps: Schema.Array(Schema.Struct({ ...Step.fields, calls: Schema.Array(Call) })),
 })
 export type Outcome = typeof Outcome.Type
 
@@ -42,4 +34,3 @@ export const ProbeResults = Schema.Struct({
   setup: Schema.Struct({ model: Schema.String }),
   runs: Schema.Array(Attempt),
 })
-export type ProbeResults = typeof ProbeResults.Type
