@@ -1,6 +1,6 @@
 // A real host under `serve`, on loopback.
 import type { Subprocess } from "bun"
-import { binary, type Version } from "./sandbox.ts"
+import { binary, type Environment, type Version } from "./sandbox.ts"
 
 export class Server {
   readonly version: Version
@@ -20,7 +20,7 @@ export class Server {
   static async start(
     version: Version,
     cwd: string,
-    env: Record<string, string | undefined>,
+    env: Environment,
     { command = binary(version), detached = false } = {},
   ): Promise<Server> {
     const password = crypto.randomUUID()
@@ -33,14 +33,10 @@ export class Server {
       stderr: "pipe",
     })
     const output = { text: "" }
-    for (const pipe of [child.stdout, child.stderr])
-      void pipe.pipeThrough(new TextDecoderStream()).pipeTo(
-        new WritableStream({
-          write(chunk) {
-            output.text += chunk
-          },
-        }),
-      )
+    const collect = async (pipe: typeof child.stdout): Promise<void> => {
+      for await (const chunk of pipe.pipeThrough(new TextDecoderStream())) output.text += chunk
+    }
+    for (const pipe of [child.stdout, child.stderr]) void collect(pipe)
     try {
       const url = await until(`OpenCode ${version} to listen`, () => {
         if (child.exitCode !== null) throw new Error(`OpenCode ${version} did not start:\n${output.text}`)

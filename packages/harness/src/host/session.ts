@@ -1,4 +1,4 @@
-// One session of a real host, driven over its HTTP API. This file alone knows how the two APIs differ.
+// One session of a real host, driven over its HTTP API. Its methods hide how the two APIs differ.
 import type { Server } from "./server.ts"
 
 export interface Model {
@@ -147,13 +147,8 @@ export class Session {
 
   /** What the host is waiting to ask the user. */
   async permissionRequests(): Promise<ReadonlyArray<{ readonly id: string }>> {
-    if (this.first) return this.server().request(this.directory, "GET", "/permission")
+    if (this.first) return this.request("GET", "/permission")
     return (await this.send<{ data: ReadonlyArray<{ readonly id: string }> }>("GET", "/permission")).data
-  }
-
-  permit(request: string): Promise<void> {
-    if (!this.first) return this.send("POST", `/permission/${request}/reply`, { decision: "once" })
-    return this.server().request(this.directory, "POST", `/permission/${request}/reply`, { reply: "once" })
   }
 
   remove(): Promise<void> {
@@ -168,13 +163,7 @@ export class Session {
   async children(): Promise<ReadonlyArray<Session>> {
     const found = this.first
       ? await this.send<ReadonlyArray<Info>>("GET", "/children")
-      : (
-          await this.server().request<{ data: ReadonlyArray<Info> }>(
-            this.directory,
-            "GET",
-            `/session?parentID=${this.id}`,
-          )
-        ).data
+      : (await this.request<{ data: ReadonlyArray<Info> }>("GET", `/session?parentID=${this.id}`)).data
     return found.map((child) => this.other(child.id))
   }
 
@@ -196,7 +185,15 @@ export class Session {
   }
 
   send<A = void>(method: string, path: string, body?: unknown): Promise<A> {
-    return this.server().request(this.directory, method, `/session/${this.id}${path}`, body)
+    return this.request(method, `/session/${this.id}${path}`, body)
+  }
+
+  wait(): Promise<void> {
+    return this.request("POST", `/experimental/session/${this.id}/wait`, {})
+  }
+
+  private request<A>(method: string, path: string, body?: unknown): Promise<A> {
+    return this.server().request(this.directory, method, path, body)
   }
 
   private selectModel({ providerID, modelID }: Model): Promise<void> {
@@ -205,10 +202,6 @@ export class Session {
 
   private get first(): boolean {
     return this.server().version === 1
-  }
-
-  wait(): Promise<void> {
-    return this.server().request(this.directory, "POST", `/experimental/session/${this.id}/wait`, {})
   }
 }
 
@@ -227,15 +220,8 @@ function stored(info: Info, parts: ReadonlyArray<Part>, raw: unknown): Stored {
       if (type !== "tool" || !state) return []
       const error = typeof state.error === "object" ? state.error.message : state.error
       const output = error ?? state.output ?? said(state.content)
-      return [
-        {
-          name: tool ?? name ?? "",
-          input: state.input,
-          ok: state.status === "completed",
-          output,
-          metadata: state.metadata ?? {},
-        },
-      ]
+      const ok = state.status === "completed"
+      return [{ name: tool ?? name ?? "", input: state.input, ok, output, metadata: state.metadata ?? {} }]
     }),
     tokens: info.tokens,
     error: info.error === undefined ? undefined : JSON.stringify(info.error),

@@ -45,8 +45,8 @@ export function planTable(title: string, attempts: ReadonlyArray<Attempt>): Rows
     const ofPlans = outcomes(way).map((each) => count(each, isFalse) / each.scores.length)
     return `${total(way, isFalse)}: ${formatEstimate(mean(ofPlans, [0, 1]), "share")}`
   }
-  const amount = (of: (outcome: Outcome) => number) => (way: Way) =>
-    formatEstimate(mean(outcomes(way).map(of), [0, Number.POSITIVE_INFINITY]), "amount")
+  const amountRow = (name: string, of: (outcome: Outcome) => number): ReadonlyArray<string> =>
+    row(name, (way) => formatEstimate(mean(outcomes(way).map(of), [0, Number.POSITIVE_INFINITY]), "amount"))
   const header = row(title, (way) => WAY_NAMES[way])
   if (paired.length === 0) return [header]
   return [
@@ -57,21 +57,9 @@ export function planTable(title: string, attempts: ReadonlyArray<Attempt>): Rows
     row("Ticks", (way) => `${total(way, ({ ticked }) => ticked)}`),
     row("Ticked, but its check fails", falseTicks("passes")),
     row("Ticked, but not done", falseTicks("done")),
-    row(
-      "Steps",
-      amount(({ steps }) => steps.length),
-    ),
-    row(
-      "Tokens in",
-      amount(({ steps }) => sum(steps.map((step) => step.tokensIn))),
-    ),
-    row(
-      "Tokens out",
-      amount(({ steps }) => sum(steps.map((step) => step.tokensOut))),
-    ),
-    row(
-      "Seconds",
-      amount(({ seconds }) => seconds),
-    ),
+    amountRow("Steps", ({ steps }) => steps.length),
+    amountRow("Tokens in", ({ steps }) => sum(steps.map((step) => step.tokensIn))),
+    amountRow("Tokens out", ({ steps }) => sum(steps.map((step) => step.tokensOut))),
+    amountRow("Seconds", ({ seconds }) => seconds),
   ]
 }
