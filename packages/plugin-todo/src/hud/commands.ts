@@ -11,7 +11,7 @@ export interface Command {
   run(): void
 }
 
-/** The palette's commands, of which there are none while the checklist is off. A search for either word finds them. */
+/** The palette's commands, of which there are none while the checklist is off. "(tasks)" is for the palette's search. */
 export function commands(hud: Hud): ReadonlyArray<Command> {
   const options = hud.options()
   if (!options) return []

@@ -1,7 +1,7 @@
 // Rows on the screen.
 import type { Hud } from "./hud.ts"
 import { hasChecklist, layout } from "./layout.ts"
-import type { Row, Span } from "./row.ts"
+import { muted, plain, type Row, type Span } from "./row.ts"
 import { createMemo, createSignal, element, indexArray, type Node, useTerminalDimensions } from "./runtime.ts"
 
 const INDENT = 3
@@ -15,11 +15,7 @@ export function checklist(hud: Hud): Node {
     const scene = hud.scene()
     const options = hud.options()
     if (!scene || !options || width() === 0) return []
-    return layout(scene, {
-      width: width() - INDENT,
-      height: terminal().height,
-      rows: options.rows,
-    })
+    return layout(scene, { width: width() - INDENT, height: terminal().height, rows: options.rows })
   })
   return element(
     "box",
@@ -46,10 +42,7 @@ export function hint(hud: Hud): Node {
     const scene = hud.scene()
     const key = hud.terminal.key()
     if (!scene?.turn || !key || !hasChecklist(scene)) return []
-    return [
-      { text: key, tone: "text" },
-      { text: scene.open ? " hide todos" : " show todos", tone: "muted" },
-    ]
+    return [plain(key), muted(scene.open ? " hide todos" : " show todos")]
   })
   return line(hud, row, {
     get visible(): boolean {

@@ -3,7 +3,7 @@
 import type { Offer, View } from "#core/host/view"
 import type { Items } from "#core/list/item"
 import { isOpen } from "#core/list/readiness"
-import type { Said } from "./terminal.ts"
+import type { Message } from "./terminal.ts"
 import { isSinceLastPrompt } from "./turn.ts"
 
 export interface Seen {
@@ -36,7 +36,7 @@ export function remember(before: Seen | undefined, view: View, time: number, isN
 }
 
 /** A list that was set aside is mentioned until the next prompt, and any other only before the first. */
-export function offerToMention({ view, setAsideAt }: Seen, messages: ReadonlyArray<Said>): Offer | undefined {
+export function offerToMention({ view, setAsideAt }: Seen, messages: ReadonlyArray<Message>): Offer | undefined {
   const isYetToBegin = view.list.length === 0 && messages.length === 0
   return isYetToBegin || isSinceLastPrompt(setAsideAt, messages) ? view.resumable : undefined
 }

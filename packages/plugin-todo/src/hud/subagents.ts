@@ -2,7 +2,7 @@
 import type { Items } from "#core/list/item"
 import { isOpen } from "#core/list/readiness"
 import { itemOfSubagent } from "#core/list/subagents"
-import type { Said } from "./terminal.ts"
+import type { Message } from "./terminal.ts"
 import { isSinceLastPrompt, timeOfNewest } from "./turn.ts"
 
 export interface Followed {
@@ -20,7 +20,7 @@ export function followSubagents(
   before: ReadonlyArray<Followed>,
   running: ReadonlyArray<Pick<Followed, "id" | "title">>,
   list: Items,
-  messages: ReadonlyArray<Said>,
+  messages: ReadonlyArray<Message>,
 ): ReadonlyArray<Followed> {
   const returned = before
     .filter(({ id }) => !running.some((other) => other.id === id))

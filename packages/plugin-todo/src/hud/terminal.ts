@@ -6,7 +6,7 @@ import type { Tone } from "./row.ts"
 export type Color = Tone | "dialog" | "selection" | "selectedText"
 
 /** A prompt or a reply. */
-export interface Said {
+export interface Message {
   readonly id: string
   readonly user: boolean
   readonly time: number
@@ -24,7 +24,7 @@ export interface Terminal {
   undone(session: string): string | undefined
   timeOf(session: string, message: string): Promise<number>
   /** The newest messages, oldest first. */
-  messages(session: string): ReadonlyArray<Said>
+  messages(session: string): ReadonlyArray<Message>
   /** Those that are running. */
   subagents(session: string): ReadonlyArray<{ readonly id: string; readonly title: string }>
   /** An untitled session in this project. Gives its id. */

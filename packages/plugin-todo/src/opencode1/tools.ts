@@ -68,7 +68,7 @@ export class Tools {
 
   readonly before: Hook<"tool.execute.before"> = async ({ tool, sessionID, callID }, { args }) => {
     if (tool === "invalid") return this.applyMeant(sessionID, callID, args.tool)
-    if (tool === "todo" && this.todoIsOurs) this.calls.begin(callID, this.callOf(sessionID, tool, args))
+    if (tool === "todo" && this.todoIsOurs) return this.calls.begin(callID, this.callOf(sessionID, tool, args))
     if (tool !== "todowrite") return this.calls.noteOther(callID, this.callOf(sessionID, tool, args))
     // The host runs its own `todowrite` on the very value that it was sent, so only an object can be repaired.
     const applied = await this.calls.apply(callID, this.callOf(sessionID, tool, Predicate.isObject(args) ? args : null))

@@ -81,7 +81,7 @@ const SIDEBAR = "internal:sidebar-todo"
 const SWITCHES = "plugin_enabled"
 
 /**
- * The host's sidebar shows its own table, which only `todowrite` fills and no undo reaches. It is off while we are on.
+ * The host's sidebar would show the list a second time, from its own table. So that section is off while we are on.
  * The host would remember that for good, so its record is put back: with the plugin gone, the section returns.
  */
 function borrowSidebar(api: TuiPluginApi): void {
