@@ -4,7 +4,7 @@ import { createHash, randomUUID } from "node:crypto"
 import { lstat, readFile } from "node:fs/promises"
 import { join, resolve } from "node:path"
 import * as Schema from "effect/Schema"
-import { checkoutOf, git } from "./git.ts"
+import { git, rootOf } from "./git.ts"
 
 /** Beyond these limits a file is known by its size and times alone, so that saving it unchanged counts as a change. */
 const MOST_BYTES_HASHED = 1_000_000
@@ -35,8 +35,8 @@ export const Fingerprint = Schema.Struct({
 
 /** Of the whole repository that holds the folder. Gives nothing where git cannot tell. */
 export async function takeFingerprint(folder: string): Promise<Fingerprint | undefined> {
-  const checkout = await checkoutOf(folder)
-  return checkout && fingerprintAt(checkout.root)
+  const root = await rootOf(folder)
+  return root ? fingerprintAt(root) : undefined
 }
 
 /** The absolute paths of the files that have changed since. Where git can no longer tell, that is the root itself. */
@@ -67,7 +67,7 @@ async function changesAt(path: string, earlier: Stamp): Promise<ReadonlyArray<st
 async function stampOf(path: string, mayHash: boolean): Promise<Stamp> {
   const stats = await lstat(path).catch(() => undefined)
   if (!stats) return { stat: "missing" }
-  const isRepository = stats.isDirectory() && (await checkoutOf(path))?.root === path
+  const isRepository = stats.isDirectory() && (await rootOf(path)) === path
   // If git fails there, the stamp matches no later one.
   if (isRepository) return { stat: randomUUID(), nested: await fingerprintAt(path) }
   const isHashed = mayHash && stats.isFile() && stats.size <= MOST_BYTES_HASHED

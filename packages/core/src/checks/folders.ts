@@ -3,20 +3,23 @@ import { join, relative, resolve } from "node:path"
 import type { Item, List } from "../list/item.ts"
 import { pathInside, realPath, samePath } from "../paths.ts"
 import { changedSince, type Fingerprint } from "./fingerprint.ts"
-import { type Checkout, checkoutOf, git } from "./git.ts"
+import { git, rootOf } from "./git.ts"
+
+type Checkout = { readonly root: string; readonly folder: string }
+type Checkouts = readonly [own: Checkout, ...others: ReadonlyArray<Checkout>]
 
 /** The project's folder in every worktree of its repository, its own first. */
-export async function checkoutsOf(directory: string): Promise<readonly [Checkout, ...ReadonlyArray<Checkout>]> {
+export async function checkoutsOf(directory: string): Promise<Checkouts> {
   const folder = realPath(directory)
-  const [own, listed] = await Promise.all([checkoutOf(folder), git(folder, "worktree", "list", "--porcelain")])
+  const [own, listed] = await Promise.all([rootOf(folder), git(folder, "worktree", "list", "--porcelain")])
   if (!own) return [{ root: folder, folder }]
   const roots = listed?.match(/(?<=^worktree ).+/gm)?.map(realPath) ?? []
-  const others = roots.filter((root) => !samePath(root, own.root))
-  return [{ ...own, folder }, ...others.map((root) => ({ root, folder: join(root, relative(own.root, folder)) }))]
+  const others = roots.filter((root) => !samePath(root, own))
+  return [{ root: own, folder }, ...others.map((root) => ({ root, folder: join(root, relative(own, folder)) }))]
 }
 
 /** The worktree that holds most of the item's edits. An item that has none follows the last item that has. */
-export function folderOf(item: Item, list: List, checkouts: Awaited<ReturnType<typeof checkoutsOf>>): string {
+export function folderOf(item: Item, list: List, checkouts: Checkouts): string {
   const [own] = checkouts
   const editsOf = ({ record }: Item): ReadonlyArray<string> => record?.files?.filter((file) => file !== list.file) ?? []
   const edits = [item, ...list.items.toReversed()].map(editsOf).find((files) => files.length > 0) ?? []

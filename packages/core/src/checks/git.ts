@@ -1,6 +1,6 @@
 // What checks ask of git. Nothing here writes to a repository: without optional locks, `status` leaves the index alone.
 import { execFile } from "node:child_process"
-import { join } from "node:path"
+import { normalize } from "node:path"
 import { promisify } from "node:util"
 
 const TIMEOUT_MS = 10_000
@@ -14,15 +14,9 @@ export function git(cwd: string, ...args: ReadonlyArray<string>): Promise<string
   )
 }
 
-export interface Checkout {
-  readonly root: string
-  /** The folder that was asked about, or its counterpart in another worktree. */
-  readonly folder: string
-}
-
 /** Gives nothing for a folder that git cannot see into: one outside any repository, or one that its repository ignores. */
-export async function checkoutOf(folder: string): Promise<Checkout | undefined> {
+export async function rootOf(folder: string): Promise<string | undefined> {
   const [root, prefix] = (await git(folder, "rev-parse", "--show-toplevel", "--show-prefix"))?.split("\n") ?? []
   if (!root || (prefix && (await git(folder, "check-ignore", "--no-index", ".")))) return undefined
-  return { root: join(root), folder: join(root, prefix ?? "", ".") }
+  return normalize(root)
 }
