@@ -1,12 +1,11 @@
 // Finding the entries of a list, in whatever shape it comes.
 import * as Predicate from "effect/Predicate"
-import * as Result from "effect/Result"
 import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
 import { refusals } from "../text/refusals.ts"
 import { isTextList, readTextList } from "./bullets.ts"
 import { type Fields, fieldsOf, isBlank, sentence, text, withoutMarkup } from "./fields.ts"
-import { unquote } from "./json.ts"
+import { structured, unquote } from "./json.ts"
 import { refuse } from "./refusal.ts"
 
 export interface Reading {
@@ -71,7 +70,7 @@ function fromText(text: string, { allowProse, ignored }: Reading): ReadonlyArray
 function spread(entry: unknown, reading: Reading): ReadonlyArray<unknown> {
   if (Array.isArray(entry) && !isBlank(entry) && entry.every(Predicate.isObject)) return entry.slice(0, MAX_ITEMS + 1)
   if (!Predicate.isString(entry) || entry.length > MAX_CHARACTERS * 4) return [entry]
-  const inner = Result.getOrUndefined(Result.try(() => unquote(entry)))
+  const inner = structured(entry)
   if (Predicate.isObject(inner) && Object.hasOwn(inner, "content")) return [inner]
   return isTextList(entry) ? fromText(entry, reading) : [entry]
 }

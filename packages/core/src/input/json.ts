@@ -4,7 +4,7 @@ import * as Result from "effect/Result"
 import { loadLibrary } from "../library.ts"
 import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
 import { refusals } from "../text/refusals.ts"
-import { refuse } from "./refusal.ts"
+import { refusable, refuse } from "./refusal.ts"
 
 const MAX_DEPTH = 32
 const FENCE = /^```\w*[ \t]*\r?\n?|```$/g
@@ -19,6 +19,12 @@ export function unquote(value: unknown): unknown {
   // JSON5 forgives single quotes and trailing commas, but would swallow the backslashes of a Windows path.
   const parsed = Result.try(() => (source.includes("\\") ? JSON.parse(source) : parseLoosely(source)))
   return Result.isSuccess(parsed) ? unquote(shallow(parsed.success)) : refuse(refusals.brokenJson)
+}
+
+/** An array or an object in a text field, as itself or as JSON. A text that only begins like JSON is no such thing. */
+export function structured(value: unknown): object | undefined {
+  const parsed = Result.getOrUndefined(refusable(() => unquote(value)))
+  return Predicate.isObjectOrArray(parsed) ? parsed : undefined
 }
 
 /** JSON, or failing that JSON5, which takes comments too. */

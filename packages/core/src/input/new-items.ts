@@ -8,7 +8,7 @@ import { refusals } from "../text/refusals.ts"
 import { draftsOf } from "./drafts.ts"
 import { entriesOf, hasText, type Reading } from "./entries.ts"
 import { command, type Fields, flagFrom, isBlank, statusFrom } from "./fields.ts"
-import { unquote } from "./json.ts"
+import { structured } from "./json.ts"
 import { refusable, refuse } from "./refusal.ts"
 import { targets } from "./targets.ts"
 import { namesAnItem, updatesOf } from "./updates.ts"
@@ -71,12 +71,6 @@ function newEntries(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
   if (lone) return entriesOf(lone, reading)
   if (hasText(fields)) return [{ ...fields, parent: undefined, others: [] }]
   return fields.subtasks === undefined ? [] : entriesOf(fields.subtasks, reading)
-}
-
-/** An array or an object in a text field, as itself or as JSON. A text that only begins like JSON is no such thing. */
-function structured(value: unknown): object | undefined {
-  const parsed = Result.getOrUndefined(refusable(() => unquote(value)))
-  return Predicate.isObjectOrArray(parsed) ? parsed : undefined
 }
 
 /** What the call itself says about waiting holds for each new item, and its note and status for a single one. */
