@@ -1,8 +1,7 @@
 // Why a file cannot be used, for the model and the user alike.
 
 import { type Items, MAX_ITEMS } from "../list/item.ts"
-import type { FileProblem } from "../markdown/limits.ts"
-import { MAX_BYTES, MAX_LINES } from "../markdown/limits.ts"
+import { type FileProblem, MAX_BYTES, MAX_LINES } from "../markdown/limits.ts"
 import { path, quote } from "./quote.ts"
 import { skippedPhrases } from "./skipped.ts"
 

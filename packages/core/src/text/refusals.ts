@@ -1,8 +1,7 @@
 // What a call that was turned down answers.
 
 import type { Edit } from "../list/edit.ts"
-import type { Items } from "../list/item.ts"
-import { MAX_CHARACTERS, MAX_ITEMS, Status } from "../list/item.ts"
+import { type Items, MAX_CHARACTERS, MAX_ITEMS, Status } from "../list/item.ts"
 import type { Problem } from "../list/problem.ts"
 import { byNumber } from "../list/tree.ts"
 import { firstFew, path, quote } from "./quote.ts"

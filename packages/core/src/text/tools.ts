@@ -12,12 +12,6 @@ export type ToolName = typeof ToolName.Type
 /** Asked of every call in every request, which is too often for a decoder that builds an error for each "no". */
 export const isToolName = (name: string): name is ToolName => name === "todowrite" || name === "todo"
 
-const descriptions: Record<ToolName, string> = {
-  todowrite:
-    "Replace the whole todo list, each todo as {content, status}. activeForm is shown while an item runs, e.g. Renaming imports.",
-  todo: "Edit the todo list. create(todos) replaces it, create(file) links a Markdown checklist, add(todos) appends, check(index) completes and starts the next item, update(index, …) changes one, move(index, to), list, resume(file or item) restores an earlier list. Indexes count from 0, or name the item by its text. verify is a command that must pass first.",
-}
-
 export function guidance(surface: "interactive" | "headless", tools: ReadonlyArray<ToolName>): string {
   const tool = preferred(tools)
   const advice =
@@ -54,14 +48,16 @@ const object = (properties: Record<string, object>, ...required: ReadonlyArray<s
 
 export const definitions: Record<ToolName, Definition> = {
   todowrite: {
-    description: descriptions.todowrite,
+    description:
+      "Replace the whole todo list, each todo as {content, status}. activeForm is shown while an item runs, e.g. Renaming imports.",
     schema: object(
       { todos: array(object({ content: text, status, activeForm: text, subtasks: array(text) }, "content", "status")) },
       "todos",
     ),
   },
   todo: {
-    description: descriptions.todo,
+    description:
+      "Edit the todo list. create(todos) replaces it, create(file) links a Markdown checklist, add(todos) appends, check(index) completes and starts the next item, update(index, …) changes one, move(index, to), list, resume(file or item) restores an earlier list. Indexes count from 0, or name the item by its text. verify is a command that must pass first.",
     schema: object(
       {
         action: { type: "string", enum: ["create", "add", "check", "update", "move", "list", "resume"] },
