@@ -1,4 +1,4 @@
-/** What is remembered about sessions in memory: only the most recently set stay, so a long-lived host does not grow. */
+/** A map in which only the most recently set keys stay, so that a long-lived host does not grow. */
 export class Recent<Value> extends Map<string, Value> {
   private readonly kept: number
 

@@ -34,7 +34,7 @@ export function overwrite(path: string, before: Buffer, after: Buffer): "written
   }
 }
 
-/** Ticks are single bytes, so that one which another process makes at this moment is kept. Else it is all that moves. */
+/** Single bytes, so that another process's tick at this moment is kept. If the length changes, all from the first on. */
 function differences(before: Buffer, after: Buffer): ReadonlyArray<Span> {
   const spans: Array<Span> = []
   for (let at = 0; at < after.length; at++) {

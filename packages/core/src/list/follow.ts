@@ -27,9 +27,10 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>, doubt?: D
   const known = pairBoxes(list, boxes)
   const paired = new Set(known.values())
   const without = list.items.filter((item) => isInFile(item) && !paired.has(item))
-  const stays = ({ unaccepted }: Item, open: boolean): boolean =>
-    unaccepted?.missing ?? (doubt !== undefined && open && !unaccepted?.added)
-  const missing = new Set(without.filter((item) => stays(item, isOpen(item))))
+  const stays = (item: Item): boolean =>
+    item.unaccepted?.missing ?? (!!doubt && isOpen(item) && !item.unaccepted?.added)
+  const missing = new Set(without.filter(stays))
+  // Boxes have only now gone missing, so new ones may be another branch's.
   const isExchange = [...missing].some((item) => !item.unaccepted?.missing)
 
   let { nextNumber } = list

@@ -13,7 +13,7 @@ const REMINDER_TAG = new RegExp(
   "giu",
 )
 
-/** An underscore within a word is none. */
+/** An underscore within a word is no emphasis. */
 const EMPHASIS = /[*`]|(?<![\p{L}\p{N}])_{1,3}|_{1,3}(?![\p{L}\p{N}])/gu
 /** Inside the JSON of a call, models swap one kind for another to spare the escapes. */
 const QUOTE = /["‘’“”]/g
@@ -37,7 +37,7 @@ export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, "")}…`
 }
 
-/** The same for two texts that differ only in case, spacing, emphasis or the kind of quotes, or in how we showed them to the model. */
+/** Equal for two texts that differ only in case, spacing, emphasis or the kind of quotes, or in how we showed them to the model. */
 export function comparable(text: string): string {
   const plain = escapeForModel(text).normalize().toLowerCase()
   return plain.replace(EMPHASIS, "").replace(QUOTE, "'").replace(/\s+/g, " ").trim()
@@ -45,7 +45,7 @@ export function comparable(text: string): string {
 
 const comparables = new WeakMap<object, string>()
 
-/** The same for an item. One call may compare every item with hundreds of texts. */
+/** `comparable` of its text, kept for the next time: one call may compare every item with hundreds of texts. */
 export function comparableOf(item: { readonly content: string }): string {
   const known = comparables.get(item) ?? comparable(item.content)
   comparables.set(item, known)

@@ -1,4 +1,4 @@
-/** Why an edit cannot be applied to a list. `text.ts` puts each into words. */
+/** Why an edit cannot be applied to a list. `text/refusals.ts` puts each into words. */
 export type Problem =
   | { readonly kind: "tooMany"; readonly total: number }
   | { readonly kind: "noSuchNumber"; readonly number: number }

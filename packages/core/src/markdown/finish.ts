@@ -1,4 +1,4 @@
-// Boxes that are still the lines that they were written on, as items.
+// The last step of reading a plan: each box, with the lines that were collected for it, becomes an item.
 import type { FileItem } from "../list/file-item.ts"
 import type { WrittenBox } from "./box.ts"
 import type { Line } from "./lines.ts"

@@ -5,7 +5,7 @@ export const MAX_BYTES = 1_000_000
 /** The parser's time goes with the number of lines. */
 export const MAX_LINES = 50_000
 
-/** `text.ts` puts each into words. */
+/** `text/files.ts` puts each into words. */
 export type FileProblem =
   | { readonly kind: "missing" | "notAFile" | "tooLarge" | "tooManyLines" | "notUTF8" | "todosInFrontMatter" }
   | { readonly kind: "noBoxes"; readonly skipped: ReadonlyArray<Skipped> }

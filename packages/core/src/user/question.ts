@@ -1,4 +1,4 @@
-// What an interface may ask. It imports only the type, and so loads no library.
+// What an interface may ask. Interfaces import only the type, which loads no library.
 import * as Schema from "effect/Schema"
 import { UserEdit } from "./edit.ts"
 
