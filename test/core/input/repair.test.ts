@@ -156,6 +156,10 @@ test("a string item stays as it is, unless it is a Markdown list or an item in J
   )
 })
 
+test("a resume whose index is flattened into keys is refused", () => {
+  expect(repair("todo", { action: "resume", "index[0]": 1 }).failure.message).toContain("must be an item's number")
+})
+
 test("a description beside a title is kept as the note", () => {
   expect(drafts("todowrite", { todos: [{ title: "Tag", description: "v2" }] })).toEqual([
     { content: "Tag", status: "pending", note: "v2" },

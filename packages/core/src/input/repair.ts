@@ -3,6 +3,7 @@
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import type { Edit } from "../list/edit.ts"
+import { same } from "../list/same.ts"
 import type { Target } from "../list/target.ts"
 import { refusals, refused } from "../text/refusals.ts"
 import type { ToolName } from "../text/tools.ts"
@@ -82,7 +83,7 @@ function todo({ action, status, saidReplace }: Action, fields: Fields, reading: 
 /** Models also say "resume" of one item. A lone 0 is the index that they send when they mean none. */
 function resume(fields: Fields, reading: Reading): Request {
   const file = text(fields.file, "file")?.trim() || undefined
-  const named = `${fields.index}` === "0" ? { ...fields, index: undefined } : fields
+  const named = [0, "0", [0], ["0"]].some((zero) => same(zero, fields.index)) ? { ...fields, index: undefined } : fields
   if (file || !namesAnItem(named)) {
     ignoreLists(fields, reading)
     return { action: "resume", ...(file && { file }) }
