@@ -307,6 +307,15 @@ test("a subagent does not get past a check by ticking its box", async () => {
   expect((await host.items(session))[0]).toMatchObject({ status: "in_progress", awaits: ["make"] })
 })
 
+test("a file that vanished and is back before the model's next call is not mentioned", async () => {
+  const { host, session, path } = project()
+  await host.turn(session, LINK)
+  rmSync(path)
+  await host.turn(session)
+  writeFileSync(path, PLAN)
+  expect((await host.turn(session, todo("list")))[0].output).not.toContain("does not exist")
+})
+
 test("a file that vanishes a second time is mentioned again", async () => {
   const { host, session, path } = project()
   await host.turn(session, LINK)

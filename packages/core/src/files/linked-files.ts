@@ -9,12 +9,13 @@ import { Refusal } from "../input/refusal.ts"
 import { followFile, linkedList } from "../list/follow.ts"
 import type { Item, List } from "../list/item.ts"
 import { same } from "../list/same.ts"
+import { hasUnwritten } from "../list/unwritten.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import { explainFile } from "../text/files.ts"
 import { type Consent, isUnmoved, type Location, locate, mayAccess } from "./access.ts"
 import { followWithDoubt } from "./authorship.ts"
 import { type Checklist, readChecklist } from "./checklist-file.ts"
-import { noteProblem } from "./problems.ts"
+import { forgetProblem, noteProblem } from "./problems.ts"
 
 export interface Followed {
   readonly list: List
@@ -69,6 +70,7 @@ export const readToResume = Effect.fnUntraced(function* (session: string, stored
 export const withFileEdits = Effect.fnUntraced(function* (session: string, list: List) {
   const { list: followed, problem } = yield* readFileEdits(session, list)
   if (problem) yield* noteProblem(session, list, problem)
+  else if (!hasUnwritten(followed)) yield* forgetProblem(session, list)
   return followed
 })
 
@@ -101,7 +103,7 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
   return followed
 })
 
-/** As a list does once it is stored. Following 500 boxes again would make the step after each tick a slow one. */
+/** Storing a list changes its records. Following 500 boxes again for that would slow the step after each tick. */
 function differsOnlyInRecords(a: List, b: List): boolean {
   const matches = (item: Item, at: number): boolean =>
     item === b.items[at] || same({ ...item, record: undefined }, { ...b.items[at], record: undefined })

@@ -17,8 +17,9 @@ export const noteProblem = Effect.fnUntraced(function* (session: string, { file 
   host.report(text)
 })
 
-export const forgetProblem = Effect.fnUntraced(function* (session: string) {
-  delete (yield* stateOf(session)).last
+export const forgetProblem = Effect.fnUntraced(function* (session: string, { file }: List) {
+  const state = yield* stateOf(session)
+  if (state.last?.file === file) delete state.last
 })
 
 /** For a call's result. */

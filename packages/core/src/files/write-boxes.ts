@@ -55,6 +55,6 @@ export const writeBoxes = Effect.fnUntraced(function* (session: string, list: Li
   const { checklist, list: caughtUp } = written.success
   const [readings, followed] = [yield* readingsOf(session), followFile(caughtUp, checklist.items)]
   readings.set(file, { checklist, followed: { list: followed } })
-  yield* forgetProblem(session)
+  yield* forgetProblem(session, list)
   return followed
 })
