@@ -80,6 +80,11 @@ test.each([
   expect([alone.exitCode, based.exitCode, based.output]).toEqual([0, 1, expect.stringMatching(line)])
 })
 
+test("--json gives controls and reordering marks as escapes", async () => {
+  const { output } = await project(box("x", "a\u009b31m\u202eb")).answer("--json")
+  expect(output).toContain('"content": "a\\u009b31m\\u202eb"')
+})
+
 test("with --base, honest work passes: annotated, added to, or tidied away once done", async () => {
   const before = box("x", "Buy tape", "true") + box(" ", "Pack") + box(" ", "Post", "test -f posted")
   const { folder } = project(before, `mkdir docs && mv TODO.md docs && ${INIT} && touch posted`)

@@ -10,7 +10,7 @@ const UNPRINTABLE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g
 
 export function toJSON({ found, unfinished }: Latest): string {
   const { session, directory, edited, list, isSetAside, skipped = [] } = found
-  const document = {
+  return printableJSON({
     session,
     directory,
     file: list.file ?? null,
@@ -20,7 +20,11 @@ export function toJSON({ found, unfinished }: Latest): string {
     openSetAside: countOpen(unfinished),
     skipped: skipped.map(({ line, reason }) => ({ line, reason })),
     items: present(list.items).items.map(itemFields),
-  }
+  })
+}
+
+/** JSON whose strings cannot drive the terminal that it is printed to. */
+export function printableJSON(document: object): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
   return JSON.stringify(document, null, 2).replace(UNPRINTABLE, escaped)
 }

@@ -9,6 +9,7 @@ import { readPlan } from "#core/markdown/plan"
 import type { Answer } from "../answer.ts"
 import type { VerifyRequest } from "../arguments.ts"
 import { CommandError } from "../error.ts"
+import { printableJSON } from "../json.ts"
 import { type CheckRun, describeFailure, failures, outputLines, runChecks } from "./checks.ts"
 import {
   type Boxes,
@@ -51,7 +52,7 @@ export const verify = Effect.fn("Command.verify")(function* (
   const checks = yield* runChecks(commands, request.timeout)
   const passed = items.every(({ required, ticked }) => ticked || !required) && failures(checks).length === 0
   const output = request.json
-    ? JSON.stringify({ file, base: base ?? null, passed, items, checks }, null, 2)
+    ? printableJSON({ file, base: base ?? null, passed, items, checks })
     : [...shortfalls(request, items, checks), summary(passed, items, checks)].join("\n")
   return { output, warnings, exitCode: passed ? 0 : 1 }
 })
