@@ -87,7 +87,8 @@ test.each([
 
 test("only a later command that does more than print may have changed files", () => {
   const lines = ["make && check | tee log && echo ok", "check && make", "check && echo x > file", "check | xargs rm"]
-  expect(lines.map((line) => shells.judge(line).mayWriteAfter)).toEqual([false, true, true, true])
+  lines.push("check && echo x | tee file", "check && sort -o file other")
+  expect(lines.map((line) => shells.judge(line).mayWriteAfter)).toEqual([false, ...Array(5).fill(true)])
 })
 
 const pick = (...choices) => fc.constantFrom(...choices)

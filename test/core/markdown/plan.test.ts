@@ -101,6 +101,7 @@ test("brackets in code, in backticks and in links are not reported", () => {
 
 test.each([
   ["- [ ] a\n<<<<<<< HEAD\n- [x] b\n=======\n- [ ] b\n>>>>>>> side", "has a merge conflict at line 2."],
+  [`- [ ] a\n  verify: \`echo ${"x".repeat(2000)} && false\``, "gives the box at line 1 a check of more than 2000"],
   ["- [ ] a\n>>>>>>> side", "has a merge conflict at line 2."],
   ["---\nname: Parcel\ntodos:\n  - id: pack\n    status: pending\n---\n# Parcel", '"todos:" in its front matter'],
   ["Plan\n\n[ ] a\n[ ] b", '"- [ ] Task"; lines 3, 4: a box that begins no bullet or heading.'],

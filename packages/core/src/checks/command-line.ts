@@ -15,12 +15,14 @@ export interface LineCommand {
   readonly masked: boolean
   /** It feeds a pipe, and the line has not turned on `pipefail`. */
   readonly piped: boolean
+  /** It reads from a pipe. */
+  readonly fed: boolean
   /** Something earlier in the line may have changed what it does. */
   readonly altered: boolean
 }
 
 type ShellState = { folder: string | undefined; pipefail: boolean; altered: boolean }
-type Position = Pick<LineCommand, "masked" | "piped">
+type Position = Pick<LineCommand, "masked" | "piped" | "fed">
 
 const SETS_PIPEFAIL = /^set (-e )?-e?u?o pipefail$/
 const SPLITS_OUTPUT = /(?<! 2)>|>.*>/s
@@ -45,14 +47,14 @@ export function commandsIn(line: string, folder: string, whole?: string): Readon
     const isNegated = prefixes.some(({ type }) => type === "Negation")
     const first = commands.length
     for (const [index, part] of parts.entries()) {
-      const [own, operator, fed] = [{ ...shell }, operators[index], commands.length]
+      const [own, operator, upToHere] = [{ ...shell }, operators[index], commands.length]
       // zsh can lose the exit code of a part whose output goes both to a pipe and elsewhere.
       const splitsOutput = operator && (operator === "|" ? SPLITS_OUTPUT : />/).test(sourceOf(part))
       const piped = at.piped || (operator !== undefined && !shell.pipefail)
-      visit(part, own, { masked: at.masked || isNegated || splitsOutput === true, piped })
+      visit(part, own, { masked: at.masked || isNegated || splitsOutput === true, piped, fed: at.fed || index > 0 })
       // It runs the last part in the shell itself, where `exit` or `trap` overrules `pipefail`.
       if (operator || (own.altered === shell.altered && own.folder === shell.folder)) continue
-      for (const command of commands.slice(first, fed)) command.masked = true
+      for (const command of commands.slice(first, upToHere)) command.masked = true
       shell.altered = true
     }
   }
@@ -88,6 +90,10 @@ export function commandsIn(line: string, folder: string, whole?: string): Readon
   }
 
   const script = parse(line)
-  visitStatements(script.commands, { folder, pipefail: false, altered: false }, { masked: false, piped: false })
+  visitStatements(
+    script.commands,
+    { folder, pipefail: false, altered: false },
+    { masked: false, piped: false, fed: false },
+  )
   return script.errors?.length ? undefined : commands
 }

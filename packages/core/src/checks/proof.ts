@@ -22,7 +22,9 @@ export interface Folders {
   realPath(path: string): string
 }
 
-const ONLY_PRINTS = new Set(["cat", "cut", "echo", "grep", "head", "ls", "sort", "tail", "tee", "uniq", "wc"])
+const ONLY_PRINTS = new Set(["cat", "cut", "echo", "grep", "head", "ls", "tail", "wc"])
+/** These can write a file. In the check's own pipe, that is the check's output. */
+const FILTERS = new Set(["sort", "tee", "uniq"])
 /** A here-document, a redirected group and `pipefail` say more than the words of a check's commands. */
 const MORE_THAN_WORDS = /<<|[)}]\s*[\d&]*[<>]|pipefail/
 
@@ -48,7 +50,10 @@ export function proofOf(line: string, check: string, { start, home, realPath }: 
       return "otherFolder"
     // `pipefail` would change the meaning of a pipe inside the check.
     if (!all(({ piped, words }) => !(piped && words[0]?.includes("|")))) return "piped"
-    const mayWriteAfter = !commands.slice(first + found.length).every(onlyPrints)
+    const later = commands.slice(first + found.length)
+    const isOwnFilter = ({ words, redirections }: LineCommand, at: number): boolean =>
+      !redirections && FILTERS.has(words[0] ?? "") && later.slice(0, at + 1).every(({ fed }) => fed)
+    const mayWriteAfter = !later.every((command, at) => onlyPrints(command) || isOwnFilter(command, at))
     // As in `git stash && npm test && git stash pop`, which leaves no trace of the files that the check saw.
     if (mayWriteAfter && !commands.slice(0, first).every(onlyPrints)) return "enclosed"
     return {

@@ -9,7 +9,7 @@ export const MAX_LINES = 50_000
 export type FileProblem =
   | { readonly kind: "missing" | "notAFile" | "tooLarge" | "tooManyLines" | "notUTF8" | "todosInFrontMatter" }
   | { readonly kind: "noBoxes"; readonly skipped: ReadonlyArray<Skipped> }
-  | { readonly kind: "conflict"; readonly line: number }
+  | { readonly kind: "conflict" | "checkTooLong"; readonly line: number }
   | { readonly kind: "tooManyBoxes"; readonly boxes: number }
   | { readonly kind: "unreadable" | "unwritable"; readonly code: string }
   | {

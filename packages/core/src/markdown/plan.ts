@@ -18,6 +18,9 @@ export function readPlan(source: string): Result.Result<Plan, FileProblem> {
   if (conflict) return Result.fail({ kind: "conflict", line: conflict.number })
   const { items, skipped } = boxesIn(lines)
   if (items.length > MAX_ITEMS) return Result.fail({ kind: "tooManyBoxes", boxes: items.length })
+  // Cut short, a command might pass where the whole would fail.
+  const uncut = items.find(({ checks }) => checks.some((command) => command.length > MAX_CHARACTERS))
+  if (uncut) return Result.fail({ kind: "checkTooLong", line: uncut.line })
   if (items.length > 0) return Result.succeed({ items: items.map(withinLimits), skipped })
   if (lines.some(listsTodos)) return Result.fail({ kind: "todosInFrontMatter" })
   return Result.fail({ kind: "noBoxes", skipped: skipped.filter(({ reason }) => reason.startsWith("box")) })
@@ -31,6 +34,6 @@ function withinLimits(item: FileItem): FileItem {
     headings: item.headings.map(bounded),
     group: item.group && bounded(item.group),
     note: item.note && bounded(item.note),
-    checks: item.checks.map((command) => bounded(oneLine(command))).filter(Boolean),
+    checks: item.checks.map(oneLine).filter(Boolean),
   }
 }

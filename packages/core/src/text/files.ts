@@ -1,6 +1,6 @@
 // Why a file cannot be used, for the model and the user alike.
 
-import { type Items, MAX_ITEMS } from "../list/item.ts"
+import { type Items, MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
 import { type FileProblem, MAX_BYTES, MAX_LINES } from "../markdown/limits.ts"
 import { path, quote } from "./quote.ts"
 import { skippedPhrases } from "./skipped.ts"
@@ -24,6 +24,8 @@ export function explainFile(file: string, problem: FileProblem): string {
         return 'keeps its tasks as "todos:" in its front matter, which is not read. Write them as boxes such as "- [ ] Task"'
       case "conflict":
         return `has a merge conflict at line ${problem.line}`
+      case "checkTooLong":
+        return `gives the box at line ${problem.line} a check of more than ${MAX_CHARACTERS} characters. Move it into a script`
       case "tooManyBoxes":
         return `has ${problem.boxes} boxes, and a list holds at most ${MAX_ITEMS}`
       case "unreadable":
