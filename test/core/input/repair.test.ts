@@ -48,6 +48,14 @@ test.each([
   expect(outcome(call).output).toEndWith(`Ignored, and not in the list: ${named}.`)
 })
 
+test.each([
+  [[{ content: "a", verify: ["cd app", "make"] }], "cd app && make"],
+  [[{ content: "a", verify: ["make", "lint || true"] }], "make && (lint || true)"],
+  ["- [ ] a\n  - verify: `make pass`", "make pass"],
+])("a check keeps its meaning as an array, or in a checklist: %j", (todos, verify) => {
+  expect(drafts("todo", { action: "create", todos })[0].verify).toBe(verify)
+})
+
 test("input that is nested 100,000 deep is refused, as a value or as JSON", () => {
   const deep = Array.from({ length: 100_000 }).reduce((inner) => [inner], "done")
   const json = `${"[".repeat(100_000)}"done"${"]".repeat(100_000)}`

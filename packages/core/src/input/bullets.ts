@@ -65,7 +65,8 @@ function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
       status: box.ticked ? "completed" : (box.status ?? (box.parent === undefined ? undefined : "pending")),
       note: box.note,
       group: box.group,
-      verify: asOneLine(box.checks) || undefined,
+      // As code, it is a command even if it reads like a sentence.
+      verify: asOneLine(box.checks).replace(/^[^`]+$/, "`$&`") || undefined,
       after: box.after?.map((position) => boxes[position]?.content).filter(Predicate.isString),
       subtasks: [],
     }),

@@ -39,9 +39,9 @@ function draftOf(fields: Fields, position: number, otherwise: Status | undefined
   const priority = priorityOf(fields.priority)
   const activeForm = text(fields.activeForm, "activeForm")
   const note = noteOf(fields.note ?? (named ? fields.detail : undefined), fields, reading)
-  const id = nameOf(fields.id)
+  const id = nameOf(fields, "id")
   const verify = command(fields.verify)
-  const group = nameOf(fields.group)
+  const group = nameOf(fields, "group")
   return {
     content,
     status: statusFrom(fields) ?? otherwise ?? "pending",
@@ -65,12 +65,13 @@ function subStepsOf(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
 
 /** A flat list may nest by naming an earlier entry: by its id or, where there are no ids, by its position. */
 function parentNamed(fields: Fields, earlier: ReadonlyArray<Draft>): number | undefined {
-  const name = nameOf(fields.parent)
+  const name = nameOf(fields, "parent")
   if (name === undefined) return undefined
   const found = earlier.findIndex((draft, position) => (draft.id ?? `${position}`) === name)
   return found < 0 ? undefined : found
 }
 
-function nameOf(given: unknown): string | undefined {
-  return Predicate.isString(given) || Predicate.isNumber(given) ? text(`${given}`, "id")?.trim() : undefined
+function nameOf(fields: Fields, field: "id" | "group" | "parent"): string | undefined {
+  const given = fields[field]
+  return Predicate.isString(given) || Predicate.isNumber(given) ? text(`${given}`, field)?.trim() : undefined
 }

@@ -98,10 +98,15 @@ export function sentence(value: unknown): string | undefined {
 /** A check's command. A flag in its place is no command, and backticks around it are Markdown. */
 export function command(value: unknown): string | undefined {
   if (flagFrom(value) !== undefined) return undefined
-  const joined = Array.isArray(value) && value.every(Predicate.isString) ? value.join(" && ") : value
+  const joined = Array.isArray(value) && value.every(Predicate.isString) ? allOf(value) : value
   const given = text(joined, "verify")?.trim()
   if (given === undefined || NOTHING.test(given) || sentence(given)) return undefined
   return given === oneLine(given) ? given.replace(/^`([^`]+)`$/, "$1").trim() : refuse(refusals.commandLines)
+}
+
+/** Steps of one line, so a `cd` holds for those after it. None may hide the failure of another. */
+function allOf(steps: ReadonlyArray<string>): string {
+  return steps.map((step) => (steps.length > 1 && /;|\|\||#/.test(step) ? `(${step})` : step)).join(" && ")
 }
 
 export function withinLimit(value: string, field: string): string {
