@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
 import { EMPTY } from "#core/list/item"
-import { isOpen, nextItem } from "#core/list/readiness"
+import { isOpen, itemInCycle, nextItem } from "#core/list/readiness"
 import { ancestors, descendants, inTreeOrder } from "#core/list/tree"
 import { after, lines, linkedTo, list, listOf, outcome, pending, todo, writing } from "../../support/lists.ts"
 
@@ -137,6 +137,11 @@ test.each([
 ])("a replacement that copies an item's line means that item, if the check is its own: %s", (line, content) => {
   const before = after(EMPTY, todo("create", { todos: [{ content: "Pack", verify: "make box" }] }))
   expect(after(before, todo("create", { todos: [line] })).items.map((item) => item.content)).toEqual([content])
+})
+
+test("the item that is blamed for a cycle is in it, and does not just wait for it", () => {
+  const items = [1, 2, 1].map((other, number) => ({ number, content: `${number}`, status: "pending", after: [other] }))
+  expect(itemInCycle(items).number).toBe(1)
 })
 
 test("a copied line also names its item, and is not added again", () => {

@@ -73,13 +73,20 @@ export function itemInCycle(items: Items): Item | undefined {
     ...[item, ...ancestors(items, item)].flatMap(({ after = [] }) => after.flatMap((other) => known.get(other) ?? [])),
     ...(children.get(item.number) ?? []),
   ]
-  const visits = new Map<Item, "entered" | "left">()
-  const leadsBack = (item: Item): boolean => {
-    if (visits.has(item)) return visits.get(item) === "entered"
-    visits.set(item, "entered")
-    if (needs(item).some(leadsBack)) return true
-    visits.set(item, "left")
-    return false
+  const [path, cleared] = [new Set<Item>(), new Set<Item>()]
+  const cycleFrom = (candidates: Items): Items | undefined => {
+    for (const item of candidates) {
+      if (cleared.has(item)) continue
+      if (path.has(item)) return [...path].slice([...path].indexOf(item))
+      path.add(item)
+      const found = cycleFrom(needs(item))
+      if (found) return found
+      path.delete(item)
+      cleared.add(item)
+    }
+    return undefined
   }
-  return items.find((item) => item.after && leadsBack(item))
+  const cycle = cycleFrom(items.filter((item) => item.after))
+  const closesIt = ({ after }: Item): boolean => cycle?.some(({ number }) => after?.includes(number)) === true
+  return cycle?.flatMap((item) => [item, ...ancestors(items, item)]).find(closesIt)
 }
