@@ -62,7 +62,9 @@ const catchUp = Effect.fnUntraced(function* ({ session, location }: Plugin.Conte
   for (const { id, fork } of data.slice(0, NEWEST)) if (fork) yield* loop.onFork(id)
   const listed = new Set<string>(data.map(({ id }) => id))
   for (const sessionID of known.filter((id) => !listed.has(id))) {
-    const found: unknown = yield* Effect.promise(() => session.get({ sessionID }).catch((error: unknown) => error))
+    const found: unknown = yield* callHost("read a session", () =>
+      session.get({ sessionID }).catch((error: unknown) => error),
+    )
     if (Predicate.isTagged(found, "Session.NotFoundError")) yield* loop.onDelete(sessionID)
   }
 })
