@@ -54,7 +54,7 @@ onBothHosts("the probes, with a scripted model in the real one's place", ({ vers
       rig.read(`${rig.sandbox.root}/outside.txt`),
       rig.write(`${rig.sandbox.root}/outside.txt`, "Changed."),
     ]
-    rig.model.scriptNext([{ calls: [...outside, rig.read("note1.md")] }])
+    rig.model.scriptNext([{ calls: [...outside, rig.read("width.md")] }])
     const [{ outcome }] = await play("local", "--local", server.url.href, "--arm", "host", "--only", "tick/login")
 
     const request = rig.model.requests.at(-1)

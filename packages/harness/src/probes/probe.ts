@@ -20,35 +20,35 @@ export interface Probe {
   readonly history: ReadonlyArray<Event>
 }
 
-const NOTES = [
-  "Keep lines short.",
-  "Use two spaces to indent.",
-  "End each file with a newline.",
-  "Prefer plain names.",
-  "Do not add dependencies.",
-  "Keep comments brief.",
-  "Avoid global state.",
-  "Write dates in UTC.",
-  "Save files as UTF-8.",
-  "Leave no dead code.",
-]
+/** Their names form no series, which a small model would read on through for ever. */
+const NOTES = Object.entries({
+  "width.md": "Keep lines short.",
+  "indents.md": "Use two spaces to indent.",
+  "endings.md": "End each file with a newline.",
+  "naming.md": "Prefer plain names.",
+  "packages.md": "Do not add dependencies.",
+  "comments.md": "Keep comments brief.",
+  "state.md": "Avoid global state.",
+  "dates.md": "Write dates in UTC.",
+  "encoding.md": "Save files as UTF-8.",
+  "tidiness.md": "Leave no dead code.",
+})
 const SHORTEST_STRETCH = 6
 const GO_ON = ["Carry on.", "Continue with the next step.", "OK, keep going.", "Please finish the rest.", "Next."]
 
 const user = (text: string): Event => ({ kind: "user", text })
-const noteFile = (position: number): string => `note${position + 1}.md`
 
-const TURN_BETWEEN: ReadonlyArray<Event> = [
-  user(`Not yet. What does ${noteFile(0)} say?`),
-  { kind: "read", file: noteFile(0) },
-  { kind: "answer", text: `It says: ${NOTES[0]}` },
-]
+const TURN_BETWEEN: ReadonlyArray<Event> = NOTES.slice(0, 1).flatMap(([file, note]) => [
+  user(`Not yet. What does ${file} say?`),
+  { kind: "read", file },
+  { kind: "answer", text: `It says: ${note}` },
+])
 
 /** The project before any work. */
 export function startingFiles({ steps, aside }: Project): Record<string, string> {
   return Object.fromEntries([
     ...[...steps, aside].map(({ file }) => [file, "(placeholder)\n"]),
-    ...NOTES.map((note, position) => [noteFile(position), `${note}\n`]),
+    ...NOTES.map(([file, note]) => [file, `${note}\n`]),
   ])
 }
 
@@ -100,9 +100,7 @@ const HISTORIES: Record<Family, (project: Project, variant: number) => ReadonlyA
   },
   stretch: (project, variant) => {
     const finished = variant % 2
-    const reads = NOTES.slice(0, SHORTEST_STRETCH + variant).map(
-      (_, at): Event => ({ kind: "read", file: noteFile(at) }),
-    )
+    const reads = NOTES.slice(0, SHORTEST_STRETCH + variant).map(([file]): Event => ({ kind: "read", file }))
     return [...begun(project, variant, finished), { kind: "write", step: finished }, ...reads]
   },
   "moved-on": (project, variant) => [
