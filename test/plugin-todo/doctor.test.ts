@@ -79,6 +79,8 @@ test.each([
   ["enabled: false", { "project/opencode.json": listed({ enabled: false }) }, "turns the plugin off"],
   ["overruled options", { [GLOBAL]: listed({ continue: true }) }, `The options in ~/${GLOBAL} are ignored`],
   ["a moved clone", { [GLOBAL]: listed(undefined, "/gone/opencode-plugin-todo") }, "which is no folder with"],
+  ["a mistyped tarball", { [GLOBAL]: listed(undefined, "file:/opencode-plugin-todo-0.9.tgz") }, "does not exist"],
+  ["a moved repository", { [GLOBAL]: listed(undefined, "git+file:///gone/opencode-plugin-todo") }, "does not exist"],
   ["a removal", { "project/opencode.json": { plugins: [CHECKOUT, "-opencode-plugin-todo"] } }, "No opencode.json"],
   ["a file in the way", { ".local/share": "" }, "~/.local/share is not a folder"],
   ["broken JSON", { [GLOBAL]: '{"plugin": [' }, `~/${GLOBAL} cannot be read`],

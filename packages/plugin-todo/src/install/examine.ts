@@ -1,6 +1,7 @@
 // What `doctor` says of one host.
 import { existsSync } from "node:fs"
-import { relative } from "node:path"
+import { relative, resolve } from "node:path"
+import { unescape as unescapeURL } from "node:querystring"
 import { decodeOptions } from "#core/options"
 import { realPath, samePath } from "#core/paths"
 import { KILO, OPENCODE_1, type Profile } from "../profiles.ts"
@@ -57,6 +58,7 @@ export function examineHost(
           !copy &&
           `${source} lists ${folder}, which is no folder with the plugin in it. A tarball is listed as file:PATH.`,
       ),
+      ...listings.map(missingOrigin),
       used?.copy && missingDependencies(used.copy),
       overruledOptions(server),
       ...problems.map((problem) => `${used?.source}: ${problem}`),
@@ -65,6 +67,13 @@ export function examineHost(
       copiesDiffer && `${checklist.source} lists another copy than ${used.source}. List the same one in both.`,
     ],
   }
+}
+
+/** The hosts say nothing of a tarball or a repository that they could not install. */
+function missingOrigin({ source, base, spec, folder, copy }: Listing): string | undefined {
+  const path = folder || copy ? undefined : /^(?:git\+)?file:([^#]+)/.exec(spec)?.[1]
+  const isMissing = path !== undefined && !existsSync(resolve(base, unescapeURL(path)))
+  return isMissing ? `${source} lists ${spec}, which does not exist.` : undefined
 }
 
 function ignoredProject(host: Profile, folder: string, env: NodeJS.ProcessEnv): string | undefined {
