@@ -59,6 +59,7 @@ onBothHosts("opencode-todo run", (rig) => {
     expect(textOf(claiming[1], "tool").join()).toContain("The checks are run for you")
     const { list } = await rig.ask({ id: claiming[0].session, directory })
     expect(list.map(({ content }) => content)).toEqual(["Claim"])
+    expect((await rig.ask(await rig.session(directory), { find: "offers" })).offers).toEqual([])
   })
 
   test("killing the command ends a host that hangs, and the model's command with it", async () => {

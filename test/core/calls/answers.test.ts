@@ -49,3 +49,11 @@ test("a run's session is told to stop once only claims are left, until the user 
   expect(await answers(tryAgain({ failed: [], unticked: [], refused: [] }), first)).toEqual([true])
   expect(await answers("What happened here?", second)).toEqual([false])
 })
+
+test("the list of a run's session is not offered as unfinished, since only the plan says what was proved", async () => {
+  const host = simulate()
+  const checklist = [{ text: "a", depth: 0, status: "pending", checks: ["make"] }]
+  await host.turn(Object.assign(host.open(), { says: assignment({ file: "plan.md", checklist, earlier: [] }) }), WORK)
+  const [{ outputs }] = await host.turn(host.open(), todo("list"))
+  expect(outputs).toEqual(["The todo list is empty."])
+})

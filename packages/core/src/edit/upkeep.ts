@@ -8,7 +8,7 @@ import { readToWrite } from "../files/write-boxes.ts"
 import { orReport, type Task } from "../host/faults.ts"
 import { Host, lastReply, type Step } from "../host/host.ts"
 import { turnOf } from "../host/turn.ts"
-import { currentEntry, isSubagent } from "../journal/journal.ts"
+import { currentEntry, isDelegated } from "../journal/journal.ts"
 import { readList } from "../journal/lists.ts"
 import { markCompaction, type SyncedStep } from "../journal/timeline.ts"
 import { closeClaims } from "../list/checks.ts"
@@ -48,7 +48,7 @@ const choresOfStep = Effect.fnUntraced(function* (step: Step, { journal, message
   const [reply, last, current] = [messages[lastReply(messages)], messages.at(-1), currentEntry(journal)]
   if (!current) {
     const { startingFile } = yield* Host
-    return startingFile && !reply && !isSubagent(journal) ? [linkStartingFile(session, startingFile)] : []
+    return startingFile && !reply && !isDelegated(journal) ? [linkStartingFile(session, startingFile)] : []
   }
   const [list, anchor] = [yield* readList(current), reply && { message: reply.id }]
   const chores: Array<Chore> = []

@@ -75,13 +75,14 @@ export function lastRealEdit(journal: Journal): Entry | undefined {
   return journal.findLast(isReal) ?? journal.find((entry) => entry.kind === "list" && entry.author === "plugin")
 }
 
-export function isSubagent(journal: Journal): boolean {
+/** The session was handed a part of the work: by its parent, or by `opencode-todo run`. */
+export function isDelegated(journal: Journal): boolean {
   return journal.some((entry) => entry.kind === "subagent")
 }
 
-/** The project's check is for the whole task, of which a subagent has only a part. */
+/** The project's check is for the whole task, and not for a part that was handed on. */
 export function finalCheckOf({ verify }: Options, journal: Journal): string | undefined {
-  return verify && !isSubagent(journal) ? verify.trim() : undefined
+  return verify && !isDelegated(journal) ? verify.trim() : undefined
 }
 
 /** The newest edit, if it is the user's. */

@@ -7,7 +7,7 @@ import { Host, type Surface } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
 import { turnOf } from "../host/turn.ts"
 import { changedFiles } from "../host/work.ts"
-import { isSubagent } from "../journal/journal.ts"
+import { isDelegated } from "../journal/journal.ts"
 import { currentList } from "../journal/lists.ts"
 import { syncIfInDoubt } from "../journal/timeline.ts"
 import type { List } from "../list/item.ts"
@@ -52,7 +52,7 @@ function isDue({ streak, didWork, isUnattended }: State): boolean {
 export const mayContinue = Effect.fnUntraced(function* (session: string, journal: Journal) {
   if (!(yield* Host).options.continue) return false
   const [state, { lastStep }] = [yield* stateOf(session), yield* turnOf(session)]
-  return isDue(state) && !isSubagent(journal) && !lastStep?.planning && Boolean(lastStep?.tools.length)
+  return isDue(state) && !isDelegated(journal) && !lastStep?.planning && Boolean(lastStep?.tools.length)
 })
 
 /** Gives the message to continue the session with, if any. */

@@ -3,7 +3,7 @@
 
 import * as Effect from "effect/Effect"
 import type { Offer } from "../host/view.ts"
-import { currentEntry, isSubagent, lastRealEdit } from "../journal/journal.ts"
+import { currentEntry, isDelegated, lastRealEdit } from "../journal/journal.ts"
 import type { List } from "../list/item.ts"
 import { isOwed, openItems } from "../list/readiness.ts"
 import type { Author, Entry, Journal, ListEntry } from "../storage/entry.ts"
@@ -55,7 +55,7 @@ export function resumable(saved: ReadonlyArray<SavedList>): ReadonlyArray<SavedL
 /** What a session can resume: its own set-aside lists first, then the project's other unfinished ones. */
 export const readResumable = Effect.fnUntraced(function* (journal: Journal) {
   const own = journal[0]?.sessionKey
-  const project = isSubagent(journal) ? [] : yield* (yield* Store).readProjectJournals(SESSIONS_SEARCHED)
+  const project = isDelegated(journal) ? [] : yield* (yield* Store).readProjectJournals(SESSIONS_SEARCHED)
   const saved = yield* readSavedLists([journal, ...project.filter((other) => other[0]?.sessionKey !== own)])
   const isOwn = ({ entry }: SavedList): boolean => entry.sessionKey === own
   // The session's current list goes first, so that copies of it elsewhere are not offered either.

@@ -23,7 +23,7 @@ type Content =
   | { readonly kind: "loaded"; readonly fingerprint: string }
   /** The next list is that of a call which changed nothing. */
   | { readonly kind: "unchanged" }
-  /** The session is a subagent's, so its list is none of the project's. */
+  /** The session is a subagent's, or has one job of a run, so its list is none of the project's. */
   | { readonly kind: "subagent" }
   /** Text that was sent with the message, and is sent with it again. A handoff names a subagent's open items, or a run that did not count. */
   | { readonly kind: "reminder" | "handoff"; readonly text: string }

@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { readLinked } from "#core/files/linked-files"
-import { currentEntry, isSubagent, lastRealEdit } from "#core/journal/journal"
+import { currentEntry, isDelegated, lastRealEdit } from "#core/journal/journal"
 import type { Skipped } from "#core/list/file-item"
 import { followFile } from "#core/list/follow"
 import { isOwed } from "#core/list/readiness"
@@ -76,7 +76,7 @@ const readSources = Effect.fnUntraced(function* (
   )
   const lastEdit = ({ journal }: Source): number => lastRealEdit(journal)?.id ?? 0
   const [latest, ...older] = project
-    .filter(({ key, journal }) => (named ? sessionOf(key) === id : !isSubagent(journal)))
+    .filter(({ key, journal }) => (named ? sessionOf(key) === id : !isDelegated(journal)))
     .filter((source) => lastEdit(source) > 0)
     .sort((a, b) => lastEdit(b) - lastEdit(a))
   if (latest) return { chosen: [latest, ...older], project }
