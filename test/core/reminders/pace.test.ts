@@ -44,6 +44,14 @@ test("while files change, one comes every five steps, and names them", async () 
   })
 })
 
+test("on a long item they come every ten steps, until the next todo call, unless the user has set a gap", async () => {
+  const steps = async (host, ...script) =>
+    Object.keys(news(await host.turn(host.open(), create, ...script))).map(Number)
+  const ticked = await steps(appending(), ...edits(50), todo("check", { index: 0 }), ...edits(5))
+  expect(ticked).toEqual([5, 10, 15, 20, 25, 30, 40, 50, 56])
+  expect(await steps(appending({ staleAfter: 5 }), ...edits(35))).toEqual([5, 10, 15, 20, 25, 30, 35])
+})
+
 test("an edit ends a long gap", async () => {
   const host = appending()
   const found = news(await host.turn(host.open(), create, ...reads(41), editing("late.ts"), ...reads(3)))

@@ -32,7 +32,7 @@ export function isTimeToScan(input: ReminderInput): boolean {
   const { options, messages, journal, list } = input
   if (options.reminder.mode === "off" || !isMidTurn(input) || !list.items.some(isToDo)) return false
   const steps = lastShown(messages, journal)?.stepsSince ?? 0
-  return steps > 0 && steps % staleAfter(options) === 0
+  return steps > 0 && steps % staleAfter(options, messages) === 0
 }
 
 /** `changed` has the files changed since the list was written, if this step's scan has found new ones. */

@@ -6,9 +6,14 @@ import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
 
 const STALE_AFTER = 5
+/** Steps. A model that has passed over six reminders is on a long item, and every later request pays for each one more. */
+const LONG_ITEM = 30
 
-export function staleAfter({ reminder }: Options): number {
-  return reminder.staleAfter ?? STALE_AFTER
+/** The steps from one reminder of changed files to the next. */
+export function staleAfter({ reminder }: Options, messages: ReadonlyArray<Message>): number {
+  const isUntouched = ({ role, hasTodoCall }: Message): boolean => role === "assistant" && !hasTodoCall
+  const isLongItem = messages.length > LONG_ITEM && messages.slice(-LONG_ITEM - 1).every(isUntouched)
+  return reminder.staleAfter ?? (isLongItem ? 2 * STALE_AFTER : STALE_AFTER)
 }
 
 /** The last place where the request shows the list. */
