@@ -64,6 +64,5 @@ export async function loadTime(rig: Rig): Promise<Figure> {
     await (await rig.start()).turn(await rig.session(directory), [])
     times.push(Number(await until("the load time", () => rig.server.log.match(/plugin loaded in ([\d.]+) ms/)?.[1])))
   }
-  const goal = { atMost: rig.version === 1 ? 150 : 100 }
-  return { measure: "Plugin load", value: quantile(times, 0.5), unit: "load", goal }
+  return { measure: "Plugin load", value: quantile(times, 0.5), unit: "load", goal: { atMost: 100 } }
 }
