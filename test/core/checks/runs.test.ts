@@ -66,6 +66,32 @@ test("a piped failure is no pass, and a plain failure needs no explaining", asyn
   expect(await play(host, [PLAN, CLAIM, shell(`${CHECK} 2>&1`)])).toMatchObject({ state: "claimed", told: "" })
 })
 
+test.each([
+  `${CHECK} | tail -5`,
+  `${CHECK} 2>&1 | head -1`,
+  `(echo x; false) | grep -q x && ${CHECK} | cat`,
+  `${CHECK} | tail || false`,
+])("the check %j closes its item only if the piped command passes", async (check) => {
+  for (const [code, state] of Object.entries({ sound: "verified", broken: "claimed" })) {
+    const host = project({ files: { ...FILES, code } })
+    const first = await play(host, [planWith(check), CLAIM, shell(check)])
+    const advised = /run by itself: `(.*)`$/.exec(first.told)?.[1]
+    const last = advised ? await play(host, [shell(advised)], first.session) : first
+    expect(last.state).toBe(state)
+  }
+})
+
+test("a check that ends in tail needs no other line, and one that ends in grep keeps its meaning", async () => {
+  for (const check of [`${CHECK} | tail -5`, "(echo x; false) | grep -q x"])
+    expect(await play(project(), [planWith(check), CLAIM, shell(check)])).toMatchObject({ state: "verified", told: "" })
+})
+
+test("pipefail for one check does not make a negated pipe beside it pass", async () => {
+  const negated = "! (echo x; false) | grep -q x"
+  const steps = [planWith(negated, CHECK), CLAIM, shell(`${CHECK} | tail && ${negated}`)]
+  expect(await play(project(), steps)).toMatchObject({ state: "claimed" })
+})
+
 test("a line that pipes no open item's check keeps its exit code", async () => {
   const host = project()
   const { session } = await play(host, [PLAN, shell("false | tail"), PASS, CLAIM, shell(`${BREAK}; ${CHECK} | tail`)])

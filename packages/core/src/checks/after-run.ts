@@ -59,9 +59,11 @@ export const afterRun = Effect.fnUntraced(function* (
 })
 
 /** Gives nothing if the exit code is the check's own. */
-function missIn(proof: Proof, { exit, isBashOrZsh, hadPipefail }: RunEnding): NearMiss | undefined {
+function missIn(proof: Proof & Watched, { exit, isBashOrZsh, hadPipefail }: RunEnding): NearMiss | undefined {
   if (exit === undefined) return { why: "noExitCode" }
   if (!proof.exact && !isBashOrZsh) return { why: "unknownShell" }
   if (proof.needsPipefail && !hadPipefail) return { why: "piped" }
+  // Another check of the line asked for `pipefail`, which changes the meaning of a check such as `! a | grep b`.
+  if (hadPipefail && !proof.needsPipefail && /!.*\|/.test(proof.line)) return { why: "altered" }
   return exit !== 0 && proof.hasOtherCommands ? { why: "lineFailed" } : undefined
 }

@@ -2,6 +2,7 @@
 // with it, so it is imported only once a line mentions a check.
 import type { Miss } from "../text/checks.ts"
 import { commandsIn, type LineCommand } from "./command-line.ts"
+import { asCommandLine, asScript, toleratesSigpipe } from "./script.ts"
 
 export interface Proof {
   /** Only the exact command is sure to mean the same in every shell. */
@@ -28,7 +29,24 @@ const FILTERS = new Set(["sort", "tee", "uniq"])
 /** A here-document, a redirected group and `pipefail` say more than the words of a check's commands. */
 const MORE_THAN_WORDS = /<<|[)}]\s*[\d&]*[<>]|pipefail/
 
-export function proofOf(line: string, check: string, { start, home, realPath }: Folders): Proof | Miss {
+/**
+ * A check whose own pipe hides a failure is proved by its command line. Its plain text proves it too, under `pipefail`,
+ * unless a `!` or `||` in it could turn the extra failures into a pass.
+ */
+export function proofOf(line: string, check: string, folders: Folders): Proof | Miss {
+  const script = asScript(check)
+  const proof = proofOfText(line, asCommandLine(check), folders)
+  if (script === check || proof !== "otherWords") return proof
+  const plain = proofOfText(line, check, folders)
+  if (typeof plain === "string") return plain
+  const commands = commandsIn(script, folders.home) ?? []
+  const hidesPipe = ({ masked, words }: LineCommand): boolean => masked || words[0]?.includes("|") === true
+  if (commandsIn(check, folders.home)?.some(hidesPipe)) return "piped"
+  const isStricter = toleratesSigpipe(script) || commands.some(({ piped }) => piped)
+  return { ...plain, exact: false, needsPipefail: true, hasOtherCommands: plain.hasOtherCommands || isStricter }
+}
+
+function proofOfText(line: string, check: string, { start, home, realPath }: Folders): Proof | Miss {
   if (line.trim() === check && start === home)
     return { exact: true, needsPipefail: false, hasOtherCommands: false, mayWriteAfter: false }
 

@@ -31,6 +31,10 @@ export function asCommandLine(check: string): string {
   return script === check ? check : `bash -c '${script.replaceAll("'", `'\\''`)}'`
 }
 
+export function toleratesSigpipe(script: string): boolean {
+  return script.includes(UNLESS_SIGPIPE)
+}
+
 function rewrite(source: string, node: SyntaxNode, hasPipefail: boolean): string {
   if (isPipe(node)) return rewritePipe(source, node, hasPipefail)
   const children = Object.entries(node).flatMap(([field, value]) => (FIELDS_WITH_COMMANDS.has(field) && value) || [])

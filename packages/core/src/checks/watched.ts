@@ -3,6 +3,7 @@ import { asOneLine } from "../list/checks.ts"
 import { checksOfItem } from "../list/fields.ts"
 import type { Item, Items } from "../list/item.ts"
 import { isOpen } from "../list/readiness.ts"
+import { asCommandLine } from "./script.ts"
 
 export interface Watched {
   readonly line: string
@@ -22,8 +23,9 @@ export function watchedIn(line: string, items: Items, finalCheck: string | undef
   })
   if (all.length === 0) return []
   const words = wordsIn(line)
+  const isScriptOf = (one: Watched): boolean => line.includes("bash -c") && line.includes(asCommandLine(one.line))
   return [...new Map(all.toReversed().map((watched) => [watched.line, watched])).values()]
-    .filter(({ checks }) => checks.every((check) => isMentioned(check, words)))
+    .filter((one) => one.checks.every((check) => isMentioned(check, words)) || isScriptOf(one))
     .sort((a, b) => a.checks.length - b.checks.length)
 }
 
