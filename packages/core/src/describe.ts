@@ -36,9 +36,16 @@ export function holdUp(item: ShownItem, nameOf: (number: number) => string = Str
 
 /** What waits for the user's acceptance, such as "ticked" or "missing". */
 export function whatTheFileHas({ unaccepted = {} }: Item): string {
-  const { ticked, missing, added, optional, content, checks } = unaccepted
+  const { ticked, missing, added, optional, cancelled, content, checks } = unaccepted
   const check = checks && (checks.length > 0 ? `checked by \`${checks.join("` and `")}\`` : "without its check")
-  const parts = [added && "added", ticked && "ticked", content && `"${content}"`, optional && "optional", check]
+  const parts = [
+    added && "added",
+    ticked && "ticked",
+    content && `"${content}"`,
+    optional && "optional",
+    cancelled && "cancelled",
+    check,
+  ]
   return missing ? "missing" : oneLine(parts.filter(Boolean).join(", "))
 }
 

@@ -90,7 +90,7 @@ test("details that were written after reading was denied are not given", async (
   expect(colours(await host.turn(session))).toEqual(["blue"])
 })
 
-const SLOPPY = "- [ ] Pack\n  - verify: sh t.sh\n\n```\n- [ ] Post\n- [ ] Rest\n```\n"
+const SLOPPY = "- [ ] Pack\n  - verify: the lid fits\n\n```\n- [ ] Post\n- [ ] Rest\n```\n"
 const SKIPPED = "Skipped line 2: a check with no command in backticks\nSkipped lines 5, 6: a box in a code block"
 
 test("the model and the user are told what linking skipped, and the user also when that is mended", async () => {

@@ -20,7 +20,7 @@ test.each([
   [
     "an item below another's details and sub-steps",
     "\ufeff1. [ ] Pack\r\n   - [ ] Fold\r\n     gently\r\n2. [ ] Post\r\n",
-    add("Weigh", 0),
+    add("Weigh", 1),
     "\ufeff1. [ ] Pack\r\n   - [ ] Fold\r\n     gently\r\n2. [ ] Weigh\r\n2. [ ] Post\r\n",
   ],
   ["an item in a spaced list", "- [ ] A\n\n- [ ] B\n", add("C"), "- [ ] A\n\n- [ ] B\n\n- [ ] C\n"],
@@ -102,7 +102,8 @@ test.each([
 
 test.each([
   ["Verify: `make a` shows a title\n  - on a phone too", "", "Expect: `make a` shows a title\n  - on a phone too"],
-  ["- Verify: `make a` shows a title", "make", "- verify: `make`\n  - Expect: `make a` shows a title"],
+  ["- Verify: `make a` shows a title", "lint", "- verify: `lint`\n  - Expect: `make a` shows a title"],
+  ["- Test: `make a` is green", "my check", "- verify: `my check`\n  - Expect: `make a` is green"],
   ["Verify:\n  - `make a` is green", "b", "- verify: `b`\n  Expect:\n  - `make a` is green"],
   ["Verify:\n  ```\n  a # needs gas\n  ```", "", "Expect:\n  ```\n  a # needs gas\n  ```"],
 ])("the author's words in %j outlast their check", async (before, command, after) => {

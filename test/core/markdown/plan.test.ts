@@ -86,7 +86,7 @@ test.each([
   ["## Pack [x]", "3: boxOutsideList"],
   ["## Checks\nVerify: `make`", "4: checkWithoutBox"],
   ["- [ ] b, verify: `make`", "3: checkWithoutBox"],
-  ["**Verify** `make`", "3: checkWithoutBox"],
+  ["## Verification\n\n```sh\nmake\n```", "3: checkWithoutBox"],
   ["<verify>make</verify>", "3: checkWithoutBox"],
   ["Then verify: `make`", "3: checkWithoutBox"],
   ["Like so:\nverify it, verify: `make`", "4: checkWithoutBox"],

@@ -5,7 +5,7 @@ import { type Item, MAX_CHARACTERS } from "../list/item.ts"
 import { oneLine } from "../list/plain.ts"
 import { hasUnwrittenTick, markOf } from "../list/unwritten.ts"
 import { asDetail, withCommands } from "../markdown/change-check.ts"
-import { readMarked, writeMarked } from "../markdown/marker.ts"
+import { readBoxText, writeMarked } from "../markdown/marker.ts"
 import { type SourceLines, type Splice, tickOf } from "../markdown/splices.ts"
 import { codeSpan } from "../markdown/write.ts"
 
@@ -22,8 +22,9 @@ export function changeBox(lines: SourceLines, box: FileItem, item: Item): BoxEdi
   const ticked = hasUnwrittenTick(item) ? item.status === "completed" : box.ticked
   const content = unwritten.oldText === undefined ? box.content : oneLine(item.content)
   const checks = unwritten.checks ? checksOfItem(item.verifyBy ? item : {}) : box.checks
-  // A box that gets its tick stops saying "blocked".
-  const isMarkedAnew = unwritten.status || (ticked && item.marked !== undefined)
+  // A box that gets its tick stops saying "blocked", and one that loses it must not be left struck out.
+  const isMarkedAnew =
+    unwritten.status || (ticked && item.marked !== undefined) || (box.isStruck === true && ticked !== box.ticked)
   const status = markOf(item.status)
   const note = status === "blocked" && item.note !== box.note ? item.note : undefined
   const kept = status && item.note === item.marked?.note ? item.note : undefined
@@ -46,7 +47,7 @@ function newText(
   mark: false | { readonly status: ReturnType<typeof markOf> },
 ): Splice {
   const own = source.slice(start, end)
-  const marked = readMarked(own)
+  const marked = readBoxText(own)
   // A heading's label may stand before its box.
   const label = old.slice(0, Math.max(0, old.length - marked.text.length))
   // A text that we cut was not seen whole, so it is not replaced, and reading back refuses the change.

@@ -5,7 +5,11 @@ import * as Schema from "effect/Schema"
 export interface FileItem {
   readonly content: string
   readonly ticked: boolean
-  /** Written `[ ]*`, or a sub-step of a box that is. */
+  /** Its number in an ordered list, which is a label too. */
+  readonly ordinal?: number
+  /** Its own text is struck out, whether or not it is ticked. `content` is given without the strike. */
+  readonly isStruck?: true | undefined
+  /** Written `[ ]*`, under a heading such as "Optional", or a sub-step of a box that is. */
   readonly optional: boolean
   readonly parent: number | undefined
   /** The headings that it stands under, the outermost first. A heading with a box is given without it. */
@@ -16,9 +20,10 @@ export interface FileItem {
   readonly checks: ReadonlyArray<string>
   /** The lines under the box, without its sub-steps, note and checks. Empty if there are none. */
   readonly details: string
-  /** What an export says beside the box. It counts only when the item is first read. */
+  /** What an export says beside an open box. One that is struck out is cancelled, with its open sub-steps. */
   readonly status?: "in_progress" | "blocked" | "cancelled" | undefined
   readonly note?: string | undefined
+  /** The boxes that it waits for, with their sub-steps. Its own sub-steps wait with it. There may be circles. */
   readonly after?: ReadonlyArray<number> | undefined
 
   readonly line: number
@@ -37,7 +42,7 @@ export interface FileItem {
   readonly textEnd: number
 }
 
-/** A line that looks like a box or a check, and was not taken for one. `text/skipped.ts` words each reason. */
+/** A line that looks like a box, a check or a dependency, and was not taken for one. `text/skipped.ts` words each reason. */
 export const Skipped = Schema.Struct({
   line: Schema.Int,
   reason: Schema.Literals([
@@ -49,6 +54,14 @@ export const Skipped = Schema.Struct({
     "checkWithoutBox",
     "checkWithoutCommand",
     "checkPartlyRead",
+    "checkNotUnderstood",
+    "unknownDependency",
+    "circularDependency",
   ]),
 })
 export type Skipped = typeof Skipped.Type
+
+/** Whether the line holds a command that was meant as a check and will not be run. A manual step or an example does not. */
+export function isUnreadCheck({ reason }: Skipped): boolean {
+  return reason === "checkWithoutBox" || reason === "checkPartlyRead" || reason === "checkNotUnderstood"
+}

@@ -4,14 +4,21 @@ import type { FileItem } from "./file-item.ts"
 import type { Item } from "./item.ts"
 import { boxTextOf } from "./linked.ts"
 import { comparable } from "./plain.ts"
+import { isOpen } from "./readiness.ts"
 import { same } from "./same.ts"
 import { withUnaccepted } from "./unaccepted.ts"
 
-/** `numbers` are those of all the file's boxes. */
-export function newItem(box: FileItem, position: number, numbers: ReadonlyArray<number>): Item {
-  const item: Item = { number: numbers[position] ?? 0, content: box.content, status: box.status ?? "pending" }
-  const after = box.after?.flatMap((other) => numbers[other] ?? []) ?? []
-  return withFields(withAfter(item, after), { note: box.note, optional: box.optional || undefined })
+export function newItem(box: FileItem, number: number): Item {
+  const item: Item = { number, content: box.content, status: box.status ?? "pending" }
+  return withFields(item, { note: box.note, optional: box.optional || undefined })
+}
+
+/** `numbers` are those of all the file's boxes. What the session added to `after` stays. */
+export function followAfter(item: Item, box: FileItem, numbers: ReadonlyArray<number>): Item {
+  const boxAfter = box.after?.flatMap((other) => numbers[other] ?? [])
+  if (same(boxAfter, item.boxAfter)) return item
+  const own = item.after?.filter((other) => !item.boxAfter?.includes(other)) ?? []
+  return withFields(withAfter(item, [...own, ...(boxAfter ?? [])]), { boxAfter })
 }
 
 export function followBox(old: Item, box: FileItem, isDoubted: boolean): Item {
@@ -29,9 +36,12 @@ function followTick(item: Item, { ticked }: FileItem): Item {
   return ticked === (item.status === "completed") ? item : withStatus(item, ticked ? "completed" : "pending")
 }
 
-/** "Blocked" or "cancelled" beside the box, as a colleague's session writes it. The model may set either anyway. */
-function followMark(item: Item, box: FileItem): Item {
+/** "Blocked" or "cancelled" beside the box, as a colleague's session writes it, or a strike through it. */
+function followMark(old: Item, box: FileItem, isDoubted: boolean): Item {
   const status = box.status === "in_progress" ? undefined : box.status
+  const isDropped = status === "cancelled" && status !== old.marked?.status && isOpen(old)
+  if (isDropped && (isDoubted || old.unaccepted?.cancelled)) return withUnaccepted(old, { cancelled: true })
+  const item = withUnaccepted(old, { cancelled: undefined })
   if (status === item.marked?.status) return item
   if (status) return withFields(withStatus(item, status), { marked: { status }, note: box.note ?? item.note })
   return withFields(item.status === item.marked?.status ? withStatus(item, "pending") : item, { marked: undefined })

@@ -1,9 +1,9 @@
 // Taking in an edit of the linked file. The user's is taken as it is. One that may have been the model's is neither
 // trusted nor undone: what it would gain the model stays in the list as it was, and waits for the user to accept it.
 import { holdToChecks } from "./checks.ts"
-import { replaceItem, withAfter, withFields } from "./fields.ts"
+import { replaceItem, withFields } from "./fields.ts"
 import type { FileItem } from "./file-item.ts"
-import { followBox, newItem } from "./follow-box.ts"
+import { followAfter, followBox, newItem } from "./follow-box.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
 import { isInFile, pairBoxes, withGone } from "./linked.ts"
 import { isOpen, itemInCycle } from "./readiness.ts"
@@ -33,11 +33,12 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>, doubt?: D
   // Boxes have only now gone missing, so new ones may be another branch's.
   const isExchange = [...missing].some((item) => !item.unaccepted?.missing)
 
-  let { nextNumber } = list
-  const numbers = boxes.map((box) => known.get(box)?.number ?? nextNumber++)
+  const numbers = numbersOf(boxes, known, list.nextNumber)
+  const nextNumber = Math.max(list.nextNumber - 1, ...numbers) + 1
   const fromFile = boxes.map((box, position) => {
-    const old = known.get(box) ?? newItem(box, position, numbers)
-    const item = withFields(followBox(old, box, doubt !== undefined), { parent: numbers[box.parent ?? -1] })
+    const old = known.get(box) ?? newItem(box, numbers[position] ?? 0)
+    const followed = followAfter(followBox(old, box, doubt !== undefined), box, numbers)
+    const item = withFields(followed, { parent: numbers[box.parent ?? -1] })
     const isAdded = byNumber(list.items).has(item.number) ? missing.size > 0 && item.unaccepted?.added : isExchange
     return withUnaccepted(item, { added: isAdded || undefined })
   })
@@ -55,6 +56,22 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>, doubt?: D
     ...without.filter((item) => !missing.has(item)),
   ]
   return withGone({ ...list, nextNumber, items: held.map(withoutSettled) }, gone)
+}
+
+/** A new box of an ordered list gets its own number where that is free, so that the model sees only one. */
+function numbersOf(
+  boxes: ReadonlyArray<FileItem>,
+  known: ReadonlyMap<FileItem, Item>,
+  firstFree: number,
+): ReadonlyArray<number> {
+  const ordinals = new Map<FileItem, number>()
+  let next = firstFree
+  for (const box of boxes) {
+    if (known.has(box) || box.parent !== undefined || box.ordinal === undefined || box.ordinal < next) continue
+    ordinals.set(box, box.ordinal)
+    next = box.ordinal + 1
+  }
+  return boxes.map((box) => known.get(box)?.number ?? ordinals.get(box) ?? next++)
 }
 
 /** The items that stay without a box, by the number of the file's item that they follow. */
@@ -86,8 +103,8 @@ function holdTicks(before: List, items: Items, boxes: ReadonlyMap<unknown, FileI
   })
 }
 
-/** A file cannot be refused, so an item that could never start stops waiting instead. */
+/** A file cannot be refused, so an item that could never start stops waiting instead, until the circle is gone. */
 function withoutCycles(items: Items): Items {
   const stuck = itemInCycle(items)
-  return stuck ? withoutCycles(replaceItem(items, withAfter(stuck, []))) : items
+  return stuck ? withoutCycles(replaceItem(items, withFields(stuck, { after: undefined, boxAfter: undefined }))) : items
 }

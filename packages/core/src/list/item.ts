@@ -36,6 +36,7 @@ export const Unaccepted = Schema.Struct({
   /** The box came while others went missing, as on another branch, and may go again when those return. */
   added: flag,
   optional: flag,
+  cancelled: flag,
   content: Schema.optionalKey(Schema.String),
   checks: Schema.optionalKey(Schema.Array(Schema.String)),
 })
@@ -65,6 +66,8 @@ export const Item = Schema.Struct({
   parent: Schema.optionalKey(Schema.Int),
   /** The numbers of the items that must be settled first. */
   after: Schema.optionalKey(Schema.Array(Schema.Int)),
+  /** Those of them that its box named when we last read it. */
+  boxAfter: Schema.optionalKey(Schema.Array(Schema.Int)),
   /** The heading that it stands under. */
   group: Schema.optionalKey(Schema.String),
   /** Present if the item is a box of the linked file: how that box stood when we last read or wrote it. */

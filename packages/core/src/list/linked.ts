@@ -49,7 +49,14 @@ export function withGone({ gone: _, ...list }: List, gone: Items): List {
 
 export function withoutBox(item: Item): Item {
   const none = undefined
-  return withFields(item, { ticked: none, headings: none, marked: none, unaccepted: none, unwritten: none })
+  return withFields(item, {
+    ticked: none,
+    headings: none,
+    boxAfter: none,
+    marked: none,
+    unaccepted: none,
+    unwritten: none,
+  })
 }
 
 export function unlinked({ items, nextNumber }: List): List {

@@ -15,7 +15,12 @@ export function withUnaccepted(item: Item, fields: { [Key in keyof Unaccepted]?:
 /** Once an item is completed, its tick and its wording gain the model nothing. Its check still would, if it were reopened. */
 export function withoutSettled(item: Item): Item {
   if (!item.unaccepted || item.status !== "completed") return item
-  return withUnaccepted(withWording(item), { ticked: undefined, content: undefined, optional: undefined })
+  return withUnaccepted(withWording(item), {
+    ticked: undefined,
+    content: undefined,
+    optional: undefined,
+    cancelled: undefined,
+  })
 }
 
 /** The items of which something waits for the user that did not before. */
@@ -32,8 +37,10 @@ export function acceptFile(list: List, shown?: ReadonlyArray<Unaccepted>): Resul
   if (shown && !same(shown, waiting)) return Result.fail({ kind: "changedMeanwhile" })
   const accepted = list.items.map((item) => {
     if (!item.unaccepted) return item
-    const { ticked, checks } = item.unaccepted
+    const { ticked, checks, cancelled } = item.unaccepted
     const checked = checks ? withChecks(withWording(item), checks, "file") : withWording(item)
+    if (cancelled)
+      return withFields(withStatus(checked, "cancelled"), { marked: { status: "cancelled" }, unaccepted: undefined })
     return withFields(ticked ? withStatus(checked, "completed") : checked, { unaccepted: undefined })
   })
   const missing = accepted.filter((_, position) => list.items[position]?.unaccepted?.missing)

@@ -57,7 +57,7 @@ function withChanges(old: Item, item: Item): Item {
   // What the user has just decided no longer waits for them.
   const decided = withUnaccepted(item, {
     ...(isReworded && { content: undefined }),
-    ...(isMarked && { ticked: undefined }),
+    ...(isMarked && { ticked: undefined, cancelled: undefined }),
     ...(hasNewChecks && { checks: undefined }),
   })
   return withFields(decided, { marked: old.marked, unwritten: { ...old.unwritten, ...changes } })

@@ -1,5 +1,5 @@
 // Changing a `Verify:` line that somebody else wrote, without losing a word of theirs.
-import { looksLikeCheck, readSpans } from "./check.ts"
+import { commandsOnLine, LABEL_WORD, looksLikeCheck } from "./check.ts"
 import { readPrefix } from "./prefix.ts"
 import { codeSpan } from "./write.ts"
 
@@ -13,11 +13,11 @@ export function withCommands(
   if (spans.length === 0 || commands.length === 0) return undefined
   const start = Math.min(...spans.map((span) => line.indexOf(span)))
   const end = Math.max(...spans.map((span) => line.indexOf(span) + span.length))
-  const rest = commands.map(codeSpan).join(" and ") + line.slice(end)
-  return readSpans(rest).commands.length === commands.length ? line.slice(0, start) + rest : undefined
+  const changed = line.slice(0, start) + commands.map(codeSpan).join(" and ") + line.slice(end)
+  return commandsOnLine(changed.slice(readPrefix(changed).length)).length === commands.length ? changed : undefined
 }
 
 /** A line that still says what is expected, but begins no check. */
 export function asDetail(line: string): string {
-  return looksLikeCheck(line.slice(readPrefix(line).length)) ? line.replace(/verif(?:y|ication)/i, "Expect") : line
+  return looksLikeCheck(line.slice(readPrefix(line).length)) ? line.replace(LABEL_WORD, "Expect") : line
 }

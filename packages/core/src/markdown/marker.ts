@@ -1,11 +1,14 @@
 // What a box cannot say, written as a trailing HTML comment that GitHub hides: <!-- todo: blocked id=3 after=1,2 -->
-// Only the comment gives meaning to "(blocked)", "~~" or a backslash, so the same characters in a text stay text.
+// Only the comment gives meaning to "(blocked)" or a backslash, so the same characters in a text stay text.
+import { labelOf } from "../list/label.ts"
 
 export type MarkedStatus = "in_progress" | "blocked" | "cancelled" | "verified"
 
 export interface Marked {
   readonly text: string
   readonly status?: MarkedStatus
+  /** It is cancelled by a strike that somebody wrote without our comment. */
+  readonly isStruckByHand?: boolean
   /** Boxes name each other by id, because positions change when a person adds or moves a line. */
   readonly id?: number
   readonly after?: ReadonlyArray<number>
@@ -19,6 +22,11 @@ const APPEARANCES: Record<MarkedStatus, { readonly opening: string; readonly clo
 }
 const MARKER =
   /<!-- todo:(?! -->)(?: (in_progress|blocked|cancelled|verified))?(?: id=(\d+))?(?: after=(\d[\d,]*))?( escaped)? -->/
+/** The groups are what stands before the strike, inside it and after it. */
+const STRUCK = /^(.{0,40}?)(?:~~|<(?:del|s|strike)>)(.+?)(?:~~|<\/(?:del|s|strike)>)(.*)$/is
+/** A reason may follow. In "~~Redis~~ Postgres", the strike only corrects a word. */
+const AFTER_STRIKE =
+  /^[\s*_.]*(?:$|[([:,;–—\p{Extended_Pictographic}]|--? |<!--|(?:dropped|cancell?ed|skipped|removed|obsolete|deferred|superseded|won.?t|not needed|no longer|n\/a)\b)/iu
 const CODE_SPAN = /`[^`]*`/g
 /** HTML would be hidden, tildes could end a strikethrough, and a heading drops its last "#". */
 const MISREAD_OUTSIDE_CODE = /<|~~|[\\#]$/
@@ -53,6 +61,16 @@ export function readMarked(written: string): Marked {
     id: id === undefined ? undefined : Number(id),
     after: after?.split(",").filter(Boolean).map(Number),
   }
+}
+
+/** The same for the text of a box, which is cancelled if it is struck out, apart from its label and a reason. */
+export function readBoxText(written: string): Marked {
+  const marked = readMarked(written)
+  if (marked.status || written.includes(" escaped -->") || !/~~|<\//.test(marked.text)) return marked
+  const [, before = "", inside, after = ""] = STRUCK.exec(marked.text) ?? []
+  const words = (labelOf(before)?.rest ?? before).replace(/\[\w{1,9}\]|[\s*_–—-]/g, "")
+  if (!inside || words !== "" || !AFTER_STRIKE.test(after)) return marked
+  return { ...marked, text: (before + inside + after).trim(), status: "cancelled", isStruckByHand: true }
 }
 
 function showStatus(text: string, status: MarkedStatus | undefined): string {

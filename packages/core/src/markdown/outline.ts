@@ -7,12 +7,15 @@ interface Section {
   readonly level: number
   readonly title: string
   readonly box: number | undefined
+  /** The position that the first box under it has, if there is one. */
+  readonly firstBox: number
 }
 
 export interface Place {
   readonly parent: number | undefined
   readonly headings: ReadonlyArray<string>
   readonly group: string | undefined
+  readonly ordinal?: number
 }
 
 export class Outline {
@@ -20,6 +23,8 @@ export class Outline {
   /** The list items that later lines may be indented under, each with its own box or the nearest one around it. */
   private readonly listItems: Array<{ readonly bullet: Bullet; readonly box: number | undefined }> = []
   private readonly boxes: Array<Place & { readonly number: string | undefined }> = []
+  /** The number of the last box of an ordered list in this section, by the box around that list. */
+  private readonly numbered = new Map<number | undefined, { readonly written: number; readonly ordinal: number }>()
   /** The latest box of the section that is indented under no other. Lines that are not indented go on with it. */
   private outerBox: number | undefined
 
@@ -31,6 +36,13 @@ export class Outline {
   /** The box that the line says something about. */
   get owner(): number | undefined {
     return this.enclosingBox ?? this.outerBox ?? this.headingBox
+  }
+
+  /** The heading without a box that the line stands directly under, before any box. */
+  get openHeading(): { readonly box: number; readonly headings: ReadonlyArray<string> } | undefined {
+    const section = this.sections.at(-1)
+    if (!section || section.box !== undefined || section.firstBox !== this.boxes.length) return undefined
+    return { box: section.firstBox, headings: this.sections.map(({ title }) => title).filter(Boolean) }
   }
 
   private get headingBox(): number | undefined {
@@ -56,14 +68,15 @@ export class Outline {
   addBulletBox(bullet: Bullet, text: string): Place {
     const box = this.boxes.length
     const place = this.addBox(text, this.enclosingBox ?? this.headingBox)
+    const ordinal = this.ordinalOf(bullet)
     if (this.enclosingBox === undefined) this.outerBox = box
     this.listItems.push({ bullet, box })
-    return place
+    return ordinal === undefined ? place : { ...place, ordinal }
   }
 
   addHeading(level: number, title: string, box?: number): void {
     this.endSections(level)
-    this.sections = [...this.sections, { level, title, box }]
+    this.sections = [...this.sections, { level, title, box, firstBox: this.boxes.length }]
   }
 
   addHeadingBox(level: number, title: string): Place {
@@ -73,7 +86,18 @@ export class Outline {
     return place
   }
 
+  /** A list that is written 1, 1, 1 is shown as 1, 2, 3. */
+  private ordinalOf({ symbol }: Bullet): number | undefined {
+    const written = Number.parseInt(symbol, 10)
+    if (Number.isNaN(written)) return undefined
+    const previous = this.numbered.get(this.enclosingBox)
+    const ordinal = written === 1 && previous?.written === 1 ? previous.ordinal + 1 : written
+    this.numbered.set(this.enclosingBox, { written, ordinal })
+    return ordinal
+  }
+
   private endSections(level: number): void {
+    this.numbered.clear()
     this.sections = this.sections.filter((section) => section.level < level)
     this.endList()
   }

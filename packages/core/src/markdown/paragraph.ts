@@ -9,8 +9,19 @@ export interface Paragraph {
   readonly length: number
 }
 
-/** Such as "Files: a.ts" or "**Run:** `make`", and our own two in any case. */
-const FIELD = /^[*_]{0,3}(?:\p{Lu}\p{L}*(?: \p{L}+)?|note|verif\w+)[*_]{0,3} ?[:：][*_]{0,3}(?:[\s`]|$)/u
+/** Such as "Files: a.ts" or "**Run:** `make`", and those that we read in lower case too. */
+const FIELD =
+  /^[*_]{0,3}(?:\p{Lu}\p{L}*(?: \p{L}+)?|note|verif\w+|validat\w+|checks?|tests?|depends(?: on)?|after|blocked by)[*_]{0,3} ?[:：][*_]{0,3}(?:[\s`]|$)/u
+/** A runner writes or reads these lines, and their words may be a model's, so nothing in them has a meaning here. */
+const PLAIN_FIELD = /^[*_]{0,3}(?:question|answer|may\schange)[*_]{0,3}\s?[:：]/i
+
+export function isPlainField(content: string): boolean {
+  return PLAIN_FIELD.test(content)
+}
+
+export function isField(content: string): boolean {
+  return FIELD.test(content) || isPlainField(content)
+}
 
 /** `first` is what the line at `start` gives to the text. */
 export function paragraphAt(lines: ReadonlyArray<Line>, start: number, first: string): Paragraph {
@@ -20,7 +31,7 @@ export function paragraphAt(lines: ReadonlyArray<Line>, start: number, first: st
     const content = line.text.slice(prefix.length)
     // To the parser an over-indented bullet is a wrapped line. A number such as "2024." really is one.
     const isBullet = prefix.bullet && !(Number.parseInt(prefix.bullet.symbol, 10) > 1)
-    if (isBullet || matchBox(line, prefix) || content.startsWith("|") || FIELD.test(content)) break
+    if (isBullet || matchBox(line, prefix) || content.startsWith("|") || isField(content)) break
     parts.push(line.text.replace(/^[\s>]+/, "").trimEnd())
   }
   return { text: parts.join(" ").trim(), length: parts.length }

@@ -8,10 +8,13 @@ const REASONS: Record<Skipped["reason"], string> = {
   boxHidden: "a box in a comment, a tag or front matter",
   boxWithoutText: "a box with no text",
   boxOutsideList: "a box that begins no bullet or heading",
-  checkInCode: "a check in a code block",
+  checkInCode: "a check in a code block or a comment",
   checkWithoutBox: 'a check that is no "Verify:" line under a box',
   checkWithoutCommand: "a check with no command in backticks",
   checkPartlyRead: "a command that is not joined to the check before it",
+  checkNotUnderstood: "a check with no command in backticks right after its label",
+  unknownDependency: "a dependency on a label that no box or heading has",
+  circularDependency: "a dependency that goes round in a circle",
 }
 
 /** One phrase for each reason, such as "lines 4, 9: a box in a code block". */
