@@ -78,6 +78,7 @@ test.each([
   ["verify: `scripts/check.sh` exits with 0", "scripts/check.sh"],
   ["verify: `./bin/smoke` prints OK", "./bin/smoke"],
   ["verify: `pytest` is green", "pytest"],
+  ["Verify\u00a0with:\u00a0`lint`\u00a0is\u00a0green", "lint"],
   ["verify: `tsc` reports no errors", "tsc"],
   ["verify: run `smoke` and watch it", "smoke"],
   ["- Verify with `make a`", "make a"],

@@ -12,7 +12,7 @@ import {
 } from "./command.ts"
 import { matchFence } from "./fence.ts"
 import type { Line } from "./lines.ts"
-import { isField, paragraphAt } from "./paragraph.ts"
+import { isField, paragraphAt, withPlainWordSpaces } from "./paragraph.ts"
 import { readPrefix } from "./prefix.ts"
 import { commandsIn, commentIn, isShell, PROMPT } from "./shell-block.ts"
 
@@ -70,8 +70,9 @@ export function looksLikeCheck(content: string): boolean {
   return LABELS.some(({ pattern }) => pattern.test(content))
 }
 
-/** The check that begins with `content`, which is that of the line at `start`, or nothing if none was meant. */
-export function readCheck(lines: ReadonlyArray<Line>, start: number, content: string): WrittenCheck | undefined {
+/** The check that begins with `written`, which is the content of the line at `start`, or nothing if none was meant. */
+export function readCheck(lines: ReadonlyArray<Line>, start: number, written: string): WrittenCheck | undefined {
+  const content = withPlainWordSpaces(written)
   const label = LABELS.find(({ pattern }) => pattern.test(content))
   if (!label) return undefined
   const { text, length } = paragraphAt(lines, start, content.replace(label.pattern, ""))

@@ -4,7 +4,7 @@ import { labelOf } from "../list/label.ts"
 import { comparable } from "../list/plain.ts"
 import { matchBox } from "./box.ts"
 import type { Line } from "./lines.ts"
-import { isField, paragraphAt } from "./paragraph.ts"
+import { isField, paragraphAt, withPlainWordSpaces } from "./paragraph.ts"
 import { readPrefix } from "./prefix.ts"
 
 export interface WrittenDependency {
@@ -16,7 +16,10 @@ export interface WrittenDependency {
 
 const KEYWORD = `[*_]{0,3}(depends(?:[ _-]on)?|blocked[ _-]by|after|dependenc(?:y|ies)|deps|prerequisites?|requires|needs)[*_]{0,3}(?: ?([:：])[*_]{0,3}| )`
 const ON_A_LINE = new RegExp(`^${KEYWORD}(.*)`, "iu")
-const IN_A_TEXT = new RegExp(String.raw`(?:[([\x60]|[,;.–—-] |\s(?=[*_]))${KEYWORD}([^)\]\x60]{0,200})`, "giu")
+const IN_A_TEXT = new RegExp(
+  String.raw`(?:[([\x60]|[,;.–—-] |\s(?=[*_]|depends(?: on)?:))${KEYWORD}([^)\]\x60]{0,200})`,
+  "giu",
+)
 /** The others, and these without a colon, also begin prose, as in "After: 20 ms" or "depends on the locale". */
 const ALWAYS_DEPENDENCY = /^(?:depends|blocked)/i
 const NONE = /^(?:(?:none|nothing|no|n\/a|nil)\b|[\s.–—[\]-]*$)/
@@ -31,14 +34,14 @@ export function dependencyAt(
   start: number,
   content: string,
 ): WrittenDependency | undefined {
-  const [, keyword, colon, rest = ""] = ON_A_LINE.exec(content) ?? []
+  const [, keyword, colon, rest = ""] = ON_A_LINE.exec(withPlainWordSpaces(content)) ?? []
   if (!keyword) return undefined
   const names = /,\s*$/.test(rest) ? paragraphAt(lines, start, rest).text : rest.trim()
   return readNames(keyword, colon, names || bulletsBelow(lines, start).join(", "))
 }
 
 export function dependenciesInText(text: string): ReadonlyArray<WrittenDependency> {
-  return [...text.slice(0, MAX_CHARACTERS).matchAll(IN_A_TEXT)].flatMap(
+  return [...withPlainWordSpaces(text.slice(0, MAX_CHARACTERS)).matchAll(IN_A_TEXT)].flatMap(
     ([, keyword = "", colon, names = ""]) => readNames(keyword, colon, names) ?? [],
   )
 }

@@ -11,16 +11,21 @@ export interface Paragraph {
 
 /** Such as "Files: a.ts" or "**Run:** `make`", and those that we read in lower case too. */
 const FIELD =
-  /^[*_]{0,3}(?:\p{Lu}\p{L}*(?: \p{L}+)?|note|verif\w+|validat\w+|checks?|tests?|depends(?: on)?|after|blocked by)[*_]{0,3} ?[:：][*_]{0,3}(?:[\s`]|$)/u
+  /^[*_]{0,3}(?:\p{Lu}\p{L}*(?: \p{L}+)?|note|verif\w+|validat\w+|checks?|tests?|depend\w+(?:[ -]on)?|deps|after|blocked by)[*_]{0,3} ?[:：][*_]{0,3}(?:[\s`]|$)/u
 /** A runner writes or reads these lines, and their words may be a model's, so nothing in them has a meaning here. */
 const PLAIN_FIELD = /^[*_]{0,3}(?:question|answer|may\schange)[*_]{0,3}\s?[:：]/i
+
+/** Text from a browser has no-break spaces between its words. Those in backticks are kept. */
+export function withPlainWordSpaces(text: string): string {
+  return text.replace(/(`[^`]*`)|[\u00a0\u202f]/g, (_, code?: string) => code ?? " ")
+}
 
 export function isPlainField(content: string): boolean {
   return PLAIN_FIELD.test(content)
 }
 
 export function isField(content: string): boolean {
-  return FIELD.test(content) || isPlainField(content)
+  return FIELD.test(withPlainWordSpaces(content)) || /^[*_]{0,3}Depends\son\s/.test(content) || isPlainField(content)
 }
 
 /** `first` is what the line at `start` gives to the text. */
