@@ -27,7 +27,12 @@ export function escapeForModel(text: string): string {
   return oneLine(text).replace(REMINDER_TAG, "&lt;")
 }
 
-/** The same for several lines, which keep their indentation. */
+/** Returns the text with nothing changed but the tags that would open or close a reminder. */
+export function escapeReminderTags(text: string): string {
+  return text.replace(REMINDER_TAG, "&lt;")
+}
+
+/** Like `escapeForModel`, for several lines, which keep their indentation. */
 export function escapeLinesForModel(text: string): string {
   const lines = text.split("\n").map((line) => (/^[ \t]*/.exec(line)?.[0] ?? "") + oneLine(line))
   return lines.join("\n").replace(REMINDER_TAG, "&lt;")

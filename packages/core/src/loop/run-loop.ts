@@ -26,7 +26,7 @@ import { addHandoffs, describeOpenItems } from "../reminders/subagents.ts"
 import { TodoReminders } from "../reminders/todo-reminders.ts"
 import { Store } from "../storage/store.ts"
 import { guidance, ToolName } from "../text/tools.ts"
-import { takeAssignedList } from "./assigned-list.ts"
+import { type Assigned, takeAssignedList } from "./assigned-list.ts"
 import { type Ending, hasWork } from "./continuation.ts"
 import { continueOrRest, mayContinue, noteListEdit, noteStep } from "./keep-going.ts"
 import { Surfaces } from "./surfaces.ts"
@@ -43,8 +43,8 @@ export interface Prepared {
 export class SessionRunLoop extends Context.Service<
   SessionRunLoop,
   {
-    /** The user wrote. */
-    onPrompt(session: string, text?: string): Task<void>
+    /** The user wrote, or with `assigned` a run did. */
+    onPrompt(session: string, assigned?: Assigned): Task<void>
     /** Never fails: a fault costs only the part of the answer that needed what failed. */
     beforeStep(step: Step): Task<Prepared, never>
     /** The model called a todo tool. Gives nothing if the step was not offered that tool, which the host will say. */
@@ -78,13 +78,13 @@ export class SessionRunLoop extends Context.Service<
       const todoReminders = yield* TodoReminders
       const { options } = host
 
-      const onPrompt = Effect.fn("SessionRunLoop.onPrompt")(function* (session: string, text = "") {
+      const onPrompt = Effect.fn("SessionRunLoop.onPrompt")(function* (session: string, assigned?: Assigned) {
         yield* announce(session, "prompt")
         // In this order: a fork carries its origin's mark until it has been adopted.
         yield* adopt(session)
         yield* host.markAsOrigin(session)
         yield* followMove(session, host.directory).pipe(orReport(undefined))
-        yield* takeAssignedList(session, text).pipe(orReport(undefined))
+        yield* takeAssignedList(session, assigned).pipe(orReport(undefined))
       })
 
       /** Brings the list up to date, and then restores what was sent earlier. */

@@ -23,6 +23,8 @@ export interface ReminderInput {
   /** What was edited, until the model has answered a request that reported it. */
   readonly outsideChanges: ReadonlyArray<OutsideChanges> | undefined
   readonly appendOnly: boolean
+  /** A run has sent the last message. Its first one gives the job, and its later ones are about the same job. */
+  readonly isAssigned: boolean
 }
 
 type Files = ReadonlyArray<string>
@@ -57,7 +59,7 @@ export function decide(input: ReminderInput, changed?: Files): Part | undefined 
     changed: namesFiles ? (changed ?? []) : undefined,
     nudge: nudged ? tools : undefined,
     brief: isBrief(input, shown, changed),
-    leftOver: !isPlain && !outsideChanges && isLeftOver(messages, journal),
+    leftOver: !isPlain && !outsideChanges && !input.isAssigned && isLeftOver(messages, journal),
     forgotten: !isPlain && !shown && journal.some((entry) => entry.kind === "list" && entry.author === "model"),
     skipped: untoldSkipped(input, shown !== undefined),
     details,
@@ -80,7 +82,9 @@ function shouldNudge({ options, surface, messages }: ReminderInput): boolean {
 
 function shouldRestate(input: ReminderInput, shown: ListShown | undefined, changed: Files | undefined): boolean {
   const { options, messages, list } = input
-  const justShown = messages[lastReply(messages)]?.hasTodoCall
+  const isJustAssigned = input.isAssigned && messages.length === 1 && !messages[0]?.automatic
+  const justShown =
+    messages[lastReply(messages)]?.hasTodoCall || (isJustAssigned && options.reminder.mode !== "every-step")
   if (options.reminder.mode === "off" || justShown || !list.items.some(isToDo)) return false
   return !shown || !isMidTurn(input) || changed !== undefined || isQuietReminderDue(options, shown)
 }

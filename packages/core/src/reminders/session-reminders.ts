@@ -8,6 +8,7 @@ import type { Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
 import type { Surface } from "../host/host.ts"
 import { Host, type HostError, lastReply, type Message, type Part, type Step } from "../host/host.ts"
+import { turnOf } from "../host/turn.ts"
 import { beforeLastReply, unansweredEdits } from "../journal/journal.ts"
 import { currentList, readOutsideEdits } from "../journal/lists.ts"
 import type { SyncedStep } from "../journal/timeline.ts"
@@ -54,6 +55,7 @@ export class SessionReminders extends Context.Service<
           list,
           planNotes,
           outsideChanges: edits?.byAuthor,
+          isAssigned: (yield* turnOf(session)).isAssigned === true,
         } satisfies ReminderInput
       })
 

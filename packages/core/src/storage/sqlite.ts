@@ -19,9 +19,10 @@ interface Statement {
 export function openSQLite(path: string, readOnly = false): Client {
   const bun = process.getBuiltinModule("bun:sqlite") as typeof import("bun:sqlite") | undefined
   if (bun) return new bun.Database(path, { readonly: readOnly, create: !readOnly })
-  const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(path, { readOnly, returnArrays: true })
+  const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(path, { readOnly })
   const prepare = (sql: string): Statement => {
     const statement = database.prepare(sql)
+    statement.setReturnArrays(true)
     return { run: statement.run.bind(statement), values: statement.all.bind(statement) as never }
   }
   return {

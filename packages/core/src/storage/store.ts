@@ -4,7 +4,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { List } from "../list/item.ts"
-import { connect, reclaim } from "./database.ts"
+import { connect, connectReadOnly, reclaim } from "./database.ts"
 import type { Entry, Journal, JournalChanges } from "./entry.ts"
 import type { Owner, Settings, StoredSession } from "./sessions.ts"
 import { StoreError, type Tables, Transactions } from "./transactions.ts"
@@ -42,6 +42,10 @@ export class Store extends Context.Service<
     deleteSession(session: string): Effect.Effect<void, StoreError>
   }
 >()("opencode-plugin-todo/Store") {
+  /** For the command, which never writes the database. */
+  static readonly readOnly = (path: string, directory: string): Layer.Layer<Store> =>
+    Store.layer(path, { installation: "command", directory }, connectReadOnly)
+
   static readonly layer = (path: string, owner: Owner, open = connect): Layer.Layer<Store> =>
     Layer.effect(
       Store,

@@ -1,67 +1,41 @@
-// What `opencode-todo run` tells the session that works on one job of a plan.
-import { escapeForModel, shorten } from "../list/plain.ts"
-import { type Entry, writeChecklist } from "../markdown/write.ts"
-import { AUTOMATIC } from "./continuation.ts"
+// What `opencode-todo run` and `opencode-todo plan` tell their sessions.
+import { escapeForModel, escapeReminderTags } from "../list/plain.ts"
 import { firstFew, path, quote } from "./quote.ts"
 
-const FROM_RUN = "[Automatic message from opencode-todo run]"
-const UNFINISHED = `${AUTOMATIC} The job is not finished.`
-const EXCERPT_LENGTH = 12_000
-const EARLIER_JOBS = 5
+const FROM_RUN = "[Automatic message from opencode-todo]"
 const EARLIER_FILES = 4
+
+/** Lines of the plan. If `text` is absent they are too long to send, and the model is told where to read them. */
+export interface Excerpt {
+  readonly ranges: ReadonlyArray<string>
+  readonly text: string | undefined
+}
 
 export interface Assignment {
   readonly file: string
-  readonly checklist: ReadonlyArray<Entry>
-  /** The job's lines of the plan, if they say more than its checklist. */
-  readonly excerpt: { readonly firstLine: number; readonly lines: ReadonlyArray<string> } | undefined
+  readonly job: Excerpt
+  /** The plan's own words outside its items. */
+  readonly context: Excerpt
   readonly earlier: ReadonlyArray<EarlierJob>
-  /** Whether a pass of its checks will be enough. Asking for ticks as well would only cost the model steps. */
-  readonly isProvable: boolean
+  /** The checks that are not written under the job. */
+  readonly otherChecks: ReadonlyArray<string>
+  readonly files: ReadonlyArray<{ readonly name: string; readonly text: string }>
+  /** How many items its todo list has. A job that its checks can prove has no list. */
+  readonly listed: number
+  /** Its checks passed once, and later work broke them. */
+  readonly isReopened: boolean
+  /** How the last try fell short, if this one starts in a new session. `isUndone` means that its work was taken back. */
+  readonly lastTry: (Shortfall & { readonly lastWords: string; readonly isUndone: boolean }) | undefined
 }
 
 export interface EarlierJob {
   readonly title: string
   readonly isDone: boolean
   readonly files: ReadonlyArray<string>
+  readonly lastWords: string
 }
-
-export function assignment({ file, checklist, excerpt, earlier, isProvable }: Assignment): string {
-  const entries = checklist.map((entry) => ({
-    ...entry,
-    text: escapeForModel(entry.text),
-    checks: entry.checks?.map(escapeForModel),
-  }))
-  const checks = checklist.some((entry) => entry.checks?.length)
-    ? " Each verify command is run again when you stop, and must pass."
-    : ""
-  const order = isProvable
-    ? "Do the work, then stop. Each verify command is then run for you, and must pass: that completes the job."
-    : `Do the work, and mark each item completed in your todo list.${checks}`
-  return [
-    `${FROM_RUN} This session does one job of the plan in ${path(file)}. Other sessions do the rest. The job is your todo list:`,
-    writeChecklist(entries).trimEnd(),
-    ...(excerpt ? [excerptOf(excerpt)] : []),
-    ...(earlier.length > 0 ? [["Before this job:", ...earlier.slice(-EARLIER_JOBS).map(earlierLine)].join("\n")] : []),
-    `${order} Leave ${path(file)} as it is: its boxes are ticked for you. Nobody can answer a question, so if the job cannot be done, mark it blocked with a note that says why.`,
-  ].join("\n\n")
-}
-
-/** The checklist of an assignment, and nothing for any other message. */
-export function checklistIn(message: string): string | undefined {
-  return message.trimStart().startsWith(FROM_RUN) ? message.trimStart().split("\n\n")[1] : undefined
-}
-
-export function isFromRun(message: string): boolean {
-  return [FROM_RUN, UNFINISHED].some((opening) => message.trimStart().startsWith(opening))
-}
-
-/** In place of the list, once only claims are left in it. Shown those, a small model ticks them again and again. */
-export const LEFT_TO_RUN =
-  "Noted. The checks are run for you once you stop. If the work is done, make no more calls, and say so in one sentence."
 
 export interface Shortfall {
-  /** The turn was ended, because the model kept repeating its calls. */
   readonly hasCircled: boolean
   readonly failed: ReadonlyArray<{
     readonly command: string
@@ -70,39 +44,181 @@ export interface Shortfall {
   }>
   /** The items that the model has yet to call done. */
   readonly unticked: ReadonlyArray<string>
-  /** The permissions that the host refused. */
-  readonly refused: ReadonlyArray<string>
+  readonly refusedPermissions: ReadonlyArray<string>
+  /** The programs of checks that the model changed, and that the run put back. */
+  readonly putBack: ReadonlyArray<string>
+  /** This one included. */
+  readonly triesLeft: number
 }
 
-export function tryAgain({ hasCircled, failed, unticked, refused }: Shortfall): string {
-  const failures = failed.map(({ command, exit, output }) => {
-    const verdict = `\`${escapeForModel(command)}\` ${exit === null ? "did not end in time" : `exits with ${exit}`}.`
-    return output.length > 0 ? [`${verdict} Its output ends:`, ...output.map(quoted)].join("\n") : verdict
-  })
+const HOW_TO_STOP =
+  'If the job cannot be done, end with a line that begins "Blocked:" and gives the reason, or the question that a person must answer.'
+
+export function assignment(given: Assignment): string {
+  const { file, context, earlier, files, lastTry } = given
+  return paragraphs(
+    `${FROM_RUN} This session does one job of the plan in ${path(file)}. Other sessions do the rest.`,
+    context.ranges.length > 0 && excerpt("The plan says, for all its jobs", context),
+    earlier.length > 0 && ["Before this job:", ...earlier.map(earlierLine)].join("\n"),
+    ...files.map(({ name, text }) => `${path(name)} now holds:\n${fenced(text)}`),
+    ...jobParagraphs(given),
+    lastTry &&
+      `An earlier session failed at this job${lastTry.isUndone ? ", and its changes were taken back. Try another way" : ""}.`,
+    lastTry?.lastWords && `It ended with: ${escapeForModel(lastTry.lastWords)}`,
+    ...(lastTry ? shortfalls(lastTry) : []),
+    ...orders(given),
+  )
+}
+
+/** For a session that was compacted, or whose job the user has edited. */
+export function jobAgain(given: Assignment, cause: "compaction" | "edit"): string {
+  const opening =
+    cause === "edit"
+      ? "The job has been edited in the plan."
+      : `This session does one job of the plan in ${path(given.file)}.`
+  const context =
+    cause === "compaction" &&
+    given.context.ranges.length > 0 &&
+    excerpt("The plan says, for all its jobs", given.context)
+  return paragraphs(`${FROM_RUN} ${opening}`, context, ...jobParagraphs(given), ...orders(given))
+}
+
+export function tryAgain(shortfall: Shortfall): string {
+  return paragraphs(
+    `${FROM_RUN} The job is not finished.`,
+    ...shortfalls(shortfall),
+    `Finish the work, then stop. ${HOW_TO_STOP}`,
+  )
+}
+
+export function answered(answer: string, isBroughtBack: boolean): string {
+  const files = isBroughtBack
+    ? "Your earlier changes are in place."
+    : "Not all of your earlier changes could be brought back, so look at the files first."
+  return `${FROM_RUN} The user has answered in the plan: ${escapeForModel(answer)}\n\n${files} Finish the job, then stop.`
+}
+
+export const GO_ON = `${FROM_RUN} The session was interrupted. Go on with the job from where you were.`
+export const PERMISSION_REFUSED =
+  "Nobody is there to grant this permission. Do the job without it, or say that you are blocked."
+export const OUTSIDE_A_TURN = "The run has ended this session's turn. Make no more calls."
+export const PLAN_IS_NOT_YOURS = "The plan is the user's, and its boxes are ticked for you. Leave it as it is."
+export const OUTSIDE_THE_PROJECT = "This file is outside the project, and a run may not edit it."
+
+/** In place of the list, once only claims are left in it. Shown those, a small model ticks them again and again. */
+export const LEFT_TO_RUN =
+  "Noted. The checks are run for you once you stop. If the work is done, make no more calls, and say so in one sentence."
+
+const GOOD_CHECK =
+  "A check is a shell command that runs in the project's folder, fails today, and passes once its item is done. Prefer the project's own tests. You have no shell: the user sees the checks, and then they are run."
+const OTHER_LINES =
+  'Where an item must change existing tests or the script that its check runs, add the line "  - may change: `PATH`". Where it needs an earlier item, add "  - Depends on: LABEL".'
+
+export function draftPlan(file: string, goal: string): string {
+  return paragraphs(
+    `${FROM_RUN} Study this project, and write a plan to ${path(file)}. Do none of the work, and change no other file. The goal is:\n${quoted(goal)}`,
+    "Each item will go to a session that sees only the goal, the rules and that item. So keep the items small, and name the files that each one touches. Use this form:",
+    fenced(
+      "# Title\n\nThe goal, in a sentence or two.\n\n## Rules\n\n- What holds for all items.\n\n## Items\n\n1. [ ] What to do, and in which files\n   - verify: `COMMAND`",
+    ),
+    `Give every item a check. ${GOOD_CHECK} ${OTHER_LINES}`,
+  )
+}
+
+export function completePlan(file: string): string {
+  return paragraphs(
+    `${FROM_RUN} Read the plan in ${path(file)}, and study this project. Do none of the work, and change no other file.`,
+    'Under each open box that has no check, add the line "  - verify: `COMMAND`". If the box itself names a command that would prove it, take that. Only add lines: every line that the plan has must stay as it is.',
+    `${GOOD_CHECK} ${OTHER_LINES}`,
+  )
+}
+
+export function mendPlan(file: string, problems: ReadonlyArray<string>): string {
+  return paragraphs(
+    `${FROM_RUN} Mend these in ${path(file)}:`,
+    firstFew(problems, (one) => `- ${escapeForModel(one)}`, "problems").join("\n"),
+    GOOD_CHECK,
+  )
+}
+
+export function onlyThePlan(file: string): string {
+  return `This session may change only ${path(file)}, and may run no command.`
+}
+
+function jobParagraphs({ job, otherChecks, isReopened }: Assignment): ReadonlyArray<string | false> {
+  return [
+    excerpt("Your job", job),
+    isReopened &&
+      "This job was done once, and later work broke its check. Mend that, and keep the other jobs' checks passing.",
+    otherChecks.length > 0 &&
+      `This must pass too: ${otherChecks.map((command) => `\`${escapeForModel(command)}\``).join(", ")}.`,
+  ]
+}
+
+function orders({ listed }: Assignment): ReadonlyArray<string> {
+  const list =
+    listed === 1
+      ? "The job is item 0 of your todo list. Do the work, and mark it"
+      : "The job's boxes are your todo list, from index 0. Do the work, and mark each"
+  const work =
+    listed === 0
+      ? "Do the work, then stop. The job's checks are then run for you, and must pass."
+      : `${list} completed. Any checks are run for you when you stop.`
+  return [
+    `${work} Leave the plan and the checks' scripts as they are. End with a sentence on what later jobs should know. ${HOW_TO_STOP}`,
+  ]
+}
+
+function shortfalls({
+  hasCircled,
+  failed,
+  unticked,
+  refusedPermissions,
+  putBack,
+  triesLeft,
+}: Shortfall): ReadonlyArray<string | false> {
   const named = (texts: ReadonlyArray<string>): string => firstFew(texts, quote, "of them").join(", ")
   return [
-    UNFINISHED,
-    ...(hasCircled ? ["You were stopped for repeating calls that brought nothing new. Try another way."] : []),
-    ...failures,
-    ...(unticked.length > 0 ? [`Not marked completed in your todo list: ${named(unticked)}.`] : []),
-    ...(refused.length > 0 ? [`Permission was refused for ${named(refused)}, and nobody is there to grant it.`] : []),
-    "Finish the work itself: a change to the plan does not count. This message grants no permission and answers no question.",
-  ].join("\n\n")
+    hasCircled && "The last turn was stopped for repeating calls that brought nothing new.",
+    putBack.length > 0 &&
+      `A check's own program may not be changed, so the change to it in ${named(putBack)} was taken back.`,
+    ...failed.map(({ command, exit, output }) => {
+      const verdict = `\`${escapeForModel(command)}\` ${exit === null ? "did not end in time" : `exits with ${exit}`}.`
+      return output.length > 0 ? `${verdict} Its output ends:\n${quoted(output.join("\n"))}` : verdict
+    }),
+    failed.length === 0 && unticked.length > 0 && `Not marked completed in the todo list: ${named(unticked)}.`,
+    refusedPermissions.length > 0 &&
+      `Permission was refused for ${named(refusedPermissions)}, and nobody is there to grant it.`,
+    triesLeft === 1 ? "This is the last try." : `${triesLeft} tries are left, this one included.`,
+  ]
 }
 
-function excerptOf({ firstLine, lines }: NonNullable<Assignment["excerpt"]>): string {
-  const whole = lines.map(quoted).join("\n")
-  const rest = whole.length > EXCERPT_LENGTH ? "\nRead those lines for the rest." : ""
-  return `Lines ${firstLine} to ${firstLine + lines.length - 1} of the plan say:\n${shorten(whole, EXCERPT_LENGTH)}${rest}`
+function excerpt(heading: string, { ranges, text }: Excerpt): string {
+  if (text !== undefined) return `${heading}:\n${quoted(text)}`
+  return `${heading}: read lines ${firstFew(ranges, String, "ranges").join(", ")} of the plan.`
 }
 
-function earlierLine({ title, isDone, files }: EarlierJob): string {
+function earlierLine({ title, isDone, files, lastWords }: EarlierJob): string {
   const more = files.length > EARLIER_FILES ? " and more" : ""
   const changed = files.length > 0 ? `, changing ${files.slice(0, EARLIER_FILES).map(path).join(", ")}${more}` : ""
-  return `- ${quote(title)} was ${isDone ? "done" : "tried and not finished"}${changed}.`
+  const said = lastWords ? ` Its session said: ${escapeForModel(lastWords)}` : ""
+  return `- ${quote(title)} was ${isDone ? "done" : "tried and not finished"}${changed}.${said}`
 }
 
 /** Code keeps its indentation. */
-function quoted(line: string): string {
-  return `> ${/^[ \t]*/.exec(line)?.[0]}${escapeForModel(line)}`.trimEnd()
+function quoted(text: string): string {
+  return text
+    .split("\n")
+    .map((line) => `> ${/^[ \t]*/.exec(line)?.[0]}${escapeForModel(line)}`.trimEnd())
+    .join("\n")
+}
+
+/** The text stays as it is, since the model has to quote it exactly to edit it. */
+function fenced(text: string): string {
+  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1)
+  return `${fence}\n${escapeReminderTags(text).replace(/\n$/, "")}\n${fence}`
+}
+
+function paragraphs(...all: ReadonlyArray<string | false | undefined>): string {
+  return all.filter(Boolean).join("\n\n")
 }

@@ -12,9 +12,8 @@ import { THIS_COPY } from "../install/package.ts"
 import { findLostDock } from "../opencode1/host-table.ts"
 import { PROFILES } from "../profiles.ts"
 import { ID, switchedOff } from "../protocol.ts"
-import type { Answer } from "./answer.ts"
+import type { Answer } from "./arguments.ts"
 import { findProject } from "./project.ts"
-import { readOnlyStore } from "./store.ts"
 
 /** What `statfs` calls NFS on Linux. */
 const NFS = 0x6969
@@ -52,7 +51,7 @@ const examineDatabase = Effect.fnUntraced(function* (
   ]
   if (nearest !== path || statSync(path).size === 0) return { lines: [`Database: ${path}, not made yet`], problems }
   const read = Store.use(({ allSessions }) => allSessions)
-  const sessions = yield* Effect.result(Effect.provide(read, readOnlyStore(path, folder)))
+  const sessions = yield* Effect.result(Effect.provide(read, Store.readOnly(path, folder)))
   if (Result.isFailure(sessions))
     return { lines: [`Database: ${path}`], problems: [...problems, sessions.failure.message] }
   const own = findProject(folder, sessions.success).sessions

@@ -24,9 +24,9 @@ export function toJSON({ found, unfinished }: Latest): string {
 }
 
 /** JSON whose strings cannot drive the terminal that it is printed to. */
-export function printableJSON(document: object): string {
+export function printableJSON(document: object, indent = 2): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
-  return JSON.stringify(document, null, 2).replace(UNPRINTABLE, escaped)
+  return JSON.stringify(document, null, indent).replace(UNPRINTABLE, escaped)
 }
 
 function itemFields(item: ShownItem): object {
@@ -50,12 +50,13 @@ function itemFields(item: ShownItem): object {
   }
 }
 
-function unacceptedFields({ ticked, missing, added, optional, content, checks }: Unaccepted): object {
+function unacceptedFields({ ticked, missing, added, optional, cancelled, content, checks }: Unaccepted): object {
   return {
     ticked: ticked === true,
     missing: missing === true,
     added: added === true,
     optional: optional === true,
+    cancelled: cancelled === true,
     content: content ?? null,
     checks: checks ?? null,
   }

@@ -6,13 +6,19 @@ import { missingDependencies } from "../install/package.ts"
 
 const warn = (message: string): boolean => process.stderr.write(`opencode-todo: ${oneLine(message)}\n`)
 
+// A terminal or a pipe that was closed must not keep a run from tidying up.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {})
+process.on("uncaughtException", (error) => {
+  warn(error.message)
+  process.exit(2)
+})
+
 try {
   const problem = missingDependencies()
   if (problem) throw new Error(problem)
-  const [Effect, { dispatch }] = await Promise.all([import("effect/Effect"), import("./dispatch.ts")])
-  const { output, warnings, exitCode } = await Effect.runPromise(dispatch(process.argv.slice(2)))
+  const { output, warnings, exitCode } = await (await import("./arguments.ts")).answerTo(process.argv.slice(2))
+  if (output.length > 0) process.stdout.write(typeof output === "string" ? `${output}\n` : output)
   for (const warning of new Set(warnings)) warn(warning)
-  console.log(output)
   process.exitCode = exitCode
 } catch (error) {
   warn((error as Error).message)

@@ -13,7 +13,7 @@ import { type StoredSession, sessionOf } from "#core/storage/sessions"
 import { Store } from "#core/storage/store"
 import type { StoreError } from "#core/storage/transactions"
 import { explainFile } from "#core/text/files"
-import { CommandError } from "./error.ts"
+import { CommandError } from "#runner/error"
 import { findProject } from "./project.ts"
 
 export interface FoundList extends SavedList {

@@ -20,12 +20,16 @@ export interface PluginEntry {
 export interface ConfigFile {
   readonly path: string
   readonly entries: ReadonlyArray<PluginEntry>
+  /** OpenCode 2 takes these settings whole from the last source that has any. */
+  readonly experimental?: object | undefined
   /** Why it could not be read. */
   readonly fault?: string
 }
 
 const entries = Schema.optional(Schema.Array(Schema.Unknown))
-const decodeConfig = Schema.decodeUnknownSync(Schema.Struct({ plugin: entries, plugins: entries }))
+const decodeConfig = Schema.decodeUnknownSync(
+  Schema.Struct({ plugin: entries, plugins: entries, experimental: Schema.optional(Schema.ObjectKeyword) }),
+)
 const decodeEntry = Schema.decodeUnknownOption(
   Schema.Union([
     Schema.String,
@@ -42,15 +46,15 @@ export function readSource(path: string, directory: string, env: NodeJS.ProcessE
   const content = env[path]
   if (!content && !existsSync(path)) return undefined
   try {
-    if (content) return { path, entries: entriesIn(content, path, directory, env) }
+    if (content) return configIn(content, path, directory, env)
     if (statSync(path).isDirectory()) return { path, entries: readdirSync(path).sort().flatMap(entryInFolder(path)) }
-    return { path, entries: entriesIn(readFileSync(path, "utf8"), path, dirname(path), env) }
+    return configIn(readFileSync(path, "utf8"), path, dirname(path), env)
   } catch (error) {
     return { path, entries: [], fault: (error as Error).message }
   }
 }
 
-function entriesIn(text: string, source: string, base: string, env: NodeJS.ProcessEnv): ReadonlyArray<PluginEntry> {
+function configIn(text: string, source: string, base: string, env: NodeJS.ProcessEnv): ConfigFile {
   const config = decodeConfig(parseLoosely(text.replace(/\{env:(\w+)\}/g, (_, name) => env[name] ?? "").trim() || "{}"))
   const textOf = (_: string, file: string): string =>
     readFileSync(resolve(base, expandHome(file, homeOf(env))), "utf8").trim()
@@ -58,7 +62,7 @@ function entriesIn(text: string, source: string, base: string, env: NodeJS.Proce
   const entry = (key: PluginEntry["key"], spec: string, options?: unknown): PluginEntry => {
     return { source, base, key, spec: spec.replace(/\{file:([^}]+)\}/g, textOf), options }
   }
-  return (["plugin", "plugins"] as const).flatMap((key) =>
+  const entries = (["plugin", "plugins"] as const).flatMap((key) =>
     (config[key] ?? [])
       .flatMap((given) => Option.toArray(decodeEntry(given)))
       .map((given) => {
@@ -66,6 +70,7 @@ function entriesIn(text: string, source: string, base: string, env: NodeJS.Proce
         return "package" in given ? entry(key, given.package, given.options) : entry(key, ...given)
       }),
   )
+  return { path: source, entries, experimental: config.experimental }
 }
 
 /** A package, which only OpenCode 2 loads from there, or a script that is or exports a package's server entry. */

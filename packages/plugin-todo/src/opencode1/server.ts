@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Edge, type Loop } from "../edge/edge.ts"
+import { Runs } from "../edge/runs.ts"
 import { ID } from "../protocol.ts"
 import { Activity } from "./activity.ts"
 import { unseal } from "./channel.ts"
@@ -24,6 +25,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   const dock = new Dock((session, undoneFrom) => edge.run(() => listShown(client, session, undoneFrom)))
   const edge: Edge = connect(decoded, adapter(input, activity, dock))
   const standby = new Standby(client)
+  const runs = new Runs(input.directory)
   const tools = new Tools(edge, activity, input, dock)
   const requests = new Requests({ client, edge, activity, standby, tools })
 
@@ -108,13 +110,14 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
       return edge.hook(() => Effect.sync(() => grant(config as Config, decoded.options.tools)))
     },
 
-    "chat.message": ({ sessionID }, output) => {
+    "chat.message": async ({ sessionID }, output) => {
       const parts = output.parts as Array<Part>
       void edge.checkInstallation(findProblems)
       const parked = standby.park(output.message as UserMessage, parts)
-      if (parked || parts.every((part) => part.type === "text" && part.synthetic)) return parked ?? Promise.resolve()
+      if (parked || parts.every((part) => part.type === "text" && part.synthetic)) return parked
       standby.abandon(sessionID)
-      return edge.hook((loop) => loop.onPrompt(sessionID, parts.find((part) => part.type === "text")?.text))
+      const assigned = await runs.onPrompt(sessionID)
+      return edge.hook((loop) => loop.onPrompt(sessionID, assigned))
     },
     "experimental.session.compacting": async ({ sessionID }) => requests.expectCompaction(sessionID),
     "experimental.chat.messages.transform": (_, { messages }) =>
@@ -123,8 +126,15 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
       requests.shapeSystem(sessionID, system),
 
     "tool.definition": tools.describe,
-    "tool.execute.before": tools.before,
-    "shell.env": tools.beforeShell,
+    "tool.execute.before": async (call, output) => {
+      await tools.before(call, output)
+      const refusal = await runs.onCall(call.sessionID, call.callID, call.tool, output.args)
+      if (refusal) throw new Error(refusal)
+    },
+    "shell.env": (call, output) => {
+      runs.beforeShell(call.callID, output.env)
+      return tools.beforeShell(call, output)
+    },
     "tool.execute.after": tools.after,
   }
 }

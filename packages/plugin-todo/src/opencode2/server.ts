@@ -4,9 +4,11 @@ import type { SessionContext, SessionIdle } from "@opencode/plugin/promise/sessi
 import * as Effect from "effect/Effect"
 import type { Step } from "#core/host/host"
 import type { Decoded } from "#core/options"
+import { Recent } from "#core/recent"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
+import { Runs } from "../edge/runs.ts"
 import { toPillAnswer } from "../gui/view.ts"
 import { OPENCODE_2 } from "../profiles.ts"
 import { PLAN_AGENT } from "../protocol.ts"
@@ -32,6 +34,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
     pill: (question) => answer(edge, question).then(toPillAnswer),
   })
   const tools = new Tools(context, edge, permissions)
+  const runs = new Runs(context.location.directory)
 
   const prepare = Effect.fnUntraced(function* (loop: Loop, request: SessionContext, purpose: Step["purpose"]) {
     const prepared = yield* loop.beforeStep({
@@ -80,10 +83,12 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
 
   await permissions.register()
   await tools.register()
-  await session.hook("prompt", (prompt) => {
+  await guardRuns(context, runs)
+  await session.hook("prompt", async (prompt) => {
     tools.notePrompt(prompt)
     void edge.checkInstallation(findProblems)
-    return edge.hook((loop) => loop.onPrompt(prompt.sessionID, prompt.prompt.text))
+    const assigned = await runs.onPrompt(prompt.sessionID)
+    return edge.hook((loop) => loop.onPrompt(prompt.sessionID, assigned))
   })
   await session.hook("context", (request) => edge.hook((loop) => prepare(loop, request, "step")))
   await session.hook("compaction", (request) => edge.hook((loop) => prepare(loop, request, "compaction")))
@@ -95,4 +100,17 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
     events.stop()
     return edge.close()
   }
+}
+
+/** A call is refused where the host checks its permission, since an error in the hook before it would end the turn. */
+async function guardRuns({ tool, permission, shell }: Plugin.Context, runs: Runs): Promise<void> {
+  const refusals = new Recent<string | undefined>()
+  await tool.hook("execute.before", async ({ sessionID, id, tool, input }) => {
+    refusals.set(`${sessionID} ${id}`, await runs.onCall(sessionID, id, tool, input))
+  })
+  await permission.hook("evaluate", (request) => {
+    const message = refusals.get(`${request.sessionID} ${request.source?.id}`)
+    if (message) Object.assign(request, { effect: "deny", message })
+  })
+  await shell.hook("create.before", ({ command, env }) => runs.beforeShell(command, env))
 }

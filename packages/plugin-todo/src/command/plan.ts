@@ -1,0 +1,77 @@
+// `opencode-todo plan`: has a plan written or completed, asks before its checks are run, and says what each would prove.
+import { createInterface } from "node:readline/promises"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { plural } from "#core/describe"
+import type { FileItem } from "#core/list/file-item"
+import { oneLine, shorten } from "#core/list/plain"
+import { realPath } from "#core/paths"
+import { hostedAgent } from "#runner/agent/hosted"
+import { Checks } from "#runner/checks"
+import { type Draft, draft } from "#runner/draft"
+import { lacksProgram } from "#runner/events"
+import { guardProcesses } from "#runner/processes"
+import type { Answer } from "./arguments.ts"
+import { chooseHost, type HostOptions } from "./host.ts"
+import { watchSignals } from "./terminal.ts"
+
+const TITLE_WIDTH = 48
+
+export const plan = Effect.fn("Command.plan")(function* (
+  file: string,
+  goal: string | undefined,
+  options: HostOptions & { yes?: boolean; timeout: number },
+) {
+  const folder = realPath(process.cwd())
+  const findHost = yield* chooseHost(options)
+  yield* guardProcesses()
+  const interrupted = Effect.map(
+    yield* watchSignals,
+    (exitCode): Answer => ({ output: "", warnings: ["It was interrupted."], exitCode }),
+  )
+  const say = (text: string): void => void process.stderr.write(`${/^ */.exec(text)?.[0]}${oneLine(text)}\n`)
+  const agree = (commands: ReadonlyArray<string>): Effect.Effect<boolean> =>
+    Effect.promise(async (signal) => {
+      for (const line of [
+        "The plan has these checks, which run as you:",
+        ...commands.map((command) => `  $ ${command}`),
+      ])
+        say(line)
+      if (options.yes || !process.stdin.isTTY) return options.yes === true
+      const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false })
+      const answer = await terminal
+        .question("Run them now, to see what each would prove? [y/N] ", { signal })
+        .catch(() => "")
+      terminal.close()
+      return /^y(es)?$/i.test(answer.trim())
+    })
+  const services = Layer.merge(
+    hostedAgent(findHost(folder), folder, () => ""),
+    Checks.layer(options.timeout * 1000, folder),
+  )
+  const drafted = Effect.map(Effect.provide(draft({ file, folder, goal, agree, say }), services), (result) =>
+    answerOf(file, result),
+  )
+  return yield* Effect.raceFirst(drafted, interrupted)
+}, Effect.scoped)
+
+function answerOf(file: string, { boxes, results, problems }: Draft): Answer {
+  const proofOf = ({ checks }: FileItem): string => {
+    const failing = checks.map((command) => results.get(command)).find((result) => result && result.exit !== 0)
+    if (failing)
+      return `\`${failing.command}\` ${lacksProgram(failing) ? "finds no program" : "fails"} now, so a pass will verify it`
+    const untried = checks.find((command) => !results.has(command))
+    if (untried) return `\`${untried}\` was not run`
+    return checks.length > 0
+      ? `\`${checks[0]}\` passes already, so it will prove nothing`
+      : "It has no check of its own"
+  }
+  const titles = boxes.map(({ content, parent }) =>
+    shorten((parent === undefined ? "" : "  ") + oneLine(content), TITLE_WIDTH),
+  )
+  const width = Math.max("Item".length, ...titles.map((title) => title.length))
+  const table = boxes.map((box, at) => `${titles[at]?.padEnd(width)}  ${oneLine(proofOf(box))}`)
+  const next = oneLine(`${file} has ${plural(boxes.length, "open item")}. Read it, and then: opencode-todo run ${file}`)
+  const output = ["", `${"Item".padEnd(width)}  What its check would prove`, ...table, "", next].join("\n")
+  return { output, warnings: problems, exitCode: problems.length > 0 ? 1 : 0 }
+}

@@ -1,0 +1,213 @@
+// `opencode-todo run`: from the options to the runner's services, and from its events to the screen.
+import { spawn } from "node:child_process"
+import { accessSync, constants, existsSync, readFileSync, statSync, writeFileSync } from "node:fs"
+import { dirname, relative, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Result from "effect/Result"
+import type { Checklist } from "#core/files/checklist-file"
+import { oneLine } from "#core/list/plain"
+import { boxesNamed } from "#core/markdown/order"
+import { realPath } from "#core/paths"
+import { hostedAgent } from "#runner/agent/hosted"
+import { Checks } from "#runner/checks"
+import { orFail, refuse } from "#runner/error"
+import type { Event, Settings } from "#runner/events"
+import {
+  checkpointsIn,
+  folderFor,
+  Journal,
+  journalIn,
+  latestFolder,
+  lock,
+  type Observer,
+  readJournal,
+  rememberRun,
+} from "#runner/journal"
+import { loadPlan, planEvent, planPath, skippedWarnings } from "#runner/plan-file"
+import { guardProcesses } from "#runner/processes"
+import { runPlan } from "#runner/run"
+import { checksOfPlan } from "#runner/schedule"
+import { fold, INITIAL, type State } from "#runner/state"
+import { activityOf, plannedOrder, progressLines, publicEvents } from "#runner/views/progress"
+import { markdownReport, plainReport } from "#runner/views/report"
+import { remarksOf } from "#runner/views/rows"
+import { Workspace } from "#runner/workspace/workspace"
+import { broughtPlanIn, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/workspace/worktree"
+import type { Answer } from "./arguments.ts"
+import { chooseHost, type HostOptions } from "./host.ts"
+import { printableJSON } from "./json.ts"
+import { showProgress, watchSignals } from "./terminal.ts"
+
+export interface RunOptions
+  extends HostOptions,
+    Pick<Settings, "by" | "tries" | "minutes" | "steps" | "maxCost" | "maxTokens" | "escalate"> {
+  readonly verify?: ReadonlyArray<string>
+  readonly only?: ReadonlyArray<string>
+  readonly timeout: number
+  readonly silence: number
+  readonly wait: number
+  readonly dryRun?: boolean
+  readonly commit?: boolean
+  readonly worktree?: boolean
+  readonly setup?: string
+  readonly accept?: boolean
+  readonly report?: string
+  readonly notify?: string
+  readonly json?: boolean
+}
+
+const INTERRUPTED = "The run was interrupted. The same command goes on from where it was."
+const NOTIFY_LIMIT = 30_000
+
+export const run = Effect.fn("Command.run")(function* (given: string, options: RunOptions) {
+  const settings = settingsOf(options)
+  const findHost = yield* chooseHost(options)
+  // If a killed run's model has destroyed the plan, its journal brings it back.
+  const read = yield* Effect.result(loadPlan(given))
+  if (Result.isFailure(read) && (options.dryRun || options.worktree || !(yield* wasKilledInACommand(given))))
+    return yield* read.failure
+  const plan = Result.getOrUndefined(read)
+  yield* refuseBadOptions(given, plan, options)
+  const warnings = plan ? skippedWarnings(given, plan) : []
+  const fresh = stateOf(given, plan?.source ?? "", settings)
+  if (options.dryRun)
+    return { output: dryRun(fresh), warnings: [...warnings, ...remarksOf(fresh)], exitCode: 0 } satisfies Answer
+
+  const home = yield* options.worktree ? worktreeHome(given) : folderFor(given)
+  yield* lock(home, given)
+  yield* guardProcesses(journalIn(home))
+  const signal = yield* watchSignals
+  const progress = yield* showProgress
+  for (const warning of warnings) progress.line(warning)
+  const origin = { folder: realPath(process.cwd()), env: { ...process.env } }
+  const worktree = options.worktree ? yield* openWorktree(home, origin.folder, given) : undefined
+  const { folder, file } = worktree ?? { folder: origin.folder, file: given }
+  if (worktree) {
+    Object.assign(process.env, worktreeVariables(worktree))
+    progress.line(`Working in ${folder}. To steer the run, edit ${file}.`)
+    const isOutdated = existsSync(broughtPlanIn(home)) && readFileSync(broughtPlanIn(home), "utf8") !== plan?.source
+    if (isOutdated)
+      progress.line(`${given} has changed in your checkout since the worktree was made. The run does not follow that.`)
+  }
+
+  let state = INITIAL
+  const observe: Observer = (event, now, before) => {
+    state = now
+    for (const line of progressLines(event, now, before)) progress.line(line)
+    progress.status(() => activityOf(now, Date.now()))
+    for (const one of options.json || options.notify ? publicEvents(event, now, before) : [])
+      announce(one, options, origin.env)
+  }
+  const services = Layer.mergeAll(
+    Journal.layer(home, observe),
+    Workspace.layer(folder, checkpointsIn(home), settings.commit),
+    hostedAgent(findHost(folder), folder, () => planPath(state)),
+  ).pipe(Layer.provideMerge(Checks.layer(options.timeout * 1000, origin.folder)))
+  const interruption = Effect.map(signal, (exitCode) => ({ exitCode, message: INTERRUPTED }))
+  const ending = yield* Effect.gen(function* () {
+    const checks = [...fresh.plan.jobs.flatMap((job) => job.checks), ...settings.verify]
+    const setUp =
+      worktree && setUpWorktree(worktree, { home, command: options.setup, checks, origin, say: progress.line })
+    const stopped = setUp && (yield* Effect.raceFirst(setUp, interruption))
+    yield* rememberRun(origin.folder, home)
+    return stopped ?? (yield* runPlan({ file, settings, accept: options.accept === true, interruption }))
+  }).pipe(Effect.provide(services))
+
+  // The journal may be what could not be written.
+  const ended = fold(state, { type: "ended", time: state.time, ...ending })
+  const hasReport = state.plan.boxes.length > 0
+  const { report } = options
+  const write =
+    report && hasReport
+      ? orFail("The report cannot be written", () => writeFileSync(report, markdownReport(ended)))
+      : Effect.void
+  const problem = Result.getOrUndefined(Result.flip(yield* Effect.result(write)))?.message
+  progress.line("")
+  const output = options.json || !hasReport ? "" : plainReport(ended, given)
+  return {
+    output,
+    warnings: [ending.message, problem].flatMap((one) => one ?? []),
+    exitCode: problem ? 2 : ending.exitCode,
+  } satisfies Answer
+}, Effect.scoped)
+
+function settingsOf(options: RunOptions): Settings {
+  const { verify = [], only = [], by, tries, steps, minutes, maxCost, maxTokens, escalate } = options
+  const commit = options.commit === true || options.worktree === true
+  return {
+    verify,
+    only,
+    by,
+    commit,
+    tries,
+    steps,
+    minutes,
+    silenceMinutes: options.silence,
+    waitHours: options.wait,
+    maxCost,
+    maxTokens,
+    escalate,
+  }
+}
+
+const refuseBadOptions = Effect.fnUntraced(function* (file: string, plan: Checklist | undefined, options: RunOptions) {
+  const { report, only = [] } = options
+  if (options.setup !== undefined && !options.worktree)
+    return yield* refuse("--setup prepares a worktree, so it needs --worktree.")
+  if (options.escalate !== undefined && options.tries < 3)
+    return yield* refuse("--escalate names the model of the third try, so it needs --tries 3 or more.")
+  const unknown = plan && only.find((name) => boxesNamed(plan.items, name).length === 0)
+  if (unknown)
+    return yield* refuse(`--only is '${unknown}', but ${file} has no item with that label, and no such heading.`)
+  if (options.dryRun) return
+  if (plan && !options.worktree) yield* orFail(`${file} cannot be ticked`, () => accessSync(file, constants.W_OK))
+  if (report === undefined) return
+  const existing = statSync(report, { throwIfNoEntry: false })
+  const { ino, dev } = statSync(file, { throwIfNoEntry: false }) ?? {}
+  if (existing && existing.ino === ino && existing.dev === dev) return yield* refuse("--report names the plan itself.")
+  if (existing?.isDirectory()) return yield* refuse(`The report cannot be written: ${report} is a folder.`)
+  yield* orFail("The report cannot be written", () => accessSync(existing ? report : dirname(report), constants.W_OK))
+})
+
+const wasKilledInACommand = Effect.fnUntraced(function* (file: string) {
+  const folder = latestFolder(file)
+  return folder !== undefined && (yield* readJournal(folder)).state.calls?.hasCommand === true
+})
+
+/** Returns the state of a first run of this plan. */
+function stateOf(file: string, source: string, settings: Settings): State {
+  const state = { ...INITIAL, file: relative("", resolve(file)), settings }
+  return fold(state, { ...planEvent(state, source, "trust"), time: 0 } as Event)
+}
+
+function dryRun(state: State): string {
+  const order = plannedOrder(state)
+  const command = (check: string): string => `   $ ${oneLine(check)}`
+  const checksOf = (checks: ReadonlyArray<string>) => new Set([...checks, ...state.settings.verify])
+  const started = order.flatMap((job, position) => [
+    `${position + 1}. ${oneLine(job.title)}`,
+    ...[...checksOf(job.checks)].map(command),
+  ])
+  const others = checksOfPlan(state).filter((check) => !order.some((job) => checksOf(job.checks).has(check)))
+  const also = others.length > 0 ? ["At the start and the end, also", ...others.map(command)] : []
+  return [...(order.length > 0 ? started : ["No item can be started."]), ...also].join("\n")
+}
+
+/** The command of `--notify` runs beside the run, and what becomes of it changes nothing. */
+function announce(
+  event: { readonly type: string; readonly verdict?: unknown; readonly question?: unknown },
+  { json, notify }: RunOptions,
+  env: NodeJS.ProcessEnv,
+): void {
+  const line = `${printableJSON(event, 0)}\n`
+  if (json) process.stdout.write(line)
+  const isNews = event.type === "question" || event.type === "ended" || (event.verdict === "blocked" && !event.question)
+  if (!notify || !isNews) return
+  const options = { env: { ...env, BUN_BE_BUN: undefined }, timeout: NOTIFY_LIMIT, killSignal: "SIGKILL" } as const
+  const child = spawn("sh", ["-c", notify], { ...options, stdio: ["pipe", "ignore", "inherit"] })
+  child
+    .on("error", () => {})
+    .stdin.on("error", () => {})
+    .end(line)
+}

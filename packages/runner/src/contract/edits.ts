@@ -1,0 +1,107 @@
+// How two versions of a plan differ, and what is kept of an edit that may have been the model's.
+import { diffArrays } from "diff"
+import * as Result from "effect/Result"
+import type { FileItem } from "#core/list/file-item"
+import { pairPlaces, placesOf } from "#core/list/identity"
+import { comparableOf } from "#core/list/plain"
+import { readPlan } from "#core/markdown/plan"
+import { type Box, HELD, mayChange } from "./plan.ts"
+
+type Boxes = ReadonlyArray<FileItem>
+
+/** Two plans that differ in more lines than this have nothing in common that is worth finding. */
+const MOST_EDITS = 2000
+
+/** Maps each present box to the earlier box that it is, if it is one. */
+export function matchBoxes<A extends FileItem>(earlier: ReadonlyArray<A>, present: Boxes): Map<FileItem, A> {
+  // Without this, an open box would be taken for any other open box that comes to stand in its place.
+  const places = (boxes: Boxes) => placesOf(boxes).map((place) => ({ ...place, isOpen: false }))
+  const positions = pairPlaces(places(earlier), places(present))
+  return new Map(
+    present.flatMap((box, at) => {
+      const old = earlier[positions[at] ?? -1]
+      return old ? [[box, old] as const] : []
+    }),
+  )
+}
+
+/** Words may have been added at its end, as agents add a commit's id. Any other rewording may ask for less. */
+export function keepsWording(box: FileItem, earlier: FileItem): boolean {
+  return wordsOf(box).startsWith(wordsOf(earlier))
+}
+
+/** Returns a box's words between spaces, without what decorates a finished item, such as an emoji. */
+export function wordsOf(box: FileItem): string {
+  return ` ${comparableOf(box)} `.replace(/[^\p{L}\p{N}]+/gu, " ")
+}
+
+/** Returns an id for each present box: the one that it had, or a new one from `nextId` on. */
+export function idsOf(earlier: ReadonlyArray<Box>, present: Boxes, nextId: number): ReadonlyArray<number> {
+  const pairs = matchBoxes(earlier, present)
+  return present.map((box, position) => pairs.get(box)?.id ?? nextId + position)
+}
+
+/** Returns the key of everything in a plan that can be held. The keys that an edit adds are those to hold. */
+export function holdable(boxes: Boxes, ids: ReadonlyArray<number>): ReadonlyArray<string> {
+  return boxes.flatMap((box, position) => {
+    const id = ids[position] ?? position
+    const cancellation = box.status === "cancelled" ? [HELD.cancellation(id)] : []
+    const patterns = mayChange(box).map((pattern) => HELD.mayChange(id, pattern))
+    return [HELD.box(id), ...cancellation, ...box.checks.map(HELD.check), ...patterns]
+  })
+}
+
+/**
+ * Returns `known` with the lines that `found` adds and the boxes that it cancels. Everything else is as in `known`: lost
+ * text, ticks and changed lines. Additions that would hide a box or a check, such as an open comment, are dropped too.
+ */
+export function keepAdditions(known: string, found: string, isWanted: (line: string) => boolean = () => true): string {
+  const knownBoxes = boxesOf(known)
+  const foundLines = linesOf(found)
+  const lines = linesOf(known)
+  for (const [box, old] of matchBoxes(knownBoxes, boxesOf(found))) {
+    const line = foundLines[box.line - 1] ?? ""
+    const isCancelled = box.status === "cancelled" && !old.ticked && keepsWording(box, old)
+    if (isCancelled && isWanted(line)) lines[old.line - 1] = line
+  }
+  const lineEnd = /\r\n?|\n/.exec(known)?.[0] ?? "\n"
+  const merged = withAddedLines(lines, foundLines, isWanted).join(lineEnd)
+  return asksNoLess(knownBoxes, boxesOf(merged)) ? merged : known
+}
+
+function withAddedLines(known: string[], found: string[], isWanted: (line: string) => boolean): Array<string> {
+  const unticked = (line: string): string => line.replace(/\[[ xX]?\]/, "[ ]").trimEnd()
+  const parts = diffArrays(known.map(unticked), found.map(unticked), { maxEditLength: MOST_EDITS })
+  if (!parts) return known
+  const lost = new Set(parts.flatMap(({ removed, value }) => (removed ? value : [])))
+  const result: Array<string> = []
+  const position = { known: 0, found: 0 }
+  for (const [at, { added, removed, count }] of parts.entries()) {
+    if (added) {
+      // The first lines after a removal are what the removed lines were changed to. A line that was moved is not new.
+      const replaced = parts[at - 1]?.removed ? (parts[at - 1]?.value.filter(Boolean).length ?? 0) : 0
+      const lines = found.slice(position.found + replaced, position.found + count)
+      result.push(...lines.filter((line) => isWanted(line) && !lost.has(unticked(line))))
+    } else result.push(...known.slice(position.known, position.known + count))
+    if (!added) position.known += count
+    if (!removed) position.found += count
+  }
+  return result
+}
+
+function asksNoLess(earlier: Boxes, present: Boxes): boolean {
+  const kept = [...matchBoxes(earlier, present)].filter(([box, old]) => {
+    const staysRequired = old.optional || !box.optional
+    const keepsParent = (earlier[old.parent ?? -1] === undefined) === (present[box.parent ?? -1] === undefined)
+    return staysRequired && keepsParent && keepsWording(box, old) && old.checks.every((one) => box.checks.includes(one))
+  })
+  return kept.length === earlier.length
+}
+
+export function boxesOf(source: string): Boxes {
+  return Result.getOrUndefined(readPlan(source))?.items ?? []
+}
+
+function linesOf(source: string): Array<string> {
+  return source.split(/\r\n?|\n/)
+}

@@ -1,0 +1,146 @@
+// A check's own program: a script that its command line runs, or the package script or make target that it names.
+// A file that the check only reads is no program, and nor is what a script goes on to run.
+import { basename, join, resolve } from "node:path"
+import picomatch from "picomatch"
+import { commandsIn } from "#core/checks/command-line"
+import { parseLoosely } from "#core/input/json"
+
+/** `part` names one script of a package.json, or one target of a Makefile. Without it, the whole file is the program. */
+export interface Program {
+  readonly path: string
+  readonly part?: string
+}
+
+/** Gives the text that a file had before the work, if it existed. Paths are absolute. */
+export type ReadFile = (path: string) => string | undefined
+
+/** The files that `programsOf` reads. */
+export const NAMES_PROGRAMS = /(?:package\.json|makefile|\.mk)$/i
+
+const WRAPPER = /^(?:env|time|timeout|nice|nohup|exec|command|sudo|xvfb-run|cross-env|npx|bunx|uv|poetry|pipenv)$/
+const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|source|\.|node|bun|deno|tsx|ts-node|python[\d.]*|pypy3?|ruby|perl|php)$/
+const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/
+/** After one of these flags, an interpreter runs no script, or runs tests, which have a rule of their own. */
+const RUNS_NO_SCRIPT = /^(?:-[mp]|--eval|--print|--test|--check|test)$/
+const FOLDER_FLAG = /^(?:-C|--prefix|--cwd|--dir|--directory|-w|--workspace)$/
+const FLAG_WITH_VALUE = /^(?:-[ofrWX]|--file|--require|--import|--loader|--env-file|--filter)$/
+const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"]
+const DEEPEST = 6
+
+export function programsOf(line: string, folder: string, read: ReadFile, depth = 0): ReadonlyArray<Program> {
+  if (depth > DEEPEST) return []
+  return (commandsIn(line, folder) ?? []).flatMap((command) => {
+    const [name = "", ...rest] = withoutWrappers(command.words)
+    const tool = basename(name)
+    const flags = rest.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/, 2) : [word]))
+    const valueAfter = (flag: RegExp): string | undefined => flags.find((_, at) => flag.test(flags[at - 1] ?? ""))
+    const takesValue = (flag = ""): boolean => FOLDER_FLAG.test(flag) || FLAG_WITH_VALUE.test(flag)
+    const operands = flags.filter((word, at) => !word.startsWith("-") && !takesValue(flags[at - 1]))
+    const here = resolve(command.folder ?? folder, /sh$/.test(tool) ? "" : (valueAfter(FOLDER_FLAG) ?? ""))
+    const follow = (text: string, from = here): ReadonlyArray<Program> => programsOf(text, from, read, depth + 1)
+
+    if (/^g?make$/.test(tool)) return makeTargets(here, valueAfter(/^(?:-f|--file)$/), operands, read, follow)
+    const [script] = operands.filter((word, at) => at > 0 || !/^run(?:-script)?$/.test(word))
+    const isBunTest = tool === "bun" && operands[0] === "test"
+    const named = valueAfter(/^--run$/) ?? (PACKAGE_MANAGER.test(tool) && !isBunTest ? script : undefined)
+    const scripts = named ? packageScripts(here, named === "t" ? "test" : named, read, follow) : []
+    if (scripts.length > 0) return scripts
+    if (!INTERPRETER.test(tool)) return name.includes("/") ? [{ path: resolve(here, name) }] : []
+    const inline = /sh$/.test(tool) ? valueAfter(/^-\w*c$/) : undefined
+    if (inline) return follow(inline)
+    const before = flags.slice(0, flags.indexOf(script ?? "") + 1)
+    return script && !before.some((flag) => RUNS_NO_SCRIPT.test(flag)) ? [{ path: resolve(here, script) }] : []
+  })
+}
+
+/** Returns `present` with the program's part as `earlier` has it. Other changes to the file stay. */
+export function withProgramAsItWas({ path, part }: Program, earlier: string, present: string | undefined): string {
+  if (part === undefined || present === undefined) return earlier
+  if (basename(path) === "package.json") return withKeyAsItWas(earlier, present, "scripts", part)
+  const old = rulesFor(part, earlier)
+  const now = rulesFor(part, present)
+  if (old.join("") === now.join("")) return present
+  const emptied = now.slice(1).reduce((text, rule) => text.replace(rule, ""), present)
+  return now[0] ? emptied.replace(now[0], () => old.join("")) : `${present.trimEnd()}\n\n${old.join("")}`
+}
+
+/** Returns the JSON text `present` with one key as `earlier` has it, or `earlier` if `present` is no JSON any more. */
+export function withKeyAsItWas(earlier: string, present: string, key: string, inner?: string): string {
+  const old = manifestOf(earlier)?.[key]
+  const now = manifestOf(present)
+  if (!now) return earlier
+  const value = inner === undefined ? old : { ...now[key], [inner]: old?.[inner] }
+  const isSame =
+    inner === undefined ? JSON.stringify(old) === JSON.stringify(now[key]) : old?.[inner] === now[key]?.[inner]
+  if (isSame) return present
+  const text = JSON.stringify({ ...now, [key]: value }, null, /^[ \t]+/m.exec(present)?.[0])
+  const isAsBefore = text === JSON.stringify(manifestOf(earlier), null, /^[ \t]+/m.exec(present)?.[0])
+  return isAsBefore ? earlier : text + (/\s*$/.exec(present)?.[0] ?? "")
+}
+
+/** Whether one of the patterns of a `may change:` line covers a path. Both start at the folder of the run. */
+export function isCovered(path: string, patterns: ReadonlyArray<string>): boolean {
+  const plain = patterns.map((pattern) => pattern.replace(/^\.\/|\/$/g, "")).filter(Boolean)
+  return plain.some((one) => path === one || picomatch.isMatch(path, [one, `${one}/**`], { dot: true, nonegate: true }))
+}
+
+type Follow = (line: string, folder?: string) => ReadonlyArray<Program>
+
+/** A package manager takes the nearest package.json, and runs the scripts "pre…" and "post…" as well. */
+function packageScripts(folder: string, name: string, read: ReadFile, follow: Follow): ReadonlyArray<Program> {
+  const path = join(folder, "package.json")
+  const text = read(path)
+  if (text === undefined) return folder === "/" ? [] : packageScripts(resolve(folder, ".."), name, read, follow)
+  const scripts = manifestOf(text)?.scripts ?? {}
+  if (typeof scripts[name] !== "string") return []
+  return [`pre${name}`, name, `post${name}`].flatMap((part) => [
+    { path, part },
+    ...follow(`${scripts[part] ?? ""}`, folder),
+  ])
+}
+
+/** The named targets, or else the first, with the targets that they need and the programs that their recipes run. */
+function makeTargets(folder: string, file: string | undefined, operands: string[], read: ReadFile, follow: Follow) {
+  const path = (file ? [file] : MAKEFILES).map((name) => resolve(folder, name)).find((one) => read(one) !== undefined)
+  const text = path && read(path)
+  if (!path || !text) return []
+  const named = operands.filter((word) => !/=|^\d+$/.test(word))
+  const targets = new Set(named.length > 0 ? named : /^[\w/-][\w./-]*(?=[^=\n]*:(?!=))/m.exec(text)?.slice(0, 1))
+  const programs: Array<Program> = []
+  for (const part of targets) {
+    for (const [head = "", ...recipe] of rulesFor(part, text).map((rule) => rule.split("\n"))) {
+      for (const needed of head.replace(/^[^:]*:+|[;#].*/g, "").split(/\s+/)) targets.add(needed)
+      const lines = recipe.map((line) => line.replace(/^\s*[@+-]*/, "").replaceAll("$(MAKE)", "make"))
+      programs.push({ path, part }, ...lines.flatMap((line) => follow(line)))
+    }
+  }
+  return programs
+}
+
+/** Returns each rule of a Makefile for this target: its first line and its recipe. */
+function rulesFor(target: string, makefile: string): ReadonlyArray<string> {
+  const rules = `${makefile.trimEnd()}\n`.match(
+    /^[^\s#:=][^#:=\n]*::?(?!=)(?:.*\\\r?\n)*.*\r?\n(?:(?:\r?\n|#.*\r?\n)*\t.*\r?\n)*/gm,
+  )
+  return rules?.filter((rule) => rule.slice(0, rule.indexOf(":")).trim().split(/\s+/).includes(target)) ?? []
+}
+
+/** Leaves out what only starts the real command, such as `CI=1 timeout 60`. A setting or expansion starts with "\0". */
+function withoutWrappers(words: ReadonlyArray<string>): ReadonlyArray<string> {
+  const plain = words.map((word) => word.replace(/^\0"?\$(?:PWD|\{PWD\}|\(pwd\))"?(\/[^"]*)"?$/, ".$1"))
+  const isLeadIn = (word: string): boolean => WRAPPER.test(basename(word)) || /^\0|^-|^\d|^\w+=|^run$/.test(word)
+  return plain.slice(
+    Math.max(
+      plain.findIndex((word) => !isLeadIn(word)),
+      0,
+    ),
+  )
+}
+
+function manifestOf(text: string): Record<string, Record<string, unknown> | undefined> | undefined {
+  try {
+    return Object(parseLoosely(text))
+  } catch {
+    return undefined
+  }
+}

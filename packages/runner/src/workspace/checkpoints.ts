@@ -1,0 +1,238 @@
+// The run's own git store. A checkpoint is a tree in it, made through the store's own index. The user's repository is
+// only read: the store borrows its objects, so that it holds just what has never been committed.
+import { randomUUID } from "node:crypto"
+import * as fs from "node:fs"
+import { dirname, join, posix } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { pathInside } from "#core/paths"
+import { type CommandError, orFail } from "../error.ts"
+import type { Change } from "../events.ts"
+import { runsFolder } from "../link.ts"
+import { entries, type Git, gitIn, type Repository, zeroEnded } from "./git.ts"
+
+export const LARGEST_FILE = 20_000_000
+
+/** Files are kept byte for byte, whatever the user's settings and attributes say. */
+const SETTINGS = [
+  "fsmonitor=false",
+  "autocrlf=false",
+  "symlinks=true",
+  "splitIndex=false",
+  "hooksPath=/dev/null",
+  "ignoreStat=false",
+]
+const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
+/** Git looks into a nested repository only if the index has a path in it. This one is dropped at the next look. */
+const PLACEHOLDER = ".opencode-todo-placeholder"
+const CANNOT_STORE = "A checkpoint cannot be written"
+
+export class Checkpoints {
+  readonly root: string
+  private readonly store: string
+  private readonly repository: Repository | undefined
+  private readonly git: Git
+  private tree: string | undefined
+  /** The files that are too large, or whose names are not UTF-8. */
+  readonly leftOut = new Set<string>()
+
+  constructor(store: string, root: string, repository?: Repository) {
+    this.root = root
+    this.store = store
+    this.repository = repository
+    this.git = gitIn(root, [
+      ...SETTINGS.flatMap((one) => ["-c", `core.${one}`]),
+      `--git-dir=${store}`,
+      `--work-tree=${root}`,
+    ])
+  }
+
+  readonly create = Effect.fnUntraced(function* (this: Checkpoints) {
+    const { store, repository } = this
+    const format = `--object-format=${repository?.objectFormat ?? "sha1"}`
+    yield* gitIn(this.root)(["init", "--quiet", "--bare", "--template=", format, store])
+    yield* orFail(CANNOT_STORE, () => {
+      fs.rmSync(join(store, "index.lock"), { force: true })
+      fs.mkdirSync(join(store, "info"), { recursive: true })
+      fs.writeFileSync(join(store, "info/attributes"), ATTRIBUTES)
+      if (repository) fs.writeFileSync(join(store, "objects/info/alternates"), `${repository.commonFolder}/objects\n`)
+    })
+  })
+
+  /**
+   * Settles which files count until the next call. What is ignored now stays out even if the model deletes a
+   * .gitignore, so that it is never taken for the model's work. What git tracks counts even if it is ignored.
+   */
+  readonly fixScope = Effect.fnUntraced(function* (this: Checkpoints) {
+    const { git, repository } = this
+    const theirs = repository && join(repository.commonFolder, "info/exclude")
+    const ours = pathInside(this.root, dirname(runsFolder()))
+    const literally = (path: string): string => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}\n`
+    const rules = `${theirs && fs.existsSync(theirs) ? fs.readFileSync(theirs) : ""}\n${ours ? literally(ours) : ""}`
+    const exclude = (text: string) =>
+      orFail(CANNOT_STORE, () => fs.writeFileSync(join(this.store, "info/exclude"), text))
+    yield* exclude(rules)
+    const ignoredBy = (one: Git, ...which: Array<string>) =>
+      one(["ls-files", "-z", "--ignored", "--exclude-standard", ...which])
+    const tracked = repository ? entries(yield* ignoredBy(gitIn(this.root), "--cached")) : []
+    yield* this.update(tracked)
+    yield* this.take()
+    // This list also has folders that merely hold nothing else, which `check-ignore` leaves out.
+    const { bytes } = yield* ignoredBy(git, "--others", "--directory")
+    if (bytes.length === 0) return
+    const ignored = yield* git(["check-ignore", "-z", "--stdin"], { input: bytes, answers: [0, 1] })
+    yield* exclude(rules + entries(ignored).map(literally).join(""))
+  })
+
+  /** Takes a checkpoint, and returns its tree. */
+  readonly take = Effect.fnUntraced(function* (this: Checkpoints): Effect.fn.Return<string, CommandError> {
+    const { git } = this
+    const asked = [git(["diff-files", "-z", "--name-only"]), git(["ls-files", "-z", "--others", "--exclude-standard"])]
+    const paths = (yield* Effect.all(asked, { concurrency: 2 })).flatMap(entries)
+    yield* this.update(paths.filter((path) => !path.endsWith("/")))
+    const nested = paths.filter((path) => path.endsWith("/"))
+    if (nested.length > 0) {
+      const after = yield* this.write(Buffer.alloc(0), null)
+      yield* this.setEntries(nested.map((path) => ({ path: path + PLACEHOLDER, before: null, after })))
+      const inside = entries(
+        yield* git(["--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", ...nested]),
+      )
+      if (inside.some((path) => path.endsWith("/") || this.counts(path))) return yield* this.take()
+      yield* this.update(nested.map((path) => path + PLACEHOLDER))
+    }
+    this.tree ??= (yield* git(["write-tree"])).text.trim()
+    return this.tree
+  })
+
+  readonly between = Effect.fnUntraced(function* (this: Checkpoints, from: string, to: string) {
+    if (from === to) return []
+    const { text } = yield* this.git(["diff-tree", "-r", "-z", "--no-renames", from, to])
+    const version = (mode = "", id = ""): string | null => (mode === "000000" ? null : `${mode} ${id}`)
+    return [...text.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0/g)].map(
+      ([, oldMode, mode, oldId, id, path = ""]): Change => ({
+        path,
+        before: version(oldMode, oldId),
+        after: version(mode, id),
+      }),
+    )
+  })
+
+  /** Returns the version of each file as it is now. */
+  readonly versions = Effect.fnUntraced(function* (this: Checkpoints) {
+    yield* this.take()
+    const { text } = yield* this.git(["ls-files", "-z", "--stage"])
+    return new Map(
+      [...text.matchAll(/(\d+ \w+) \d\t([^\0]*)\0/g)].map(([, version = "", path = ""]) => [path, version]),
+    )
+  })
+
+  /** Makes each change whose file still is as `before` has it, and that has nothing else in its way. */
+  readonly apply = Effect.fnUntraced(function* (this: Checkpoints, changes: ReadonlyArray<Change>) {
+    if (changes.length === 0) return
+    const versions = yield* this.versions()
+    const due = changes.filter(({ path, before }) => (versions.get(path) ?? null) === before && !this.leftOut.has(path))
+    yield* orFail("A file cannot be put back", () => {
+      for (const { path, after } of due) if (after === null) this.remove(path)
+    })
+    const written = due.filter((change) => change.after !== null && this.hasRoomFor(change))
+    yield* this.withIndex(written, (env) => this.git(["checkout-index", "--all", "--force"], { env }))
+  })
+
+  read(version: string | null): Effect.Effect<Buffer | undefined, CommandError> {
+    if (version === null) return Effect.succeed(undefined)
+    return Effect.map(this.git(["cat-file", "blob", version.split(" ")[1] ?? ""]), ({ bytes }) => bytes)
+  }
+
+  /** Stores content, and returns its version, which has the mode of `like`. */
+  write(input: Buffer | string, like: string | null): Effect.Effect<string, CommandError> {
+    const stored = this.git(["hash-object", "-w", "--no-filters", "--stdin"], { input })
+    return Effect.map(stored, ({ text }) => `${like?.split(" ")[0] ?? "100644"} ${text.trim()}`)
+  }
+
+  /** Returns `present` with a change merged into it, or undefined if they conflict. */
+  readonly merge = Effect.fnUntraced(function* (this: Checkpoints, { before, after }: Change, present: string | null) {
+    if (present === before || present === after) return after
+    if (before === after) return present
+    if (present === null || after === null) return undefined
+    const contents = yield* Effect.forEach([present, before, after], (version) => this.read(version))
+    const files = contents.map((_, at) => join(this.store, `merge-${at}`))
+    yield* orFail(CANNOT_STORE, () => files.map((file, at) => fs.writeFileSync(file, contents[at] ?? "")))
+    // It exits with the number of conflicts, and with 255 for a binary file.
+    const { code, bytes } = yield* this.git(["merge-file", "--stdout", ...files], {
+      answers: [...Array(128).keys(), 255],
+    })
+    return code === 0 ? yield* this.write(bytes, present) : undefined
+  })
+
+  /** Returns the changes as a patch for `git apply`. */
+  readonly patch = Effect.fnUntraced(function* (this: Checkpoints, changes: ReadonlyArray<Change>) {
+    const treeOf = (side: ReadonlyArray<Change>) => this.withIndex(side, (env) => this.git(["write-tree"], { env }))
+    const trees = [
+      yield* treeOf(changes.map((change) => ({ ...change, after: change.before }))),
+      yield* treeOf(changes),
+    ]
+    return (yield* this.git(["diff-tree", "-r", "--patch", "--binary", ...trees.map(({ text }) => text.trim())])).bytes
+  })
+
+  private readonly update = Effect.fnUntraced(function* (this: Checkpoints, listed: ReadonlyArray<string>) {
+    const paths = listed.filter((path) => this.counts(path))
+    if (paths.length === 0) return
+    this.tree = undefined
+    const isFile = (path: string): boolean => {
+      const stats = this.stat(path)
+      return stats !== undefined && (stats.isFile() || stats.isSymbolicLink()) && !this.isBehindFile(path)
+    }
+    const { present = [], gone = [] } = Object.groupBy(paths, (path) => (isFile(path) ? "present" : "gone"))
+    if (gone.length > 0)
+      yield* this.git(["update-index", "--force-remove", "-z", "--stdin"], { input: zeroEnded(gone) })
+    const add = this.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+      input: zeroEnded(present),
+    })
+    // Git fails on a file that another program writes or deletes while it reads it.
+    if (present.length > 0) yield* Effect.retry(add, { times: 3 })
+  })
+
+  private counts(path: string): boolean {
+    const stats = this.stat(path)
+    const isLeftOut = stats ? stats.isFile() && stats.size > LARGEST_FILE : path.includes("\ufffd")
+    this.leftOut[isLeftOut ? "add" : "delete"](path)
+    return !isLeftOut
+  }
+
+  private setEntries(changes: ReadonlyArray<Change>, env?: NodeJS.ProcessEnv): Effect.Effect<unknown, CommandError> {
+    const input = zeroEnded(changes.flatMap(({ path, after }) => (after ? [`${after}\t${path}`] : [])))
+    return this.git(["update-index", "-z", "--index-info"], { input, env })
+  }
+
+  /** Lends an index that holds only the files as these changes leave them. */
+  private withIndex<A>(
+    changes: ReadonlyArray<Change>,
+    use: (env: NodeJS.ProcessEnv) => Effect.Effect<A, CommandError>,
+  ) {
+    const env = { GIT_INDEX_FILE: join(this.store, `index-${randomUUID()}`) }
+    const remove = Effect.sync(() => fs.rmSync(env.GIT_INDEX_FILE, { force: true }))
+    return this.setEntries(changes, env).pipe(Effect.andThen(use(env)), Effect.ensuring(remove))
+  }
+
+  private remove(path: string): void {
+    fs.rmSync(join(this.root, path), { force: true })
+    const isEmpty = (folder: string): boolean => fs.readdirSync(join(this.root, folder)).length === 0
+    for (let folder = posix.dirname(path); folder !== "." && isEmpty(folder); folder = posix.dirname(folder))
+      fs.rmdirSync(join(this.root, folder))
+  }
+
+  /** Git would remove whatever stands where the file belongs, and that may be a folder or an ignored file of the user's. */
+  private hasRoomFor({ path, before }: Change): boolean {
+    return (before !== null || this.stat(path) === undefined) && !this.isBehindFile(path)
+  }
+
+  /** Whether a file or a link stands in the place of one of its folders. */
+  private isBehindFile(path: string): boolean {
+    const folder = posix.dirname(path)
+    return folder !== "." && (this.stat(folder)?.isDirectory() === false || this.isBehindFile(folder))
+  }
+
+  private stat(path: string): fs.Stats | undefined {
+    return Result.getOrUndefined(Result.try(() => fs.lstatSync(join(this.root, path))))
+  }
+}

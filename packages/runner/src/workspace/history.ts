@@ -1,0 +1,52 @@
+// The earlier version of a plan that `verify --base` holds it to.
+import { dirname, relative } from "node:path"
+import * as Effect from "effect/Effect"
+import { realPath } from "#core/paths"
+import { refuse } from "../error.ts"
+import { commitOf, entries, gitIn, repositoryOf } from "./git.ts"
+
+const LINK_MODE = "120000"
+
+/**
+ * Returns the plan where this branch left `ref`, under the name that it had there. For a plan that is new on the branch,
+ * that is the commit which added it. Returns nothing for a plan that has never been committed.
+ */
+export const planAtBase = Effect.fnUntraced(function* (ref: string, file: string) {
+  const repository = yield* repositoryOf(dirname(realPath(file)))
+  if (!repository) return yield* refuse(`--base needs git, and ${file} is in no repository that git can read.`)
+  const { root } = repository
+  const git = gitIn(root, ["--literal-pathspecs"])
+  const named = yield* commitOf(git, ref)
+  if (!named) return yield* refuse(`Git knows no commit '${ref}'. In a shallow clone, fetch it first.`)
+  const base = (yield* git(["merge-base", named, "HEAD"], { answers: [0, 1] })).text.trim()
+  if (!base)
+    return yield* refuse(`HEAD and '${ref}' have no commit in common. In a shallow clone, fetch their history first.`)
+
+  const path = relative(root, realPath(file))
+  const read = (commit: string, name: string) =>
+    Effect.map(git(["cat-file", "--filters", `${commit}:${name}`]), ({ text }) => text)
+  const renames = entries(yield* git(["diff", "-z", "--name-status", "--find-renames=30%", "--diff-filter=R", base]))
+  const oldPath = renames.find((_, at) => at % 3 === 1 && renames[at + 1] === path) ?? path
+  const entry = (yield* git(["ls-tree", base, "--", oldPath])).text
+  if (entry.startsWith(LINK_MODE))
+    return yield* refuse(`${file} is a symbolic link at '${ref}'. With --base, name the plan itself.`)
+  const added = entry
+    ? []
+    : entries(
+        yield* git([
+          "log",
+          "-z",
+          "--follow",
+          "--diff-filter=AC",
+          "--format=%H",
+          "--name-only",
+          `${base}..HEAD`,
+          "--",
+          path,
+        ]),
+      )
+  const [commit, name] = entry ? [base, oldPath] : added.slice(-2).map((word) => word.trim())
+  if (!commit || !name) return undefined
+  const changed = entries(yield* git(["diff", "-z", "--name-only", "--no-renames", "--diff-filter=a", commit]))
+  return { root, source: yield* read(commit, name), changed, read: (one: string) => read(commit, one) }
+})
