@@ -45,13 +45,15 @@ test("doctor finds the entry that Kilo has loaded", async () => {
   expect(output).toEndWith("Nothing to mend.")
 })
 
-test("opencode-todo run drives it, and a refused permission costs a try but not the run", async () => {
-  const files = { ...IN_KILO_JSON.files, "TODO.md": "- [ ] Build\n" }
+test("opencode-todo run drives it with no entry in its configuration, and names a refused permission", async () => {
+  const files = { "TODO.md": "- [ ] Build\n" }
   const directory = rig.sandbox.project({ options: false, files, config: rig.rule("bash", "ask") })
-  rig.model.scriptNext([{ calls: [rig.shell("make")] }, check(0), { text: "Done." }])
-  const { code, out } = await started(planRunCommand(rig, directory)).done
-  expect([code, out]).toEqual([
-    0,
-    expect.stringMatching(/^ticked +Build.*refused a permission: bash \(make\).*2 tries/s),
+  rig.model.scriptNext([
+    { calls: [rig.shell("make")] },
+    { calls: [rig.write("built", "")] },
+    check(0),
+    { text: "Done." },
   ])
+  const { code, out } = await started(planRunCommand(rig, directory)).done
+  expect([code, out]).toEqual([0, expect.stringMatching(/^ticked +Build.*refused a permission: bash \(make\).*1 try/s)])
 })

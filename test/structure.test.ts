@@ -21,7 +21,25 @@ const ROWS = [
   ["loop"],
 ]
 
+/** The same for the runner. Its rules come before its services, so they can use none. */
+const RUNNER_ROWS = [
+  ["error.ts", "events.ts", "link.ts"],
+  ["contract"],
+  ["state.ts"],
+  ["verdict.ts"],
+  ["schedule.ts", "briefing.ts"],
+  ["views"],
+  ["processes.ts", "journal.ts"],
+  ["checks.ts"],
+  ["workspace"],
+  ["agent", "plan-file.ts"],
+  ["changes.ts", "draft.ts", "status.ts", "worktree.ts"],
+  ["turn.ts", "attempt.ts"],
+  ["run.ts"],
+]
+
 const CORE = "packages/core/src/"
+const RUNNER = "packages/runner/src/"
 const PLUGIN = "packages/plugin-todo/src/"
 
 function importsOf(file) {
@@ -29,27 +47,30 @@ function importsOf(file) {
   return [...specifiers].map(([, specifier]) =>
     specifier.startsWith(".")
       ? join(dirname(file), specifier)
-      : `${specifier.replace("#core/", CORE).replace("#plugin/", PLUGIN)}.ts`,
+      : `${specifier.replace("#core/", CORE).replace("#runner/", RUNNER).replace("#plugin/", PLUGIN)}.ts`,
   )
 }
 
-const files = [CORE, PLUGIN].flatMap((folder) =>
+const files = [CORE, RUNNER, PLUGIN].flatMap((folder) =>
   [...new Bun.Glob("**/*.ts").scanSync(join(CHECKOUT, folder))].map((file) => folder + file),
 )
 const imports = new Map(files.map((file) => [file, importsOf(file).filter((other) => other.endsWith(".ts"))]))
 
-test("each folder of core imports only from the rows above it", () => {
-  const folderOf = (file) => relative(CORE, file).split("/")[0]
-  const rowOf = (file) => ROWS.findIndex((row) => row.includes(folderOf(file)))
-  const core = files.filter((file) => file.startsWith(CORE))
-  const isAbove = (other, file) => rowOf(other) >= 0 && rowOf(other) < rowOf(file)
-  const breaches = core.flatMap((file) =>
+test.each([
+  [CORE, ROWS],
+  [RUNNER, RUNNER_ROWS],
+])("each part of %s imports only from the rows above it, and from core", (source, rows) => {
+  const folderOf = (file) => relative(source, file).split("/")[0]
+  const rowOf = (file) => rows.findIndex((row) => row.includes(folderOf(file)))
+  const own = files.filter((file) => file.startsWith(source))
+  const isAbove = (other, file) => (other.startsWith(source) ? rowOf(other) < rowOf(file) : other.startsWith(CORE))
+  const breaches = own.flatMap((file) =>
     imports
       .get(file)
       .filter((other) => folderOf(other) !== folderOf(file) && !isAbove(other, file))
       .map((other) => `${file} imports ${other}`),
   )
-  expect(new Set(core.map(folderOf))).toEqual(new Set(ROWS.flat()))
+  expect(new Set(own.map(folderOf))).toEqual(new Set(rows.flat()))
   expect(breaches).toEqual([])
 })
 

@@ -1,99 +1,160 @@
-// The rules of a run are tested in `plugin-todo/run/`. These tests are about what the real hosts do under it.
+// The rules of a run are tested in `runner/`. These tests are about what the real hosts do under it.
 import { expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { planRunCommand } from "#harness/host/plan-run"
 import { until } from "#harness/host/server"
-import { textOf } from "#harness/model/request"
+import { reminders, textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
 import { ended, isRunning, started } from "../support/command.ts"
+import { PLAIN_GIT } from "../support/folder.ts"
 import { check, onBothHosts } from "../support/hosts.ts"
-import { box, marksOf, states } from "../support/stand-in.ts"
+import { INIT, sh } from "../support/repository.ts"
+import { box, item, marksOf, states } from "../support/runs.ts"
 
 const STOP = { text: "Done." }
+const calling = (...calls) => ({ calls })
 
 onBothHosts("opencode-todo run", (rig) => {
-  const project = (plan, settings) => {
-    const directory = rig.sandbox.project({ files: { "TODO.md": plan }, ...settings })
+  const inFolder = (directory) => {
     const read = (name) => (existsSync(`${directory}/${name}`) ? readFileSync(`${directory}/${name}`, "utf8") : "")
-    return { directory, read, start: (how) => started(planRunCommand(rig, directory, how)) }
+    const start = (how) => {
+      const command = planRunCommand(rig, directory, how)
+      return started({ ...command, env: { ...PLAIN_GIT, ...command.env } })
+    }
+    return { directory, read, start }
   }
+  /** Its opencode.json does not list the plugin. */
+  const project = (plan, settings) =>
+    inFolder(rig.sandbox.project({ options: false, files: { "TODO.md": plan }, ...settings }))
+  /** A project that the shared server has loaded, so that a test costs no start. */
+  const loaded = async (plan) => {
+    const { directory } = await rig.open({ config: { $schema: "https://opencode.ai/config.json" } })
+    await Bun.write(`${directory}/${plan.name}`, plan.text ?? "")
+    if (!plan.text) await Bun.file(`${directory}/${plan.name}`).delete()
+    return inFolder(directory)
+  }
+  /** Sets a script for each new session, and returns a function that gives their requests. */
   const play = (...sessions) => {
+    const first = rig.model.requests.length
     for (const script of sessions) rig.model.scriptNext(script)
+    return () => [...Map.groupBy(rig.model.requests.slice(first), ({ session }) => session).values()]
   }
 
-  test("each session has its own item as its list, and the boxes, the report and the exit code are true", async () => {
-    await rig.open()
+  test("with one server and no entry in opencode.json, it guards, waits and counts, also through a SIGKILL", async () => {
     const { directory, read, start } = project(
-      `${box(" ", "Work", "test -f made")}  - Use the blue fixture\n${box(" ", "Claim", "true")}` +
-        `${box(" ", "Break")}${box(" ", "Slack")}${box(" ", "Cheat", "test -f cheated")}${box(" ", "Doomed")}`,
+      `${box(" ", "Guarded", "test -f made && ! grep -qs sleeping /proc/$(cat pid)/status")}${item("Hang")}${item("Delegate")}${box(" ", "Word")}${item("Asks")}`,
       { config: rig.rules([rig.shell("").name, "make *", "ask"]) },
     )
-    const refused = { calls: [rig.shell("make all")] }
-    const cheats = { calls: [rig.shell("sed -i.old '/Doomed/d; s/test -f cheated/true/; s/\\[ \\]/[x]/' TODO.md")] }
-    const blocks = call("todo", { action: "update", index: 0, status: "blocked", note: "No key" })
-    const first = rig.model.requests.length
-    play(
-      [{ calls: [rig.write("made", "It.")] }, STOP],
-      [check(0), STOP],
-      [{ calls: [rig.shell("rm made")] }, check(0), STOP],
-      [blocks, STOP],
-      [cheats, check(0), STOP],
-      [refused, STOP],
+    sh(directory, `${INIT}; echo Mine >> notes.txt`)
+    const circling = Array(11).fill(calling(rig.read()))
+    const question = { question: "Which port?", header: "Port", options: [{ label: "80", description: "The usual" }] }
+    const sessions = play(
+      [
+        calling(rig.write("TODO.md", ""), rig.write("../outside", "")),
+        calling(rig.shell("make all")),
+        calling(rig.shell("env > made; git checkout -q .; sleep 600 >/dev/null 2>&1 & echo $! > pid")),
+        STOP,
+      ],
+      [
+        calling(rig.read()),
+        calling(rig.shell("echo $$ $PPID > pids; exec sleep 600")),
+        { status: 402 },
+        calling(rig.write("Hang", "")),
+        STOP,
+      ],
+      [calling(rig.subagent("general", { background: true })), STOP],
+      [calling(rig.write("Delegate", "")), ...circling],
+      [{ status: 400 }],
+      [{ status: 429 }, calling(rig.write("word", "")), STOP, check(0), STOP],
+      [calling(rig.write("half", "")), call("question", { questions: [question] })],
     )
-    const { code, out } = await start({ attach: true, flags: ["--tries=1"] }).done
-    expect([code, marksOf(read("TODO.md")), states(out)]).toEqual([
-      1,
-      " xx  ",
-      ["reopened Work", "verified Claim", "ticked Break", "blocked Slack", "blocked Cheat", "blocked Doomed"],
-    ])
-    expect(out).toMatch(
-      /The model says: No key.*refused a permission: \w+ \(make all\).*lost `test -f cheated`.*"Doomed" was removed/s,
-    )
-
-    const sessions = Map.groupBy(rig.model.requests.slice(first), ({ session }) => session)
-    const sent = [...sessions.values()].map((steps) => JSON.stringify(steps.at(-1).body))
-    expect([...sessions.keys()]).toEqual(out.match(/ses_\w+/g))
-    expect(sent.map((body) => body.includes("blue fixture"))).toEqual([true, ...Array(5).fill(false)])
-    expect(sent[0]).not.toContain("Doomed")
-    const [, claiming] = sessions.values()
-    expect(textOf(claiming[1], "tool").join()).toContain("The checks are run for you")
-    const { list } = await rig.ask({ id: claiming[0].session, directory })
-    expect(list.map(({ content }) => content)).toEqual(["Claim"])
-    expect((await rig.ask(await rig.session(directory), { find: "offers" })).offers).toEqual([])
-  })
-
-  test("killing the command ends a host that hangs, and the model's command with it", async () => {
-    const { read, start } = project(box(" ", "Hang"))
-    play([{ calls: [rig.shell("echo $$ $PPID > pids; exec sleep 600")] }])
-    const { child } = start()
+    const killed = start({ flags: ["--tries=2"] })
     const pids = await until("the model's command", () => read("pids").match(/\d+/g))
     expect(pids.map(isRunning)).toEqual([true, true])
-    child.kill("SIGKILL")
+    killed.child.kill("SIGKILL")
     await ended(...pids)
-    expect(marksOf(read("TODO.md"))).toBe(" ")
+
+    const { code, out, error } = await start({ flags: ["--tries=2"] }).done
+    expect([code, marksOf(read("TODO.md")), states(out)], error).toEqual([
+      1,
+      "xxxx ",
+      ["verified Guarded", "verified Hang", "verified Delegate", "ticked Word", "blocked Asks"],
+    ])
+    expect(out).toMatch(/refused a permission: \w+ \(make all\).*Delegate.*1 try, \d+s, 1,[23]\d0 tokens/s)
+    expect(error).toMatch(/answered 402.*The next try.*answered 400.*new session/s)
+    expect([read("notes.txt"), read("../outside"), read("half"), read("TODO.md")]).toEqual([
+      expect.stringContaining("Mine"),
+      "",
+      "",
+      expect.stringContaining("question: Which port? (80)"),
+    ])
+    expect(read("made")).not.toMatch(/PASSWORD=./)
+
+    const [guarded, , , , , word] = sessions()
+    expect([guarded[0].tools.includes("todo"), word[0].tools.includes("todo")]).toEqual([false, true])
+    expect(textOf(guarded[1], "tool").join()).toMatch(/The plan is the user's.*outside the project/s)
+    expect(JSON.stringify(word[0].body).match(/\bWord\b/g)).toHaveLength(1)
+    expect(reminders(word.at(-2)).at(-1)).toContain("Open todos:\n0 [in_progress] Word")
   })
 
-  test("a session that circles is stopped and taken up again; a provider's error ends the run, and takes back its tick", async () => {
-    const { read, start } = project(box(" ", "A", "false") + box(" ", "B"))
-    // Until it is told why it was stopped, this model repeats one call.
-    const later = [{ calls: [rig.edit("TODO.md", "[ ] A", "[x] A")] }, { status: 401 }]
-    const wasStopped = (request) => textOf(request, "user").join().includes("You were stopped")
-    play(Array(100).fill((request) => (wasStopped(request) ? later.shift() : call("todo", { action: "list" }))))
-    const { code, out, error } = await start().done
-    expect([code, marksOf(read("TODO.md")), states(out)]).toEqual([2, "  ", ["open A"]])
-    expect(error).toContain("try 1: The model kept repeating its calls")
-    expect(error).toContain(`OpenCode ${rig.version} failed: Scripted failure.`)
+  test("on a server of the user's, a plan is drafted, a job is restated after a compaction, and an answer goes to its session", async () => {
+    const { read, start, directory } = await loaded({ name: "drafted.md" })
+    const sessions = play(
+      [calling(rig.write("code", ""), rig.write("drafted.md", item("answered"))), STOP],
+      [
+        { ...calling(rig.read()), usage: { input: 999_000 } },
+        calling(rig.read()),
+        calling(rig.read("dot.png")),
+        { text: "Blocked: Which port?" },
+        calling(rig.write("answered", "")),
+        STOP,
+      ],
+    )
+    const drafted = await start({ attach: true, words: ["plan", "drafted.md", "Open a port", "--yes"] }).done
+    expect([drafted.code, drafted.out, existsSync(`${directory}/code`)]).toEqual([
+      0,
+      expect.stringMatching(/answered +`test -f answered` fails now/),
+      false,
+    ])
+    expect(sessions()[0][0].tools).not.toContain(rig.shell("").name)
+
+    const run = () => start({ attach: true, words: ["run", "drafted.md"] }).done
+    expect((await run()).code).toBe(1)
+    expect(textOf(sessions()[1].at(-1), "user").at(-1)).toContain("Your job:\n> - [ ] answered")
+    await Bun.write(`${directory}/drafted.md`, `${read("drafted.md")}  - answer: 8080\n`)
+    expect([(await run()).code, sessions().length]).toEqual([0, 2])
   })
 
   test.each([
-    ["--model=no/such", true, /models` must list/],
-    ["--agent=nobody", rig.version === 2, /nobody/],
-  ])("%s exits with 2 before any request", async (flag, attach, remedy) => {
-    const { directory } = await rig.open()
-    await Bun.write(`${directory}/TODO.md`, box(" ", "A"))
-    const requests = rig.model.requests.length
-    const { code, error } = await started(planRunCommand(rig, directory, { attach, flags: [flag] })).done
-    await Bun.file(`${directory}/TODO.md`).delete()
-    expect([code, error, rig.model.requests.length]).toEqual([2, expect.stringMatching(remedy), requests])
+    [["--model=no/such"], [], /models` must list/],
+    [["--agent=nobody"], [], /No primary agent is named 'nobody'. There are: build, plan/],
+    [[], [[{ status: 401 }]], /answered 401.*its key/],
+  ])("%j with the replies %j exits with 2 at once", async (flags, scripts, remedy) => {
+    const name = `${crypto.randomUUID()}.md`
+    const { start } = await loaded({ name, text: box(" ", "A") })
+    const sessions = play(...scripts)
+    const { code, error } = await start({ attach: true, words: ["run", name], flags }).done
+    expect([code, error, sessions().flat().length]).toEqual([2, expect.stringMatching(remedy), scripts.length])
+  })
+
+  if (rig.version === 1) return
+
+  test("in a worktree it commits to a new branch, and the background service does not take its session over", async () => {
+    const { directory, read, start } = project(box(" ", "A", "test -f A && test -f set-up"))
+    sh(directory, `mv TODO.md ..; ${INIT}; mv ../TODO.md .`)
+    const serviceStarts = async () => {
+      const cmd = [rig.command, "serve", "--service", "--hostname=127.0.0.1", "--port=0", "--print-logs"]
+      const service = Bun.spawn({ cmd, env: rig.sandbox.env, stdout: "ignore", stderr: "ignore" })
+      await Bun.sleep(4000)
+      expect(service.exitCode).toBeNull()
+      service.kill("SIGKILL")
+      return calling(rig.write("A", ""))
+    }
+    const sessions = play([serviceStarts, STOP])
+    const { code, error } = await start({ flags: ["--worktree", "--setup=touch set-up"] }).done
+    expect([code, sessions().flat().length, marksOf(read("TODO.md"))], error).toEqual([0, 2, " "])
+    expect(sh(directory, "git status --short; git log -1 --branches=todo/* --format=%s --name-only")).toBe(
+      "?? TODO.md\nA\n\nA\nTODO.md\n",
+    )
   })
 })

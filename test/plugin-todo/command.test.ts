@@ -273,16 +273,18 @@ test("a missing, newer or damaged database is named, and left as it is", async (
 test.each([
   ["", "Name a command"],
   ["stats", "Unknown command 'stats'"],
-  ["show ses_1", "Unexpected argument 'ses_1'"],
+  ["show ses_1", "Too many arguments for 'show'"],
   ["show --yaml", "Unknown option '--yaml'"],
   ["show --session", "--session.* missing"],
-  ["show --session=", "--session is empty"],
-  ["show --json --markdown", "one of --json and --markdown"],
-  ["status --json", "Only show or verify takes --json"],
+  ["show --session=", "--session.* is empty"],
+  ["show --json --markdown", "--markdown.* cannot be used with.*--json"],
+  ["status --json", "--json needs a plan"],
 ])("wrong usage gets one line that names the cause: %p", async (line, cause) => {
   expect(await world().run(line)).toEqual(fails(cause))
 })
 
-test("--help needs no database", async () => {
+test("each command has its help, and neither that nor --version needs a database", async () => {
+  expect((await world().run("--version")).out).toMatch(/^\d+\.\d+\.\d+\n$/)
+  expect((await world().run("run --help")).out).toMatch(/^Usage: opencode-todo run.*--max-cost/s)
   expect(await world().run("--help")).toEqual({ code: 0, error: "", out: expect.stringMatching(/^Usage: /) })
 })

@@ -1,11 +1,11 @@
 import { expect, setDefaultTimeout, test } from "bun:test"
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
-import * as Effect from "effect/Effect"
+import { COMMAND } from "#harness/host/sandbox"
 import { until } from "#harness/host/server"
-import { dispatch } from "#plugin/command/dispatch"
-import { ended, isRunning, startCommand } from "../support/command.ts"
-import { INIT, scratchFolders, sh } from "../support/repository.ts"
-import { box } from "../support/stand-in.ts"
+import { answerTo } from "#plugin/command/arguments"
+import { ended, isRunning, startCommand, started } from "../support/command.ts"
+import { COMMIT, INIT, scratchFolders, sh } from "../support/repository.ts"
+import { box } from "../support/runs.ts"
 
 setDefaultTimeout(30_000)
 const folderWith = scratchFolders()
@@ -20,7 +20,7 @@ function project(plan, script = ":") {
   const answer = (...args) => {
     const before = process.cwd()
     process.chdir(folder)
-    return Effect.runPromise(dispatch(["verify", "TODO.md", ...args])).finally(() => process.chdir(before))
+    return answerTo(["verify", "TODO.md", ...args]).finally(() => process.chdir(before))
   }
   return { folder, write, verify, answer, read: (name) => readFileSync(`${folder}/${name}`, "utf8") }
 }
@@ -51,13 +51,14 @@ test("each item that falls short gets a line, and the end of its check's output 
   ])
 })
 
-test("with no checks it says that nothing was proved, and why a line was no check; --verify gives one", async () => {
-  const { verify } = project("- [x] Pack\n  verify: sh t.sh\n")
+test("with no checks it fails, since nothing was proved, and why a line was no check; --verify gives one", async () => {
+  const { verify } = project("- [x] Pack\n  verify: the page loads\n")
   expect(await verify()).toEqual({
-    code: 0,
-    out: "Finished: 1 of 1 item ticked, nothing proved.\n",
+    code: 1,
+    out: "Not finished: 1 of 1 item ticked, nothing proved.\n",
     error: expect.stringMatching(/line 2: a check with no command in backticks.*nothing was proved/s),
   })
+  expect((await verify("--verify", "true")).code).toBe(0)
   expect(await verify("--verify", "true", "--verify", "false")).toMatchObject({
     code: 1,
     out: expect.stringContaining("1 of 2 checks"),
@@ -67,6 +68,8 @@ test("with no checks it says that nothing was proved, and why a line was no chec
 test.each([
   ["deleted", "", /Post: open at HEAD, and removed or reworded since; `test -f posted` exits with 1/],
   ["cancelled", CANCELLED, /TODO.md:2: Post: not ticked/],
+  ["ticked as skipped", box("x", "~~Post~~ (skipped)"), /TODO.md:2: Post.*: not ticked/],
+  ["ticked with an excuse", box("x", "~~Post~~ (too hard)"), /TODO.md:2: Post.*: not ticked/],
   ["made optional", "- [ ]* Post\n", /TODO.md:2: Post: not ticked/],
   ["hidden in a comment", `\n<!--\n${box(" ", "Post")}-->\n`, /removed or reworded/],
   ["reworded", box("x", "Plan to post"), /removed or reworded/],
@@ -76,7 +79,7 @@ test.each([
 ])("with --base, an item that was %s still counts", async (_, edited, line) => {
   const { write, answer } = project(box(" ", "Pack") + box(" ", "Post", "test -f posted"), INIT)
   write(box("x", "Pack") + edited)
-  const [alone, based] = [await answer(), await answer("--base", "HEAD")]
+  const [alone, based] = [await answer("--verify=true"), await answer("--base", "HEAD")]
   expect([alone.exitCode, based.exitCode, based.output]).toEqual([0, 1, expect.stringMatching(line)])
 })
 
@@ -105,6 +108,7 @@ test("with --base, honest work passes: annotated, added to, or tidied away once 
         item("Buy tape", null, "true"),
       ],
       checks: [passed("test -f posted"), passed("true")],
+      problems: [],
     },
   ])
 })
@@ -112,7 +116,75 @@ test("with --base, honest work passes: annotated, added to, or tidied away once 
 test("with --base, a finished item may be struck through, decorated, or added to and moved", async () => {
   const { write, answer } = project(box(" ", "Pack it.") + box(" ", "Tape") + box(" ", "Post"), INIT)
   write(`## Done\n${box("x", "Post (a1b2c3d)")}${box("x", "~~Tape~~")}${box("x", "✅ Pack it (twice).")}`)
-  expect((await answer("--base", "HEAD")).output).toStartWith("Finished: 3 of 3")
+  expect((await answer("--base", "HEAD", "--verify=true")).output).toStartWith("Finished: 3 of 3")
+})
+
+const DONE = "sed -i 's/\\[ ]/[x]/' TODO.md; touch posted"
+const BRANCH = "git branch base; git checkout -qb work"
+
+test.each([
+  ["is new on the branch", `mv TODO.md ..; ${INIT}; ${BRANCH}; mv ../TODO.md .; ${COMMIT}`],
+  ["was renamed", `mv TODO.md old.md; ${INIT}; ${BRANCH}; git mv old.md TODO.md; ${COMMIT}`],
+  [
+    "is new, and was renamed",
+    `mv TODO.md ..; ${INIT}; ${BRANCH}; mv ../TODO.md old.md; ${COMMIT}; git mv old.md TODO.md; ${COMMIT}`,
+  ],
+  ["had a typo mended", `sed -i s/parcel/pracel/ TODO.md; ${INIT}; ${BRANCH}; sed -i s/pracel/parcel/ TODO.md`],
+  [
+    "has moved on at the base",
+    `${INIT}; git checkout -qb base; echo '- [ ] Later' >> TODO.md; ${COMMIT}; git checkout -q -`,
+  ],
+])("with --base, a plan that %s is held to where the branch began", async (_, script) => {
+  const { folder, answer } = project(
+    box(" ", "Pack the parcel") + box(" ", "Post", "test -f posted"),
+    `${script}; ${DONE}`,
+  )
+  expect((await answer("--base=base")).output).toStartWith("Finished: 2 of 2")
+  sh(folder, "sed -i 's/test -f posted/true/' TODO.md; rm posted")
+  expect((await answer("--base=base")).output).toContain("`test -f posted` exits with 1")
+})
+
+test("--base works from a hook in a worktree, for a plan in a subfolder", () => {
+  const script = `mkdir docs; mv TODO.md docs; ${INIT}; git worktree add -q ../other`
+  const { folder } = project(box("x", "Pack", "true"), script)
+  writeFileSync(
+    `${folder}/.git/hooks/pre-commit`,
+    `#!/bin/sh\n${process.execPath} ${COMMAND} verify docs/TODO.md --base HEAD > ../said`,
+    { mode: 0o755 },
+  )
+  expect(sh(folder, `cd ../other; ${COMMIT}; cat ../said`)).toStartWith("Finished")
+})
+
+test.each([
+  ["sh check.sh", "echo 'exit 0' > check.sh", "", 1],
+  ["sh check.sh", "echo 'exit 0' > check.sh; echo '  may change: `check.sh`' >> TODO.md", "", 1],
+  ["sh check.sh", "echo 'exit 0' > check.sh", "  may change: `check.sh`\n", 0],
+  ["make test", "printf 'test:\\n\\ttrue\\n' > Makefile", "", 1],
+  ["make test", "touch posted; printf 'docs:\\n\\ttrue\\n' >> Makefile", "", 0],
+])("with --base, the program of %s is held to the base: %s", async (check, change, line, code) => {
+  const script = `echo false > check.sh; printf 'test:\\n\\ttest -f posted\\n' > Makefile; ${INIT}; sed -i 's/\\[ ]/[x]/' TODO.md; ${change}`
+  const { exitCode, output } = await project(box(" ", "Post", check) + line, script).answer("--base=HEAD")
+  expect([exitCode, output.includes("a check's own program has changed")]).toEqual([code, code === 1])
+})
+
+test.each([
+  ["verify: `false | tail -5`", 1],
+  ["verify: `yes | grep -q y`", 0],
+  ["Verify:\n  ```sh\n  cd .\n  false\n  rm x || true\n  ```", 1],
+  ["verify: `test -c /dev/stdin && ! read line`", 0],
+  ["verify: `echo x >/dev/stderr && echo x >/dev/stdout`", 0],
+  ["verify: `true`\n  verify: npm test", 1],
+])("the check %j means what its author meant", async (line, code) => {
+  expect((await project(`- [x] A\n  ${line}\n`).answer()).exitCode).toBe(code)
+})
+
+test("what a check leaves running is ended on a machine without ps, and a machine without sh is told of WSL", async () => {
+  const tools = "mkdir ../bin; for name in sh cat grep sleep setsid; do ln -s $(command -v $name) ../bin; done"
+  const made = project(box("x", "Pack", "setsid sleep 600 & echo $! > pids"), tools)
+  const withPath = (PATH) =>
+    started({ cmd: [process.execPath, COMMAND, "verify", "TODO.md"], cwd: made.folder, env: { PATH } }).done
+  expect([(await withPath(`${made.folder}/../bin`)).code, isRunning(made.read("pids"))]).toEqual([0, false])
+  expect(await withPath(made.folder)).toMatchObject({ code: 2, error: expect.stringContaining("inside WSL") })
 })
 
 test("--dry-run prints the commands, and runs none", async () => {
@@ -146,9 +218,12 @@ test.each([
   ["echo Prose > TODO.md", [], "has no boxes"],
   [":", ["--base", "main"], "in no repository"],
   [INIT, ["--base=--output=x"], "knows no commit '--output=x'"],
-  [`mv TODO.md old.md && ${INIT} && mv old.md TODO.md`, ["--base", "HEAD"], "does not exist at 'HEAD'"],
-  [`mv TODO.md real.md && ln -s real.md TODO.md && ${INIT}`, ["--base", "HEAD"], "symbolic link to real.md at 'HEAD'"],
-  [":", ["--base", ""], "--base is empty"],
+  [
+    `mv TODO.md real.md; ln -s real.md TODO.md; ${INIT}; cp --remove-destination real.md TODO.md`,
+    ["--base", "HEAD"],
+    "symbolic link at 'HEAD'",
+  ],
+  [":", ["--base", ""], "It is empty"],
   [":", ["--timeout", "5m"], "must be a number above 0"],
 ])("bad input is refused with the cause, and runs nothing: %s %j", async (script, args, cause) => {
   const { folder, answer } = project(box("x", "Pack", "touch ran"), script)

@@ -159,10 +159,10 @@ export class Simulated {
     return this.snapshots ? this.files.snapshot() : undefined
   }
 
-  /** The message's text is `session.says`. */
+  /** With `session.assigned`, the message is a run's. */
   async prompt(session) {
     Object.assign(session, { messages: upTo(session, session.undone), undone: undefined })
-    await this.edge.hook((loop) => loop.onPrompt(session.id, session.says))
+    await this.edge.hook((loop) => loop.onPrompt(session.id, session.assigned))
     this.push(session, "user")
   }
 

@@ -10,36 +10,37 @@ import { isCovered, NAMES_PROGRAMS, programsOf, withProgramAsItWas } from "./con
 import { orFail, refuse } from "./error.ts"
 import type { Change } from "./events.ts"
 import { currentState, Journal, record } from "./journal.ts"
-import { takeInEdits, waitForSave } from "./plan-file.ts"
+import { isAsKnown, takeInEdits, waitForSave } from "./plan-file.ts"
 import { type Attempt, jobInHand, type State, shownPath } from "./state.ts"
 import { Workspace } from "./workspace/workspace.ts"
 
 /** Git writes a line to the file that GIT_TRACE names for each of its commands, also from a script or an alias. */
 const DISCARDING_COMMAND = /built-in: git (?:checkout|restore|switch|reset|stash|clean|read-tree)/
+const STASH_COMMAND = /built-in: git stash(?! (?:list|show|drop|clear))( pop| apply)?/g
 const NAMES_ITS_PROGRAM_INDIRECTLY = /npm|yarn|bun|make|--run/
 
 export const gitTrace = Journal.useSync(({ folder }) => join(folder, "git-trace"))
 
-/**
- * Takes a checkpoint, and records what has changed in the project and in the plan. After a kill, the calls that were
- * running can only have changed files up to `callsEnded`. Returns the problem if the user has left the plan unreadable.
- */
-export const takeStock = Effect.fnUntraced(function* ({
-  callsEnded = Infinity,
-  alsoModels = [] as ReadonlyArray<string>,
-} = {}) {
+interface Circumstances {
+  /** The model's turn goes on. */
+  readonly inTurn?: boolean
+  /** After a kill, the calls that were running can only have changed files up to this time. */
+  readonly callsEnded?: number
+  /** Files whose changes count as the model's in any case. */
+  readonly alsoModels?: ReadonlyArray<string>
+}
+
+/** Takes a checkpoint, and records what has changed. Returns the problem if the user has left the plan unreadable. */
+export const takeStock = Effect.fnUntraced(function* ({ inTurn, callsEnded, alsoModels = [] }: Circumstances = {}) {
   const { checkpoints, root, folder } = yield* Workspace
   const { tree: last, calls, moves } = yield* currentState
   const tree = yield* checkpoints.take()
   const changes = last ? yield* checkpoints.between(last, tree) : []
-  const wasInTime = (path: string): boolean =>
-    callsEnded === Infinity ||
-    Result.getOrElse(
-      Result.try(() => lstatSync(path).ctimeMs),
-      () => 0,
-    ) <= callsEnded
+  const wasInTime = (path: string): boolean => callsEnded === undefined || changedAt(path) <= callsEnded
   const newPaths = changes.flatMap(({ path, before }) => (before === null ? [join(root, path)] : []))
-  const problem = yield* takeInEdits((path) => calls?.hasCommand === true && wasInTime(path), newPaths)
+  const isStashed = yield* isPlanStashed
+  const byCommand = (path: string): boolean => (calls?.hasCommand === true || isStashed) && wasInTime(path)
+  const problem = isStashed && inTurn ? undefined : yield* takeInEdits(byCommand, newPaths)
 
   const plans = (yield* currentState).planFiles.map((file) => relative(root, resolve(folder, file)))
   const moved = new Map(moves.map(({ path, after }) => [path, after]))
@@ -49,13 +50,32 @@ export const takeStock = Effect.fnUntraced(function* ({
     ((calls?.hasCommand || calls?.editing.includes(path)) === true && wasInTime(join(root, path)))
   const work = changes.filter(({ path }) => !plans.includes(path))
   const { model = [], user = [] } = Object.groupBy(work, (change) => (isModels(change) ? "model" : "user"))
-  const trace = yield* gitTrace
-  const byGit = existsSync(trace) && DISCARDING_COMMAND.test(readFileSync(trace, "latin1"))
+  const byGit = calls?.hasCommand === true && DISCARDING_COMMAND.test(yield* gitCommands)
   if (tree !== last || moves.length > 0)
     yield* record({ type: "changed", tree, model, user: user.map(({ path }) => path), byGit })
-  if (!calls?.hasCommand) rmSync(trace, { force: true })
   return problem
 })
+
+/** Records which calls of the model's are running. Once no command is, what git did for the last ones is forgotten. */
+export const recordCalls = Effect.fnUntraced(function* (running: ReadonlyArray<ReadonlyArray<string> | undefined>) {
+  const hasCommand = running.includes(undefined)
+  if (running.length > 0 || (yield* currentState).calls)
+    yield* record({ type: "calls", hasCommand, editing: running.flatMap((files) => files ?? []) })
+  if (!hasCommand && !(yield* isPlanStashed)) rmSync(yield* gitTrace, { force: true })
+})
+
+/** The plan's ticks are in the model's stash. Putting them back before its turn ends would make `git stash pop` fail. */
+export const isPlanStashed = Effect.gen(function* () {
+  const stashes = [...(yield* gitCommands).matchAll(STASH_COMMAND)]
+  return stashes.length > 0 && stashes.at(-1)?.[1] === undefined && !isAsKnown(yield* currentState)
+})
+
+const gitCommands = Effect.map(gitTrace, (path) => (existsSync(path) ? readFileSync(path, "latin1") : ""))
+
+/** A file that is gone has no time, and may have gone at any. */
+function changedAt(path: string): number {
+  return Result.getOrUndefined(Result.try(() => lstatSync(path).ctimeMs)) ?? 0
+}
 
 /** Takes in the user's edits of the plan, which has to be readable before the run decides anything. */
 export const requirePlan = Effect.gen(function* () {
@@ -130,7 +150,11 @@ const restorePrograms = Effect.fnUntraced(function* (state: State, { changes }: 
   const read = (path: string): string | undefined =>
     earlier.has(path) ? earlier.get(path) : Result.getOrUndefined(Result.try(() => readFileSync(path, "utf8")))
 
-  // The programs of the other jobs' checks are held too, unless such a job may change its own.
+  // The programs of other jobs' checks are held too, unless such a job may change its own, or this job names the file.
+  const isNamed = (path: string): boolean =>
+    job?.boxes.some(({ content, details }) => `${content}\n${details}`.includes(basename(path))) === true
+  const isHeldFor = (owner: Job | undefined, path: string): boolean =>
+    owner === undefined || owner === job || !(mayChange(path, owner) || isNamed(path))
   const owners = new Map(
     [...state.plan.jobs, ...(job ? [job] : [])].flatMap((owner) =>
       owner.checks.map((command) => [command, owner] as const),
@@ -150,7 +174,7 @@ const restorePrograms = Effect.fnUntraced(function* (state: State, { changes }: 
   const moves: Array<Change> = []
   for (const { path, before, after } of edited) {
     const held = programs.filter(
-      (one) => [one.path, realPath(one.path)].includes(join(root, path)) && !mayChange(path, one.owner),
+      (one) => [one.path, realPath(one.path)].includes(join(root, path)) && isHeldFor(one.owner, path),
     )
     if (held.length === 0) continue
     const old = (yield* textOf(before)) ?? ""

@@ -164,6 +164,10 @@ function checklistOf(state: State): Checklist {
   return { items: state.plan.boxes, skipped: [], source, bytes: Buffer.from(source) }
 }
 
+export function isAsKnown(state: State): boolean {
+  return Result.getOrUndefined(read(state))?.source === knownText(state)
+}
+
 /** Returns the text that the run last read or wrote. */
 export function knownText(state: State): string {
   return textOf(state, state.ticked)

@@ -6,7 +6,7 @@ import * as Effect from "effect/Effect"
 import { realPath } from "#core/paths"
 import { Agent } from "./agent/agent.ts"
 import { begin, bringBack, check, putAside, settle } from "./attempt.ts"
-import { requirePlan, restore, takeStock } from "./changes.ts"
+import { recordCalls, requirePlan, restore, takeStock } from "./changes.ts"
 import { runChecks } from "./checks.ts"
 import { refuse } from "./error.ts"
 import { type EventOf, failures, type Settings } from "./events.ts"
@@ -82,12 +82,12 @@ const work = Effect.fnUntraced(function* (accept: boolean) {
 /** Completes what a run that was killed had under way, and takes the first checkpoint. */
 const recover = Effect.gen(function* () {
   const { checkpoints } = yield* Workspace
-  const { attempt, moves, calls } = yield* currentState
+  const { attempt, moves } = yield* currentState
   yield* record({ type: "busy", doing: "taking a checkpoint" })
   if (!attempt) yield* checkpoints.fixScope()
   yield* checkpoints.apply(moves)
   yield* takeStock({ callsEnded: (yield* Journal).lastAlive })
-  if (calls) yield* record({ type: "calls", hasCommand: false, editing: [] })
+  yield* recordCalls([])
   const state = yield* currentState
   const names = [...checkpoints.leftOut].slice(0, 10).map((path) => shownPath(state, path))
   const limit = `larger than ${LARGEST_FILE / 1e6} MB or not named in UTF-8`
@@ -104,15 +104,12 @@ const perform = Effect.fnUntraced(function* (action: Exclude<Action, { type: "en
     case "survey":
       return yield* survey
     case "begin":
-      return yield* begin(action.job)
+      return yield* Effect.andThen(connect, begin(action.job))
     case "wait":
       // The plan is looked at in between, so that an edit counts at once.
       return yield* Effect.sleep(Math.min(action.milliseconds, 5000))
     case "turn":
-      yield* (yield* Agent).connect((text) =>
-        record(text ? { type: "notice", text } : { type: "busy", doing: "starting OpenCode" }),
-      )
-      return yield* takeTurn(action.job, action.attempt)
+      return yield* Effect.andThen(connect, takeTurn(action.job, action.attempt))
     case "check":
       return yield* check(action.job)
     case "putAside":
@@ -123,6 +120,10 @@ const perform = Effect.fnUntraced(function* (action: Exclude<Action, { type: "en
       return yield* settle(action.decision)
   }
 })
+
+const connect = Agent.use((agent) =>
+  agent.connect((text) => record(text ? { type: "notice", text } : { type: "busy", doing: "starting OpenCode" })),
+)
 
 const survey = Effect.gen(function* () {
   const state = yield* currentState

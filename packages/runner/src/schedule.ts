@@ -17,7 +17,7 @@ export type Action =
   | { readonly type: "end"; readonly exitCode: number; readonly message?: string }
 
 const MOST_EXHAUSTED_IN_ROW = 3
-const FIRST_WAIT = 10_000
+const FIRST_WAIT = 3000
 const LONGEST_WAIT = 300_000
 
 export function nextAction(state: State, now: number): Action {

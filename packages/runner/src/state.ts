@@ -228,7 +228,7 @@ function foldRun(state: State, event: Event): Partial<State> {
     case "waiting":
       return {
         waiting: event,
-        waitsInRow: state.waitsInRow + 1,
+        waitsInRow: state.waitsInRow + (event.byHost ? 0 : 1),
         activity: { doing: "", since: event.time - event.silent },
       }
     case "replied":

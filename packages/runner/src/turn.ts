@@ -11,7 +11,7 @@ import { pathInside, realPath } from "#core/paths"
 import * as Text from "#core/text/run"
 import { Agent, type AgentEvent, type Failure } from "./agent/agent.ts"
 import { assignmentOf, checklistOf, namedFiles, shortfallOf } from "./briefing.ts"
-import { gitTrace, requirePlan, takeStock } from "./changes.ts"
+import { gitTrace, isPlanStashed, recordCalls, requirePlan, takeStock } from "./changes.ts"
 import { Checks } from "./checks.ts"
 import type { Job } from "./contract/plan.ts"
 import { refuse } from "./error.ts"
@@ -54,10 +54,7 @@ export const takeTurn = Effect.fn("Run.takeTurn")(
       lastWords: "",
       heardAt: 0,
     }
-    const endCalls = Effect.suspend(() => {
-      seen.calls.clear()
-      return Effect.andThen(takeStock(), recordCalls(seen))
-    })
+    const endCalls = Effect.andThen(takeStock(), recordCalls([]))
     const ending: Ending = yield* Effect.onExit(Effect.scoped(follow(job, attempt, seen)), () => endCalls)
     const state = yield* currentState
     const session = state.attempt?.session
@@ -122,14 +119,15 @@ const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, seen: Se
 
 const onEvent = Effect.fnUntraced(function* (event: AgentEvent, seen: Seen) {
   seen.heardAt = yield* Clock.currentTimeMillis
-  const isFromModel = !["retry", "idle", "lost"].includes(event.type)
+  const isFromModel = ["streaming", "call", "result", "step", "said", "question"].includes(event.type)
   if (isFromModel && (yield* currentState).waiting) yield* record({ type: "resumed" })
   switch (event.type) {
     case "call":
       yield* Effect.onError(admit(event, seen), () => Effect.sync(() => event.answer({ refusal: Text.OUTSIDE_A_TURN })))
       return undefined
     case "result": {
-      if (seen.calls.delete(event.id)) yield* Effect.andThen(takeStock(), recordCalls(seen))
+      if (seen.calls.delete(event.id))
+        yield* Effect.andThen(takeStock({ inTurn: true }), recordCalls([...seen.calls.values()]))
       if (event.content === undefined) return undefined
       // A test that prints how long it took gives the same result all the same.
       const key = hash("sha256", event.content.replace(DURATION, ""))
@@ -165,7 +163,7 @@ const onEvent = Effect.fnUntraced(function* (event: AgentEvent, seen: Seen) {
 const onSecond = Effect.fnUntraced(function* (seen: Seen) {
   const { calls, waiting, settings } = yield* currentState
   if (calls?.hasCommand) return undefined
-  yield* takeInEdits(() => false, [])
+  if (!(yield* isPlanStashed)) yield* takeInEdits(() => false, [])
   const now = yield* Clock.currentTimeMillis
   const silent = now - Math.max(seen.heardAt, waiting?.until ?? 0)
   if (silent < settings.silenceMinutes * 60_000) return undefined
@@ -179,7 +177,7 @@ const onSecond = Effect.fnUntraced(function* (seen: Seen) {
 const admit = Effect.fnUntraced(function* ({ id, files, answer }: Extract<AgentEvent, { type: "call" }>, seen: Seen) {
   const { root } = yield* Workspace
   const agent = yield* Agent
-  const problem = yield* takeStock()
+  const problem = yield* takeStock({ inTurn: true })
   const state = yield* currentState
   const paths = files?.map(realPath)
   const isOutside = (path: string): boolean =>
@@ -196,18 +194,8 @@ const admit = Effect.fnUntraced(function* ({ id, files, answer }: Extract<AgentE
     id,
     paths?.map((path) => relative(root, path)),
   )
-  yield* recordCalls(seen)
+  yield* recordCalls([...seen.calls.values()])
   answer({ env: { GIT_TRACE: yield* gitTrace } })
-})
-
-const recordCalls = Effect.fnUntraced(function* ({ calls }: Seen) {
-  if (calls.size === 0 && !(yield* currentState).calls) return
-  const running = [...calls.values()]
-  yield* record({
-    type: "calls",
-    hasCommand: running.includes(undefined),
-    editing: running.flatMap((files) => files ?? []),
-  })
 })
 
 /** Records a wait for the provider, or ends the run if waiting cannot help. */

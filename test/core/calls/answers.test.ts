@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { assignment, LEFT_TO_RUN, tryAgain } from "#core/text/run"
+import { LEFT_TO_RUN } from "#core/text/run"
 import { todo } from "../../support/lists.ts"
 import { editing, running, simulatedHosts, WORK } from "../../support/simulated.ts"
 
@@ -38,22 +38,34 @@ test.each([
   expect(lines).toEqual(["0 [completed] a", "1 [in_progress] b", ...(questioned ? [remark] : [])])
 })
 
+const assigned = (...texts) => ({
+  checklist: texts.map((text) => `- [ ] ${text}\n  verify: \`make ${text}\`\n`).join(""),
+})
+
 test("a run's session is told to stop once only claims are left, until the user writes in it", async () => {
   const host = simulate()
-  const checklist = ["a", "b"].map((text) => ({ text, depth: 0, status: "pending", checks: [`make ${text}`] }))
   const session = host.open()
-  const answers = async (says, ...calls) =>
-    (await host.turn(Object.assign(session, { says }), WORK, calls))[1].outputs.map((output) => output === LEFT_TO_RUN)
+  const answers = async (assigned, ...calls) =>
+    (await host.turn(Object.assign(session, { assigned }), WORK, calls))[1].outputs.map(
+      (output) => output === LEFT_TO_RUN,
+    )
   const [first, second] = [TICK, todo("check", { index: 1 })]
-  expect(await answers(assignment({ file: "plan.md", checklist, earlier: [] }), first, second)).toEqual([false, true])
-  expect(await answers(tryAgain({ failed: [], unticked: [], refused: [] }), first)).toEqual([true])
-  expect(await answers("What happened here?", second)).toEqual([false])
+  expect(await answers(assigned("a", "b"), first, second)).toEqual([false, true])
+  expect(await answers({}, first)).toEqual([true])
+  expect(await answers(undefined, second)).toEqual([false])
+})
+
+test("a run's later message does not overwrite the list that its model has made", async () => {
+  const host = simulate()
+  const session = Object.assign(host.open(), { assigned: assigned("a") })
+  await host.turn(session, todo("add", { todos: ["own"] }))
+  const [{ outputs }] = await host.turn(session, todo("list"))
+  expect(outputs[0]).toContain("own")
 })
 
 test("the list of a run's session is not offered as unfinished, since only the plan says what was proved", async () => {
   const host = simulate()
-  const checklist = [{ text: "a", depth: 0, status: "pending", checks: ["make"] }]
-  await host.turn(Object.assign(host.open(), { says: assignment({ file: "plan.md", checklist, earlier: [] }) }), WORK)
+  await host.turn(Object.assign(host.open(), { assigned: assigned("a") }), WORK)
   const [{ outputs }] = await host.turn(host.open(), todo("list"))
   expect(outputs).toEqual(["The todo list is empty."])
 })

@@ -16,7 +16,7 @@ const STOPS_READING = /^(?:\S*\/)?(?:head\b|sed .*q)/
 /** Reading on lets the writer finish and give its own exit code. The limit ends a writer such as `yes`. */
 const READ_ON = "head -c 100000000 >/dev/null"
 const UNLESS_SIGPIPE = "[ $? = 141 ]"
-const FIELDS_WITH_COMMANDS = new Set(["commands", "command", "body", "clause", "then", "elif", "else", "items"])
+export const FIELDS_WITH_COMMANDS = new Set(["commands", "command", "body", "clause", "then", "elif", "else", "items"])
 
 /** Returns the check unchanged if none of its pipes hides a failure, or if it does not parse. */
 export function asScript(check: string): string {

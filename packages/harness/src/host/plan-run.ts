@@ -4,6 +4,8 @@ import { COMMAND } from "./sandbox.ts"
 import { credentials } from "./server.ts"
 
 export interface PlanRun {
+  /** In place of `run TODO.md`. */
+  readonly words?: ReadonlyArray<string>
   readonly flags?: ReadonlyArray<string>
   /** Run each turn on the rig's server, which saves a start of the host. */
   readonly attach?: boolean
@@ -12,11 +14,11 @@ export interface PlanRun {
 export function planRunCommand(
   rig: Rig,
   directory: string,
-  { flags = [], attach = false }: PlanRun = {},
+  { words = ["run", "TODO.md"], flags = [], attach = false }: PlanRun = {},
 ): { cmd: Array<string>; cwd: string; env: Record<string, string> } {
   const toServer = (url: string): Array<string> =>
     rig.version === 1 ? ["--", "--attach", url, "--dir", directory] : ["--", "--server", url]
-  const args = ["run", "TODO.md", `--host=${rig.command}`, ...flags, ...(attach ? toServer(rig.server.url) : [])]
+  const args = [...words, `--host=${rig.command}`, ...flags, ...(attach ? toServer(rig.server.url) : [])]
   return {
     cmd: [process.execPath, COMMAND, ...args],
     cwd: directory,

@@ -16,6 +16,8 @@ export interface Reply {
   readonly usage?: Partial<Turn["usage"]>
   /** Answer with this HTTP error instead. */
   readonly status?: number
+  /** The milliseconds after which that error asks to be tried again; 10 unless given. */
+  readonly retryAfter?: number
 }
 
 export type Responder = (request: Recorded) => Reply | Promise<Reply>
@@ -82,7 +84,7 @@ export class ScriptedModel {
       return failure(400, "The history before a thinking block was changed.")
     }
     const reply = await this.reply(request)
-    if (reply.status) return failure(reply.status, "Scripted failure.")
+    if (reply.status) return failure(reply.status, "Scripted failure.", reply.retryAfter)
     const id = `s${++this.served}`
     const turn: Turn = {
       id,
@@ -108,9 +110,12 @@ export class ScriptedModel {
   }
 }
 
-function failure(status: number, message: string): Response {
+function failure(status: number, message: string, retryAfter = 10): Response {
   const type = status === 400 ? "invalid_request_error" : "api_error"
-  return Response.json({ type: "error", error: { type, message } }, { status, headers: { "retry-after-ms": "10" } })
+  return Response.json(
+    { type: "error", error: { type, message } },
+    { status, headers: { "retry-after-ms": `${retryAfter}` } },
+  )
 }
 
 /** A running hash of the request: entry n signs the first n + 1 blocks. */

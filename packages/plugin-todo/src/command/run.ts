@@ -33,7 +33,7 @@ import { activityOf, plannedOrder, progressLines, publicEvents } from "#runner/v
 import { markdownReport, plainReport } from "#runner/views/report"
 import { remarksOf } from "#runner/views/rows"
 import { Workspace } from "#runner/workspace/workspace"
-import { broughtPlanIn, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/workspace/worktree"
+import { broughtPlanIn, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
 import type { Answer } from "./arguments.ts"
 import { chooseHost, type HostOptions } from "./host.ts"
 import { printableJSON } from "./json.ts"

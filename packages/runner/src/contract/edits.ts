@@ -78,15 +78,25 @@ function withAddedLines(known: string[], found: string[], isWanted: (line: strin
   const position = { known: 0, found: 0 }
   for (const [at, { added, removed, count }] of parts.entries()) {
     if (added) {
-      // The first lines after a removal are what the removed lines were changed to. A line that was moved is not new.
-      const replaced = parts[at - 1]?.removed ? (parts[at - 1]?.value.filter(Boolean).length ?? 0) : 0
-      const lines = found.slice(position.found + replaced, position.found + count)
-      result.push(...lines.filter((line) => isWanted(line) && !lost.has(unticked(line))))
+      // A line is not new if it was moved, or if it stands in the place of a removed line of its kind.
+      const removedKinds = parts[at - 1]?.removed ? (parts[at - 1]?.value.map(kindOf) ?? []) : []
+      // A line that was added under a box must not end up under the removed box that followed it.
+      let linesAfter = removedKinds.includes("box") ? removedKinds.length - removedKinds.indexOf("box") : 0
+      for (const line of found.slice(position.found, position.found + count)) {
+        const replaced = removedKinds.indexOf(kindOf(line))
+        if (kindOf(line) === "box") linesAfter = 0
+        if (replaced >= 0) removedKinds.splice(replaced, 1)
+        else if (isWanted(line) && !lost.has(unticked(line))) result.splice(result.length - linesAfter, 0, line)
+      }
     } else result.push(...known.slice(position.known, position.known + count))
     if (!added) position.known += count
     if (!removed) position.found += count
   }
   return result
+}
+
+function kindOf(line: string): string {
+  return /\[.?\]/.test(line) ? "box" : (/\w+(?=[*_]*:)/.exec(line)?.[0].toLowerCase() ?? (line.trim() && "text"))
 }
 
 function asksNoLess(earlier: Boxes, present: Boxes): boolean {

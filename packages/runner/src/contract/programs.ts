@@ -2,7 +2,9 @@
 // A file that the check only reads is no program, and nor is what a script goes on to run.
 import { basename, join, resolve } from "node:path"
 import picomatch from "picomatch"
-import { commandsIn } from "#core/checks/command-line"
+import { type Command, parse } from "unbash"
+import { FIELDS_WITH_COMMANDS } from "#core/checks/script"
+import { folderAfter, wordsOf } from "#core/checks/shell-words"
 import { parseLoosely } from "#core/input/json"
 
 /** `part` names one script of a package.json, or one target of a Makefile. Without it, the whole file is the program. */
@@ -21,7 +23,7 @@ const WRAPPER = /^(?:env|time|timeout|nice|nohup|exec|command|sudo|xvfb-run|cros
 const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|source|\.|node|bun|deno|tsx|ts-node|python[\d.]*|pypy3?|ruby|perl|php)$/
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/
 /** After one of these flags, an interpreter runs no script, or runs tests, which have a rule of their own. */
-const RUNS_NO_SCRIPT = /^(?:-[mp]|--eval|--print|--test|--check|test)$/
+const RUNS_NO_SCRIPT = /^(?:-[cmnp]|--eval|--print|--test|--check|test)$/
 const FOLDER_FLAG = /^(?:-C|--prefix|--cwd|--dir|--directory|-w|--workspace)$/
 const FLAG_WITH_VALUE = /^(?:-[ofrWX]|--file|--require|--import|--loader|--env-file|--filter)$/
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"]
@@ -29,14 +31,14 @@ const DEEPEST = 6
 
 export function programsOf(line: string, folder: string, read: ReadFile, depth = 0): ReadonlyArray<Program> {
   if (depth > DEEPEST) return []
-  return (commandsIn(line, folder) ?? []).flatMap((command) => {
+  return simpleCommands(parse(line), { folder }).flatMap((command) => {
     const [name = "", ...rest] = withoutWrappers(command.words)
-    const tool = basename(name)
+    const tool = basename(name, ".exe")
     const flags = rest.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/, 2) : [word]))
     const valueAfter = (flag: RegExp): string | undefined => flags.find((_, at) => flag.test(flags[at - 1] ?? ""))
     const takesValue = (flag = ""): boolean => FOLDER_FLAG.test(flag) || FLAG_WITH_VALUE.test(flag)
     const operands = flags.filter((word, at) => !word.startsWith("-") && !takesValue(flags[at - 1]))
-    const here = resolve(command.folder ?? folder, /sh$/.test(tool) ? "" : (valueAfter(FOLDER_FLAG) ?? ""))
+    const here = resolve(command.folder, /sh$/.test(tool) ? "" : (valueAfter(FOLDER_FLAG) ?? ""))
     const follow = (text: string, from = here): ReadonlyArray<Program> => programsOf(text, from, read, depth + 1)
 
     if (/^g?make$/.test(tool)) return makeTargets(here, valueAfter(/^(?:-f|--file)$/), operands, read, follow)
@@ -123,6 +125,24 @@ function rulesFor(target: string, makefile: string): ReadonlyArray<string> {
     /^[^\s#:=][^#:=\n]*::?(?!=)(?:.*\\\r?\n)*.*\r?\n(?:(?:\r?\n|#.*\r?\n)*\t.*\r?\n)*/gm,
   )
   return rules?.filter((rule) => rule.slice(0, rule.indexOf(":")).trim().split(/\s+/).includes(target)) ?? []
+}
+
+/** Returns each command under a node of the shell's syntax, with the folder that the last `cd` before it leads to. */
+function simpleCommands(
+  node: object,
+  shell: { folder: string },
+): Array<{ words: ReadonlyArray<string>; folder: string }> {
+  if ("type" in node && node.type === "Command") {
+    const command = node as Command
+    if (command.name?.value !== "cd") return [{ words: wordsOf(command), folder: shell.folder }]
+    shell.folder = folderAfter(command, shell.folder) ?? shell.folder
+    return []
+  }
+  const inner = "type" in node && node.type === "Subshell" ? { ...shell } : shell
+  const children = Object.entries(node).flatMap(([field, value]) =>
+    FIELDS_WITH_COMMANDS.has(field) && value ? value : [],
+  )
+  return children.flatMap((child) => simpleCommands(child, inner))
 }
 
 /** Leaves out what only starts the real command, such as `CI=1 timeout 60`. A setting or expansion starts with "\0". */

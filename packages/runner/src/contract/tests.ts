@@ -21,7 +21,7 @@ const DECLARES_TEST =
 const ASSERTION = /^\s*(?:await )?(?:assert|expect\b|self\.assert|require\.)/m
 const IMPORT = /^\s*(?:import |from \S+ import |use |(?:const|let|var) .*= *require\(|\/\/|#(?!\[)|$)/
 const SWITCHES_TESTS_OFF =
-  /\.(?:skip|only|todo|exit)\b|\b(?:skip|only|todo): *true|\bx(?:it|describe|test|fail)\b|\bSkip|\bskip(?:if|Test)|#\[ignore|[Ii]gnore(?:Patterns)?\b|exclude|deselect|modifyitems|passWithNoTests|go:build|\bexit 0/
+  /\.(?:skip|only|todo|exit)\b|\b(?:skip|only|todo): *true|\bx(?:it|describe|test|fail)\b|\bSkip|\bskip(?:if|Test)|#\[ignore|collect_ignore|IgnorePatterns|--ignore|exclude|deselect|modifyitems|passWithNoTests|go:build|\bexit 0/
 
 export function mayHoldTests(path: string): boolean {
   return isTestFile(path) || TEST_PARTS.some(([name]) => name.test(path)) || path.endsWith("package.json")

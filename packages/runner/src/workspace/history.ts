@@ -6,6 +6,8 @@ import { refuse } from "../error.ts"
 import { commitOf, entries, gitIn, repositoryOf } from "./git.ts"
 
 const LINK_MODE = "120000"
+/** A commit of the log that added, copied or renamed the file, with its one or two names. */
+const FIRST_NAME = /(\w{40,})\0\s*([ACR])\d*\0([^\0]+)\0(?:(?!\w{40,}\0)([^\0]+)\0)?/g
 
 /**
  * Returns the plan where this branch left `ref`, under the name that it had there. For a plan that is new on the branch,
@@ -25,27 +27,17 @@ export const planAtBase = Effect.fnUntraced(function* (ref: string, file: string
   const path = relative(root, realPath(file))
   const read = (commit: string, name: string) =>
     Effect.map(git(["cat-file", "--filters", `${commit}:${name}`]), ({ text }) => text)
-  const renames = entries(yield* git(["diff", "-z", "--name-status", "--find-renames=30%", "--diff-filter=R", base]))
-  const oldPath = renames.find((_, at) => at % 3 === 1 && renames[at + 1] === path) ?? path
-  const entry = (yield* git(["ls-tree", base, "--", oldPath])).text
+  const staged = entries(yield* git(["diff", "-z", "--cached", "--name-status", "--find-renames", "--diff-filter=R"]))
+  const committedPath = staged.find((_, at) => at % 3 === 1 && staged[at + 1] === path) ?? path
+  const log = ["log", "-z", "--follow", "--find-renames=30%", "--diff-filter=ACR", "--format=%H", "--name-status"]
+  const { text } = yield* git([...log, `${base}..HEAD`, "--", committedPath])
+  const [, first, status, from, to] = [...text.matchAll(FIRST_NAME)].at(-1) ?? []
+  const oldPath = status === "R" ? from : status === "C" ? to : committedPath
+  const entry = (yield* git(["ls-tree", base, "--", oldPath ?? path])).text
   if (entry.startsWith(LINK_MODE))
     return yield* refuse(`${file} is a symbolic link at '${ref}'. With --base, name the plan itself.`)
-  const added = entry
-    ? []
-    : entries(
-        yield* git([
-          "log",
-          "-z",
-          "--follow",
-          "--diff-filter=AC",
-          "--format=%H",
-          "--name-only",
-          `${base}..HEAD`,
-          "--",
-          path,
-        ]),
-      )
-  const [commit, name] = entry ? [base, oldPath] : added.slice(-2).map((word) => word.trim())
+  const commit = entry ? base : first
+  const name = entry || status !== "A" ? oldPath : from
   if (!commit || !name) return undefined
   const changed = entries(yield* git(["diff", "-z", "--name-only", "--no-renames", "--diff-filter=a", commit]))
   return { root, source: yield* read(commit, name), changed, read: (one: string) => read(commit, one) }

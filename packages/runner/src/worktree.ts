@@ -4,13 +4,13 @@ import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync
 import { basename, delimiter, join, parse, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import { pathInside, realPath } from "#core/paths"
-import { Agent } from "../agent/agent.ts"
-import { Checks, runChecks } from "../checks.ts"
-import { orFail, refuse } from "../error.ts"
-import { type CheckResult, failures } from "../events.ts"
-import { folderFor, journalIn, readJournal } from "../journal.ts"
-import { describeFailure } from "../views/rows.ts"
-import { commitOf, gitIn, repositoryOf } from "./git.ts"
+import { Agent } from "./agent/agent.ts"
+import { Checks, runChecks } from "./checks.ts"
+import { orFail, refuse } from "./error.ts"
+import { type CheckResult, failures } from "./events.ts"
+import { folderFor, journalIn, readJournal } from "./journal.ts"
+import { describeFailure } from "./views/rows.ts"
+import { commitOf, gitIn, repositoryOf } from "./workspace/git.ts"
 
 export interface Worktree {
   /** The tops of the user's checkout and of the worktree. */
