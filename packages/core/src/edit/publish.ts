@@ -2,6 +2,7 @@
 
 import * as Effect from "effect/Effect"
 import { skippedIn } from "../files/last-plan.ts"
+import { currentProblem } from "../files/problems.ts"
 import type { Task } from "../host/faults.ts"
 import { Host } from "../host/host.ts"
 import { perSession, type SessionMemory } from "../host/memory.ts"
@@ -10,21 +11,20 @@ import { currentEntry } from "../journal/journal.ts"
 import { readList } from "../journal/lists.ts"
 import { withoutUndone } from "../journal/undo.ts"
 import { same } from "../list/same.ts"
-import { readResumable, readSetAside, toOffer } from "../plans/shelf.ts"
+import { readSetAside, type SavedList, toOffer } from "../plans/shelf.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
 
 const stateOf = perSession((): { published?: View } => ({}))
 
-/** With `searchProject`, an empty list also comes with what the project has to resume. */
+/** The first of `resumable` is offered with the list. */
 export const readView = Effect.fnUntraced(function* (
   journal: Journal,
-  searchProject = false,
+  [first]: ReadonlyArray<SavedList>,
 ): Effect.fn.Return<View, StoreError, Store> {
   const entry = currentEntry(journal)
   const { items, file } = yield* readList(entry)
-  const [first] = yield* searchProject && items.length === 0 ? readResumable(journal) : readSetAside(journal)
   return {
     list: items,
     ...(file && { file }),
@@ -33,22 +33,26 @@ export const readView = Effect.fnUntraced(function* (
   }
 })
 
-export const withSkipped = Effect.fnUntraced(function* (
+/** Adds what was last found wrong with the linked file. */
+export const withFileWarnings = Effect.fnUntraced(function* (
   session: string,
-  { skipped: _, ...view }: View,
+  { skipped: _skipped, fileProblem: _problem, ...view }: View,
 ): Effect.fn.Return<View, never, SessionMemory> {
   const skipped = yield* skippedIn(session, view.file)
-  return skipped.length > 0 ? { ...view, skipped } : view
+  const fileProblem = yield* currentProblem(session, view.file)
+  return { ...view, ...(skipped.length > 0 && { skipped }), ...(fileProblem && { fileProblem }) }
 })
 
 /** Publishes the journal's list, unless it is the one that was published last. */
 export const publishJournal = Effect.fnUntraced(
   function* (session: string, journal: Journal) {
-    const [host, state] = [yield* Host, yield* stateOf(session)]
+    const host = yield* Host
+    const state = yield* stateOf(session)
     const { published = { list: [] } } = state
     const isSameEntry = published.entry === currentEntry(journal)?.id
-    const view = yield* withSkipped(session, isSameEntry ? published : yield* readView(journal))
-    if (isSameEntry && same(view.skipped, published.skipped)) return
+    const stored = isSameEntry ? published : yield* readView(journal, yield* readSetAside(journal))
+    const view = yield* withFileWarnings(session, stored)
+    if (isSameEntry && same(view.skipped, published.skipped) && view.fileProblem === published.fileProblem) return
     state.published = view
     host.publish(session, view)
   },

@@ -24,7 +24,7 @@ export function changeBox(lines: SourceLines, box: FileItem, item: Item): BoxEdi
   const checks = unwritten.checks ? checksOfItem(item.verifyBy ? item : {}) : box.checks
   // A box that gets its tick stops saying "blocked".
   const isMarkedAnew = unwritten.status || (ticked && item.marked !== undefined)
-  const status = markOf(item.status)
+  const status = unwritten.unmarked ? undefined : markOf(item.status)
   const note = status === "blocked" && item.note !== box.note ? item.note : undefined
   const kept = status && item.note === item.marked?.note ? item.note : undefined
   const marked = isMarkedAnew ? status && { status, ...definedOf({ note: note ?? kept }) } : item.marked

@@ -6,9 +6,13 @@ import * as Result from "effect/Result"
 import { Host } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
 import { Refusal } from "../input/refusal.ts"
+import { withStatus } from "../list/fields.ts"
 import { followFile, linkedList } from "../list/follow.ts"
 import type { Item, List } from "../list/item.ts"
+import { startNext } from "../list/progress.ts"
+import { isOwed } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
+import { byNumber } from "../list/tree.ts"
 import { hasUnwritten } from "../list/unwritten.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import { explainFile } from "../text/files.ts"
@@ -63,8 +67,24 @@ export const readToResume = Effect.fnUntraced(function* (session: string, stored
   const { file } = stored
   if (file === undefined) return stored
   yield* refuseUnlessReadable(session, file, { file, real: resolve((yield* Host).directory, file) }, consent)
-  return yield* withFileEdits(session, stored)
+  return restartedAtReopened(stored, yield* withFileEdits(session, stored))
 })
+
+/** If a box above the item in progress was unticked since the list was stored, as by an undo, the work goes on from there. */
+function restartedAtReopened(stored: List, list: List): List {
+  const wasDone = (item: Item): boolean => byNumber(stored.items).get(item.number)?.status === "completed"
+  const reopened = list.items.findIndex((item) => isOwed(item) && wasDone(item))
+  const isAhead = (item: Item, at: number): boolean => reopened >= 0 && at > reopened && item.status === "in_progress"
+  if (!list.items.some(isAhead)) return list
+  const items = list.items.map((item, at) => (isAhead(item, at) ? withStatus(item, "pending") : item))
+  return startNext({ ...list, items })
+}
+
+/** A stored list of any session with its file as that now is, for counting its items. It is unchanged if that cannot be read. */
+export function withCurrentBoxes(directory: string, list: List): List {
+  const read = list.file === undefined ? undefined : Result.getOrUndefined(readLinked(directory, list.file))
+  return read ? followFile(list, read.items) : list
+}
 
 /** The list with its file as that now is. The same object if they agree, or if there is no file to read. */
 export const withFileEdits = Effect.fnUntraced(function* (session: string, list: List) {

@@ -1,4 +1,5 @@
-// Telling of a linked file that is out of reach, or whose edit is in doubt. Each is told once.
+// Telling of a linked file that is out of reach, or whose edit is in doubt. Each is announced once, and the first
+// is also shown with the list for as long as it lasts.
 import * as Effect from "effect/Effect"
 import { Host } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
@@ -20,6 +21,11 @@ export const noteProblem = Effect.fnUntraced(function* (session: string, { file 
 export const forgetProblem = Effect.fnUntraced(function* (session: string, { file }: List) {
   const state = yield* stateOf(session)
   if (state.last?.file === file) delete state.last
+})
+
+export const currentProblem = Effect.fnUntraced(function* (session: string, file: string | undefined) {
+  const { last } = yield* stateOf(session)
+  return last?.file === file ? last?.text : undefined
 })
 
 /** For a call's result. */

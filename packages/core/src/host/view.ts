@@ -7,6 +7,10 @@ export interface View {
   readonly file?: string
   /** The lines of that file that look like a box or a check, and were not taken for one. */
   readonly skipped?: ReadonlyArray<Skipped>
+  /** Why that file cannot be read or written, for as long as that is so. */
+  readonly fileProblem?: string
+  /** Whether the last edit was the user's, which they can undo. Only an answer says so, and no notice does. */
+  readonly canUndo?: boolean
   /** The id of the list's entry, by which another session can resume it. */
   readonly entry?: number
   /** What `resume` would bring back. */

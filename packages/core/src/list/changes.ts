@@ -28,7 +28,7 @@ export function changesBetween(before: Items, after: Items): ReadonlyArray<Chang
             "checkChanged",
           (item.parent !== old.parent || moved.has(item.number)) && "moved",
         ]
-      : ["added"]
+      : ["added", item.status !== "pending" && "marked"]
   return [
     ...after.flatMap((item) => kindsOf(item, earlier.get(item.number)).flatMap((kind) => (kind ? { kind, item } : []))),
     ...before.flatMap((item): ReadonlyArray<Change> => (later.has(item.number) ? [] : [{ kind: "removed", item }])),

@@ -46,6 +46,8 @@ const Unwritten = Schema.Struct({
   added: flag,
   removed: flag,
   status: flag,
+  /** With `status`: the box is to lose its mark, since the status is back to one that only the session had. */
+  unmarked: flag,
   checks: flag,
   oldText: Schema.optionalKey(Schema.String),
 })

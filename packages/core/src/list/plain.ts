@@ -33,8 +33,10 @@ export function escapeLinesForModel(text: string): string {
   return lines.join("\n").replace(REMINDER_TAG, "&lt;")
 }
 
+/** Cuts between two characters as a reader sees them, so that an emoji stays whole. */
 export function shorten(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, "")}…`
+  if (text.length <= length) return text
+  return `${text.slice(0, new Intl.Segmenter().segment(text).containing(length - 1)?.index ?? 0)}…`
 }
 
 /** Equal for two texts that differ only in case, spacing, emphasis or the kind of quotes, or in how we showed them to the model. */

@@ -20,12 +20,15 @@ export function markOf(status: Status): "blocked" | "cancelled" | undefined {
   return status === "blocked" || status === "cancelled" ? status : undefined
 }
 
-/** Notes on each item what the user's edit has changed of it. The model's own items stay in the session. */
-export function withUserChanges(before: List, after: List): List {
+/**
+ * Notes on each item what the user's edit has changed of it. The model's own items stay in the session, and so does a
+ * status of the model's that an undo brings back.
+ */
+export function withUserChanges(before: List, after: List, { isUndo = false } = {}): List {
   if (before.file === undefined || before.file !== after.file) return after
   const items = after.items.map((item) => {
     const old = byNumber(before.items).get(item.number)
-    if (old) return isInFile(old) && same(old.unaccepted, item.unaccepted) ? withChanges(old, item) : item
+    if (old) return isInFile(old) && same(old.unaccepted, item.unaccepted) ? withChanges(old, item, isUndo) : item
     // An undo may bring back an item whose box we removed.
     const isAdded = item.number >= before.nextNumber || (isInFile(item) && !item.unaccepted)
     return isAdded ? withFields(item, { ticked: undefined, unwritten: { added: true } }) : item
@@ -44,7 +47,7 @@ export function withoutUserChanges(list: List): List {
   return { ...list, items: list.items.map(withdrawn) }
 }
 
-function withChanges(old: Item, item: Item): Item {
+function withChanges(old: Item, item: Item, isUndo: boolean): Item {
   const isReworded = item.content !== old.content
   const isMarked = markOf(item.status) !== markOf(old.status) || (item.status === "blocked" && item.note !== old.note)
   const hasNewChecks = !same(checksOfItem(item), checksOfItem(old)) || item.verifyBy !== old.verifyBy
@@ -60,5 +63,7 @@ function withChanges(old: Item, item: Item): Item {
     ...(isMarked && { ticked: undefined }),
     ...(hasNewChecks && { checks: undefined }),
   })
-  return withFields(decided, { marked: old.marked, unwritten: { ...old.unwritten, ...changes } })
+  const isSessionsOwn = isUndo && !item.marked && (!item.unwritten?.status || item.unwritten.unmarked)
+  const unmarked = isMarked ? isSessionsOwn || undefined : old.unwritten?.unmarked
+  return withFields(decided, { marked: old.marked, unwritten: definedOf({ ...old.unwritten, ...changes, unmarked }) })
 }

@@ -2,6 +2,7 @@
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { deleteItem, indentItem, outdentItem, shiftItem } from "./arrange.ts"
+import { changesBetween } from "./changes.ts"
 import { addDrafts, type Draft } from "./draft.ts"
 import { updateItems, validated } from "./edit.ts"
 import { replaceItem, withChecks } from "./fields.ts"
@@ -10,10 +11,16 @@ import type { Problem } from "./problem.ts"
 
 /** `index` is the item's number, and `was` its text as the user saw it: the model may have replaced the list since. */
 const target = { index: Schema.Int, was: Schema.String }
-const optionalText = Schema.optional(Schema.String)
 
 export const ItemEdit = Schema.Union([
-  Schema.Struct({ action: Schema.Literal("mark"), ...target, status: Status, note: optionalText }),
+  /** With `toggles`, an item that has this status already becomes pending. */
+  Schema.Struct({
+    action: Schema.Literal("mark"),
+    ...target,
+    status: Status,
+    note: Schema.optional(Schema.String),
+    toggles: Schema.optional(Schema.Boolean),
+  }),
   Schema.Struct({ action: Schema.Literal("reword"), ...target, content: Schema.String }),
   /** An empty note removes the old one. */
   Schema.Struct({ action: Schema.Literal("note"), ...target, note: Schema.String }),
@@ -33,6 +40,12 @@ export function applyItemEdit(list: List, edit: ItemEdit): Result.Result<List, P
   return isFree ? after : Result.flatMap(after, (next) => validated(list, next))
 }
 
+/** Whether this edit of the earlier list would give the present one, as it does when a key is pressed a second time. */
+export function repeatsEdit(earlier: List, now: List, edit: ItemEdit): boolean {
+  const repeated = applyItemEdit(earlier, edit)
+  return Result.isSuccess(repeated) && changesBetween(repeated.success.items, now.items).length === 0
+}
+
 /** New items go after the one with this number and its sub-steps, or else at the end. */
 export function addBelow(list: List, drafts: ReadonlyArray<Draft>, number?: number): Result.Result<List, Problem> {
   const position = list.items.findIndex((item) => item.number === number)
@@ -44,7 +57,10 @@ export function addBelow(list: List, drafts: ReadonlyArray<Draft>, number?: numb
 
 function edited(items: Items, item: Item, edit: ItemEdit): Result.Result<Items, Problem> {
   switch (edit.action) {
-    case "mark":
+    case "mark": {
+      const status = edit.toggles && item.status === edit.status ? "pending" : edit.status
+      return updateItems(items, [{ ...edit, status, target: { number: item.number } }])
+    }
     case "reword":
     case "note":
       return updateItems(items, [{ ...edit, target: { number: item.number } }])

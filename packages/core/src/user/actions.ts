@@ -3,23 +3,27 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { type EditContext, editList } from "../edit/edit-list.ts"
-import { readView, withSkipped } from "../edit/publish.ts"
+import { readView, withFileWarnings } from "../edit/publish.ts"
 import type { PermissionNeeded } from "../files/access.ts"
 import { exportList } from "../files/export.ts"
 import { type FoundChecklist, findChecklists } from "../files/find.ts"
-import { readToLink, readToResume, withFileEdits } from "../files/linked-files.ts"
+import { readToLink, readToResume, withCurrentBoxes, withFileEdits } from "../files/linked-files.ts"
+import { readToWrite } from "../files/write-boxes.ts"
 import { type Fault, orReport } from "../host/faults.ts"
 import { Host } from "../host/host.ts"
 import { enqueue, type SessionMemory } from "../host/memory.ts"
 import { turnOf } from "../host/turn.ts"
 import type { Offer, View } from "../host/view.ts"
 import { Refusal } from "../input/refusal.ts"
-import { lastUserEdit } from "../journal/journal.ts"
+import { lastRealEdit, lastUserEdit } from "../journal/journal.ts"
 import { currentList, readList } from "../journal/lists.ts"
 import { markUnsynced, sync, syncIfInDoubt } from "../journal/timeline.ts"
 import { type StagedUndo, visibleDuring } from "../journal/undo.ts"
 import type { List } from "../list/item.ts"
-import { readResumable, readSetAside, SESSIONS_SEARCHED, toOffer } from "../plans/shelf.ts"
+import { isOwed } from "../list/readiness.ts"
+import { hasUnwritten } from "../list/unwritten.ts"
+import { repeatsEdit } from "../list/user-edit.ts"
+import { readResumable, readSetAside, type SavedList, SESSIONS_SEARCHED, toOffer } from "../plans/shelf.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { refusals } from "../text/refusals.ts"
@@ -53,7 +57,7 @@ export const answerQuestion = Effect.fn("answerQuestion")(function* (question: Q
   const answer: UserAnswer = {
     ...shown,
     ...(remark && { problem: remark }),
-    ...(find === "offers" && { offers: (yield* readResumable(yield* journal)).map(toOffer) }),
+    ...(find === "offers" && { offers: (yield* stillUnfinished(yield* readResumable(yield* journal))).map(toOffer) }),
     ...(find === "checklists" && { checklists: yield* Effect.promise(() => findChecklists(host.directory)) }),
     ...(session && exportTo && { exported: yield* exportList(session, yield* view, exportTo) }),
   }
@@ -61,19 +65,45 @@ export const answerQuestion = Effect.fn("answerQuestion")(function* (question: Q
 })
 
 const visibleJournal = Effect.fnUntraced(function* (session: string, undo: StagedUndo | undefined) {
-  if (!undo) return yield* syncIfInDoubt(session)
+  if (!undo) return yield* withWaitingBoxesWritten(session, yield* syncIfInDoubt(session))
   const { journal, transcript } = yield* sync(session)
   // Whatever follows a staged undo changes the transcript, and may do so without a step.
   yield* markUnsynced(session)
   return visibleDuring(undo, journal, transcript).journal
 })
 
+/** Writes what had to wait, as for a merge conflict, if that is now possible. Gives the journal as it then is. */
+const withWaitingBoxesWritten = Effect.fnUntraced(function* (session: string, journal: Journal) {
+  const stored = yield* currentList(journal)
+  if (!hasUnwritten(stored)) return journal
+  // The user's own edit is tried again with their consent, and the model's only if that needs none.
+  const last = lastRealEdit(journal)
+  const consent = last?.kind === "list" && last.author === "user" ? "user" : "no"
+  const write = Effect.gen(function* () {
+    if (yield* readToWrite(session, yield* withFileEdits(session, stored), consent))
+      yield* editList(session, { author: "file", consent }, (list) => Result.succeed({ list }))
+  })
+  yield* enqueue(session, write).pipe(orReport(undefined))
+  return yield* (yield* Store).readJournal(session)
+})
+
 /** An outside edit of the file shows at once, and is recorded when the list is next used. */
 const viewOf = Effect.fnUntraced(function* (session: string | undefined, journal: Journal) {
-  const view = yield* readView(journal, session === undefined || (yield* turnOf(session)).lastStep === undefined)
+  const list = yield* currentList(journal)
+  const isYetToBegin = list.items.length === 0 && !(session && (yield* turnOf(session)).lastStep)
+  const resumable = yield* stillUnfinished(yield* isYetToBegin ? readResumable(journal) : readSetAside(journal))
+  const view: View = { ...(yield* readView(journal, resumable)), ...(lastUserEdit(journal) && { canUndo: true }) }
   if (session === undefined || view.file === undefined) return view
-  const { items } = yield* enqueue(session, withFileEdits(session, yield* currentList(journal)))
-  return yield* withSkipped(session, { ...view, list: items })
+  const { items } = yield* enqueue(session, withFileEdits(session, list))
+  return yield* withFileWarnings(session, { ...view, list: items })
+})
+
+/** A plan's file may have changed since its list was stored, and the file decides what is open. */
+const stillUnfinished = Effect.fnUntraced(function* (saved: ReadonlyArray<SavedList>) {
+  const { directory } = yield* Host
+  return saved
+    .map((one) => ({ ...one, list: withCurrentBoxes(directory, one.list) }))
+    .filter(({ list }) => list.items.some(isOwed))
 })
 
 /** Gives a remark for the user, if there is one. */
@@ -109,13 +139,21 @@ const prepareChange = Effect.fnUntraced(function* (
     const list = yield* readToResume(session, stored, "yes")
     return (before) => Result.succeed(exchange(before, list, stored))
   }
-  if (edit.action !== "undo") return (before) => editInPlace(before, edit)
+  if (edit.action !== "undo" && !(edit.action === "mark" && edit.toggles)) return (before) => editInPlace(before, edit)
   const last = lastUserEdit(journal)
   const earlier = yield* readList(last?.from)
-  const followed = last?.exchanged ? yield* withFileEdits(session, earlier) : undefined
   // An edit of the file that is only now taken in has come after the user's.
+  const isStillLast = (now: EditContext): boolean =>
+    last !== undefined && lastUserEdit(now.journal)?.to.id === last.to.id
+  if (edit.action === "mark")
+    // A second press is an undo, which also brings back what the first did to sub-steps, a reason or a proof.
+    return (before, now) =>
+      isStillLast(now) && !last?.exchanged && repeatsEdit(earlier, before, edit)
+        ? Result.succeed(revert(before, earlier))
+        : editInPlace(before, edit)
+  const followed = last?.exchanged ? yield* withFileEdits(session, earlier) : undefined
   return (before, now) =>
-    last && lastUserEdit(now.journal)?.to.id === last.to.id
+    isStillLast(now)
       ? Result.succeed(followed ? exchange(before, followed, earlier) : revert(before, earlier))
       : Result.fail(new Refusal({ message: "The last change to the list was not yours to undo." }))
 })

@@ -77,5 +77,6 @@ export function revert(now: List, earlier: List): Transition {
       record: present.get(item.number)?.record ?? item.record,
     }),
   )
-  return { list: withUserChanges(now, { ...earlier, items, nextNumber: Math.max(now.nextNumber, earlier.nextNumber) }) }
+  const list = { ...earlier, items, nextNumber: Math.max(now.nextNumber, earlier.nextNumber) }
+  return { list: withUserChanges(now, list, { isUndo: true }) }
 }
