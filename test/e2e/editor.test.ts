@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { readFileSync } from "node:fs"
+import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { pasted, Screen } from "#harness/host/screen"
 import { until } from "#harness/host/server"
@@ -12,7 +12,7 @@ const EDITOR_CHORD = "\x18o"
 const ESCAPE = "\x1b"
 const CLEAR = "\x15"
 const WHEEL_DOWN = "\x1b[<65;20;10M"
-const KEYS = ["space done", "x cancel", "tab indent", "u undo", "? keys"]
+const KEYS = ["space done", "x cancel", "u undo", "? keys"]
 const STEPS = ["Alpha", "Beta", "Gamma", "Delta", "Epsilon", "Zeta", "Eta", "Theta", "Iota", "Kappa"]
 
 function expectReadable(screen, texts, isOnLight) {
@@ -100,7 +100,7 @@ onBothHosts("the editor at 80×24", (rig) => {
     await screen.shows("specs/tasks.md  500 of 500 open")
     await screen.type(ENTER)
     await screen.shows("0 of 500 done", "Part 0", /↓ \d+ more/, "is set aside", ...KEYS)
-    expectReadable(screen, ["Box 0", "Box 1", "cancel  d"], true)
+    expectReadable(screen, ["Box 0", "Box 1", "cancel  a"], true)
 
     await screen.type("451 ")
     await screen.shows("› 451 ✔ Box 451", "Part 9", /↑ \d+ more ↓ \d+ more/)
@@ -111,6 +111,11 @@ onBothHosts("the editor at 80×24", (rig) => {
     await screen.shows("Go to the item with that number")
     await screen.type(ESCAPE, ESCAPE)
     await screen.shows(/500 todos \(1 done.* · specs\/tasks\.md/, "Set aside: Left over")
+    writeFileSync(
+      join(earlier.directory, "specs/tasks.md"),
+      boxes.join("").replaceAll(/\[ \](?= Box (7|451)\n)/g, "[x]"),
+    )
+    await screen.shows("500 todos (2 done")
 
     await screen.type("/todos add One too many", ENTER)
     await screen.shows("opencode-plugin-todo", "/todos add One too many")

@@ -326,6 +326,21 @@ test("the lines that linking skipped stand under the title, as far as there is r
   expect(rows({ width: 74, height: 11 })[1]).toBe("3 lines skipped in all: see opencode-todo show")
 })
 
+test("the hints and the page of keys leave out what a linked file's box would refuse", async () => {
+  const [box, own] = steps(2).items
+  const linked = await open({ items: [{ ...box, ticked: false }, own], nextNumber: 2, file: "TODO.md" })
+  expect(linked.text()).toContain("x cancel  a add")
+  await linked.type("?")
+  expect(linked.text()).not.toMatch(/Move it|sub-step|Delete it/)
+  await linked.type("<escape>j")
+  expect(linked.text()).toContain("d delete  K/J move")
+})
+
+test("a problem with the linked file stands under the title", async () => {
+  const { rows } = await open(steps(30), { extra: () => ({ fileProblem: "The file has a merge conflict." }) })
+  expect(rows()[1]).toBe("The file has a merge conflict.")
+})
+
 test("y lists what waits in the file, and enter accepts it", async () => {
   const [first, second] = steps(2).items
   const items = [

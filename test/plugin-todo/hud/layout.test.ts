@@ -34,6 +34,13 @@ test("sub-steps are indented, an item that waits says for what, and neither hide
   expect(drawn({ list, turn: TURN, open: false })[1]).toBe("  └  Next: Link")
 })
 
+test("a problem with the linked file has a row, also when the list is finished", () => {
+  const fileProblem = "The file has a merge conflict."
+  const rows = drawn({ fileProblem }, { rows: 5 })
+  expect([rows.length, rows.at(-1)]).toEqual([5, fileProblem])
+  expect(drawn({ fileProblem, list: list("completed: a") })).toEqual([fileProblem])
+})
+
 test("hidden, a busy session shows the next item and an idle one only its header", () => {
   expect(drawn({ turn: TURN, open: false }).slice(1)).toEqual(["  └  Next: Step 0"])
   expect(drawn({ open: false })).toEqual(["▸ 7 todos (1 done, 1 in progress, 5 pending)"])

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test"
 import { Dock, toRows } from "#plugin/opencode1/dock"
 import { listOf } from "../../support/lists.ts"
 
-const texts = (items) => toRows(items).map(({ content }) => content)
+const texts = (items) => toRows({ list: items }).map(({ content }) => content)
 const one = (fields) => [{ number: 0, content: "a", status: "pending", ...fields }]
 
 function dockReading(read) {
@@ -17,7 +17,7 @@ test("depth is kept by spaces that a page does not collapse", () => {
 })
 
 test("what the dock has no status for is said in words, after a text of any length", () => {
-  expect(toRows(one({ status: "blocked" }))).toEqual([
+  expect(toRows({ list: one({ status: "blocked" }) })).toEqual([
     { content: "a — blocked", status: "pending", priority: "medium" },
   ])
   expect(texts(one({ optional: true }))).toEqual(["a — optional"])
@@ -28,11 +28,32 @@ test("what the dock has no status for is said in words, after a text of any leng
 
 test("a change that waits to be accepted is said on its row, and skipped lines on the last, so that the count stays true", () => {
   const { items } = listOf("pending: a", "pending: b")
-  const rows = toRows(items.with(0, { ...items[0], unaccepted: { missing: true } }), [{ line: 4, reason: "boxInCode" }])
+  const rows = toRows({
+    list: items.with(0, { ...items[0], unaccepted: { missing: true } }),
+    skipped: [{ line: 4, reason: "boxInCode" }],
+  })
   expect(rows.map(({ content }) => content)).toEqual([
     "a — missing in the file, not accepted",
     "b — 1 line skipped in the plan's file",
   ])
+})
+
+test.each(["👩‍👩‍👧", "🇳🇴", "👍🏽", "e\u0301"])(
+  "%s stays whole where a long word is broken, and where a text is cut",
+  (emoji) => {
+    expect(texts(one({ content: `${"a".repeat(39)}${emoji}b` }))).toEqual([`${"a".repeat(39)}${emoji}\u200bb`])
+    expect(texts(one({ content: `${"a ".repeat(79)}${emoji} and more` }))).toEqual([`${"a ".repeat(79)}…`])
+  },
+)
+
+test("each step writes an unfinished list again, unless a newer one waits", async () => {
+  const { dock, written } = dockReading()
+  for (const fields of [undefined, { content: "a" }, undefined, { content: "b", status: "completed" }, undefined]) {
+    if (fields) dock.show("1", { list: one(fields) })
+    dock.repeat("1")
+    await dock.flush()
+  }
+  expect(written.map(([, content]) => content)).toEqual(["a", "a", "b"])
 })
 
 test("only the newest list of each session is written, not at once, and not if the session is deleted", async () => {

@@ -2,15 +2,25 @@
 // what the app provides. So that nothing needs building, this is that file, and it only draws what view.ts sends.
 /** @import { Context, MountedSession } from "@opencode/plugin/gui" */
 /** @import { Notice, Question } from "../protocol.ts" */
-/** @import { PillAnswer, PillRow, PillView } from "./view.ts" */
+/** @import { PillAnswer, PillQuestion, PillRow, PillView } from "./view.ts" */
 const { Command, ComposerPill, Plugin, Style } = require("@opencode/plugin/gui")
 // @ts-expect-error The app provides this module.
 const solid = require("solid-js")
 // @ts-expect-error The app provides this module.
 const { insert, spread } = require("solid-js/web")
-const { createComponent, createEffect, createMemo, createSignal, indexArray, mergeProps, onCleanup, onMount } = solid
+const { batch, createComponent, createEffect, createMemo, createSignal, indexArray, mergeProps } = solid
+const { on, onCleanup, onMount, untrack } = solid
 
-/** @typedef {{ view(): PillView | undefined, ask(question?: Question): void }} Feed */
+/**
+ * One session's list.
+ * @typedef {object} Feed
+ * @property {() => PillView | undefined} view The last list that the server sent.
+ * @property {() => ReadonlyArray<string>} warnings The view's, and one more while the server does not answer.
+ * @property {() => boolean} isOff
+ * @property {() => number | null} cursor The number of the selected item.
+ * @property {(number: number | null) => void} select
+ * @property {(question: Question & PillQuestion) => Promise<PillAnswer>} ask
+ */
 
 /** The part of ../opencode2/rpc.ts that is used here. */
 const anything = /** @type {const} */ ({ type: "object" })
@@ -20,33 +30,59 @@ const RPC = {
   events: { notice: { schema: anything } },
 }
 
-const CAPSULES = /** @type {const} */ ({
+const CAPSULE = '[data-slot=session-plugin-pill][aria-label^="Todos: "]'
+const OUTLOOKS = /** @type {const} */ ({
   working: { icon: "checklist" },
   stuck: { icon: "checklist", tone: "warning" },
   finished: { icon: "circle-check", tone: "success" },
 })
 /** @type {Partial<Record<PillRow["state"], "check" | "dash" | "close">>} */
 const MARKS = { done: "check", verified: "check", claimed: "check", blocked: "dash", cancelled: "close" }
-/** @type {Record<string, number>} */
-const DISTANCES = { ArrowUp: -1, k: -1, ArrowDown: 1, j: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity }
-const UNDO = /** @type {const} */ ({ action: "undo" })
+const NO_ANSWER = "The server did not answer."
+/** Milliseconds between two questions about a linked file, before a question counts as lost, and between its retries. */
+const POLL = 2000
+const PATIENCE = 20_000
+const FIRST_RETRY = 250
 
 exports.default = Plugin.define({
   setup(context) {
-    const feed = follow(context)
+    /** @type {() => Feed | undefined} */
+    const feed = createMemo(() => {
+      const session = context.sessions.current()
+      return session && untrack(() => follow(context, session))
+    })
+    // An empty list has a pill only while it is open, so that clearing the list can be undone.
+    const [isOpen, setOpen] = createSignal(false)
+
     context.add(Style, STYLE)
     // The app's own pill knows only the last `todowrite`.
-    context.add(Style, () => (feed.view() ? "[data-component=session-todo-pill] { display: none }" : ""))
+    context.add(Style, () => (feed()?.view() ? "[data-component=session-todo-pill] { display: none }" : ""))
     context.add(ComposerPill, {
       id: "list",
       show: () => {
-        const view = feed.view()
-        return view?.rows.length ? { label: view.label, title: view.title, ...CAPSULES[view.outlook] } : undefined
+        const view = feed()?.view()
+        if (!view || (view.rows.length === 0 && !isOpen())) return undefined
+        return { label: view.label, title: view.title, ...OUTLOOKS[feed()?.warnings().length ? "stuck" : view.outlook] }
       },
       menu: (input) => {
-        // A pill that goes away while it is open would come back open, and take the focus.
-        onCleanup(() => input.close())
-        return panel(context, feed)
+        setOpen(true)
+        onCleanup(() => {
+          setOpen(false)
+          // A pill that goes away while it is open would come back open, and take the focus.
+          input.close()
+          // The app gives the focus to the capsule, where the next space that the user types would open the list again.
+          requestAnimationFrame(() => {
+            if (document.activeElement?.matches(`body, ${CAPSULE}`)) context.screen.current()?.composer.focus()
+          })
+        })
+        return element(
+          "div",
+          () => ({}),
+          createMemo(() => {
+            const current = feed()
+            return current && untrack(() => panel(context, current))
+          }),
+        )
       },
     })
     context.add(Command, () => ({
@@ -56,97 +92,165 @@ exports.default = Plugin.define({
       section: /** @type {const} */ ("session"),
       bind: "mod+shift+k",
       slash: { name: "todos", arguments: /** @type {const} */ (true) },
-      enabled: feed.view() !== undefined,
-      run: (typed = "") => {
-        const content = /^\s*add\s+(\S.*)/s.exec(typed)?.[1]
-        if (content) return feed.ask({ edit: { action: "add", content } })
+      // While a command is disabled, the app sends its text to the model.
+      enabled: !feed()?.isOff(),
+      run: async (typed = "") => {
+        const current = feed()
+        if (!current)
+          return giveBack(context, typed, "A list belongs to a session. Send a first message, and then use /todos.")
+        const { view, problem } =
+          typed === "" && current.view() ? { view: current.view() } : await current.ask(typed ? { typed } : {})
+        if (!view) return giveBack(context, typed, problem ?? NO_ANSWER)
+        if (typed) return void context.toast.show({ title: "Todos", description: problem ?? "Added to the list." })
+        setOpen(true)
         // The app lets no plugin open its pill.
-        const capsule = document.querySelector('[data-slot=session-plugin-pill][aria-label^="Todos: "]')
-        if (capsule instanceof HTMLElement) capsule.click()
-        else context.toast.show({ title: "No todos yet. /todos add … adds one." })
+        for (const capsule of document.querySelectorAll(CAPSULE))
+          if (capsule instanceof HTMLElement && capsule.checkVisibility()) capsule.click()
       },
     }))
   },
 })
 
 /**
- * The list of the session on screen. It is asked for when the session is shown, undone, redone, starts or stops work,
- * and whenever the server says that it changed.
- * @param {Context} context
- * @returns {Feed}
+ * Says why a command did nothing, and puts it back into the composer, which the app has emptied. If the user has begun
+ * something else there, the toast keeps the text instead.
+ * @type {(context: Context, typed: string, reason: string) => void}
  */
-function follow({ sessions, toast }) {
-  const [last, setLast] = createSignal()
-  /** One question at a time, so that no answer overtakes another. */
-  let queue = Promise.resolve()
+function giveBack({ toast }, typed, reason) {
+  // The "New session" screen has no composer that a plugin can call, so the text is typed into the page.
+  const field = document.activeElement
+  const isEmptyComposer = field?.matches("[data-component=composer-editor]") && /^[\s\u200b]*$/.test(field.textContent)
+  const isKept = typed === "" || (isEmptyComposer && document.execCommand("insertText", false, `/todos ${typed}`))
+  toast.show({ title: "Todos", description: isKept ? reason : `${reason} You typed: ${typed}`, persistent: !isKept })
+}
 
-  /** @type {(session: MountedSession, question?: Question) => void} */
-  const ask = (session, question) => {
+/**
+ * Follows a session's list while that session is on screen. The list is asked for when the session is undone, redone,
+ * starts or stops work, and whenever the server says that it changed. Nobody says when a linked file is edited, or when a
+ * new session has been stored, so a linked list is asked for again and again, and so is one that did not come.
+ * @type {(context: Context, session: MountedSession) => Feed}
+ */
+function follow({ toast }, session) {
+  const [view, setView] = createSignal()
+  const [cursor, select] = createSignal(null)
+  const [isOff, setOff] = createSignal(false)
+  const [failures, setFailures] = createSignal(0)
+  /** One question at a time, so that edits are made in the order pressed, and no answer overtakes another. */
+  let queue = Promise.resolve({})
+  let isRefreshQueued = false
+
+  /** @type {Feed["ask"]} */
+  const ask = (question) => {
     queue = queue.then(async () => {
-      const { view, problem } = await askServer(session, question)
-      if (view || !question) setLast({ key: session.key, view })
-      if (problem) toast.show({ title: "Todos", description: problem })
+      isRefreshQueued = false
+      /** @type {ReadonlyArray<PillRow>} */
+      const rows = view()?.rows ?? []
+      const answer = await askServer(session, { ...question, shown: rows.map(({ target }) => target) })
+      const isRefused = answer?.problem !== undefined && Boolean(question.edit ?? question.typed)
+      batch(() => {
+        setOff(answer?.isOff === true)
+        setFailures(answer?.view || isRefused ? 0 : failures() + 1)
+        if (!answer?.view) return
+        select(answer.cursors?.[rows.findIndex(({ target }) => target.index === cursor())] ?? answer.view.firstCursor)
+        setView(answer.view)
+      })
+      return answer ?? { problem: NO_ANSWER }
     })
+    return queue
+  }
+  const refresh = () => {
+    if (!isRefreshQueued) void ask({})
+    isRefreshQueued = true
   }
 
   createEffect(() => {
-    const session = sessions.current()
-    if (!session || session.pending || !session.server.connected) return
+    if (!session.server.connected) return
     const { client, data } = session.server
     const stop = client.rpc(RPC).events.on("notice", (event) => {
       const notice = /** @type {Notice} */ (event.data)
       if ("problem" in notice) toast.show({ title: "Todos", description: notice.problem })
-      else if (notice.session === session.id) ask(session)
+      else if (notice.session === session.id) refresh()
     })
     onCleanup(stop)
     const stage = createMemo(() => `${data.session.status(session.id)} ${undoneFrom(session)}`)
-    createEffect(() => stage() && ask(session))
+    createEffect(() => stage() && refresh())
+  })
+  createEffect(() => {
+    if (isOff() || !(failures() > 0 || view()?.file)) return
+    // A project without the plugin never answers, so the retries grow further apart.
+    const delay = failures() > 0 ? Math.min(FIRST_RETRY * 2 ** failures(), PATIENCE) : POLL
+    const timer = setInterval(() => document.hidden || refresh(), delay)
+    onCleanup(() => clearInterval(timer))
   })
 
-  return {
-    view: () => (last()?.key === sessions.current()?.key ? last()?.view : undefined),
-    ask: (question) => {
-      const session = sessions.current()
-      if (session) ask(session, question)
-    },
-  }
+  const warnings = () => [
+    ...(failures() > 0 ? [`${NO_ANSWER} This is the last list that it sent.`] : []),
+    ...(view()?.warnings ?? []),
+  ]
+  return { view, warnings, isOff, cursor, select, ask }
 }
 
 /** @type {(session: MountedSession) => string | undefined} */
 const undoneFrom = ({ id, server }) => server.data.session.get(id)?.revert?.messageID
 
-/** @type {(session: MountedSession, question?: Question) => Promise<PillAnswer>} */
+/**
+ * Gives nothing if no answer comes.
+ * @type {(session: MountedSession, question: Question & PillQuestion) => Promise<PillAnswer | undefined>}
+ */
 async function askServer(session, question) {
   const { id, directory, server } = session
+  const signal = AbortSignal.timeout(PATIENCE)
   try {
     const messageID = undoneFrom(session)
-    const undone = messageID && (await server.client.session.message.get({ sessionID: id, messageID }))
+    const undone = messageID && (await server.client.session.message.get({ sessionID: id, messageID }, { signal }))
     const asked = { ...question, session: id, ...(undone && { undoneFrom: undone.id, undoneAt: undone.time.created }) }
-    return /** @type {PillAnswer} */ (await server.client.rpc(RPC).pill(asked, { location: { directory } }))
+    return /** @type {PillAnswer} */ (await server.client.rpc(RPC).pill(asked, { location: { directory }, signal }))
   } catch {
-    // A project without the plugin never answers, and has no pill.
-    return question ? { problem: "The server did not answer." } : {}
+    return undefined
   }
+}
+
+/**
+ * A key by its name in `controls`. Tab keeps its meaning in a page, and so does space on a button for the whole list.
+ * @type {(event: KeyboardEvent) => string}
+ */
+function nameOf({ key, shiftKey, ctrlKey, metaKey, altKey, target }) {
+  const isOnAction = target instanceof Element && target.closest("footer") !== null
+  if (ctrlKey || metaKey || altKey || key === "Tab" || (key === " " && isOnAction)) return ""
+  return key.length === 1 ? key : `${shiftKey ? "shift+" : ""}${key.replace("Arrow", "").toLowerCase()}`
 }
 
 /** @type {(context: Context, feed: Feed) => HTMLElement} */
 function panel(context, feed) {
   const rows = () => feed.view()?.rows ?? []
-  const [chosen, setChosen] = createSignal(feed.view()?.current ?? 0)
-  /** The one row that tab stops at. */
-  const cursor = () => Math.max(0, Math.min(chosen(), rows().length - 1))
+  feed.select(feed.view()?.firstCursor ?? null)
+  /** @type {() => number} */
+  const cursorRow = createMemo(() => rows().findIndex(({ target }) => target.index === feed.cursor()))
   const focusCursor = () =>
-    /** @type {HTMLElement | undefined} */ (list.querySelectorAll(".todo-tick")[cursor()])?.focus()
+    /** @type {HTMLElement} */ (list.querySelectorAll(".todo-tick")[cursorRow()] ?? root).focus()
 
-  /** @param {KeyboardEvent} event */
-  const onKeyDown = (event) => {
-    const distance = DISTANCES[event.key]
-    const edit = event.key === "x" ? rows()[cursor()]?.cancel : event.key === "u" ? UNDO : undefined
-    if (event.ctrlKey || event.metaKey || event.altKey || !(distance || edit)) return
-    event.preventDefault()
-    if (!distance) return feed.ask({ edit })
-    setChosen(cursor() + distance)
+  /** @type {(edit: Question["edit"]) => Promise<void>} */
+  const send = async (edit) => {
+    // The button that was pressed may go away, and the keys would then reach the composer.
     focusCursor()
+    const { problem } = await feed.ask({ edit })
+    if (problem) context.toast.show({ title: "Todos", description: problem })
+  }
+
+  /**
+   * Does what a key means on this row, and gives whether it means anything.
+   * @type {(key: string, position: number) => boolean}
+   */
+  const press = (key, position) => {
+    const control = feed.view()?.controls[key]
+    if (!control) return false
+    const { distance = 0, onItem, onList } = control
+    const row = rows()[Math.max(0, Math.min(position + distance, rows().length - 1))]
+    feed.select(row?.target.index ?? null)
+    const edit = onList ?? (onItem && row && { ...onItem, ...row.target })
+    if (edit) void send(edit)
+    else focusCursor()
+    return true
   }
 
   /** @type {(row: () => PillRow, position: number) => HTMLElement} */
@@ -158,17 +262,16 @@ function panel(context, feed) {
       role: "checkbox",
       "aria-checked": row().state === "done" || row().state === "verified",
       "aria-description": row().state,
-      tabindex: position === cursor() ? 0 : -1,
+      tabindex: position === cursorRow() ? 0 : -1,
       title: row().text,
       style: { "--depth": Math.min(row().depth, 6) },
-      onFocus: () => setChosen(position),
-      onClick: () => feed.ask({ edit: row().tick }),
+      onClick: () => press(" ", position),
     })
-    const cancel = () => ({ class: "todo-cancel", tabindex: -1, onClick: () => feed.ask({ edit: row().cancel }) })
-    return element("li", () => ({ "data-state": row().state }), [
+    const cancel = () => ({ class: "todo-cancel", tabindex: -1, onClick: () => press("x", position) })
+    return element("li", () => ({ "data-state": row().state, onFocusIn: () => feed.select(row().target.index) }), [
       span("heading", () => row().heading),
       element("button", tick, [
-        span("number", () => row().number),
+        span("number", () => row().target.index),
         span("mark", icon),
         span("body", [
           span("text", () => row().text),
@@ -180,29 +283,42 @@ function panel(context, feed) {
     ])
   }
 
-  const list = element(
-    "ul",
-    () => ({ onKeyDown, style: { "--digits": `${String(Math.max(...rows().map((row) => row.number))).length}ch` } }),
-    createMemo(indexArray(rows, line)),
-  )
-  const buttons = () =>
-    feed
-      .view()
-      ?.actions.map(({ label, edit }) =>
-        createComponent(context.ui.Button, { size: "small", children: label, onClick: () => feed.ask({ edit }) }),
-      )
-  // A linked file may have been edited since the last question.
-  onMount(() => feed.ask())
-  onMount(() => requestAnimationFrame(focusCursor))
-  return element("div", () => ({ class: "todo-panel" }), [
-    span("warnings", () => feed.view()?.warnings.join("\n")),
+  /** @type {(action: () => PillView["actions"][number]) => unknown} */
+  const button = (action) =>
+    createComponent(context.ui.Button, {
+      size: "small",
+      get children() {
+        return action().label
+      },
+      onClick: () => send(action().edit),
+    })
+
+  const digits = () => `${String(Math.max(0, ...rows().map(({ target }) => target.index))).length}ch`
+  const list = element("ul", () => ({ style: { "--digits": digits() } }), createMemo(indexArray(rows, line)))
+  const root = element("div", () => ({ class: "todo-panel", tabindex: -1 }), [
+    span("warnings", () => feed.warnings().join("\n")),
+    span("empty", () => (rows().length > 0 ? "" : "To add an item, type /todos add and its text.")),
     list,
     element("footer", () => ({}), [
-      span("keys", "↑↓ select · space tick · x cancel · u undo"),
+      span("keys", () => (rows().length > 0 ? "↑↓ select · space tick · x cancel · u undo" : "")),
       span("file", () => feed.view()?.file),
-      buttons,
+      createMemo(indexArray(() => feed.view()?.actions ?? [], button)),
     ]),
   ])
+
+  // The keys are taken wherever the focus is in the app's popover, which has a heading of its own around the panel.
+  /** @param {KeyboardEvent} event */
+  const onKeyDown = (event) => {
+    const isInside = event.target instanceof Node && root.closest("[data-expanded]")?.contains(event.target)
+    if (!isInside || !press(nameOf(event), cursorRow())) return
+    event.preventDefault()
+    event.stopPropagation()
+  }
+  addEventListener("keydown", onKeyDown, true)
+  onCleanup(() => removeEventListener("keydown", onKeyDown, true))
+  onMount(() => requestAnimationFrame(focusCursor))
+  createEffect(on(cursorRow, focusCursor, { defer: true }))
+  return root
 }
 
 /**
@@ -223,33 +339,41 @@ function span(name, children) {
 
 /** Colours are the app's own variables, and so follow its theme. */
 const STYLE = `
-[data-slot=session-plugin-pill-popover]:has(.todo-panel) { width: 440px }
+[data-slot=session-plugin-pill-popover]:has(.todo-panel) {
+  display: flex; flex-direction: column; width: min(460px, 100vw - 24px); max-height: var(--kb-popper-content-available-height);
+  > :first-child { color: var(--v2-text-text-muted) }
+  > :has(.todo-panel) { display: contents }
+}
 .todo-panel {
-  font-size: 13px; line-height: 20px;
-  ul { max-height: min(360px, 45vh); overflow-y: auto; scroll-padding: 40px; scrollbar-width: thin }
+  display: flex; flex-direction: column; min-height: 0; font-size: 13px; line-height: 20px; outline: none;
+  ul { max-height: 360px; overflow-y: auto; scroll-padding: 40px; scrollbar-width: thin }
   li { display: grid; grid-template-columns: minmax(0, 1fr) auto }
   span:empty:not(.todo-mark) { display: none }
   footer {
-    display: flex; align-items: center; justify-content: space-between; gap: 8px; margin-top: 4px; padding: 6px 8px 4px;
-    border-top: 0.5px solid var(--v2-border-border-base); font-size: 11px; color: var(--v2-text-text-faint);
+    display: flex; align-items: center; justify-content: end; gap: 8px; min-height: 35px; flex: none;
+    margin-top: 4px; padding: 6px 8px 4px;
+    border-top: 0.5px solid var(--v2-border-border-base); font-size: 11px; color: var(--v2-text-text-muted);
   }
   .todo-warnings {
-    display: block; max-height: 60px; margin-bottom: 4px; padding: 4px 8px; border-radius: 4px; overflow-y: auto; overflow-wrap: anywhere;
+    flex: none; max-height: min(72px, 14vh); margin-bottom: 4px; padding: 4px 8px; border-radius: 4px; overflow-y: auto; overflow-wrap: anywhere;
     white-space: pre-line; font-size: 12px; line-height: 16px; color: var(--v2-text-text-base); background: var(--v2-state-bg-warning);
   }
-  .todo-file { flex: 1; text-align: end; white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
-  .todo-heading { grid-column: 1 / 3; padding: 8px 8px 2px; font-size: 11px; color: var(--v2-text-text-faint); overflow-wrap: anywhere }
+  .todo-empty { padding: 4px 8px; color: var(--v2-text-text-muted) }
+  footer > * { flex: none; white-space: nowrap }
+  .todo-keys { flex: 1; overflow: hidden; text-overflow: ellipsis }
+  .todo-file { max-width: 30%; overflow: hidden; text-overflow: ellipsis }
+  .todo-heading { grid-column: 1 / 3; padding: 8px 8px 2px; font-size: 11px; color: var(--v2-text-text-muted); overflow-wrap: anywhere }
   .todo-tick {
     display: flex; gap: 8px; padding: 4px 8px; border-radius: 4px; text-align: start; outline: none;
-    &:hover, &:focus-visible { background: var(--v2-overlay-simple-overlay-hover) }
-    &:focus-visible { box-shadow: inset 0 0 0 1px var(--v2-border-border-focus) }
+    &:hover, &:focus { background: var(--v2-overlay-simple-overlay-hover) }
+    &:focus { box-shadow: inset 0 0 0 1px var(--v2-border-border-focus) }
   }
   .todo-cancel {
     align-self: start; padding: 4px 8px; border-radius: 4px; font-size: 12px; color: var(--v2-text-text-muted); opacity: 0;
     &:hover { background: var(--v2-overlay-simple-overlay-hover) }
   }
   li:is(:hover, :focus-within) .todo-cancel { opacity: 1 }
-  .todo-number { flex: none; width: var(--digits); text-align: end; font-size: 11px; font-variant-numeric: tabular-nums; color: var(--v2-text-text-faint) }
+  .todo-number { flex: none; width: var(--digits); text-align: end; font-size: 11px; font-variant-numeric: tabular-nums; color: var(--v2-text-text-muted) }
   .todo-mark {
     display: grid; place-items: center; flex: none; width: 14px; height: 14px; margin-top: 3px;
     margin-inline-start: calc(var(--depth) * 16px); border: 1px solid; border-radius: 50%; color: var(--tone, var(--v2-icon-icon-muted));
@@ -257,15 +381,15 @@ const STYLE = `
   }
   .todo-body { display: flex; flex-wrap: wrap; align-items: baseline; column-gap: 8px; min-width: 0; overflow-wrap: anywhere }
   .todo-body > * { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; overflow: hidden; unicode-bidi: plaintext }
-  .todo-text { color: var(--v2-text-text-muted) }
-  .todo-remark, .todo-note { font-size: 12px; line-height: 16px; color: var(--v2-text-text-faint) }
+  .todo-text { color: var(--v2-text-text-base) }
+  .todo-remark, .todo-note { font-size: 12px; line-height: 16px; color: var(--v2-text-text-muted) }
   .todo-note { width: 100% }
-  :is([data-state=blocked], [data-state=verified]) .todo-remark { color: var(--tone) }
-  [data-state="in progress"] { --tone: var(--v2-state-fg-warning); .todo-text { color: var(--v2-text-text-base) } }
+  :is([data-state=blocked], [data-state=verified]) .todo-remark { color: color-mix(in srgb, var(--tone) 80%, var(--v2-text-text-base)) }
+  [data-state="in progress"] { --tone: var(--v2-state-fg-warning); .todo-text { font-weight: 530 } }
   [data-state="in progress"] .todo-mark { padding: 2px; background: linear-gradient(90deg, currentColor 50%, transparent 0) content-box }
   [data-state=claimed] { --tone: var(--v2-state-fg-warning) }
   [data-state=blocked] { --tone: var(--v2-state-fg-danger) }
   [data-state=verified] { --tone: var(--v2-state-fg-success) }
   :is([data-state=waiting], [data-state=claimed]) .todo-mark { border-style: dashed }
-  :is([data-state=done], [data-state=verified], [data-state=cancelled]) .todo-text { color: var(--v2-text-text-faint); text-decoration: line-through }
+  :is([data-state=done], [data-state=verified], [data-state=cancelled]) .todo-text { color: var(--v2-text-text-muted); text-decoration: line-through }
 }`

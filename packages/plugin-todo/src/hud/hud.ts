@@ -1,5 +1,5 @@
 // The checklist's state. The server owns the lists: we ask when a session is shown, undone, redone or goes idle, and
-// are told of every edit in between.
+// are told of every edit in between. Nobody tells us when a linked file is edited, so an idle session with one keeps asking.
 
 import type { View } from "#core/host/view"
 import { oneLine } from "#core/list/plain"
@@ -15,6 +15,8 @@ import { advance, isSinceLastPrompt, type Turn, timeOfNewest } from "./turn.ts"
 
 /** Stands for the session of the home screen, which has none yet. */
 const HOME = ""
+/** Milliseconds between two questions about a linked file. */
+const POLL = 2000
 const NO_LIST: View = { list: [] }
 
 export interface Hud {
@@ -52,12 +54,16 @@ export function createHud(terminal: Terminal): Hud {
       setSeen(seen().set(session, remember(seen().get(session), next, time, isNotice)))
     })
 
+  let unanswered = 0
   const ask = async (question: Question): Promise<Answer> => {
     const { session = HOME } = question
     const version = bump(session)
     const undone = question.session && terminal.undone(session)
     const undoneAt = undone && (await terminal.timeOf(session, undone))
-    const answer = await terminal.ask({ ...question, ...(undoneAt && { undoneAt, undoneFrom: undone }) })
+    unanswered++
+    const answer = await terminal
+      .ask({ ...question, ...(undoneAt && { undoneAt, undoneFrom: undone }) })
+      .finally(() => unanswered--)
     setAnswered(answer.hud)
     if (!answer.list) return answer
     const numbered = { ...answer, list: withNumbers(answer.list) }
@@ -106,6 +112,13 @@ export function createHud(terminal: Terminal): Hud {
     if (!session && asked !== undefined) refresh({}, () => {})
     asked = subject
   })
+  const isLinked = within((session) => view(session).file !== undefined, false)
+  createEffect(() => {
+    const session = current()
+    if (!session || !isLinked() || busy()) return
+    const timer = setInterval(() => unanswered === 0 && refresh({ session }, () => {}, 0), POLL)
+    onCleanup(() => clearInterval(timer))
+  })
   createEffect(indexArray(running, (subagent) => createEffect(() => refresh({ session: subagent().id }))))
 
   const followed = new Recent<ReadonlyArray<Followed>>()
@@ -137,6 +150,7 @@ export function createHud(terminal: Terminal): Hud {
       list: view(session).list,
       file: view(session).file,
       skipped: view(session).skipped,
+      fileProblem: view(session).fileProblem,
       turn: underWay && { elapsed: now() - underWay.start, tokens: underWay.tokens },
       changedSincePrompt: isSinceLastPrompt(known?.changedAt, messages),
       settledLast: known?.settledLast,

@@ -17,6 +17,7 @@ export interface Scene {
   readonly list: Items
   readonly file: string | undefined
   readonly skipped?: View["skipped"]
+  readonly fileProblem?: View["fileProblem"]
   /** The running turn, if there is one. */
   readonly turn: { readonly elapsed: number; readonly tokens: number } | undefined
   readonly changedSincePrompt: boolean
@@ -53,8 +54,10 @@ export function hasChecklist({ list, turn, changedSincePrompt, subagents }: Scen
 export function layout(scene: Scene, room: Room): ReadonlyArray<Row> {
   const rows = Math.max(LEAST_ROWS, Math.min(room.rows, Math.floor(room.height / 4)))
   const offer = scene.offer ? [offerRow(scene.offer, room.width)] : []
-  if (!hasChecklist(scene)) return [...summary(scene, room.width), ...offer].map((row) => fit(row, room.width))
-  const below = rows > LEAST_ROWS ? offer : []
+  const problem = scene.fileProblem ? [[warning(oneLine(scene.fileProblem))]] : []
+  const notes = [...problem, ...offer]
+  if (!hasChecklist(scene)) return [...summary(scene, room.width), ...notes].map((row) => fit(row, room.width))
+  const below = notes.slice(0, rows - LEAST_ROWS)
   const body = scene.open ? checklist(scene, rows - 1 - below.length, room.width - HANG.length) : next(scene)
   const hung = body.map((row, position): Row => [muted(position === 0 ? HANG : " ".repeat(HANG.length)), ...row])
   return [header(scene, room.width), ...hung, ...below].map((row) => fit(row, room.width))

@@ -2,9 +2,9 @@
 // By then the next request is under way, so the host does that work while it would be waiting for the model.
 import { countSkipped, holdUp } from "#core/describe"
 import type { View } from "#core/host/view"
-import type { Items } from "#core/list/item"
 import { oneLine, shorten } from "#core/list/plain"
 import { present } from "#core/list/present"
+import { isOpen } from "#core/list/readiness"
 import { byNumber } from "#core/list/tree"
 import { Recent } from "#core/recent"
 import { HostTable, type TableRow } from "./host-table.ts"
@@ -25,6 +25,8 @@ export class Dock {
   private readonly read: ReadView
   /** The first message under each session's staged undo. */
   private readonly undone = new Recent<string | undefined>()
+  /** The last list that each session's dock was given. */
+  private readonly shown = new Recent<Partial<View> | undefined>()
   /** What to write next for each session. A newer list takes the place of one that still waits. */
   private readonly waiting = new Map<string, GetView>()
   private timer: NodeJS.Timeout | undefined
@@ -40,6 +42,12 @@ export class Dock {
 
   refresh(session: string): void {
     this.enqueue(session, () => this.read(session, this.undone.get(session)))
+  }
+
+  /** A page that is loaded in the middle of a turn does not read the table, and learns of the list only from a write. */
+  repeat(session: string): void {
+    if (!this.waiting.has(session) && this.shown.get(session)?.list?.some(isOpen))
+      this.enqueue(session, async () => this.shown.get(session))
   }
 
   /** Staging an undo, and a redo, edit no list and so publish none. */
@@ -63,8 +71,9 @@ export class Dock {
     this.writing = this.writing.then(async () => {
       for (const [session, getView] of due) {
         // An empty dock is better than one that may be wrong.
-        const { list = [], skipped } = (await getView()) ?? {}
-        await this.table.write(session, toRows(list, skipped))
+        const view = await getView()
+        this.shown.set(session, view)
+        await this.table.write(session, toRows(view ?? {}))
       }
     })
     return this.writing
@@ -78,11 +87,14 @@ export class Dock {
 
 /** The dock lets a long word, such as a path, run out of sight, unless it has places to break. */
 function breakable(text: string): string {
-  return text.replace(/\S{40}(?=\S)/gu, "$&\u200b")
+  return text.replace(/\S{41,}/g, (word) => {
+    const characters = Array.from(new Intl.Segmenter().segment(word), ({ segment }) => segment)
+    return characters.map((character, at) => (at > 0 && at % 40 === 0 ? `\u200b${character}` : character)).join("")
+  })
 }
 
 /** The dock is flat, and knows four statuses. So the rest is said in the text, with spaces that a page does not collapse. */
-export function toRows(list: Items, skipped: View["skipped"] = []): ReadonlyArray<TableRow> {
+export function toRows({ list = [], skipped = [], fileProblem }: Partial<View>): ReadonlyArray<TableRow> {
   const numbered = byNumber(list)
   const nameOf = (number: number): string => `“${shorten(oneLine(numbered.get(number)?.content ?? ""), LONGEST_NAME)}”`
   return present(list).items.map((item, position) => {
@@ -93,7 +105,8 @@ export function toRows(list: Items, skipped: View["skipped"] = []): ReadonlyArra
       item.optional && "optional",
       state === "verified" && "verified",
       state === "blocked" ? `blocked${reason && `: ${reason}`}` : reason,
-      // A row of its own would be counted as an item.
+      // A row of its own would be counted as an item. The dock strikes a settled row through, so a warning goes on an open one.
+      position === Math.max(0, list.findIndex(isOpen)) && fileProblem && `⚠ ${oneLine(fileProblem)}`,
       position === list.length - 1 && skipped.length > 0 && `${countSkipped(skipped)} in the plan's file`,
     ].filter(Boolean)
     const text = [shorten(oneLine(item.content), LONGEST_TEXT), ...remarks].join(" — ")

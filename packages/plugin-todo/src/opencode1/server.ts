@@ -60,6 +60,7 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     ]
   }
 
+  const mayHaveApp = subcommand() !== "run" && !underTerminalInterface()
   const onEvent = (event: Event): Promise<void> | undefined => {
     activity.observe(event)
     const { type, properties } = event
@@ -84,7 +85,9 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
         if (properties.error?.name === "ContextOverflowError") return undefined
         return edge.hook((loop) => loop.onHalt(properties.sessionID ?? ""))
       case "message.updated":
-        if (properties.info.role === "assistant") requests.replyStarted(properties.sessionID)
+        if (properties.info.role !== "assistant") return undefined
+        requests.replyStarted(properties.sessionID)
+        if (mayHaveApp && !properties.info.finish) dock.repeat(properties.sessionID)
         return undefined
       case "message.part.updated": {
         const { part } = properties

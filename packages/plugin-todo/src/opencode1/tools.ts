@@ -75,7 +75,7 @@ export class Tools {
     if (!applied) return
     await this.activity.inputSaved(sessionID, callID)
     // The host puts these in its table. If we cannot keep that true, it stays empty.
-    args.todos = this.dock.table.isWritable ? toRows(applied.list.items) : []
+    args.todos = this.dock.table.isWritable ? toRows({ list: applied.list.items }) : []
   }
 
   readonly beforeShell: Hook<"shell.env"> = ({ sessionID, callID }, { env }) =>

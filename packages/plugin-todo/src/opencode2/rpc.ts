@@ -2,7 +2,7 @@ import { ID } from "../protocol.ts"
 
 const anything = { type: "object" } as const
 
-/** The shapes are those of `protocol.ts`, but `pill` answers with that of `gui/view.ts`. The server side decodes what it is asked. */
+/** The shapes are those of `protocol.ts`, but those of `pill` are in `gui/view.ts`. The server side decodes what it is asked. */
 export const RPC = {
   id: ID,
   methods: { ask: { input: anything, output: anything }, pill: { input: anything, output: anything } },

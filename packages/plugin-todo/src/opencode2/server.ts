@@ -7,7 +7,7 @@ import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
 import { connect, type Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
-import { toPillAnswer } from "../gui/view.ts"
+import { answerPill } from "../gui/view.ts"
 import { OPENCODE_2 } from "../profiles.ts"
 import { PLAN_AGENT } from "../protocol.ts"
 import { follow } from "./events.ts"
@@ -29,7 +29,7 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
   )
   const rpc = await context.rpc.register(RPC, {
     ask: (question) => answer(edge, question),
-    pill: (question) => answer(edge, question).then(toPillAnswer),
+    pill: (question) => answerPill(question, (asked) => answer(edge, asked)),
   })
   const tools = new Tools(context, edge, permissions)
 

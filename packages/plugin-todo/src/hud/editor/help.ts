@@ -1,14 +1,15 @@
 // The keys, as the editor shows them.
+import { isInFile } from "#core/list/linked"
 import { cells, muted, plain, type Row } from "../row.ts"
-import type { State } from "./state.ts"
+import { type State, selected } from "./state.ts"
 
 export type Labelled = ReadonlyArray<readonly [label: string, text: string]>
 
-export const ALL_KEYS: Labelled = [
+const ALL_KEYS: Labelled = [
   ["↑ ↓ k j", "Select an item. Also page up, page down, home (g) and end (G)"],
   ["0-9", "Go to the item with that number"],
   ["/", "Find an item by its text. With no text, find the next"],
-  ["space s b x", "Mark it done, started, blocked or cancelled. Again: pending"],
+  ["space s b x", "Mark it done, started, blocked or cancelled. Again: take that back"],
   ["K J", "Move it up or down. Also shift+↑ and shift+↓"],
   ["tab", "Make it a sub-step of the item above. shift+tab: the reverse"],
   ["d", "Delete it"],
@@ -23,14 +24,44 @@ export const ALL_KEYS: Labelled = [
   ["esc q", "Close"],
 ]
 
-const ON_ITEMS = ["space done", "s start", "b block", "x cancel", "d delete", "K/J move", "tab indent"]
-const MORE = ["a add", "e reword", "n note", "v verify", "u undo", "0-9 go to", "m more", "? keys"]
+const ON_LIST = [
+  "space done",
+  "s start",
+  "b block",
+  "x cancel",
+  "d delete",
+  "K/J move",
+  "tab indent",
+  "a add",
+  "e reword",
+  "n note",
+  "v verify",
+  "u undo",
+  "0-9 go to",
+  "m more",
+  "? keys",
+]
 
-function hints({ mode, view }: State): ReadonlyArray<string> {
+/** Whether the key that begins this label would be refused. Only a linked file can move its boxes, or delete one that it still has. */
+function isRefused(state: State, label: string): boolean {
+  const item = selected(state)
+  if (!item || !isInFile(item)) return false
+  const [key = ""] = label.split(/[ /]/)
+  return key === "d" ? !item.unaccepted?.missing : key === "K" || key === "tab"
+}
+
+export function allKeys(state: State): Labelled {
+  return ALL_KEYS.filter(([label]) => !isRefused(state, label))
+}
+
+function hints(state: State): ReadonlyArray<string> {
+  const { mode, view } = state
   switch (mode.kind) {
-    case "list":
-      if (view.list.some((item) => item.unaccepted)) return ["y accept the file", ...ON_ITEMS, ...MORE]
-      return view.list.length > 0 ? [...ON_ITEMS, ...MORE] : ["a add", "r resume a list", "l link a file", "u undo"]
+    case "list": {
+      if (view.list.length === 0) return ["a add", "r resume a list", "l link a file", "u undo"]
+      const accept = view.list.some((item) => item.unaccepted) ? ["y accept the file"] : []
+      return [...accept, ...ON_LIST.filter((hint) => !isRefused(state, hint))]
+    }
     case "reading":
       return ["↑↓ scroll", "esc back"]
     case "picking":

@@ -1,7 +1,9 @@
-// What each key does: a pure function from a state and an input to the next state, and perhaps a request.
+// What each key does: a pure function from a state and an input to the next state, and perhaps a request. The keys
+// that the desktop app has too are in `user/controls.ts` of core.
 import { checksOfItem } from "#core/list/fields"
-import type { Item, Status } from "#core/list/item"
+import type { Item } from "#core/list/item"
 import { comparable, oneLine } from "#core/list/plain"
+import { CONTROLS, targetOf } from "#core/user/controls"
 import type { UserEdit } from "#core/user/edit"
 import type { Stroke } from "../keyboard.ts"
 import { confirmAccept, listActions, matching } from "./choices.ts"
@@ -20,39 +22,7 @@ import {
 
 /** Digits that follow each other within this many milliseconds make one number. */
 const DIGIT_GAP = 1000
-const PAGE = 10
-const FAR = 10_000
 
-const DISTANCES = new Map(
-  Object.entries({
-    up: -1,
-    k: -1,
-    down: 1,
-    j: 1,
-    pageup: -PAGE,
-    pagedown: PAGE,
-    home: -FAR,
-    g: -FAR,
-    end: FAR,
-    G: FAR,
-  }),
-)
-const STATUSES = new Map<string, Status>([
-  [" ", "completed"],
-  ["s", "in_progress"],
-  ["b", "blocked"],
-  ["x", "cancelled"],
-])
-const ARRANGEMENTS = new Map<string, "up" | "down" | "indent" | "outdent" | "delete">([
-  ["K", "up"],
-  ["shift+up", "up"],
-  ["J", "down"],
-  ["shift+down", "down"],
-  ["tab", "indent"],
-  ["shift+tab", "outdent"],
-  ["d", "delete"],
-  ["delete", "delete"],
-])
 const TEXTS = new Map<string, "reword" | "note" | "verify">([
   ["e", "reword"],
   ["return", "reword"],
@@ -68,7 +38,7 @@ export function press(state: State, input: Input, lastTop = 0): Step {
     return { state: mode.kind === "list" ? { ...state, cursor: input.on, digits: undefined } : state }
   if (mode.kind === "typing") return whileTyping(state, mode, input)
   if (mode.kind === "list") return inList(state, input)
-  const distance = DISTANCES.get(nameOf(input))
+  const distance = CONTROLS[nameOf(input)]?.distance
   return switchTo(state, distance ? { ...mode, top: clamp(mode.top + distance, lastTop) } : LIST)
 }
 
@@ -80,7 +50,8 @@ function inList(before: State, stroke: Stroke & { readonly time: number }): Step
   const item = selected(state)
   if (stroke.kind === "paste")
     return stroke.text.trim() === "" ? { state } : edit(state, adding(stroke.text, item?.number))
-  const distance = DISTANCES.get(key)
+  const { distance, onList } = CONTROLS[key] ?? {}
+  if (onList) return edit(state, onList)
   if (distance) {
     const position = clamp(list.indexOf(item as Item) + distance, list.length - 1)
     return { state: { ...state, cursor: list[position]?.number } }
@@ -99,8 +70,6 @@ function inList(before: State, stroke: Stroke & { readonly time: number }): Step
       })
     case "/":
       return switchTo(state, { kind: "typing", purpose: "search", field: fieldOf() })
-    case "u":
-      return edit(state, { action: "undo" })
     case "m":
       return switchTo(state, listActions(state.view))
     case "y":
@@ -118,11 +87,9 @@ function inList(before: State, stroke: Stroke & { readonly time: number }): Step
 }
 
 function onItem(state: State, item: Item, key: string): Step {
-  const target = { index: item.number, was: item.content }
-  const status = STATUSES.get(key)
-  if (status) return edit(state, { action: "mark", ...target, status: item.status === status ? "pending" : status })
-  const action = ARRANGEMENTS.get(key)
-  if (action) return edit(state, { action, ...target })
+  const target = targetOf(item)
+  const action = CONTROLS[key]?.onItem
+  if (action) return edit(state, { ...action, ...target })
   if (key === "i") return switchTo(state, { kind: "reading", page: "details", top: 0 })
   const purpose = TEXTS.get(key)
   if (!purpose) return { state }
@@ -172,7 +139,7 @@ function whilePicking(state: State, mode: Picking, input: Input): Step {
   const key = input.kind === "key" ? input.name : ""
   if (key === "escape") return switchTo(state, LIST)
   if (key === "return") return pick(mode.position)
-  const distance = DISTANCES.get(key)
+  const distance = CONTROLS[key]?.distance
   if (distance) return switchTo(state, { ...mode, position: clamp(mode.position + distance, choices.length - 1) })
   return switchTo(state, { ...mode, filter: typeInto(mode.filter, input), position: 0 })
 }

@@ -8,7 +8,7 @@ import { withFile } from "../layout.ts"
 import { cells, fit, fitBoth, muted, plain, type Row, warning, wrap } from "../row.ts"
 import { matching } from "./choices.ts"
 import { fieldRows, textOf } from "./field.ts"
-import { ALL_KEYS, hintRows, type Labelled } from "./help.ts"
+import { allKeys, hintRows, type Labelled } from "./help.ts"
 import type { Picking, State, Typing } from "./state.ts"
 
 export interface Size {
@@ -51,7 +51,7 @@ function bodyHeight(state: State, size: Size): number {
   return Math.max(1, size.height - 1 - header(state, size).length - footer(state, size.width).length)
 }
 
-/** What linking skipped takes at most a sixth of the height. */
+/** A problem with the linked file, and what linking skipped, each take at most a sixth of the height. */
 function header(state: State, { width, height }: Size): ReadonlyArray<Row> {
   const skipped = state.mode.kind === "picking" ? [] : skippedLines(state.view.skipped ?? [])
   const most = Math.floor(height / 6)
@@ -59,7 +59,8 @@ function header(state: State, { width, height }: Size): ReadonlyArray<Row> {
     skipped.length > most
       ? [...skipped.slice(0, most - 1), `${countSkipped(state.view.skipped)} in all: see opencode-todo show`]
       : skipped
-  return [title(state, width), ...lines.slice(0, most).map((line) => [warning(line)])]
+  const problem = state.view.fileProblem ? wrap(oneLine(state.view.fileProblem), width) : []
+  return [title(state, width), ...[...problem.slice(0, most), ...lines.slice(0, most)].map((line) => [warning(line)])]
 }
 
 function title({ mode, view }: State, width: number): Row {
@@ -158,7 +159,7 @@ function labelledRows(entries: Labelled, width: number): ReadonlyArray<Row> {
 function page(state: State, width: number): ReadonlyArray<Row> {
   const item = present(state.view.list).items.find(({ number }) => number === state.cursor)
   const showsKeys = state.mode.kind === "reading" && state.mode.page === "keys"
-  return labelledRows(showsKeys ? ALL_KEYS : item ? details(item) : [], width)
+  return labelledRows(showsKeys ? allKeys(state) : item ? details(item) : [], width)
 }
 
 function readingBody(state: State, top: number, { width, height }: Size): ReadonlyArray<Line> {

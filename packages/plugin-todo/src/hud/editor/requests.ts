@@ -102,7 +102,9 @@ function afterEdit(before: State, edit: UserEdit, view: View): State {
     case "delete":
       return say(state, `Deleted ${edit.index}. u undoes it.`)
     case "mark":
-      return edit.status === "blocked" ? say(state, "Blocked. n gives the reason.") : state
+      return byNumber(view.list).get(edit.index)?.status === "blocked" && edit.status === "blocked"
+        ? say(state, "Blocked. n gives the reason.")
+        : state
     case "clear":
       return say(state, before.view.list.some(isOpen) ? "The list is set aside." : "Cleared. u undoes it.")
     case "accept":

@@ -2,7 +2,7 @@
 
 import type { View } from "#core/host/view"
 import type { Item } from "#core/list/item"
-import { activeItem, isOpen, nextItem } from "#core/list/readiness"
+import { firstCursor, followCursor, type Target, targetOf } from "#core/user/controls"
 import type { UserEdit } from "#core/user/edit"
 import type { Stroke } from "../keyboard.ts"
 import type { Field } from "./field.ts"
@@ -16,12 +16,6 @@ export type Request =
   | { readonly kind: "find"; readonly find: "offers" | "checklists" }
   | { readonly kind: "export"; readonly file: string; readonly overwrite: boolean }
   | { readonly kind: "refresh" | "copy" | "continue" | "close" }
-
-/** An item as the user saw it, so that an edit cannot land on another that has taken its number. */
-export interface Target {
-  readonly index: number
-  readonly was: string
-}
 
 export type Typing = { readonly kind: "typing"; readonly field: Field } & (
   | { readonly purpose: "reword" | "note" | "verify"; readonly target: Target; readonly initial: string }
@@ -73,8 +67,7 @@ export interface Step {
 export const LIST: Mode = { kind: "list" }
 
 export function initial(view: View): State {
-  const { list } = view
-  return { view, mode: LIST, cursor: (activeItem(list) ?? nextItem(list) ?? list.find(isOpen) ?? list[0])?.number }
+  return { view, mode: LIST, cursor: firstCursor(view.list) }
 }
 
 export function selected({ view, cursor }: State): Item | undefined {
@@ -85,16 +78,8 @@ export function say(state: State, text: string, tone: "muted" | "warning" = "mut
   return { ...state, message: { text, tone } }
 }
 
-/** The cursor stays on its item, through a renumbering or a rewording. If the item is gone, it stays on its row. */
 export function withView(state: State, view: View): State {
-  const old = selected(state)
-  if (!old) return { ...state, view, cursor: initial(view).cursor }
-  const { list } = view
-  const sameNumber = list.find((item) => item.number === old.number)
-  const isNew = (item: Item): boolean =>
-    state.view.list.every((other) => other.number !== item.number || other.content !== item.content)
-  const renumbered = list.find((item) => item.content === old.content && isNew(item))
-  const sameRow = list[state.view.list.indexOf(old)] ?? list.at(-1)
-  const item = sameNumber?.content === old.content ? sameNumber : (renumbered ?? sameNumber ?? sameRow)
-  return { ...state, view, cursor: item?.number }
+  const earlier = state.view.list.map(targetOf)
+  const row = earlier.findIndex(({ index }) => index === state.cursor)
+  return { ...state, view, cursor: followCursor(earlier, row, view.list) }
 }
