@@ -5,8 +5,8 @@ import * as Effect from "effect/Effect"
 import { CHECKOUT, writeFiles } from "#harness/host/sandbox"
 import { doctor } from "#plugin/command/doctor"
 import { calls, check, create, gate, ownRig, prompts, together, write } from "../test/support/hosts.ts"
-import { closeBrowser, openApp, screenshot } from "./support/browser.ts"
-import { eventually, expectToFit, HTML, hardList, PLAN, workOnPlan } from "./support/plan.ts"
+import { closeBrowser, openApp, screenshot, startSession } from "./support/browser.ts"
+import { CONFLICT, eventually, expectToFit, HTML, hardList, PLAN, workOnPlan } from "./support/plan.ts"
 
 setDefaultTimeout(300_000)
 
@@ -17,12 +17,13 @@ const open = () => rig.open({ files: { "TODO.md": PLAN } })
 const table = async (session) => (await session.send("GET", "/todo")).map((row) => `${row.status}: ${row.content}`)
 const diagnosis = async (session) => (await Effect.runPromise(doctor(session.directory, rig.sandbox.env))).output
 
-test("OpenCode 1's dock shows a linked plan in every state, the user's edits, and a list that is hard to draw", async () => {
-  const session = await open()
-  const [first, second, third] = [gate(rig.work), gate(hardList), gate()]
-  const turn = rig.turn(session, [...workOnPlan(rig), first.step, second.step, third.step], "Work through TODO.md.")
-  await first.reached
-  await using page = await openApp(rig, session)
+test("OpenCode 1's dock shows a linked plan in every state, the user's edits, a conflict and a list that is hard to draw, also after a reload", async () => {
+  const { directory } = await open()
+  const steps = [gate(rig.work), gate(rig.work), gate(check(3)), gate(rig.work), gate(hardList), gate()]
+  const [beforeEdit, beforeReload, beforeConflict, beforeMerge, beforeHardList, last] = steps
+  await using page = await openApp(rig, directory)
+  const script = [...workOnPlan(rig), ...steps.map(({ step }) => step)]
+  const session = await startSession(rig, page, directory, script, "Work through TODO.md.")
   const dock = page.locator("[data-component=session-todo-dock]")
   const rows = dock.locator("[data-component=checkbox]")
   const shown = () =>
@@ -45,19 +46,37 @@ test("OpenCode 1's dock shows a linked plan in every state, the user's edits, an
 
   await rig.ask(session, { edit: { action: "mark", index: 6, was: "Release", status: "cancelled" } })
   await eventually(async () => (await shown())[6], "cancelled: Release")
-  const file = join(session.directory, "TODO.md")
-  writeFileSync(file, `${await Bun.file(file).text()}- [ ] Announce it\n`)
-  first.open()
+  const file = join(directory, "TODO.md")
+  const plan = `${await Bun.file(file).text()}- [ ] Announce it\n`
+  writeFileSync(file, plan)
+  beforeEdit.open()
   await eventually(async () => (await shown())[7], "pending: Announce it")
 
-  second.open()
+  // The step after the reload leaves the list as it is.
+  const before = await shown()
+  await page.reload()
+  await page.getByRole("button", { name: "Stop" }).waitFor()
+  beforeReload.open()
+  await eventually(shown, before)
+
+  writeFileSync(file, plan + CONFLICT)
+  beforeConflict.open()
+  await eventually(async () => (await shown())[3], "completed: ↳ In the plugins")
+  expect((await shown())[4]).toContain("has a merge conflict")
+  await screenshot(page, "dock-conflict")
+  writeFileSync(file, plan)
+  beforeMerge.open()
+  await eventually(async () => (await shown()).join().includes("conflict"), false)
+  expect(await Bun.file(file).text()).toContain("- [x] In the plugins")
+
+  beforeHardList.open()
   await dock.getByLabel("0 of 300 todos completed").waitFor()
   expect((await shown())[1]).toBe(`pending: ${HTML} — blocked: ${HTML}`)
   expect(await dock.locator("img, b").count()).toBe(0)
   await screenshot(page, "dock-hard")
   await expectToFit(dock)
-  third.open()
-  await turn
+  last.open()
+  await dock.waitFor({ state: "detached" })
 })
 
 test("the host's table follows both tools in one step, undo, redo and fork", async () => {

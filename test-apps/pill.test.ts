@@ -1,156 +1,286 @@
-import { afterAll, expect, setDefaultTimeout, test } from "bun:test"
+// One window of OpenCode 2's desktop app serves these tests, and each has a session of its own.
+import { afterAll, afterEach, expect, setDefaultTimeout, test } from "bun:test"
+import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { reminders } from "#harness/model/request"
+import { call } from "#harness/model/server"
 import { calls, check, create, gate, ownRig, prompts, write } from "../test/support/hosts.ts"
-import { closeBrowser, openApp, screenshot } from "./support/browser.ts"
-import { eventually, expectToFit, HTML, hardList, PLAN, workOnPlan } from "./support/plan.ts"
+import {
+  clickNewSession,
+  closeBrowser,
+  composerOf,
+  openApp,
+  screenshot,
+  send,
+  startSession,
+} from "./support/browser.ts"
+import { CONFLICT, eventually, expectToFit, HTML, hardList, lowestContrast, PLAN, workOnPlan } from "./support/plan.ts"
 
 setDefaultTimeout(300_000)
 
+const HOSTS_PILL = "[data-component=session-todo-pill]"
+const QUESTIONS = "**/rpc/opencode-plugin-todo/pill*"
 const rig = ownRig(2)
+const first = await rig.open({ files: { "TODO.md": PLAN }, config: rig.ownTodo })
+const { directory } = first
+// The host has our code to give once it has loaded the project.
+await rig.ask(first)
+const page = await openApp(rig, directory, { desktop: true })
+
+afterEach(() => writePlan(PLAN))
 afterAll(() => Promise.all([closeBrowser(), rig.stop()]))
 
-const open = () => rig.open({ files: { "TODO.md": PLAN }, config: rig.ownTodo })
-const HOSTS_PILL = "[data-component=session-todo-pill]"
+const readPlan = () => readFileSync(join(directory, "TODO.md"), "utf8")
+const writePlan = (text) => writeFileSync(join(directory, "TODO.md"), text)
+const pill = () => page.locator("[data-slot=session-plugin-pill]").filter({ visible: true })
+const popover = () => page.locator("[data-slot=session-plugin-pill-popover]")
+const rows = () => page.locator(".todo-panel li")
+const button = (name) => popover().getByRole("button", { name })
+const box = (name) => popover().getByRole("checkbox", { name })
+const expectLabel = (label) => eventually(() => pill().allInnerTexts(), [label])
+const expectRow = (position, text) => eventually(async () => (await describeRows())[position], text)
+const expectFocus = (text) => eventually(() => page.locator(":focus .todo-text").allInnerTexts(), [text])
+const start = (script, text) => startSession(rig, page, directory, script, text)
 
-async function openDesktop(session) {
-  // The host has our code to give once it has loaded the project.
-  await rig.ask(session)
-  const page = await openApp(rig, session, { desktop: true })
-  const rows = page.locator(".todo-panel li")
-  return {
-    page,
-    rows,
-    pill: page.locator("[data-slot=session-plugin-pill]"),
-    row: (position) => describeRow(rows.nth(position)),
-    [Symbol.asyncDispose]: () => page.close(),
-  }
-}
-
-async function describeRow(row) {
-  return `${await row.getAttribute("data-state")}: ${(await row.locator(".todo-body").innerText()).replace(/\n+/g, " / ")}`
-}
-
-async function send(page, text) {
-  await page.getByRole("textbox").first().fill(text)
-  await page.keyboard.press("Enter")
-}
-
-test("OpenCode 2's desktop app shows a linked plan, takes clicks and keys that reach the model, and follows undo and the session on screen", async () => {
-  const session = await open()
-  await rig.turn(session, workOnPlan(rig), "Work through TODO.md.")
-  await using app = await openDesktop(session)
-  const { page, pill, rows, row } = app
-  await eventually(() => pill.innerText(), "2/7 · In the plugins")
-  await page.keyboard.press("ControlOrMeta+Shift+K")
-  await eventually(
-    () => Promise.all([0, 1, 2, 3, 4, 5, 6].map(row)),
-    [
-      "verified: Find every use of parseConfig / verified",
-      "pending: Rename the call sites",
-      "done: In the loader",
-      "in progress: In the plugins / two of them import the old name",
-      "claimed: Update the tests / claimed, needs bun test",
-      "blocked: Update the changelog / needs the version number",
-      "waiting: Release / waits for 4, 5",
-    ],
+function describeRows() {
+  return rows().evaluateAll((all) =>
+    all.map((row) => {
+      const texts = [...row.querySelectorAll(".todo-body > *")].map((part) => part.textContent)
+      return `${row.dataset.state}: ${texts.filter(Boolean).join(" / ")}`
+    }),
   )
-  const indent = async (position) => (await rows.nth(position).locator(".todo-mark").boundingBox()).x
-  expect(await indent(2)).toBeGreaterThan(await indent(1))
-  await screenshot(page, "pill")
-  const colour = () =>
-    rows
-      .nth(3)
-      .locator(".todo-text")
-      .evaluate((text) => getComputedStyle(text).color)
-  const onLight = await colour()
-  await page.emulateMedia({ colorScheme: "dark" })
-  await eventually(async () => (await colour()) === onLight, false)
-  await screenshot(page, "pill-dark")
+}
 
-  // The keys start from the active item.
-  await rows.nth(3).locator(":focus").waitFor()
-  for (const key of ["ArrowUp", "Space", "End", "x"]) await page.keyboard.press(key)
-  await eventually(() => Promise.all([2, 6].map(row)), ["pending: In the loader", "cancelled: Release"])
-  await page.keyboard.press("u")
-  await eventually(() => row(6), "waiting: Release / waits for 4, 5")
-  await page.keyboard.press("x")
-  await rows.nth(6).getByRole("button", { name: "Reopen" }).click()
-  await rows.nth(1).getByRole("button", { name: "Cancel" }).click()
-  await page.getByRole("checkbox", { name: "Update the changelog" }).click()
-  await eventually(() => row(5), "done: Update the changelog")
-  expect((await row(6)) + (await row(1))).toMatch(/^waiting: Release.*cancelled: Rename/)
-  expect(await Bun.file(join(session.directory, "TODO.md")).text()).toContain("- [x] Update the changelog")
-  await page.keyboard.press("Escape")
+async function press(...keys) {
+  for (const key of keys) await page.keyboard.press(key)
+}
 
-  const [request] = await rig.turn(session, [{ calls: [rig.shell("sed -i.old '/Release/d' TODO.md")] }])
-  expect(reminders(request).join()).toMatch(/user.*Update the changelog/s)
-  await pill.click()
-  await page.getByText("Item 6 changed in the file while the model was at work: missing").waitFor()
-  await screenshot(page, "pill-doubt")
-  await page.getByRole("button", { name: "Accept the file" }).click()
-  await eventually(() => rows.count(), 6)
-  await page.keyboard.press("Escape")
+async function closePill() {
+  await press("Escape")
+  await popover().waitFor({ state: "detached" })
+}
 
-  const before = await pill.innerText()
-  await rig.turn(session, [create("Look into a report")])
-  await eventually(() => pill.innerText(), "0/1 · Look into a report")
-  await session.undo((await prompts(session)).at(-1).id)
-  await eventually(() => pill.innerText(), before)
-  await session.redo()
-  await eventually(() => pill.innerText(), "0/1 · Look into a report")
+async function startPlan() {
+  const session = await start(workOnPlan(rig), "Work through TODO.md.")
+  await session.wait()
+  await expectLabel("2/7 · In the plugins")
+  return session
+}
 
-  const other = await open()
-  await rig.turn(other, [create("Another session's")])
-  await page.evaluate(
-    (address) => {
-      history.pushState(null, "", address)
-      dispatchEvent(new PopStateEvent("popstate"))
-    },
-    page.url().replace(session.id, other.id),
-  )
-  await eventually(() => pill.filter({ visible: true }).innerText(), "0/1 · Another session's")
+test("/todos never reaches the model: it adds from a session's first moment, and what it cannot use stays in the composer", async () => {
+  await clickNewSession(page)
+  await send(page, "/todos add Try it")
+  await page.getByText("Send a first message").waitFor()
+  expect(await composerOf(page).innerText()).toBe("/todos add Try it")
+  await screenshot(page, "pill-new-session")
+  await composerOf(page).clear()
+
+  const session = await start([{ text: "Hello to you." }], "Hello.")
+  await page.getByText("Hello to you.").waitFor()
+  await press("ControlOrMeta+Shift+K")
+  await expectLabel("No todos")
+  await closePill()
+  await pill().waitFor({ state: "detached" })
+  await send(page, "/todos Add Try it")
+  await expectLabel("0/1 · Try it")
+  await composerOf(page).fill("/todos")
+  await page.getByText("Open the list").click()
+  await press("Enter")
+  await expectFocus("Try it")
+  await closePill()
+  await composerOf(page).fill("/todos Buy milk")
+  await page.getByRole("button", { name: "Send" }).click()
+  await page.getByText("To add an item, type /todos add").waitFor()
+  expect(await composerOf(page).innerText()).toBe("/todos Buy milk")
+  await composerOf(page).clear()
+  expect(rig.model.requests.filter(({ kind }) => kind === "step")).toHaveLength(1)
+  expect(await rig.list(session)).toEqual(["pending: Try it"])
 })
 
-test("the pill takes /todos add, hides the host's own, fits 300 items and a long line, and shows HTML as text", async () => {
-  const session = await open()
-  await using app = await openDesktop(session)
-  const { page, pill, rows, row } = app
-  await page.getByRole("textbox").first().fill("/todos")
-  await page.getByText("Open the list").waitFor()
-  await send(page, "/todos add Try it")
-  await eventually(() => pill.innerText(), "0/1 · Try it")
-  await pill.click()
-  await page.getByRole("checkbox", { name: "Try it" }).click()
-  await page.getByRole("button", { name: "Clear the list" }).click()
-  await pill.waitFor({ state: "detached" })
+test("a linked plan shows in every state, readable in light and dark, and within a small window", async () => {
+  await startPlan()
+  await pill().click()
+  await eventually(describeRows, [
+    "verified: Find every use of parseConfig / verified",
+    "pending: Rename the call sites",
+    "done: In the loader",
+    "in progress: In the plugins / two of them import the old name",
+    "claimed: Update the tests / claimed, needs bun test",
+    "blocked: Update the changelog / needs the version number",
+    "waiting: Release / waits for 4, 5",
+  ])
+  const indent = async (position) => (await rows().nth(position).locator(".todo-mark").boundingBox()).x
+  expect(await indent(2)).toBeGreaterThan(await indent(1))
+  const background = () => popover().evaluate((element) => getComputedStyle(element).backgroundColor)
+  for (const colorScheme of ["dark", "light"]) {
+    const before = await background()
+    await page.emulateMedia({ colorScheme })
+    await eventually(async () => (await background()) === before, false)
+    await screenshot(page, colorScheme === "dark" ? "pill-dark" : "pill")
+    const { ratio, text } = await lowestContrast(popover())
+    expect(ratio, text).toBeGreaterThanOrEqual(4.5)
+  }
+  const size = page.viewportSize()
+  for (const width of [900, 380]) {
+    await page.setViewportSize({ width, height: 400 })
+    await screenshot(page, `pill-small-${width}`)
+    await expectToFit(popover())
+  }
+  await page.setViewportSize(size)
+  await closePill()
+})
 
+test("with only the mouse: a second click takes the first back, Undo does too, and the model is told", async () => {
+  const session = await startPlan()
+  await pill().click()
+  await expectFocus("In the plugins")
+  const before = await describeRows()
+  const file = readPlan()
+  for (const name of ["Rename the call sites", "Update the changelog", "Find every use"]) {
+    await box(name).click()
+    await eventually(() => readPlan() === file, false)
+    await box(name).click()
+    await eventually(async () => [await describeRows(), readPlan()], [before, file])
+  }
+  await rows().nth(2).getByRole("button", { name: "Cancel" }).click()
+  await rows().nth(2).getByRole("button", { name: "Reopen" }).click()
+  await rows().nth(6).getByRole("button", { name: "Cancel" }).click()
+  await expectRow(6, "cancelled: Release")
+  await button("Undo").click()
+  await eventually(describeRows, before)
+
+  await box("Update the changelog").click()
+  await expectRow(5, "done: Update the changelog")
+  await screenshot(page, "pill-undo")
+  const [request] = await rig.turn(session, [{ calls: [rig.shell("sed -i.old '/Release/d' TODO.md")] }])
+  expect(reminders(request).join()).toMatch(/user.*Update the changelog/s)
+  await page.getByText("Item 6 changed in the file while the model was at work: missing").waitFor()
+  await screenshot(page, "pill-doubt")
+  await button("Accept the file").click()
+  await eventually(() => rows().count(), 6)
+  await press("u")
+  await eventually(() => rows().count(), 7)
+  await closePill()
+})
+
+test("with only the keyboard: the cursor stays on its item, quick presses all count, and clearing can be undone", async () => {
+  const session = await start([create("a", "b", "c")])
+  await expectLabel("0/3 · a")
+  await session.wait()
+  await press("ControlOrMeta+Shift+K")
+  await expectFocus("a")
+  await press("ArrowDown")
+  await rig.turn(session, [call("todo", { action: "add", items: ["new"], before: 0 })])
+  await expectRow(0, "pending: new")
+  await expectFocus("b")
+  await press("x", "Shift+J")
+  await eventually(describeRows, ["pending: new", "in progress: a", "pending: c", "cancelled: b"])
+  await expectFocus("b")
+
+  await press("Home", "Space", "j", "Space", "Space", "j", "x")
+  await eventually(describeRows, ["done: new", "in progress: a", "cancelled: c", "cancelled: b"])
+  await press("k", "Space")
+  await expectLabel("2 done, 2 cancelled")
+  await press("Tab", "Enter")
+  await expectLabel("No todos")
+  await screenshot(page, "pill-empty")
+  await press("u")
+  await expectLabel("2 done, 2 cancelled")
+  await closePill()
+  await composerOf(page).and(page.locator(":focus")).waitFor()
+  await page.keyboard.type("Next")
+  expect(await composerOf(page).innerText()).toBe("Next")
+  await composerOf(page).clear()
+})
+
+test("the pill follows its file, warns for as long as that has a conflict, and then writes the tick that waited", async () => {
+  await startPlan()
+  const plan = `${readPlan()}- [x] Announce it\n`
+  writePlan(plan)
+  await expectLabel("3/8 · In the plugins")
+  writePlan(plan + CONFLICT)
+  await pill().click()
+  await box("Release").click()
+  await expectRow(6, "done: Release")
+  await popover().getByText("has a merge conflict").waitFor()
+  await screenshot(page, "pill-conflict")
+  writePlan(plan)
+  await eventually(() => readPlan().includes("- [x] Release"), true)
+  await popover().getByText("has a merge conflict").waitFor({ state: "detached" })
+  await closePill()
+})
+
+test("the list outlasts a dropped request and a reload in the middle of a turn, and follows undo and the session on screen", async () => {
+  const other = await start([create("Another session's")])
+  await expectLabel("0/1 · Another session's")
+  const steps = [gate(check(0)), gate()]
+  const session = await start([create("a", "b"), ...steps.map(({ step }) => step)])
+  await expectLabel("0/2 · a")
+  await page.reload()
+  await expectLabel("0/2 · a")
+
+  await page.route(QUESTIONS, (route) => route.abort())
+  steps[0].open()
+  await pill().click()
+  await popover().getByText("may be out of date").waitFor()
+  await screenshot(page, "pill-unanswered")
+  await closePill()
+  await expectLabel("0/2 · a")
+  await send(page, "/todos add c")
+  await page.getByText("The server did not answer.", { exact: true }).waitFor()
+  expect(await composerOf(page).innerText()).toBe("/todos add c")
+  await page.unroute(QUESTIONS)
+  await expectLabel("1/2 · b")
+  await press("Enter")
+  await expectLabel("1/3 · b")
+  steps[1].open()
+  await session.wait()
+  expect(await prompts(session)).toHaveLength(1)
+
+  await rig.turn(session, [create("Look into a report")])
+  await expectLabel("0/1 · Look into a report")
+  await session.undo((await prompts(session)).at(-1).id)
+  await expectLabel("1/3 · b")
+  await session.redo()
+  await expectLabel("0/1 · Look into a report")
+  await page.locator(`a[href$="${other.id}"]`).click()
+  await expectLabel("0/1 · Another session's")
+  await page.locator(`a[href$="${session.id}"]`).click()
+  await expectLabel("0/1 · Look into a report")
+})
+
+test("the pill hides the host's own, fits 300 items and a long line, and shows HTML as text", async () => {
+  // Only a session that is prompted from elsewhere is offered `todowrite`.
+  const session = await rig.session(directory, "chat", { title: "From a terminal" })
+  await page.getByRole("button", { name: "Home" }).click()
+  await page.getByRole("button", { name: "From a terminal" }).click()
+  await composerOf(page).waitFor()
   const thinking = gate()
   const turn = rig.turn(session, [hardList, thinking.step])
   await page.locator(HOSTS_PILL).waitFor({ state: "attached" })
+  await pill().click()
   expect(await page.locator(HOSTS_PILL).isVisible()).toBe(false)
-  await pill.click()
-  await eventually(() => rows.count(), 300)
-  expect(await row(1)).toBe(`blocked: ${HTML} / ${HTML}`)
-  expect(await rows.locator("img, b").count()).toBe(0)
+  await eventually(() => rows().count(), 300)
+  await expectRow(1, `blocked: ${HTML} / ${HTML}`)
+  expect(await rows().locator("img, b").count()).toBe(0)
   await screenshot(page, "pill-hard")
-  await expectToFit(page.locator("[data-slot=session-plugin-pill-popover]"))
-  await expectToFit(pill)
+  await expectToFit(popover())
+  await expectToFit(pill())
   thinking.open()
   await turn
+  await closePill()
 })
 
 test("in a plain browser the host's own pill, which cannot follow the list, does not appear", async () => {
-  const session = await open()
-  await using page = await openApp(rig, session)
+  await using browser = await openApp(rig, directory)
   const thinking = gate()
-  rig.model.script(session.id, [write("in_progress: a", "pending: b"), create("a", "b"), check(0), thinking.step])
-  await send(page, "Go on.")
+  const script = [write("in_progress: a", "pending: b"), create("a", "b"), check(0), thinking.step]
+  const session = await startSession(rig, browser, directory, script)
   const request = await thinking.reached
   expect(request.tools.filter((tool) => tool.startsWith("todo"))).toEqual(["todo"])
   expect((await calls(session)).map((call) => call.ok)).toEqual([false, true, true])
-  await page.getByText("todowrite, todo").first().waitFor()
-  expect(await page.locator(HOSTS_PILL).count()).toBe(0)
+  await browser.getByText("todowrite, todo").first().waitFor()
+  expect(await browser.locator(HOSTS_PILL).count()).toBe(0)
   thinking.open()
   await session.wait()
 })

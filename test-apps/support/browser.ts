@@ -1,5 +1,8 @@
 // One headless Chromium for the whole run, and pages on a real host's own web app.
+import { basename } from "node:path"
 import { type Browser, chromium } from "playwright-core"
+import { until } from "#harness/host/server"
+import { Session } from "#harness/host/session"
 import { ID } from "#plugin/protocol"
 
 const OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -17,8 +20,8 @@ export async function closeBrowser() {
   browser = undefined
 }
 
-/** Opens the host's app on this session. The page can reach nothing but the host. */
-export async function openApp({ server }, session, { desktop = false } = {}) {
+/** Opens the host's app on its first screen, and adds the project as a new user does. The page can reach nothing but the host. */
+export async function openApp({ server, version }, directory, { desktop = false } = {}) {
   browser ??= launch()
   const page = await (await browser).newPage({
     viewport: { width: 900, height: 640 },
@@ -33,14 +36,44 @@ export async function openApp({ server }, session, { desktop = false } = {}) {
     (url) => url.origin !== server.url,
     (route) => route.abort(),
   )
-  if (desktop) await addBridge(page, server, session)
-  await page.goto(`${server.url}/server/${Buffer.from(server.url).toString("base64url")}/session/${session.id}`)
+  if (desktop) await addBridge(page, server, directory)
+  await page.goto(server.url)
+  await page.getByRole("button", { name: "Add project" }).first().click()
+  const dialog = page.getByRole("dialog")
+  await dialog.locator("input").fill(directory)
+  await dialog.getByRole(version === 1 ? "button" : "option", { name: basename(directory) }).click()
+  if (version === 2) await dialog.getByRole("button", { name: "Select folder" }).click()
+  await dialog.waitFor({ state: "detached" })
   return page
 }
 
+export const composerOf = (page) => page.getByRole("textbox", { name: "Prompt" })
+
+export async function send(page, text) {
+  await composerOf(page).fill(text)
+  await page.keyboard.press("Enter")
+}
+
+export async function clickNewSession(page) {
+  await page.getByRole("banner").getByRole("button", { name: "New session" }).click()
+  await page.waitForURL(/new-session/)
+  await page.getByText("scripted", { exact: true }).filter({ visible: true }).waitFor()
+}
+
+/** Sends a first message from the "New session" screen, which the scripted model answers. Gives the session that the app made. */
+export async function startSession(rig, page, directory, script, text = "Go on.") {
+  await clickNewSession(page)
+  rig.model.scriptNext(script)
+  await send(page, text)
+  await page.waitForURL(/\/session\/ses_/)
+  const [id] = page.url().match(/ses_\w+/)
+  await until("the session's first step", () => rig.model.steps(id).length > 0)
+  return new Session(() => rig.server, directory, id, { providerID: "mock-chat", modelID: "scripted" })
+}
+
 /** OpenCode 2's desktop app is its web app, and a bridge that brings each plugin's code. This stands in for the bridge. */
-async function addBridge(page, server, session) {
-  const { data } = await server.request(session.directory, "GET", `/plugin/gui?id=${ID}`)
+async function addBridge(page, server, directory) {
+  const { data } = await server.request(directory, "GET", `/plugin/gui?id=${ID}`)
   await page.addInitScript(
     (plugin) => {
       window.bridge = {
@@ -65,6 +98,7 @@ async function addBridge(page, server, session) {
 export async function screenshot(page, name) {
   const folder = process.env.SCREENSHOTS
   if (!folder) return
+  await page.mouse.move(0, 0)
   // The apps fade their parts in.
   await page.waitForTimeout(1500)
   await page.screenshot({ path: `${folder}/${name}.png` })

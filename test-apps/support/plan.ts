@@ -35,6 +35,8 @@ export const workOnPlan = (rig) => [
   ),
 ]
 
+export const CONFLICT = "<<<<<<< ours\n- [ ] Mine\n=======\n- [ ] Theirs\n>>>>>>> theirs\n"
+
 export const HTML = `<img src=x onerror="document.title='ran'"> <b>bold</b> &amp;`
 
 export const hardList = call("todowrite", {
@@ -52,12 +54,40 @@ export async function eventually(read, expected) {
   )
 }
 
-/** The element lies within the window, and nothing in it has to be scrolled to sideways. */
-export async function expectToFit(locator) {
-  const overflow = await locator.evaluate((element) => {
-    const { left, top, right, bottom } = element.getBoundingClientRect()
-    const rightmost = Math.max(...[...element.querySelectorAll("*")].map((part) => part.getBoundingClientRect().right))
-    return Math.max(-left, -top, right - innerWidth, bottom - innerHeight, rightmost - right)
+/** The lowest of WCAG's contrast ratios among the texts in this element, each against the backgrounds behind it. */
+export function lowestContrast(locator) {
+  return locator.evaluate((root) => {
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
+    const luminance = (colours) => {
+      for (const colour of ["white", ...colours]) {
+        canvas.fillStyle = colour
+        canvas.fillRect(0, 0, 1, 1)
+      }
+      const linear = (value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4)
+      const [red, green, blue] = [...canvas.getImageData(0, 0, 1, 1).data].map((value) => linear(value / 255))
+      return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+    }
+    const behind = (element) =>
+      element ? [...behind(element.parentElement), getComputedStyle(element).backgroundColor] : []
+    const hasText = (element) => [...element.childNodes].some((node) => node instanceof Text && node.data.trim())
+    const ratios = [...root.querySelectorAll("*")].filter(hasText).map((element) => {
+      const back = luminance(behind(element))
+      const front = luminance([...behind(element), getComputedStyle(element).color])
+      return { ratio: (Math.max(front, back) + 0.05) / (Math.min(front, back) + 0.05), text: element.textContent }
+    })
+    return ratios.sort((a, b) => a.ratio - b.ratio)[0]
   })
-  expect(overflow).toBeLessThanOrEqual(1)
+}
+
+/** The element lies within the window, and nothing in it has to be scrolled to sideways. */
+export function expectToFit(locator) {
+  const overflow = () =>
+    locator.evaluate((element) => {
+      const { left, top, right, bottom } = element.getBoundingClientRect()
+      const rightmost = Math.max(
+        ...[...element.querySelectorAll("*")].map((part) => part.getBoundingClientRect().right),
+      )
+      return Math.floor(Math.max(0, -left, -top, right - innerWidth, bottom - innerHeight, rightmost - right))
+    })
+  return eventually(overflow, 0)
 }

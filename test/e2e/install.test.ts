@@ -43,6 +43,8 @@ onBothHosts("installed by the host, outside the checkout", ({ version }) => {
       expect(await status(command, rig, other.directory)).toEqual([1, "1 of 2 done, 1 open\n"])
       const inUse = `In use: ${other.directory}/opencode.json lists ${specs[source]} (${manifest(CHECKOUT).version}, in `
       expect(await status(command, rig, other.directory, "doctor")).toEqual([0, expect.stringContaining(inUse)])
+      // OpenCode 1 warns of any git URL, which is why the README names one only for OpenCode 2.
+      if (version === 2) expect(rig.server.log).not.toContain("DeprecationWarning")
     },
   )
 })
@@ -67,6 +69,19 @@ onBothHosts("an installation with a mistake", (rig) => {
     const message = `The options in ${session.directory}/opencode.json are ignored`
     await until("the message", () => rig.server.log.includes(message))
   })
+
+  if (version === 1)
+    test("the README's line makes no mistake: it lists the clone for all projects, and prints no warning", async () => {
+      const fresh = ownRig(version)
+      const [, words] = readFileSync(`${CHECKOUT}/README.md`, "utf8").match(/opencode (plugin .*?) +# OpenCode 1/)
+      const printed = await $`sh -c ${`"$0" ${words} 2>&1`} ${fresh.command}`
+        .cwd(CHECKOUT)
+        .env(fresh.sandbox.env)
+        .text()
+      expect(printed).not.toContain("Warning")
+      expect(readFileSync(`${fresh.sandbox.home}/.config/opencode/tui.json`, "utf8")).toContain(`"${CHECKOUT}"`)
+      await fresh.stop()
+    })
 
   if (version === 1)
     test("the interface says that tui.json lacks the plugin", async () => {

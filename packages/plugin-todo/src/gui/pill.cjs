@@ -38,9 +38,11 @@ const OUTLOOKS = /** @type {const} */ ({
 })
 /** @type {Partial<Record<PillRow["state"], "check" | "dash" | "close">>} */
 const MARKS = { done: "check", verified: "check", claimed: "check", blocked: "dash", cancelled: "close" }
+const NO_SESSION = "A list belongs to a session. Send a first message, and then use /todos."
 const NO_ANSWER = "The server did not answer."
-/** Milliseconds between two questions about a linked file, before a question counts as lost, and between its retries. */
+/** Milliseconds between two questions about a linked file. */
 const POLL = 2000
+/** Milliseconds until a question counts as lost. The pause before each retry doubles, up to the same length. */
 const PATIENCE = 20_000
 const FIRST_RETRY = 250
 
@@ -53,6 +55,14 @@ exports.default = Plugin.define({
     })
     // An empty list has a pill only while it is open, so that clearing the list can be undone.
     const [isOpen, setOpen] = createSignal(false)
+
+    const open = () => {
+      if (!feed()?.view())
+        return void context.toast.show({ title: "Todos", description: feed() ? NO_ANSWER : NO_SESSION })
+      setOpen(true)
+      // The app lets no plugin open its pill.
+      onScreen(CAPSULE)[0]?.click()
+    }
 
     context.add(Style, STYLE)
     // The app's own pill knows only the last `todowrite`.
@@ -94,33 +104,32 @@ exports.default = Plugin.define({
       slash: { name: "todos", arguments: /** @type {const} */ (true) },
       // While a command is disabled, the app sends its text to the model.
       enabled: !feed()?.isOff(),
-      run: async (typed = "") => {
-        const current = feed()
-        if (!current)
-          return giveBack(context, typed, "A list belongs to a session. Send a first message, and then use /todos.")
-        const { view, problem } =
-          typed === "" && current.view() ? { view: current.view() } : await current.ask(typed ? { typed } : {})
-        if (!view) return giveBack(context, typed, problem ?? NO_ANSWER)
-        if (typed) return void context.toast.show({ title: "Todos", description: problem ?? "Added to the list." })
-        setOpen(true)
-        // The app lets no plugin open its pill.
-        for (const capsule of document.querySelectorAll(CAPSULE))
-          if (capsule instanceof HTMLElement && capsule.checkVisibility()) capsule.click()
-      },
+      run: (typed) => (typed ? add(context, feed(), typed) : open()),
     }))
   },
 })
 
+/** @type {(selector: string) => ReadonlyArray<HTMLElement>} */
+function onScreen(selector) {
+  return [...document.querySelectorAll(selector)].flatMap((one) =>
+    one instanceof HTMLElement && one.checkVisibility() ? [one] : [],
+  )
+}
+
 /**
- * Says why a command did nothing, and puts it back into the composer, which the app has emptied. If the user has begun
- * something else there, the toast keeps the text instead.
- * @type {(context: Context, typed: string, reason: string) => void}
+ * Carries out `/todos` with words after it. If it adds nothing, the command goes back into the composer, which the app has
+ * emptied. If the user has begun something else there, the toast keeps the text instead.
+ * @type {(context: Context, feed: Feed | undefined, typed: string) => Promise<void>}
  */
-function giveBack({ toast }, typed, reason) {
+async function add({ toast }, feed, typed) {
+  const { view, problem } = feed ? await feed.ask({ typed }) : { view: undefined, problem: NO_SESSION }
+  if (view) return void toast.show({ title: "Todos", description: problem ?? "Added to the list." })
+  const reason = problem ?? NO_ANSWER
   // The "New session" screen has no composer that a plugin can call, so the text is typed into the page.
-  const field = document.activeElement
-  const isEmptyComposer = field?.matches("[data-component=composer-editor]") && /^[\s\u200b]*$/.test(field.textContent)
-  const isKept = typed === "" || (isEmptyComposer && document.execCommand("insertText", false, `/todos ${typed}`))
+  const [field] = onScreen("[data-component=composer-editor]")
+  const isEmpty = field !== undefined && /^[\s\u200b]*$/.test(field.textContent)
+  if (isEmpty) field.focus()
+  const isKept = isEmpty && document.execCommand("insertText", false, `/todos ${typed}`)
   toast.show({ title: "Todos", description: isKept ? reason : `${reason} You typed: ${typed}`, persistent: !isKept })
 }
 
@@ -176,7 +185,9 @@ function follow({ toast }, session) {
     createEffect(() => stage() && refresh())
   })
   createEffect(() => {
-    if (isOff() || !(failures() > 0 || view()?.file)) return
+    // While the model works, each of its steps takes in the file's edits.
+    const followsFile = view()?.file && session.server.data.session.status(session.id) !== "running"
+    if (isOff() || !(failures() > 0 || followsFile)) return
     // A project without the plugin never answers, so the retries grow further apart.
     const delay = failures() > 0 ? Math.min(FIRST_RETRY * 2 ** failures(), PATIENCE) : POLL
     const timer = setInterval(() => document.hidden || refresh(), delay)
@@ -184,7 +195,7 @@ function follow({ toast }, session) {
   })
 
   const warnings = () => [
-    ...(failures() > 0 ? [`${NO_ANSWER} This is the last list that it sent.`] : []),
+    ...(failures() > 0 ? ["The server did not send the list, so this one may be out of date."] : []),
     ...(view()?.warnings ?? []),
   ]
   return { view, warnings, isOff, cursor, select, ask }
@@ -317,6 +328,7 @@ function panel(context, feed) {
   addEventListener("keydown", onKeyDown, true)
   onCleanup(() => removeEventListener("keydown", onKeyDown, true))
   onMount(() => requestAnimationFrame(focusCursor))
+  onMount(() => void feed.ask({}))
   createEffect(on(cursorRow, focusCursor, { defer: true }))
   return root
 }
