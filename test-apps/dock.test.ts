@@ -52,9 +52,12 @@ test("OpenCode 1's dock shows a linked plan in every state, the user's edits, a 
   beforeEdit.open()
   await eventually(async () => (await shown())[7], "pending: Announce it")
 
-  // The step after the reload leaves the list as it is.
+  // The app reads its table only if it sees the session become busy, so it has to know of the turn before it shows it.
+  // The step that follows leaves the list as it is.
   const before = await shown()
-  await page.reload()
+  await page.getByRole("button", { name: "Home" }).click()
+  await Promise.all([page.waitForResponse(/session\/status\?directory/), page.reload()])
+  await page.locator(`a[href$="${session.id}"]`).click()
   await page.getByRole("button", { name: "Stop" }).waitFor()
   beforeReload.open()
   await eventually(shown, before)

@@ -44,7 +44,7 @@ export class Dock {
     this.enqueue(session, () => this.read(session, this.undone.get(session)))
   }
 
-  /** A page that is loaded in the middle of a turn does not read the table, and learns of the list only from a write. */
+  /** A page that is loaded in the middle of a turn may never read the table, and then learns of the list only from a write. */
   repeat(session: string): void {
     if (!this.waiting.has(session) && this.shown.get(session)?.list?.some(isOpen))
       this.enqueue(session, async () => this.shown.get(session))
