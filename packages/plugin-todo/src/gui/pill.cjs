@@ -40,9 +40,9 @@ const OUTLOOKS = /** @type {const} */ ({
 const MARKS = { done: "check", verified: "check", claimed: "check", blocked: "dash", cancelled: "close" }
 const NO_SESSION = "A list belongs to a session. Send a first message, and then use /todos."
 const NO_ANSWER = "The server did not answer."
-/** Milliseconds between two questions about a linked file. */
+/** Milliseconds between two questions about a linked file, or about a list that may be out of date. */
 const POLL = 2000
-/** Milliseconds until a question counts as lost. The pause before each retry doubles, up to the same length. */
+/** Milliseconds until a question counts as lost. No pause before a retry is longer. */
 const PATIENCE = 20_000
 const FIRST_RETRY = 250
 
@@ -125,12 +125,21 @@ async function add({ toast }, feed, typed) {
   const { view, problem } = feed ? await feed.ask({ typed }) : { view: undefined, problem: NO_SESSION }
   if (view) return void toast.show({ title: "Todos", description: problem ?? "Added to the list." })
   const reason = problem ?? NO_ANSWER
-  // The "New session" screen has no composer that a plugin can call, so the text is typed into the page.
-  const [field] = onScreen("[data-component=composer-editor]")
-  const isEmpty = field !== undefined && /^[\s\u200b]*$/.test(field.textContent)
-  if (isEmpty) field.focus()
-  const isKept = isEmpty && document.execCommand("insertText", false, `/todos ${typed}`)
+  const isKept = typeIntoEmptyComposer(`/todos ${typed}`)
   toast.show({ title: "Todos", description: isKept ? reason : `${reason} You typed: ${typed}`, persistent: !isKept })
+}
+
+/**
+ * The "New session" screen has no composer that a plugin can call, so the text is typed into the page.
+ * @type {(text: string) => boolean}
+ */
+function typeIntoEmptyComposer(text) {
+  const [field] = onScreen("[data-component=composer-editor]")
+  if (!field || /[^\s\u200b]/.test(field.textContent)) return false
+  field.focus()
+  return text
+    .split(/(\n)/)
+    .every((part) => document.execCommand(part === "\n" ? "insertLineBreak" : "insertText", false, part))
 }
 
 /**
@@ -188,8 +197,8 @@ function follow({ toast }, session) {
     // While the model works, each of its steps takes in the file's edits.
     const followsFile = view()?.file && session.server.data.session.status(session.id) !== "running"
     if (isOff() || !(failures() > 0 || followsFile)) return
-    // A project without the plugin never answers, so the retries grow further apart.
-    const delay = failures() > 0 ? Math.min(FIRST_RETRY * 2 ** failures(), PATIENCE) : POLL
+    // A project without the plugin never answers, so until a first list has come the retries grow further apart.
+    const delay = view() ? POLL : Math.min(FIRST_RETRY * 2 ** failures(), PATIENCE)
     const timer = setInterval(() => document.hidden || refresh(), delay)
     onCleanup(() => clearInterval(timer))
   })
