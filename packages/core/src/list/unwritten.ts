@@ -60,7 +60,7 @@ function withChanges(old: Item, item: Item, isUndo: boolean): Item {
   // What the user has just decided no longer waits for them.
   const decided = withUnaccepted(item, {
     ...(isReworded && { content: undefined }),
-    ...(isMarked && { ticked: undefined }),
+    ...(isMarked && { ticked: undefined, cancelled: undefined }),
     ...(hasNewChecks && { checks: undefined }),
   })
   const isSessionsOwn = isUndo && !item.marked && (!item.unwritten?.status || item.unwritten.unmarked)
