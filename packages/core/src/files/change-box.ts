@@ -25,7 +25,7 @@ export function changeBox(lines: SourceLines, box: FileItem, item: Item): BoxEdi
   // A box that gets its tick stops saying "blocked", and one that loses it must not be left struck out.
   const isMarkedAnew =
     unwritten.status || (ticked && item.marked !== undefined) || (box.isStruck === true && ticked !== box.ticked)
-  const status = markOf(item.status)
+  const status = unwritten.unmarked ? undefined : markOf(item.status)
   const note = status === "blocked" && item.note !== box.note ? item.note : undefined
   const kept = status && item.note === item.marked?.note ? item.note : undefined
   const marked = isMarkedAnew ? status && { status, ...definedOf({ note: note ?? kept }) } : item.marked
