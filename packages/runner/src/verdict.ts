@@ -73,7 +73,7 @@ export function judge(state: State, job: Job, attempt: Attempt, evidence: EventO
     box.checks.every(passes) && (isSaid(box) || (isProved(box) && !(stop && attempt.session?.hasList)))
   const brokeNothing = failing.every(({ command }) => failedBefore.includes(command)) && !needsChangedTests
   const steps = brokeNothing && hasChanges ? finishedSteps(state, job, isStepDone) : []
-  const missing = unticked.map(({ content }) => content)
+  const missing = reply?.stop ? [] : unticked.map(({ content }) => content)
   const shortfall = [...(reply?.stop ? [STOPS[reply.stop]] : []), ...(failed.length > 0 ? [] : notTicked(job, missing))]
   const isOutOfTime = effort.milliseconds >= settings.minutes * 60_000 || effort.steps >= settings.steps
   const hasTriesLeft = effort.tries < settings.tries && attempt.refusedRequests < MOST_REFUSED_REQUESTS

@@ -3,14 +3,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import type * as Effect from "effect/Effect"
 import { THIS_COPY } from "../install/package.ts"
 import type { HostOptions } from "./host.ts"
-
-/** What a command prints, on standard output and on standard error, and how it exits. */
-export interface Answer {
-  /** Bytes are printed as they are, and text gets a line end. */
-  readonly output: string | Buffer
-  readonly warnings: ReadonlyArray<string>
-  readonly exitCode: number
-}
+import type { Answer } from "./terminal.ts"
 
 const EXIT_CODES = "It exits with 0 if the plan is finished, with 1 if it is not, and with 2 on an error."
 

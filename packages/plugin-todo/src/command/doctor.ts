@@ -12,8 +12,8 @@ import { THIS_COPY } from "../install/package.ts"
 import { findLostDock } from "../opencode1/host-table.ts"
 import { PROFILES } from "../profiles.ts"
 import { ID, switchedOff } from "../protocol.ts"
-import type { Answer } from "./arguments.ts"
 import { findProject } from "./project.ts"
+import type { Answer } from "./terminal.ts"
 
 /** What `statfs` calls NFS on Linux. */
 const NFS = 0x6969

@@ -6,10 +6,10 @@ import { defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
 import type { StoreError } from "#core/storage/transactions"
 import { type CommandError, refuse } from "#runner/error"
-import type { Answer } from "./arguments.ts"
 import { toJSON } from "./json.ts"
 import { listTable, showItems, statusLine } from "./plain.ts"
 import { countOpen, type FoundList, readAll, readLatest } from "./read.ts"
+import type { Answer } from "./terminal.ts"
 
 interface Options {
   readonly session?: string | undefined

@@ -11,9 +11,8 @@ import { Checks } from "#runner/checks"
 import { type Draft, draft } from "#runner/draft"
 import { lacksProgram } from "#runner/events"
 import { guardProcesses } from "#runner/processes"
-import type { Answer } from "./arguments.ts"
 import { chooseHost, type HostOptions } from "./host.ts"
-import { watchSignals } from "./terminal.ts"
+import { type Answer, watchSignals } from "./terminal.ts"
 
 const TITLE_WIDTH = 48
 

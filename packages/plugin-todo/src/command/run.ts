@@ -34,10 +34,9 @@ import { markdownReport, plainReport } from "#runner/views/report"
 import { remarksOf } from "#runner/views/rows"
 import { Workspace } from "#runner/workspace/workspace"
 import { broughtPlanIn, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
-import type { Answer } from "./arguments.ts"
 import { chooseHost, type HostOptions } from "./host.ts"
 import { printableJSON } from "./json.ts"
-import { showProgress, watchSignals } from "./terminal.ts"
+import { type Answer, showProgress, watchSignals } from "./terminal.ts"
 
 export interface RunOptions
   extends HostOptions,

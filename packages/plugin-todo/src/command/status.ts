@@ -14,9 +14,9 @@ import { readRun } from "#runner/status"
 import { activityOf, statusFields } from "#runner/views/progress"
 import { plainReport } from "#runner/views/report"
 import { Checkpoints } from "#runner/workspace/checkpoints"
-import type { Answer } from "./arguments.ts"
 import { printableJSON } from "./json.ts"
 import { listStatus } from "./lists.ts"
+import type { Answer } from "./terminal.ts"
 
 /** Without a file, it gives the project's todo list or, if there is none, the latest run in this folder. */
 export const status = Effect.fn("Command.status")(function* (

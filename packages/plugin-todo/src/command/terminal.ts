@@ -1,8 +1,16 @@
-// A long command and its terminal: progress on standard error, and the signals that stop it.
+// A command and its terminal: its answer, its progress on standard error, and the signals that stop it.
 import { constants } from "node:os"
 import { isatty } from "node:tty"
 import * as Effect from "effect/Effect"
 import { oneLine, shorten } from "#core/list/plain"
+
+/** What a command prints, on standard output and on standard error, and how it exits. */
+export interface Answer {
+  /** Bytes are printed as they are, and text gets a line end. */
+  readonly output: string | Buffer
+  readonly warnings: ReadonlyArray<string>
+  readonly exitCode: number
+}
 
 /** Without a terminal, a line says this often that the run is still at the same thing. */
 const REMINDER = 300_000

@@ -16,8 +16,8 @@ import { loadPlan, orExplain, skippedWarnings } from "#runner/plan-file"
 import { guardProcesses } from "#runner/processes"
 import { describeFailure, NOTHING_PROVED, outputLines } from "#runner/views/rows"
 import { planAtBase } from "#runner/workspace/history"
-import type { Answer } from "./arguments.ts"
 import { printableJSON } from "./json.ts"
+import type { Answer } from "./terminal.ts"
 
 interface Options {
   readonly verify?: ReadonlyArray<string>
