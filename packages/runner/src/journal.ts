@@ -56,8 +56,9 @@ function linkTo(path: string, kind: "plan" | "worktree" | "latest"): string {
 }
 
 function setLink(link: string, folder: string): void {
-  fs.rmSync(link, { force: true })
-  fs.symlinkSync(basename(folder), link)
+  const made = `${link}.${randomUUID()}`
+  fs.symlinkSync(basename(folder), made)
+  fs.renameSync(made, link)
 }
 
 /** Returns the plan's folder, and makes it if there is none or with `anew`. Runs in a worktree have one of their own. */

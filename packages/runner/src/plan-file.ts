@@ -1,6 +1,6 @@
 // The plan's file during a run. It belongs to the user, whose edits count at once. If it changed while a command of the
 // model's ran, nobody can tell whose edit that was: what it took away is put back, and what it added is held.
-import { copyFileSync, globSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { copyFileSync, globSync, lstatSync, mkdirSync, unlinkSync, writeFileSync } from "node:fs"
 import { basename, dirname, join, relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
@@ -140,7 +140,7 @@ const putBack = Effect.fnUntraced(function* (
   ]
   yield* orFail(`${state.file} cannot be put back`, () => {
     if (wasThere?.isFile()) copyFileSync(path, saved)
-    else rmSync(path, { force: true })
+    else if (wasThere) unlinkSync(path)
     mkdirSync(dirname(path), { recursive: true })
     if (source !== theirs) writeFileSync(path, source)
   })

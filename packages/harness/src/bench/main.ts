@@ -57,7 +57,8 @@ await command(USAGE, async () => {
   const { tokens, toolTokens } = await import("./tokens.ts")
   const { loadTime, taskTimes } = await import("./speed.ts")
   const { growth, tokensToPlan } = await import("./growth.ts")
-  const { runBills, runOverhead } = await import("./run.ts")
+  const { runBills } = await import("./run.ts")
+  const { againstShellLoop, runnerCosts } = await import("./runner.ts")
   for (const [version, own] of figures) {
     const rig = await new Rig(version).start()
     try {
@@ -65,8 +66,9 @@ await command(USAGE, async () => {
       if (runs("growth")) own.push(...(await growth(version)))
       if (runs("plans")) own.push(await tokensToPlan(rig), await toolTokens(rig))
       if (runs("run")) own.push(...(await runBills(rig)))
+      if (runs("run-process")) own.push(await againstShellLoop(rig, pairs))
       // The command does the same with either host, and this one takes its turns sooner.
-      if (runs("run-process") && version === 2) console.log(`${await runOverhead(rig)}\n`)
+      if (runs("run-process") && version === 2) console.log(`${await runnerCosts(rig)}\n`)
       if (runs("tokens")) own.unshift(...(await tokens(rig, lengths)))
     } finally {
       await rig.stop()

@@ -1,9 +1,8 @@
-// `opencode-todo run` against the same plan in one session, and what the command itself takes for each item.
+// The bill of `opencode-todo run`, against that of the same plan in one session.
 import { join } from "node:path"
 import { table } from "../cli.ts"
 import { planRunCommand } from "../host/plan-run.ts"
 import type { Rig } from "../host/rig.ts"
-import { writeFiles } from "../host/sandbox.ts"
 import type { Call, Reply, Responder } from "../model/server.ts"
 import { Bill } from "./cache.ts"
 import { type Figure, format } from "./goals.ts"
@@ -46,7 +45,10 @@ async function billOf(rig: Rig, steps: number, arm: "one session" | "run"): Prom
     Object.keys(BEARINGS).map((path, at) => ({ calls: [...(at === 0 ? first : []), rig.read(path)] }))
   const item = (position: number, index: number): Array<Reply> =>
     Array.from({ length: steps }, (_, step) => ({
-      calls: [rig.read(pathOf(position * steps + step)), ...(step === steps - 1 ? [tick(index)] : [])],
+      calls: [
+        rig.read(pathOf(position * steps + step)),
+        ...(step === steps - 1 ? [rig.write(`done-${position}`, ""), tick(index)] : []),
+      ],
     }))
 
   if (arm === "run") {
@@ -61,43 +63,7 @@ async function billOf(rig: Rig, steps: number, arm: "one session" | "run"): Prom
   return bill
 }
 
-/** The command's own process, without the host and the checks. A plan of one item gives the cost of starting. */
-export async function runOverhead(rig: Rig): Promise<string> {
-  const [start, short, long] = [await usageOf(rig, 1), await usageOf(rig, 10), await usageOf(rig, 100)]
-  const row = (name: string, key: "time" | "memory", unit: Figure["unit"]): Array<string> => {
-    const [ofShort, ofLong] = [(short[key] - start[key]) / 9, (long[key] - start[key]) / 99]
-    return [name, format(ofShort, unit), format(ofLong, unit), ofLong <= ofShort ? "met" : "**missed**"]
-  }
-  return table([
-    ["The process of `run`", "10 items", "100 items", "Goal: no more"],
-    row("Processor time for each item", "time", "load"),
-    row("Memory for each item", "memory", "megabytes"),
-    ["Peak memory", format(short.memory, "megabytes"), format(long.memory, "megabytes"), ""],
-  ])
-}
-
-/** Memory is sampled, since the peak that Linux reports begins at that of the parent process. */
-const METER = `
-let peak = 0
-setInterval(() => { peak = Math.max(peak, process.memoryUsage.rss()) }, 100).unref()
-process.on("exit", () => {
-  const { user, system } = process.cpuUsage()
-  console.log(JSON.stringify({ time: (user + system) / 1e3, memory: peak / 1e6 }))
-})`
-
-async function usageOf(rig: Rig, items: number): Promise<{ readonly time: number; readonly memory: number }> {
-  const names = Array.from({ length: items }, (_, item) => `${item}.txt`)
-  const plan = names.map((name) => `- [ ] Write ${name}\n  verify: \`test -f ${name}\`\n`).join("")
-  const directory = rig.sandbox.project({ files: { "TODO.md": plan } })
-  await Bun.$`git init -q`.cwd(directory).env(rig.sandbox.env)
-  for (const name of names) rig.model.scriptNext([{ calls: [rig.write(name, "Written."), tick(0)] }, DONE])
-  writeFiles(rig.sandbox.root, { "meter.js": METER })
-  const run = planRunCommand(rig, directory, { attach: true })
-  const output = await runToEnd({ ...run, cmd: run.cmd.toSpliced(1, 0, `--preload=${rig.sandbox.root}/meter.js`) })
-  return JSON.parse(output.trimEnd().split("\n").at(-1) ?? "")
-}
-
-async function runToEnd(command: ReturnType<typeof planRunCommand>): Promise<string> {
+export async function runToEnd(command: ReturnType<typeof planRunCommand>): Promise<string> {
   const child = Bun.spawn({ ...command, stderr: "pipe" })
   const [output, progress, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited])
   if (exitCode !== 0) throw new Error(`The run exited with ${exitCode}:\n${progress}${output}`)

@@ -4,7 +4,7 @@
 import { spawn } from "node:child_process"
 import { constants, devNull } from "node:os"
 import { fileURLToPath } from "node:url"
-import { isOldNode, stripTypesOnNode } from "../install/strip-types.js"
+import { cacheFolder, isOldNode, stripTypesOnNode } from "../install/strip-types.js"
 
 const main = new URL("main.ts", import.meta.url)
 
@@ -24,6 +24,7 @@ if (isOldNode) {
 } else {
   // Node would warn at every start that stripping types is experimental.
   process.removeAllListeners("warning")
+  process.getBuiltinModule("node:module").enableCompileCache(cacheFolder())
   stripTypesOnNode()
   import(main.href)
 }

@@ -215,7 +215,7 @@ export class Checkpoints {
   }
 
   private remove(path: string): void {
-    fs.rmSync(join(this.root, path), { force: true })
+    fs.unlinkSync(join(this.root, path))
     const isEmpty = (folder: string): boolean => fs.readdirSync(join(this.root, folder)).length === 0
     for (let folder = posix.dirname(path); folder !== "." && isEmpty(folder); folder = posix.dirname(folder))
       fs.rmdirSync(join(this.root, folder))
