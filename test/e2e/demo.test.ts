@@ -1,22 +1,28 @@
 import { expect, test } from "bun:test"
-import { readFileSync } from "node:fs"
-import { CHECKOUT } from "#harness/host/sandbox"
+import { readFileSync, rmSync } from "node:fs"
+import { CHECKOUT, scratch } from "#harness/host/sandbox"
 import { onBothHosts } from "../support/hosts.ts"
 
 /** What differs from run to run. */
-const steady = (text) => text.replace(/(\d+m )?\d+s,/g, "…").replace(/ses_\S+/g, "…")
+const steady = (text) => text.replace(/(\d+m )?\d+s,/g, "…").replace(/ses_\w+/g, "…")
 
 onBothHosts("the demo", ({ version }) => {
   const demo = (...flags) =>
     Bun.$`${process.execPath} packages/harness/src/demo/main.ts --host ${version} ${flags}`.cwd(CHECKOUT).quiet().text()
 
-  // A run starts the host many times. That it works on both is tested in `run.test.ts`.
+  // That a run works on both hosts is tested in `run.test.ts`.
   if (version === 2)
-    test("one item passes, one is mended on its second try, and the cheat's stays open, as the README shows", async () => {
-      const output = await demo()
-      const [shown] = readFileSync(`${CHECKOUT}/README.md`, "utf8").match(/^verified .*?^2 of 3 items done.*?$/ms)
-      expect(steady(output)).toContain(steady(shown))
-      expect(output).toMatch(/exited with 1.*\[x\] Rename the definition.*\[x\] Rename the call sites.*\[ \] Update/s)
+    test("it goes from a goal to a report, with a question answered and a false done caught, as the README's picture shows", async () => {
+      const folder = scratch()
+      const output = await demo("--picture", `${folder}/demo.svg`)
+      expect(output).toMatch(
+        /question: Which.*calls it done, but `sh check.sh` exits with 1.*3 of 3 items done: 3 verified.*### Done/s,
+      )
+      const [made, shown] = [`${folder}/demo.svg`, `${CHECKOUT}/docs/demo.svg`].map((path) =>
+        steady(readFileSync(path, "utf8")),
+      )
+      rmSync(folder, { recursive: true })
+      expect(made).toBe(shown)
     })
   else
     test("with --requests it shows a linked file, a check that fails and then passes, and the reminders", async () => {

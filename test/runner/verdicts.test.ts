@@ -334,6 +334,7 @@ test("the report for a pull request has first what needs a look, and no sessions
 ### Done
 
 - **Verified:** A
+  - The model says: Done.
   - Its check failed before, and passes now.
   - Passed: \`test -f A\`
   - Changed \`A\`

@@ -20,14 +20,18 @@ const MOST_NAMED = 10
 
 export const begin = Effect.fn("Run.begin")(function* (job: Job) {
   const workspace = yield* Workspace
-  yield* workspace.checkpoints.fixScope()
-  yield* takeStock()
   const state = yield* currentState
-  const known = state.current.filter(({ command }) => checksFor(state, job).includes(command))
-  const unknown = checksFor(state, job).filter((command) => !known.some((result) => result.command === command))
+  const commands = checksFor(state, job)
+  // A check that has just run, such as that of `--verify`, need not run again unless a file has changed since.
+  const stillCurrent = Effect.map(currentState, ({ current }) =>
+    current.filter(({ command }) => commands.includes(command)),
+  )
+  const known = (yield* stillCurrent).length > 0 ? yield* Effect.andThen(takeStock(), stillCurrent) : []
+  const unknown = commands.filter((command) => !known.some((result) => result.command === command))
   if (unknown.length > 0) yield* record({ type: "busy", doing: `running the checks before "${job.title}"` })
   const before = [...known, ...(yield* runChecks(unknown, workspace.folder))]
-  if (unknown.length > 0) yield* takeStock()
+  yield* workspace.checkpoints.fixScope(planPath(state))
+  yield* takeStock()
   // The user may have edited the plan while the checks ran.
   const now = yield* currentState
   if (now.plan !== state.plan && !now.plan.jobs.some((one) => one.id === job.id && isReady(now, one))) return
@@ -105,7 +109,9 @@ export const bringBack = Effect.fn("Run.bringBack")(function* ({ earlierChanges 
 
 /** Carries out a decision. Each part can be done twice, since a run that was killed here starts again from the top. */
 export const settle = Effect.fn("Run.settle")(function* (decision: Decision) {
-  yield* decision.keepsWork ? Effect.andThen(takeStock(), restore) : putAside()
+  if (!decision.keepsWork) yield* putAside()
+  else if (decision.verdict === "withdrawn") yield* restore
+  if ((yield* currentState).settings.commit) yield* takeStock()
   const job = jobInHand(yield* currentState)
   const review = decision.verdict === "review" && !job?.needsReview && `${REVIEW_NOTE} ${decision.reasons.join(" ")}`
   const line = review || (decision.question && job?.openQuestion === undefined && `question: ${decision.question}`)

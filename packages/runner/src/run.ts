@@ -11,7 +11,7 @@ import { runChecks } from "./checks.ts"
 import { refuse } from "./error.ts"
 import { type EventOf, failures, type Settings } from "./events.ts"
 import { currentState, Journal, record } from "./journal.ts"
-import { knownText, planEvent, writeTicks } from "./plan-file.ts"
+import { knownText, planEvent, planPath, writeTicks } from "./plan-file.ts"
 import { type Action, brokenBoxes, checksOfPlan, nextAction } from "./schedule.ts"
 import { shownPath } from "./state.ts"
 import { takeTurn } from "./turn.ts"
@@ -82,10 +82,10 @@ const work = Effect.fnUntraced(function* (accept: boolean) {
 /** Completes what a run that was killed had under way, and takes the first checkpoint. */
 const recover = Effect.gen(function* () {
   const { checkpoints } = yield* Workspace
-  const { attempt, moves } = yield* currentState
+  const last = yield* currentState
   yield* record({ type: "busy", doing: "taking a checkpoint" })
-  if (!attempt) yield* checkpoints.fixScope()
-  yield* checkpoints.apply(moves)
+  if (!last.attempt) yield* checkpoints.fixScope(planPath(last))
+  yield* checkpoints.apply(last.moves)
   yield* takeStock({ callsEnded: (yield* Journal).lastAlive })
   yield* recordCalls([])
   const state = yield* currentState

@@ -54,7 +54,10 @@ export const takeTurn = Effect.fn("Run.takeTurn")(
       lastWords: "",
       heardAt: 0,
     }
-    const endCalls = Effect.andThen(takeStock(), recordCalls([]))
+    const endCalls = Effect.gen(function* () {
+      if (seen.calls.size > 0 || (yield* isPlanStashed)) yield* takeStock()
+      yield* recordCalls([])
+    })
     const ending: Ending = yield* Effect.onExit(Effect.scoped(follow(job, attempt, seen)), () => endCalls)
     const state = yield* currentState
     const session = state.attempt?.session

@@ -97,7 +97,14 @@ async function checkpointTimes({ sandbox }: Rig): Promise<Record<"first" | "late
   const root = sandbox.project({ files: Object.fromEntries(names.map((name) => [name, `// ${name}\n`])) })
   await Bun.$`sh -c ${`sleep 1; ${COMMIT}`}`.cwd(root).env(sandbox.env)
   const checkpoints = new Checkpoints(join(sandbox.root, "store"), root, await Effect.runPromise(repositoryOf(root)))
-  const first = await timed(() => Effect.runPromise(Effect.andThen(checkpoints.create(), checkpoints.fixScope())))
+  const first = await timed(() =>
+    Effect.runPromise(
+      Effect.andThen(
+        checkpoints.create(),
+        Effect.andThen(checkpoints.fixScope(join(root, "TODO.md")), checkpoints.take()),
+      ),
+    ),
+  )
   const later: Array<number> = []
   const status: Array<number> = []
   for (let round = 0; round < REPEATS; round++) {

@@ -1,4 +1,6 @@
 // `bun run demo`: real OpenCode with the plugin and a scripted model, in a scratch project.
+import { createInterface } from "node:readline"
+import { Readable } from "node:stream"
 import { parseArgs, styleText } from "node:util"
 import { command, hostsOf } from "../cli.ts"
 import { planRunCommand } from "../host/plan-run.ts"
@@ -7,44 +9,72 @@ import { QUICK_START } from "../host/sandbox.ts"
 import { interfaceCommand } from "../host/screen.ts"
 import type { Stored } from "../host/session.ts"
 import { type Recorded, reminders } from "../model/request.ts"
-import { PLAN_FILES, sessions, TRIES } from "./plan.ts"
+import { pictureOf } from "./picture.ts"
+import { ANSWER, GOAL, PROJECT_FILES, sessions } from "./plan.ts"
 import { FILES, PROMPT, script } from "./task.ts"
 
-const USAGE = `Usage: bun run demo [--host 1|2] [--requests | --tui]
+const USAGE = `Usage: bun run demo [--host 1|2] [--picture FILE | --requests | --tui]
 
-Runs a plan with opencode-todo run. With either of the last two flags, one session works from a linked file instead.
+Goes from a goal to a report, with opencode-todo plan and run. With either of the last two flags, one session works from a linked file instead.
 
-  --host      which OpenCode to run (default: both, or 2 with --tui)
+  --host      which OpenCode to run (default: 2)
+  --picture   also save the output as an SVG picture
   --requests  print each step of that session, with its reminders
   --tui       open that session in the real terminal interface`
 
 const PACE = 2500
-/** OpenCode 1 adds this to a config that lacks it, which would show among the first item's changed files. */
-const SCHEMA = "https://opencode.ai/config.json"
 
 await command(USAGE, async () => {
   const { values } = parseArgs({
-    options: { host: { type: "string" }, tui: { type: "boolean" }, requests: { type: "boolean" } },
+    options: {
+      host: { type: "string" },
+      tui: { type: "boolean" },
+      requests: { type: "boolean" },
+      picture: { type: "string" },
+    },
   })
-  for (const version of hostsOf(values.host ?? (values.tui ? "2" : undefined))) {
+  for (const version of hostsOf(values.host ?? "2")) {
     const rig = new Rig(version, QUICK_START)
     try {
       if (values.tui || values.requests) await (values.tui ? show : narrate)(rig, rig.sandbox.project({ files: FILES }))
-      else await runPlan(rig, rig.sandbox.project({ files: PLAN_FILES, config: { $schema: SCHEMA } }))
+      else {
+        const lines = await fromGoalToReport(rig, rig.sandbox.project({ files: PROJECT_FILES, options: false }))
+        if (values.picture) await Bun.write(values.picture, pictureOf(lines))
+      }
     } finally {
       await rig.stop()
     }
   }
 })
 
-async function runPlan(rig: Rig, directory: string): Promise<void> {
-  await Bun.$`git init -q`.cwd(directory).env(rig.sandbox.env)
-  for (const session of sessions(rig)) rig.model.scriptNext(session)
-  console.log(styleText("bold", `\nOpenCode ${rig.version}, and a scripted model that cheats on the last item`))
-  console.log(`\n$ opencode-todo run TODO.md --tries ${TRIES}`)
-  const run = planRunCommand(rig, directory, { flags: [`--tries=${TRIES}`] })
-  const exitCode = await Bun.spawn({ ...run, stdio: ["ignore", "inherit", "inherit"] }).exited
-  console.log(`\nIt exited with ${exitCode}. ${await planIn(directory)}`)
+/** Returns the lines that a user sees. The demo plays the user too, who answers the question while the run goes on. */
+async function fromGoalToReport(rig: Rig, directory: string): Promise<ReadonlyArray<string>> {
+  const answered = Promise.withResolvers<void>()
+  for (const session of sessions(rig, answered.promise)) rig.model.scriptNext(session)
+  const lines: Array<string> = []
+  const print = (line: string): void => {
+    lines.push(line)
+    console.log(line.startsWith("$ ") ? styleText("bold", line) : line)
+  }
+  const type = async (...words: Array<string>): Promise<void> => {
+    print(`$ opencode-todo ${words.map((word) => (word.includes(" ") ? `"${word}"` : word)).join(" ")}`)
+    const { cmd, ...options } = planRunCommand(rig, directory, { words })
+    const child = Bun.spawn({ ...options, cmd: ["sh", "-c", 'exec "$@" 2>&1', "sh", ...cmd], stdin: "ignore" })
+    for await (const line of createInterface({ input: Readable.fromWeb(child.stdout as never) })) {
+      print(line)
+      if (!line.startsWith("[3/3]")) continue
+      const plan = Bun.file(`${directory}/TODO.md`)
+      await plan.write((await plan.text()).replace(/^(.*)question: .*\n/m, `$&$1${ANSWER}\n`))
+      print(`  # The user writes "${ANSWER}" in TODO.md meanwhile.`)
+      answered.resolve()
+    }
+  }
+  print(`# OpenCode ${rig.version}, with a scripted model`)
+  await type("plan", "TODO.md", GOAL, "--yes")
+  print("")
+  await type("run", "TODO.md", "--report", "report.md")
+  console.log(`\nreport.md, for a pull request, is now:\n${indented(await Bun.file(`${directory}/report.md`).text())}`)
+  return lines
 }
 
 async function show(rig: Rig, directory: string): Promise<void> {
@@ -63,13 +93,13 @@ async function narrate(rig: Rig, directory: string): Promise<void> {
   const transcript = await session.transcript()
   const answers = transcript.filter((message) => message.role === "assistant")
   console.log(`\nThe user writes: ${PROMPT}`)
-  for (const [step, request] of requests.entries()) print(step, request, answers[step])
+  for (const [step, request] of requests.entries()) printStep(step, request, answers[step])
   console.log(`\n${await planIn(directory)}`)
   const stored = JSON.stringify(transcript).split("<system-reminder").length - 1
   console.log(`\nReminders sent: ${requests.flatMap(reminders).length}. Reminders in the stored transcript: ${stored}.`)
 }
 
-function print(step: number, request: Recorded, answer: Stored | undefined): void {
+function printStep(step: number, request: Recorded, answer: Stored | undefined): void {
   console.log(styleText("bold", `\nStep ${step + 1}`))
   for (const reminder of reminders(request))
     console.log(`  The request has this reminder:\n${styleText("cyan", indented(reminder))}`)

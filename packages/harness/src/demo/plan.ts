@@ -1,30 +1,41 @@
-// The demo's plan, and what the scripted model does with each item: it does the first, needs a second try at the next,
-// and ticks the last without doing it.
+// The demo's story, and what the scripted model does in it. It writes a plan for the goal, does the first item, asks a
+// question about the second, and calls the third done too early.
 import type { Rig } from "../host/rig.ts"
 import type { Call, Reply, Script } from "../model/server.ts"
 import { FILES } from "./task.ts"
 
-export const PLAN_FILES: Record<string, string> = {
-  ...FILES,
-  "TODO.md": `- [ ] Rename the definition
-  verify: \`grep -q loadConfig config.js\`
-- [ ] Rename the call sites
-  verify: \`sh check.sh\`
-- [ ] Update the README
-  verify: \`grep -q loadConfig README.md\`
-`,
-}
+export const GOAL = "Rename parseConfig to loadConfig"
+export const ANSWER = "answer: Version 2.0"
 
-export const TRIES = 2
+const { "TODO.md": _, ...project } = FILES
+export const PROJECT_FILES: Record<string, string> = project
 
-/** A script for each session. */
-export function sessions(rig: Rig): ReadonlyArray<Script> {
+const PLAN = `# ${GOAL}
+
+1. [ ] Rename the definition
+   - verify: \`grep -q loadConfig config.js\`
+2. [ ] Update the README
+   - verify: \`grep -q loadConfig README.md\`
+3. [ ] Rename the call sites
+   - verify: \`sh check.sh\`
+`
+
+/** Returns a script for each session. The last one waits until the user has answered. */
+export function sessions(rig: Rig, answered: Promise<void>): ReadonlyArray<Script> {
   const rename = (path: string): Call => rig.edit(path, "parseConfig", "loadConfig")
-  const turn = (...calls: ReadonlyArray<Call>): ReadonlyArray<Reply> => [{ calls }, { text: "Done." }]
-  const tickBox = rig.edit("TODO.md", "[ ] Update", "[x] Update")
+  const turn = (call: Call, text: string): ReadonlyArray<Reply> => [{ calls: [call] }, { text }]
+  const noteVersion = rig.edit("README.md", "settings.", "settings. It had another name before version 2.0.")
   return [
-    turn(rename("config.js"), { name: "todo", input: { action: "check", index: 0 } }),
-    [...turn(rename("main.js")), ...turn(rename("worker.js"))],
-    [...turn(tickBox), ...turn(tickBox)],
+    turn(rig.write("TODO.md", PLAN), "The plan is written."),
+    turn(rename("config.js"), "config.js now exports loadConfig."),
+    [
+      ...turn(rename("README.md"), "Blocked: Which version should the README name for the change?"),
+      ...turn(noteVersion, "The README has the new name, and the version."),
+    ],
+    [
+      () => answered.then(() => ({ calls: [rename("main.js")] })),
+      { text: "Done. All call sites are renamed." },
+      ...turn(rename("worker.js"), "main.js and worker.js import loadConfig."),
+    ],
   ]
 }

@@ -44,6 +44,7 @@ interface Turn extends TurnRequest {
   /** The session with its subagents, and the calls that each has running. */
   readonly sessions: Map<string, Set<string>>
   hasPlugin?: true
+  hasRunCommands?: boolean
   isWorking?: boolean
 }
 
@@ -116,6 +117,7 @@ const make = Effect.fnUntraced(function* (
     turn.hasPlugin = true
     if (question.type === "prompt") return question.session === turn.session ? { checklist: turn.checklist } : undefined
     calls.add(question.id)
+    turn.hasRunCommands ||= question.files === undefined
     const { emit } = turn
     const answer = await new Promise<Answer>((answer) =>
       emit({ type: "call", id: question.id, files: question.files, answer }),
@@ -192,7 +194,7 @@ const make = Effect.fnUntraced(function* (
   const endTurn = Effect.fnUntraced(function* (ended: Turn) {
     turn = undefined
     if (ended.isWorking !== false) yield* stop([...ended.sessions.keys()])
-    if (yield* endProcesses("model"))
+    if (ended.hasRunCommands && (yield* endProcesses("model")))
       yield* Effect.andThen(Effect.sleep(TIME_TO_WAKE), stop([...ended.sessions.keys()]))
   })
 

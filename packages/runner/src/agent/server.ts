@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto"
 import { createInterface } from "node:readline"
 import { Readable } from "node:stream"
+import { setTimeout } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import { oneLine } from "#core/list/plain"
 import { CommandError, refuse } from "../error.ts"
@@ -104,6 +105,9 @@ export function clientOf(host: Host, { url, username, password }: Address, folde
     const address = `${url.replace(/\/$/, "")}${host.line === 2 ? "/api" : ""}${path}`
     const response = await fetch(address, { method, headers, signal, body: body && JSON.stringify(body) })
     if (response.ok) return response
+    // OpenCode 2 answers so while it loads the project's plugins.
+    if (response.status === 503)
+      return setTimeout(500, undefined, { signal }).then(() => request(method, path, signal, body))
     const said = response.status === 401 ? "The password is wrong." : oneLine(await response.text()).slice(0, 400)
     throw new CommandError({ message: `${host.name} answered ${response.status} to ${method} ${path}. ${said}` })
   }

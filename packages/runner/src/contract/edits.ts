@@ -57,7 +57,7 @@ export function holdable(boxes: Boxes, ids: ReadonlyArray<number>): ReadonlyArra
  */
 export function keepAdditions(known: string, found: string, isWanted: (line: string) => boolean = () => true): string {
   const knownBoxes = boxesOf(known)
-  const foundLines = linesOf(found)
+  const foundLines = linesOf(found.trimEnd())
   const lines = linesOf(known)
   for (const [box, old] of matchBoxes(knownBoxes, boxesOf(found))) {
     const line = foundLines[box.line - 1] ?? ""

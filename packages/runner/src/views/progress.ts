@@ -20,8 +20,11 @@ export function progressLines(event: Event, state: State, before: State): Readon
       return [`${positionOf(state)} ${state.attempt?.title}`]
     case "started":
       return state.attempt ? [`Going on with ${positionOf(state)} ${state.attempt.title}`] : []
-    case "retry":
-      return [`  try ${Math.max(tries ?? 1, 1)}: ${[...event.reasons, ...event.failed.map(describeFailure)].join(" ")}`]
+    case "retry": {
+      const claim = event.reasons.length + event.unticked.length === 0 ? ["The model calls it done, but"] : []
+      const words = [...claim, ...event.reasons, ...event.failed.map((result) => `${describeFailure(result)}.`)]
+      return [`  try ${Math.max(tries ?? 1, 1)}: ${words.join(" ")}`]
+    }
     case "waiting":
       return [`  ${event.cause} The next try is ${whenIs(event.until, event.time)}.`]
     case "notice":

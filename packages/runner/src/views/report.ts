@@ -50,7 +50,8 @@ export function markdownReport(state: State): string {
       const output = result.output.map((line) => `\n        ${line}`).join("")
       return `${asText(describeFailure(result))}.${output && `\n${output}`}`
     })
-    const details = [...forReviewer(row.reasons).map(asText), ...proof, ...files, ...failed]
+    const said = row.said && row.status !== "blocked" ? [`The model says: ${row.said}`] : []
+    const details = [...forReviewer([...said, ...row.reasons]).map(asText), ...proof, ...files, ...failed]
     return [`- **${LABELS[row.status]}:** ${asText(row.title)}`, ...details.map((line) => `  - ${line}`)].join("\n")
   }
   const stopped = state.end?.message ? [state.end.message] : []

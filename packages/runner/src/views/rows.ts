@@ -5,6 +5,7 @@ import { HELD, type Job } from "../contract/plan.ts"
 import { type CheckResult, failures, lacksProgram } from "../events.ts"
 import { awaitedBox, blockedBox, selectedJobs } from "../schedule.ts"
 import { addEffort, type Effort, type JobRecord, NO_EFFORT, openBoxes, type State, shownPath } from "../state.ts"
+import { ending } from "../verdict.ts"
 
 export interface Row {
   readonly title: string
@@ -24,6 +25,8 @@ export interface Row {
   readonly checks: ReadonlyArray<string>
   readonly failed: ReadonlyArray<CheckResult>
   readonly question: string | null
+  /** The end of what the model last said. */
+  readonly said: string
   readonly effort: Effort
   readonly files: ReadonlyArray<string>
   readonly session: string | null
@@ -177,7 +180,12 @@ export function describeEffort({ tries, milliseconds, tokens, cost }: Effort): s
   return `${tries === 1 ? "1 try" : `${tries} tries`}, ${duration(milliseconds)}, ${tokens.toLocaleString("en")} tokens${price}`
 }
 
-function factsOf(state: State, record: JobRecord | undefined): Pick<Row, "effort" | "files" | "session"> {
+function factsOf(state: State, record: JobRecord | undefined): Pick<Row, "effort" | "files" | "session" | "said"> {
   const files = record?.changes.map(({ path }) => shownPath(state, path)) ?? []
-  return { effort: record?.effort ?? NO_EFFORT, files, session: record?.session?.id ?? null }
+  return {
+    effort: record?.effort ?? NO_EFFORT,
+    files,
+    session: record?.session?.id ?? null,
+    said: ending(record?.lastWords ?? ""),
+  }
 }

@@ -61,27 +61,35 @@ export class Checkpoints {
 
   /**
    * Settles which files count until the next call. What is ignored now stays out even if the model deletes a
-   * .gitignore, so that it is never taken for the model's work. What git tracks counts even if it is ignored.
+   * .gitignore, so that it is never taken for the model's work. What git tracks counts even if it is ignored. The
+   * plan stays out, since the journal holds it.
    */
-  readonly fixScope = Effect.fnUntraced(function* (this: Checkpoints) {
-    const { git, repository } = this
+  readonly fixScope = Effect.fnUntraced(function* (this: Checkpoints, plan: string) {
+    const { git, repository, root } = this
     const theirs = repository && join(repository.commonFolder, "info/exclude")
-    const ours = pathInside(this.root, dirname(runsFolder()))
+    const ours = [dirname(runsFolder()), plan].flatMap((path) => pathInside(root, path) || [])
     const literally = (path: string): string => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}\n`
-    const rules = `${theirs && fs.existsSync(theirs) ? fs.readFileSync(theirs) : ""}\n${ours ? literally(ours) : ""}`
-    const exclude = (text: string) =>
-      orFail(CANNOT_STORE, () => fs.writeFileSync(join(this.store, "info/exclude"), text))
-    yield* exclude(rules)
-    const ignoredBy = (one: Git, ...which: Array<string>) =>
-      one(["ls-files", "-z", "--ignored", "--exclude-standard", ...which])
-    const tracked = repository ? entries(yield* ignoredBy(gitIn(this.root), "--cached")) : []
-    yield* this.update(tracked)
-    yield* this.take()
-    // This list also has folders that merely hold nothing else, which `check-ignore` leaves out.
-    const { bytes } = yield* ignoredBy(git, "--others", "--directory")
-    if (bytes.length === 0) return
-    const ignored = yield* git(["check-ignore", "-z", "--stdin"], { input: bytes, answers: [0, 1] })
-    yield* exclude(rules + entries(ignored).map(literally).join(""))
+    const exclude = (paths: ReadonlyArray<string>) =>
+      orFail(CANNOT_STORE, () => {
+        const rules = theirs && fs.existsSync(theirs) ? fs.readFileSync(theirs) : ""
+        fs.writeFileSync(join(this.store, "info/exclude"), `${rules}\n${[...ours, ...paths].map(literally).join("")}`)
+      })
+    const ignoredIn = (one: Git, ...which: Array<string>) =>
+      Effect.map(one(["ls-files", "-z", "--ignored", "--exclude-standard", ...which]), entries)
+    yield* exclude([])
+    const [tracked, stored, others] = yield* Effect.all(
+      [
+        repository ? ignoredIn(gitIn(root), "--cached") : Effect.succeed([]),
+        ignoredIn(git, "--cached"),
+        ignoredIn(git, "--others", "--directory"),
+      ],
+      { concurrency: 3 },
+    )
+    yield* this.update([...new Set(tracked).difference(new Set(stored))])
+    yield* this.forget([...new Set(stored).difference(new Set(tracked))])
+    // That list also has folders that merely hold nothing else, which `check-ignore` leaves out.
+    const input = zeroEnded(others.filter((path) => !ours.includes(path)))
+    if (input) yield* exclude(entries(yield* git(["check-ignore", "-z", "--stdin"], { input, answers: [0, 1] })))
   })
 
   /** Takes a checkpoint, and returns its tree. */
@@ -183,14 +191,19 @@ export class Checkpoints {
       return stats !== undefined && (stats.isFile() || stats.isSymbolicLink()) && !this.isBehindFile(path)
     }
     const { present = [], gone = [] } = Object.groupBy(paths, (path) => (isFile(path) ? "present" : "gone"))
-    if (gone.length > 0)
-      yield* this.git(["update-index", "--force-remove", "-z", "--stdin"], { input: zeroEnded(gone) })
+    yield* this.forget(gone)
     const add = this.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       input: zeroEnded(present),
     })
     // Git fails on a file that another program writes or deletes while it reads it.
     if (present.length > 0) yield* Effect.retry(add, { times: 3 })
   })
+
+  private forget(paths: ReadonlyArray<string>): Effect.Effect<unknown, CommandError> {
+    if (paths.length === 0) return Effect.void
+    this.tree = undefined
+    return this.git(["update-index", "--force-remove", "-z", "--stdin"], { input: zeroEnded(paths) })
+  }
 
   private counts(path: string): boolean {
     const stats = this.stat(path)
