@@ -84,7 +84,9 @@ test("the last line says what the run is doing or waiting for, and for how long"
   const inCommand = (await made.run({ killAt: ({ hasCommand }) => hasCommand })).state
   expect(activityOf(inCommand, made.now + 65_000)).toBe("try 1, 0 steps: the model is running a command, 1m 5s")
   const { state } = await made.run({ killAt: ({ type }) => type === "waiting" })
-  expect(activityOf(state, made.now + 1000)).toBe("waiting for the provider, 1s; the next try is in 2s")
+  expect(activityOf(state, made.now + 1000)).toStartWith(
+    "waiting for the provider, 1s; the next try is in 2s (The provider answered 503",
+  )
 })
 
 test.each([[{ status: 401 }], [{ message: "Cannot connect to API" }]])(

@@ -1,9 +1,11 @@
 // The prelude of `--worktree`. The whole command is tried in `e2e/run.test.ts`.
+
 import { expect, setDefaultTimeout, test } from "bun:test"
+import { writeFileSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Checks } from "#runner/checks"
-import { openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
+import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
 import { INIT } from "../support/repository.ts"
 import { item, projects } from "../support/runs.ts"
 
@@ -51,6 +53,24 @@ test("a check that passes in the checkout and fails in the worktree stops it, un
   expect((await prepare(made, "mkdir node_modules; touch node_modules/left", ...checks)).file).toEndWith(
     "/project/TODO.md",
   )
+})
+
+test("what the user does to the plan in their checkout reaches the worktree's copy, beside its ticks and questions", async () => {
+  const made = project(item("A") + item("B") + item("Delete"))
+  const { file } = await prepare(made)
+  const inWorktree = `${item("A").replace("[ ]", "[x]")}${item("B")}  - question: Which?\n${item("Delete")}`
+  writeFileSync(file, inWorktree)
+  const said = []
+  const carry = (script) => {
+    made.sh(`sed -i '${script}' TODO.md`)
+    carryEdits(`${file}/../../..`, made.file, file, (text) => said.push(text))
+    return made.read(file)
+  }
+  const cancelled = inWorktree.replace("] Delete", "] ~~Delete~~")
+  expect(carry("s/] Delete/] ~~Delete~~/")).toBe(cancelled)
+  expect(carry("/test -f B/a\\  - answer: This")).toBe(cancelled.replace("Which?\n", "$&  - answer: This\n"))
+  writeFileSync(file, item("Other"))
+  expect([carry("s/] B/] C/"), said]).toEqual([item("Other"), [expect.stringContaining("does not fit")]])
 })
 
 test("search paths that lead into the checkout lead into the worktree", () => {

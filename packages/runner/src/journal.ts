@@ -70,7 +70,7 @@ export function folderFor(
   return orFail(CANNOT_STORE, () => {
     const link = linkTo(file, kind)
     if (anew || !fs.existsSync(link)) {
-      const folder = join(runsFolder(), randomUUID())
+      const folder = join(runsFolder(), randomUUID().slice(-12))
       fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
       setLink(link, folder)
     }

@@ -79,8 +79,9 @@ export function isReady(state: State, job: Job): boolean {
   if (openBoxes(state, job).length === 0 || job.needsReview || blockedBox(state, job) || awaitedBox(state, job))
     return false
   const record = state.records.get(job.id)
-  const wasBlocked = record?.decision.verdict === "blocked" && record.round === state.round
-  if (wasBlocked) return job.answers.length > record.answers
+  const wasBlocked = record?.decision.verdict === "blocked"
+  if (wasBlocked && job.answers.length > record.answers) return true
+  if (wasBlocked && record.round === state.round) return false
   return job.openQuestion === undefined || needsNoSession(state, job)
 }
 

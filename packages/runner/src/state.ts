@@ -229,7 +229,7 @@ function foldRun(state: State, event: Event): Partial<State> {
       return {
         waiting: event,
         waitsInRow: state.waitsInRow + (event.byHost ? 0 : 1),
-        activity: { doing: "", since: event.time - event.silent },
+        activity: state.waiting ? state.activity : { doing: "", since: event.time - event.silent },
       }
     case "replied":
       return { waiting: undefined, current: [] }

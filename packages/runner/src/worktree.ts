@@ -3,9 +3,12 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { basename, delimiter, join, parse, relative } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { readChecklist } from "#core/files/checklist-file"
 import { pathInside, realPath } from "#core/paths"
 import { Agent } from "./agent/agent.ts"
 import { Checks, runChecks } from "./checks.ts"
+import { withEditOf } from "./contract/edits.ts"
 import { orFail, refuse } from "./error.ts"
 import { type CheckResult, failures } from "./events.ts"
 import { folderFor, journalIn, readJournal } from "./journal.ts"
@@ -40,8 +43,8 @@ for d in m.distributions():
   j = json.loads(d.read_text("direct_url.json") or "{}")
   if j.get("dir_info", {}).get("editable"): print(u.unquote(u.urlparse(j["url"]).path))'`
 
-/** A copy of the plan as it was brought. It is written once the worktree has been set up. */
-export const broughtPlanIn = (home: string): string => join(home, "brought.md")
+/** A copy of the checkout's plan as the worktree last got it. It is first written once the worktree has been set up. */
+const broughtPlanIn = (home: string): string => join(home, "brought.md")
 
 /** Returns the folder of the plan's journal. A worktree that was removed, or that finished another plan, gets a successor. */
 export const worktreeHome = Effect.fnUntraced(function* (file: string) {
@@ -106,6 +109,18 @@ export function worktreeVariables({ checkout, root, folder }: Worktree): Record<
   // Until the set-up has made the worktree's environment, pip would install into the system's.
   const guard = variables.VIRTUAL_ENV !== process.env.VIRTUAL_ENV && { PIP_REQUIRE_VIRTUALENV: "1" }
   return { ...variables, ...guard, PATH: [join(folder, ".venv/bin"), variables.PATH].join(delimiter) }
+}
+
+/** Makes the user's edits of the plan in their checkout in the worktree's copy too, which has the run's ticks. */
+export function carryEdits(home: string, original: string, copy: string, say: (text: string) => void): void {
+  const [brought, edited, present] = [broughtPlanIn(home), original, copy].map(
+    (path) => Result.getOrUndefined(readChecklist(path))?.source,
+  )
+  if (!brought || !edited || !present || brought === edited) return
+  const merged = withEditOf(brought, edited, present)
+  if (merged === undefined) say(`Your edit of ${original} does not fit the worktree's copy. Make it in ${copy}.`)
+  else writeFileSync(copy, merged)
+  writeFileSync(broughtPlanIn(home), edited)
 }
 
 export interface SetUp {

@@ -1,6 +1,6 @@
 // `opencode-todo run`: from the options to the runner's services, and from its events to the screen.
 import { spawn } from "node:child_process"
-import { accessSync, constants, existsSync, readFileSync, statSync, writeFileSync } from "node:fs"
+import { accessSync, constants, statSync, writeFileSync } from "node:fs"
 import { dirname, relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -33,7 +33,7 @@ import { activityOf, plannedOrder, progressLines, publicEvents } from "#runner/v
 import { markdownReport, plainReport } from "#runner/views/report"
 import { remarksOf } from "#runner/views/rows"
 import { Workspace } from "#runner/workspace/workspace"
-import { broughtPlanIn, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
+import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
 import { chooseHost, type HostOptions } from "./host.ts"
 import { printableJSON } from "./json.ts"
 import { type Answer, showProgress, watchSignals } from "./terminal.ts"
@@ -84,10 +84,7 @@ export const run = Effect.fn("Command.run")(function* (given: string, options: R
   const { folder, file } = worktree ?? { folder: origin.folder, file: given }
   if (worktree) {
     Object.assign(process.env, worktreeVariables(worktree))
-    progress.line(`Working in ${folder}. To steer the run, edit ${file}.`)
-    const isOutdated = existsSync(broughtPlanIn(home)) && readFileSync(broughtPlanIn(home), "utf8") !== plan?.source
-    if (isOutdated)
-      progress.line(`${given} has changed in your checkout since the worktree was made. The run does not follow that.`)
+    progress.line(`Working in ${folder}`)
   }
 
   let state = INITIAL
@@ -109,6 +106,10 @@ export const run = Effect.fn("Command.run")(function* (given: string, options: R
     const setUp =
       worktree && setUpWorktree(worktree, { home, command: options.setup, checks, origin, say: progress.line })
     const stopped = setUp && (yield* Effect.raceFirst(setUp, interruption))
+    if (worktree && !stopped) {
+      const carry = Effect.sync(() => carryEdits(home, given, worktree.file, progress.line))
+      yield* Effect.andThen(carry, Effect.forkChild(Effect.forever(Effect.delay(carry, 250))))
+    }
     yield* rememberRun(origin.folder, home)
     return stopped ?? (yield* runPlan({ file, settings, accept: options.accept === true, interruption }))
   }).pipe(Effect.provide(services))

@@ -70,7 +70,6 @@ export function keepAdditions(known: string, found: string, isWanted: (line: str
 }
 
 function withAddedLines(known: string[], found: string[], isWanted: (line: string) => boolean): Array<string> {
-  const unticked = (line: string): string => line.replace(/\[[ xX]?\]/, "[ ]").trimEnd()
   const parts = diffArrays(known.map(unticked), found.map(unticked), { maxEditLength: MOST_EDITS })
   if (!parts) return known
   const lost = new Set(parts.flatMap(({ removed, value }) => (removed ? value : [])))
@@ -93,6 +92,34 @@ function withAddedLines(known: string[], found: string[], isWanted: (line: strin
     if (!removed) position.found += count
   }
   return result
+}
+
+/** Returns `copy` with the edit that leads from `before` to `after`, or undefined if it does not fit. */
+export function withEditOf(before: string, after: string, copy: string): string | undefined {
+  const lines = linesOf(copy).map((line) => [line])
+  // For each line of `before`, its place in the copy, or -1 if the copy has lost it.
+  let next = 0
+  const places = diffArrays(linesOf(before).map(unticked), linesOf(copy).map(unticked)).flatMap(
+    ({ added, removed, value }) => {
+      const found = value.map(() => (removed ? -1 : next++))
+      return added ? [] : found
+    },
+  )
+  let at = 0
+  for (const { added, removed, value } of diffArrays(linesOf(before), linesOf(after))) {
+    const touched = places.slice(at, at + (added ? 1 : value.length))
+    if ((added || removed) && touched.includes(-1)) return undefined
+    if (removed) for (const place of touched) lines[place]?.pop()
+    // New lines go before the next old one, and so below a question that only the copy has.
+    if (!added) at += value.length
+    else if (touched[0] === undefined) lines.push(value)
+    else lines[touched[0]]?.unshift(...value)
+  }
+  return lines.flat().join(/\r\n?|\n/.exec(copy)?.[0] ?? "\n")
+}
+
+function unticked(line: string): string {
+  return line.replace(/\[[ xX]?\]/, "[ ]").trimEnd()
 }
 
 function kindOf(line: string): string {

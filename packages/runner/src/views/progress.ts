@@ -25,8 +25,10 @@ export function progressLines(event: Event, state: State, before: State): Readon
       const words = [...claim, ...event.reasons, ...event.failed.map((result) => `${describeFailure(result)}.`)]
       return [`  try ${Math.max(tries ?? 1, 1)}: ${words.join(" ")}`]
     }
-    case "waiting":
-      return [`  ${event.cause} The next try is ${whenIs(event.until, event.time)}.`]
+    case "waiting": {
+      const isNews = !event.byHost || before.waiting?.cause !== event.cause || event.until - event.time > 60_000
+      return isNews ? [`  ${event.cause} The next try is ${whenIs(event.until, event.time)}.`] : []
+    }
     case "notice":
       return [event.text]
     case "finished": {
@@ -44,7 +46,8 @@ export function progressLines(event: Event, state: State, before: State): Readon
 /** Returns what the run is doing or waiting for, and for how long. */
 export function activityOf({ waiting, activity, attempt }: State, now: number): string {
   const time = duration(now - activity.since)
-  if (waiting) return `waiting for the provider, ${time}; the next try is ${whenIs(waiting.until, now)}`
+  if (waiting)
+    return `waiting for the provider, ${time}; the next try is ${whenIs(waiting.until, now)} (${waiting.cause.replace(/\.$/, "")})`
   const tries = attempt && attempt.effort.tries + (attempt.reply ? 0 : 1)
   return `${attempt ? `try ${tries}, ${plural(attempt.effort.steps, "step")}: ` : ""}${activity.doing}, ${time}`
 }
