@@ -7,7 +7,7 @@ import { reminders, textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
 import { ended, isRunning, started } from "../support/command.ts"
 import { PLAIN_GIT } from "../support/folder.ts"
-import { check, onBothHosts } from "../support/hosts.ts"
+import { check, gate, onBothHosts, ownRig } from "../support/hosts.ts"
 import { INIT, sh } from "../support/repository.ts"
 import { box, item, marksOf, states } from "../support/runs.ts"
 
@@ -142,21 +142,31 @@ onBothHosts("opencode-todo run", (rig) => {
   if (rig.version === 1) return
 
   test("in a worktree it commits to a new branch, and the background service does not take its session over", async () => {
-    const { directory, read, start } = project(box(" ", "A", "test -f A && test -f set-up"))
-    sh(directory, `mv TODO.md ..; ${INIT}; mv ../TODO.md .`)
+    // The service takes over an ordinary session that is at work, which shows when it has looked for them.
+    const own = ownRig(2)
+    const ordinary = await own.open({ options: false })
+    const busy = gate()
+    own.turn(ordinary, [busy.step]).catch(() => {})
+    await busy.reached
     const serviceStarts = async () => {
-      const cmd = [rig.command, "serve", "--service", "--hostname=127.0.0.1", "--port=0", "--print-logs"]
-      const service = Bun.spawn({ cmd, env: rig.sandbox.env, stdout: "ignore", stderr: "ignore" })
-      await Bun.sleep(4000)
-      expect(service.exitCode).toBeNull()
-      service.kill("SIGKILL")
-      return calling(rig.write("A", ""))
+      const cmd = [own.command, "serve", "--service", "--hostname=127.0.0.1", "--port=0"]
+      const service = Bun.spawn({ cmd, env: own.sandbox.env, stdout: "ignore", stderr: "ignore" })
+      await until("the takeover", () => own.model.steps(ordinary.id).length > 1)
+        .then(() => Bun.sleep(1500))
+        .finally(() => service.kill("SIGKILL"))
+      return calling(own.write("A", ""))
     }
-    const sessions = play([serviceStarts, STOP])
-    const { code, error } = await start({ flags: ["--worktree", "--setup=touch set-up"] }).done
-    expect([code, sessions().flat().length, marksOf(read("TODO.md"))], error).toEqual([0, 2, " "])
-    expect(sh(directory, "git status --short; git log -1 --branches=todo/* --format=%s --name-only")).toBe(
-      "?? TODO.md\nA\n\nA\nTODO.md\n",
+    own.model.scriptNext([serviceStarts, STOP])
+    const files = { "TODO.md": box(" ", "A", "test -f A && test -f set-up") }
+    const directory = own.sandbox.project({ options: false, files })
+    sh(directory, `mv TODO.md ..; ${INIT}; mv ../TODO.md .`)
+    const command = planRunCommand(own, directory, { flags: ["--worktree", "--setup=touch set-up"] })
+    const { code, error } = await started({ ...command, env: { ...PLAIN_GIT, ...command.env } }).done
+    const restarted = own.model.requests.filter(({ body }) => JSON.stringify(body).includes("server restarted"))
+    expect([code, restarted.map(({ session }) => session)], error).toEqual([0, [ordinary.id]])
+    expect(sh(directory, "cat TODO.md; git log -1 --branches=todo/* --format=%s --name-only")).toBe(
+      `${files["TODO.md"]}A\n\nA\nTODO.md\n`,
     )
+    await own.stop()
   })
 })

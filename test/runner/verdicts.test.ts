@@ -279,6 +279,13 @@ test.each([
   ])
 })
 
+test("a check that cannot be read or started, and a label that means nothing, are named with their lines", async () => {
+  const made = project(`- [ ] A\n  verify: npm test\n${box(" ", "B", "no-such-tool")}${item("C")}  Depends on: 7\n`)
+  const { code, out } = await made.run({ tries: 1 })
+  expect([code, made.marks(), made.turns()]).toEqual([1, "  x", ["B", "C"]])
+  expect(out).toMatch(/TODO.md:2 was meant as a check.*is missing: TODO.md:3.*Passed over in TODO.md, line 7/s)
+})
+
 test("a box that was ticked falsely before the run stays ticked, and is reported as failing", async () => {
   const made = project(box("x", "A", "true") + box("x", "B", "false") + item("C"))
   expect([await made.run(), made.marks()]).toEqual([

@@ -11,7 +11,6 @@ import type { FileProblem } from "#core/markdown/limits"
 import { applySplices, SourceLines, tickOf } from "#core/markdown/splices"
 import { pathInside } from "#core/paths"
 import { explainFile } from "#core/text/files"
-import { skippedPhrases } from "#core/text/skipped"
 import { boxesOf, holdable, idsOf, keepAdditions, matchBoxes } from "./contract/edits.ts"
 import type { Job } from "./contract/plan.ts"
 import { type CommandError, orFail, refuse } from "./error.ts"
@@ -28,10 +27,6 @@ export function loadPlan(path: string, name = path): Effect.Effect<Checklist, Co
 
 export function orExplain<A>(name: string, result: Result.Result<A, FileProblem>): Effect.Effect<A, CommandError> {
   return Result.isSuccess(result) ? Effect.succeed(result.success) : refuse(explainFile(name, result.failure))
-}
-
-export function skippedWarnings(name: string, { skipped }: Pick<Checklist, "skipped">): ReadonlyArray<string> {
-  return skippedPhrases(skipped).map((phrase) => `Passed over in ${name}, ${phrase}.`)
 }
 
 export function planPath({ start, file }: State): string {

@@ -90,7 +90,7 @@ const recover = Effect.gen(function* () {
   yield* recordCalls([])
   const state = yield* currentState
   const names = [...checkpoints.leftOut].slice(0, 10).map((path) => shownPath(state, path))
-  const limit = `larger than ${LARGEST_FILE / 1e6} MB or not named in UTF-8`
+  const limit = `larger than ${LARGEST_FILE / 1e6} MB, unreadable or not named in UTF-8`
   if (names.length > 0)
     yield* record({ type: "notice", text: `No checkpoint holds these files, which are ${limit}: ${names.join(", ")}.` })
 })

@@ -76,8 +76,8 @@ export function selectedJobs({ plan, settings }: State): ReadonlyArray<Job> {
 }
 
 export function isReady(state: State, job: Job): boolean {
-  if (openBoxes(state, job).length === 0 || job.needsReview || blockedBox(state, job) || awaitedBox(state, job))
-    return false
+  if (openBoxes(state, job).length === 0 || job.needsReview || job.unreadCheck) return false
+  if (blockedBox(state, job) || awaitedBox(state, job)) return false
   const record = state.records.get(job.id)
   const wasBlocked = record?.decision.verdict === "blocked"
   if (wasBlocked && job.answers.length > record.answers) return true

@@ -24,14 +24,14 @@ import {
   readJournal,
   rememberRun,
 } from "#runner/journal"
-import { loadPlan, planEvent, planPath, skippedWarnings } from "#runner/plan-file"
+import { loadPlan, planEvent, planPath } from "#runner/plan-file"
 import { guardProcesses } from "#runner/processes"
 import { runPlan } from "#runner/run"
 import { checksOfPlan } from "#runner/schedule"
 import { fold, INITIAL, type State } from "#runner/state"
 import { activityOf, plannedOrder, progressLines, publicEvents } from "#runner/views/progress"
 import { markdownReport, plainReport } from "#runner/views/report"
-import { remarksOf } from "#runner/views/rows"
+import { remarksOf, skippedWarnings } from "#runner/views/rows"
 import { Workspace } from "#runner/workspace/workspace"
 import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
 import { chooseHost, type HostOptions } from "./host.ts"
@@ -68,17 +68,15 @@ export const run = Effect.fn("Command.run")(function* (given: string, options: R
     return yield* read.failure
   const plan = Result.getOrUndefined(read)
   yield* refuseBadOptions(given, plan, options)
-  const warnings = plan ? skippedWarnings(given, plan) : []
   const fresh = stateOf(given, plan?.source ?? "", settings)
-  if (options.dryRun)
-    return { output: dryRun(fresh), warnings: [...warnings, ...remarksOf(fresh)], exitCode: 0 } satisfies Answer
+  if (options.dryRun) return { output: dryRun(fresh), warnings: remarksOf(fresh), exitCode: 0 } satisfies Answer
 
   const home = yield* options.worktree ? worktreeHome(given) : folderFor(given)
   yield* lock(home, given)
   yield* guardProcesses(journalIn(home))
   const signal = yield* watchSignals
   const progress = yield* showProgress
-  for (const warning of warnings) progress.line(warning)
+  for (const warning of skippedWarnings(given, fresh.plan)) progress.line(warning)
   const origin = { folder: realPath(process.cwd()), env: { ...process.env } }
   const worktree = options.worktree ? yield* openWorktree(home, origin.folder, given) : undefined
   const { folder, file } = worktree ?? { folder: origin.folder, file: given }

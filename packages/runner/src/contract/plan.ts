@@ -1,6 +1,6 @@
 // What a plan asks for: its boxes, divided into jobs that each get a session. `run` and `verify` both read it so.
 import * as Result from "effect/Result"
-import type { FileItem } from "#core/list/file-item"
+import { type FileItem, isUnreadCheck, type Skipped } from "#core/list/file-item"
 import { labelOf } from "#core/list/label"
 import { readPlan } from "#core/markdown/plan"
 import { readPrefix } from "#core/markdown/prefix"
@@ -15,6 +15,7 @@ export interface Plan {
   readonly source: string
   readonly boxes: ReadonlyArray<Box>
   readonly jobs: ReadonlyArray<Job>
+  readonly skipped: ReadonlyArray<Skipped>
   /** What came into the file while a command of the model's ran, and waits for `--accept`, as keys of `HELD`. */
   readonly held: ReadonlyArray<string>
 }
@@ -31,6 +32,8 @@ export interface Job {
   /** The last question under its boxes, if no answer follows it. */
   readonly openQuestion: string | undefined
   readonly needsReview: boolean
+  /** A line of its own that was meant as a check and cannot be read. Without it, nothing can call the job done. */
+  readonly unreadCheck: number | undefined
 }
 
 export const HELD = {
@@ -41,10 +44,12 @@ export const HELD = {
 }
 
 export const REVIEW_NOTE = "note: Needs review."
-export const NO_PLAN: Plan = { source: "", boxes: [], jobs: [], held: [] }
+export const NO_PLAN: Plan = { source: "", boxes: [], jobs: [], skipped: [], held: [] }
 
 export function planOf(source: string, ids: ReadonlyArray<number>, held: Plan["held"], by: Settings["by"]): Plan {
-  const boxes = (Result.getOrUndefined(readPlan(source))?.items ?? []).map((item, position) => ({
+  const { items = [], skipped = [] } = Result.getOrUndefined(readPlan(source)) ?? {}
+  const unread = skipped.filter(isUnreadCheck).map(({ line }) => line)
+  const boxes = items.map((item, position) => ({
     ...item,
     id: ids[position] ?? position,
     checks: item.checks.filter((command) => !held.includes(HELD.check(command))),
@@ -63,10 +68,11 @@ export function planOf(source: string, ids: ReadonlyArray<number>, held: Plan["h
       awaits: awaited.filter((box) => !members.includes(box) && isWanted(box)),
       answers: dialogue.flatMap(({ name, value }) => (name === "answer" ? [value] : [])),
       openQuestion: dialogue.at(-1)?.name === "question" ? dialogue.at(-1)?.value : undefined,
+      unreadCheck: unread.find((at) => members.some(({ line, lastLine }) => line <= at && at <= lastLine)),
       needsReview: members.some(({ note, details }) => `note: ${note}\n${details}`.includes(REVIEW_NOTE)),
     }
   })
-  return { source, boxes, jobs, held }
+  return { source, boxes, jobs, skipped, held }
 }
 
 /** Returns a box and the boxes that it is a sub-step of, the nearest first. */

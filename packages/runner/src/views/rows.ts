@@ -1,7 +1,8 @@
 // Each job as every view shows it: the report, the status, the JSON and the checklist.
 import { duration, plural } from "#core/describe"
 import { oneLine } from "#core/list/plain"
-import { HELD, type Job } from "../contract/plan.ts"
+import { skippedPhrases } from "#core/text/skipped"
+import { HELD, type Job, type Plan } from "../contract/plan.ts"
 import { type CheckResult, failures, lacksProgram } from "../events.ts"
 import { awaitedBox, blockedBox, selectedJobs } from "../schedule.ts"
 import { addEffort, type Effort, type JobRecord, NO_EFFORT, openBoxes, type State, shownPath } from "../state.ts"
@@ -97,6 +98,14 @@ export function rowOf(state: State, job: Job): Row {
       status: "review",
       reasons: [...(verdict === "review" ? recorded : []), "Look at its work, and tick its box if it is right."],
     }
+  if (job.unreadCheck) {
+    const advice = "Put its command in backticks, on a verify: line of its own."
+    return {
+      ...row,
+      status: "blocked",
+      reasons: [`${state.file}:${job.unreadCheck} was meant as a check, and cannot be read. ${advice}`],
+    }
+  }
   const marked = blockedBox(state, job)
   if (marked)
     return { ...row, status: "blocked", reasons: [`The plan marks it as blocked. ${marked.note ?? ""}`.trim()] }
@@ -107,7 +116,8 @@ export function rowOf(state: State, job: Job): Row {
       record?.handOver && record.handOver !== record.session?.id
         ? [`You can go on with it in the session ${record.handOver}.`]
         : []
-    const truth = passesNow ? ["Its check failed then, and passes now."] : []
+    const missing = failed.some(lacksProgram) ? [`The program of its check is missing: ${state.file}:${row.line}.`] : []
+    const truth = passesNow ? ["Its check failed then, and passes now."] : missing
     return {
       ...row,
       status: "blocked",
@@ -141,12 +151,17 @@ export function remarksOf(state: State): ReadonlyArray<string> {
   })
   const hasChecks = settings.verify.length > 0 || plan.jobs.some(({ checks }) => checks.length > 0)
   return [
+    ...skippedWarnings(state.file, plan),
     ...notices,
     ...(held.length > 0 ? [`Waiting for you to look, and to run the command with --accept: ${held.join(", ")}.`] : []),
     ...failing(settings.verify).map((result) => `--verify fails: ${describeFailure(result)}.`),
     ...failing(ofNoJob).map((result) => `The check of an optional item fails: ${describeFailure(result)}.`),
     ...(hasChecks ? [] : [NOTHING_PROVED]),
   ]
+}
+
+export function skippedWarnings(file: string, { skipped }: Pick<Plan, "skipped">): ReadonlyArray<string> {
+  return skippedPhrases(skipped).map((phrase) => `Passed over in ${file}, ${phrase}.`)
 }
 
 export const NOTHING_PROVED =

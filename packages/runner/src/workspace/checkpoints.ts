@@ -33,7 +33,7 @@ export class Checkpoints {
   private readonly repository: Repository | undefined
   private readonly git: Git
   private tree: string | undefined
-  /** The files that are too large, or whose names are not UTF-8. */
+  /** The files that are too large or unreadable, or whose names are not UTF-8. */
   readonly leftOut = new Set<string>()
 
   constructor(store: string, root: string, repository?: Repository) {
@@ -207,7 +207,8 @@ export class Checkpoints {
 
   private counts(path: string): boolean {
     const stats = this.stat(path)
-    const isLeftOut = stats ? stats.isFile() && stats.size > LARGEST_FILE : path.includes("\ufffd")
+    const isReadable = () => Result.isSuccess(Result.try(() => fs.accessSync(join(this.root, path), fs.constants.R_OK)))
+    const isLeftOut = stats ? stats.isFile() && (stats.size > LARGEST_FILE || !isReadable()) : path.includes("\ufffd")
     this.leftOut[isLeftOut ? "add" : "delete"](path)
     return !isLeftOut
   }
