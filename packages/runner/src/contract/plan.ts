@@ -69,7 +69,7 @@ export function planOf(source: string, ids: ReadonlyArray<number>, held: Plan["h
       answers: dialogue.flatMap(({ name, value }) => (name === "answer" ? [value] : [])),
       openQuestion: dialogue.at(-1)?.name === "question" ? dialogue.at(-1)?.value : undefined,
       unreadCheck: unread.find((at) => members.some(({ line, lastLine }) => line <= at && at <= lastLine)),
-      needsReview: members.some(({ note, details }) => `note: ${note}\n${details}`.includes(REVIEW_NOTE)),
+      needsReview: members.some(({ note, details }) => /note:\sNeeds\sreview\./.test(`note: ${note}\n${details}`)),
     }
   })
   return { source, boxes, jobs, skipped, held }
@@ -87,7 +87,7 @@ export function isRequired(boxes: ReadonlyArray<FileItem>, box: FileItem): boole
 
 /** Returns the paths and patterns of a box's `may change:` lines, with or without backticks. */
 export function mayChange(box: FileItem): ReadonlyArray<string> {
-  return fieldsOf(box, "may change").flatMap(({ value }) => {
+  return fieldsOf(box, "may\\schange").flatMap(({ value }) => {
     const quoted = [...value.matchAll(/`([^`]+)`/g)].map(([, pattern = ""]) => pattern.trim())
     return quoted.length > 0 ? quoted : value.split(/[\s,]+/)
   })
