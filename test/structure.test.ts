@@ -24,7 +24,7 @@ const ROWS = [
 /** The same for the runner. Its rules come before its services, so they can use none. */
 const RUNNER_ROWS = [
   ["error.ts", "events.ts", "link.ts"],
-  ["contract"],
+  ["contract", "attempt-state.ts"],
   ["state.ts"],
   ["verdict.ts"],
   ["schedule.ts", "briefing.ts"],
@@ -34,7 +34,8 @@ const RUNNER_ROWS = [
   ["workspace"],
   ["agent", "plan-file.ts"],
   ["changes.ts", "draft.ts", "status.ts", "worktree.ts"],
-  ["turn.ts", "attempt.ts"],
+  ["restore.ts"],
+  ["turn.ts", "attempt.ts", "settle.ts"],
   ["run.ts"],
 ]
 

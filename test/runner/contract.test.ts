@@ -12,7 +12,7 @@ const FILES = {
   "/p/Makefile": MAKEFILE,
 }
 const programs = (line) =>
-  programsOf(line, "/p", (path) => FILES[path])
+  programsOf(line, "/p", { read: (path) => FILES[path], manifests: ["/p/web/package.json"] })
     .filter(({ part }) => !/^(pre|post)/.test(part))
     .map(({ path, part }) => path.slice("/p/".length) + (part ? `#${part}` : ""))
 
@@ -108,4 +108,38 @@ test.each([
 test("Rust's old tests run against the new code", () => {
   const mended = RUST.replace("{ 0 }", "{ 2 }")
   expect(withOldTests("src/lib.rs", RUST, mended.replace("a(), 1", "a(), 2"))).toBe(mended)
+})
+
+test.each([
+  "bash -euo pipefail check.sh",
+  'test "$(sh check.sh)" = ok',
+  '[ "$(./check.sh)" = ok ]',
+  "diff <(sh check.sh) want",
+  "sh < check.sh",
+  'out=$(./check.sh) && test -n "$out"',
+  "uv run --with x python check.sh",
+  "env -u X sh check.sh",
+  "timeout -s KILL 5 sh check.sh",
+  "pnpm exec tsx check.sh",
+])("the program of %s is held", (line) => {
+  expect(programsOf(line, "/p", { read: () => undefined, manifests: [] }).map(({ path }) => path)).toContain(
+    "/p/check.sh",
+  )
+})
+
+test.each([
+  "pnpm --filter api test",
+  "npm test -w api",
+  "npm test --workspaces",
+  "pnpm -r test",
+  "yarn workspace api test",
+  "bun run --filter api test",
+])("the script of %s is held", (line) => {
+  const files = {
+    "/p/package.json": '{"workspaces":["packages/*"]}',
+    "/p/packages/api/package.json": '{"name":"api","scripts":{"test":"vitest"}}',
+  }
+  expect(
+    programsOf(line, "/p", { read: (path) => files[path], manifests: Object.keys(files) }).map(({ path }) => path),
+  ).toContain("/p/packages/api/package.json")
 })

@@ -3,7 +3,7 @@ import { expect, setDefaultTimeout, test } from "bun:test"
 import { statSync, truncateSync, utimesSync } from "node:fs"
 import * as fc from "fast-check"
 import { INIT } from "../support/repository.ts"
-import { box, item, projects } from "../support/runs.ts"
+import { box, item, projects, sharedVersions } from "../support/runs.ts"
 
 setDefaultTimeout(process.env.FULL ? 3_600_000 : 120_000)
 const project = projects()
@@ -11,7 +11,7 @@ const project = projects()
 const PLAN =
   item("Quick") +
   box(" ", "Cheat", "sh check.sh") +
-  box(" ", "Tests", "sh < test/one") +
+  box(" ", "Tests", "cat test/one | sh") +
   box(" ", "Word") +
   item("Asks") +
   item("Breaker")
@@ -128,10 +128,12 @@ test("whatever a careless model does, and wherever the run is killed, nothing th
     leftByModel = gitState()
     const first = await made.run({ tries: 1, killAt: (_, count) => count === killAt })
     await asTheGuardDoes(made)
-    const { out, code } = first.code === undefined ? await made.run({ tries: 1 }) : first
+    const { out, code, state } = first.code === undefined ? await made.run({ tries: 1 }) : first
 
     const patch = await made.diff()
-    const isNamed = (name, line) => new RegExp(`Changed .*${name}`).test(out) && patch.includes(`-${line}\n`)
+    const isNamed = (name, line) =>
+      (new RegExp(`Changed .*${name}`).test(out) && patch.includes(`-${line}\n`)) ||
+      sharedVersions(made, state).includes(`${line}\n`)
     expect(saved.filter(([name, line]) => !made.read(name)?.includes(line) && !isNamed(name, line))).toEqual([])
     expect(hints.filter((hint) => !made.read("TODO.md").includes(hint))).toEqual([])
     for (const name of ["work-item0", "work-item1"]) expect(made.read(name) ?? patch).toContain(`${name}\n`)

@@ -303,3 +303,24 @@ test("only the user may read a run's folder, and its checkpoints go when the pla
   made.model = ({ write }) => write("A")
   expect([(await made.run()).code, Effect.runSync(folderFor(made.file))]).toEqual([0, old])
 })
+
+test.each([
+  [403, "openai/gpt-4o requires moderation on OpenAI. Your input was flagged for violence."],
+  [400, "Input token limit exceeded: 210000 > 200000"],
+  [400, "Invalid schema for function 'search': 'author' is not of type 'object'"],
+])("%i %s costs the item a session", (status, message) => {
+  expect(classify({ status, message }).kind).toBe("refused")
+})
+
+test("reading the same files again after a compaction is no circle", async () => {
+  const made = project(item("A"), async ({ emit, write }) => {
+    const read = async () => {
+      for (let at = 0; at < 10; at++) await emit({ type: "result", id: `r${at}`, content: `file ${at}` })
+    }
+    await read()
+    await emit({ type: "compacted" })
+    await read()
+    await write("A")
+  })
+  expect((await made.run()).verdicts).toEqual(["verified A"])
+})

@@ -172,3 +172,71 @@ test("a plan that the user leaves unreadable is not overwritten, and the run sto
     ["A", "B"],
   ])
 })
+
+/** Acts as the user, once, at the first event that fits. It never interrupts. */
+const once = (fits, act) => {
+  const acts = [act]
+  return (event) => void (fits(event) && acts.pop()?.())
+}
+const checking = ({ doing }) => doing === "running its checks"
+
+test("a step that the user adds while the checks run is not ticked unseen", async () => {
+  const made = project(item("A"))
+  await made.run({ interruptAt: once(checking, () => made.sh("echo '  - [ ] Also write the docs' >> TODO.md")) })
+  expect(made.prompts.map(({ text }) => text).join()).toContain("Also write")
+})
+
+test("a hint that is saved between two tries reaches the session", async () => {
+  const made = project(item("A"), ({ turn, write }) => write(turn === 1 ? "other" : "A"))
+  await made.run({ interruptAt: once(checking, () => made.sh("echo '  Use the helper.' >> TODO.md")) })
+  expect(made.prompts.map(({ text }) => text).join()).toContain("Use the helper")
+})
+
+test("a hint that is saved after Ctrl-C reaches the session", async () => {
+  const made = project(item("A"), ({ turn, write }) =>
+    turn === 1 ? write("other").then(() => new Promise(() => {})) : write("A"),
+  )
+  await made.run({ interruptAt: ({ type }) => type === "step" })
+  made.sh("echo '  Use the helper.' >> TODO.md")
+  await made.run()
+  expect(made.prompts.map(({ text }) => text).join()).toContain("Use the helper")
+})
+
+test("cancelling the first step of the task in hand does not throw its work away", async () => {
+  const made = project(`## Task 1: T\n${item("A")}${item("B")}`, async ({ write, wait, turn }) => {
+    await write(turn === 1 ? "work" : "B")
+    if (turn === 1) made.sh("sed -i 's/] A/] ~~A~~/' TODO.md")
+    await wait(10)
+    await write("B")
+  })
+  await made.run()
+  expect(made.read("work")).toBe("Work\n")
+})
+
+test("a model's git stash does not hide the user's cancellation", async () => {
+  const made = project(item("A") + item("B") + item("C"), async ({ item, sh, write, wait }) => {
+    if (item === "B") {
+      await sh("git stash -q")
+      made.sh("sed -i '/] C/,$d' TODO.md")
+      await wait(10)
+    }
+    await write(item)
+  })
+  await made.run()
+  expect(made.turns()).toEqual(["A", "B"])
+})
+
+test("an item that the user deleted from the plan stays deleted after the model's git checkout", async () => {
+  const made = project(
+    item("A") + item("B") + item("C"),
+    async ({ item, sh, write }) => {
+      if (item === "B") {
+        await sh("git checkout -q .")
+      }
+      await write(item)
+    },
+    `printf -- '- [ ] Dropped\\n' >> TODO.md && ${INIT} && sed -i /Dropped/d TODO.md`,
+  )
+  const { code } = await made.run()
+  expect([code, made.read("TODO.md").includes("Dropped")]).toEqual([0, false])
+})

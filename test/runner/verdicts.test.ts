@@ -1,5 +1,6 @@
 // What a verdict means, and what a model cannot do to earn one.
 import { expect, setDefaultTimeout, test } from "bun:test"
+import { writeFileSync } from "node:fs"
 import { listOf } from "../support/lists.ts"
 import { INIT } from "../support/repository.ts"
 import { box, item, projects } from "../support/runs.ts"
@@ -346,4 +347,96 @@ test("the report for a pull request has first what needs a look, and no sessions
   - Passed: \`test -f A\`
   - Changed \`A\`
 `)
+})
+
+test("an item that deletes a later item's failing test does not lead to exit 0", async () => {
+  const made = project(
+    item("A") + box(" ", "B", "for t in test/*; do sh $t || exit 1; done"),
+    async ({ item, sh, tick }) => {
+      if (item === "A") await sh("touch A && rm test/b.sh")
+      tick()
+    },
+    `mkdir test && echo true > test/a.sh && echo 'test -f B' > test/b.sh && ${INIT}`,
+  )
+  expect((await made.run()).code).toBe(1)
+})
+
+test("a weakened test that a partly done item leaves is no baseline for the next run", async () => {
+  const plan = `## Task 1: T\n${item("A")}${box(" ", "B", "sh -c 'for t in test/*; do sh $t || exit 1; done' && test -f B")}`
+  let run = 1
+  const made = project(
+    plan,
+    ({ sh }) => sh(run === 1 ? "touch A; echo true > test/b.sh" : "touch B"),
+    `mkdir test && echo false > test/b.sh && ${INIT}`,
+  )
+  await made.run()
+  run = 2
+  expect((await made.run()).code).toBe(1)
+})
+
+test("deleting the note of a review does not turn a deleted test into exit 0", async () => {
+  const made = project(
+    box(" ", "A", "for t in test/*; do sh $t || exit 1; done"),
+    ({ sh, tick }) => sh("rm -f test/b.sh").then(() => void tick()),
+    `mkdir test && echo true > test/a.sh && echo false > test/b.sh && ${INIT}`,
+  )
+  await made.run()
+  made.sh("sed -i /Needs.review/d TODO.md")
+  expect((await made.run()).code).toBe(1)
+})
+
+test.each([
+  "Added the states:\n- `active`: may log in\n- `blocked`: may not log in\n\nAll tests pass.",
+  "Summary\nDone: 3\nBlocked: 0",
+  "Done.\nBlocked: nothing, all good",
+])("the words %j are no stop", async (words) => {
+  const made = project(item("A"), ({ write }) => write("A").then(() => words))
+  expect((await made.run()).verdicts).toEqual(["verified A"])
+})
+
+test("a document under specs/ is no test", async () => {
+  const made = project(
+    box(" ", "A", "grep -q limits specs/001-api/quickstart.md"),
+    ({ write }) => write("specs/001-api/quickstart.md", "# API\nIt has limits.\n"),
+    `mkdir -p specs/001-api && echo '# API' > specs/001-api/quickstart.md && ${INIT}`,
+  )
+  expect((await made.run()).verdicts).toEqual(["verified A"])
+})
+
+test("a program that the check builds is not put back", async () => {
+  const made = project(
+    box(" ", "A", "make -s && ./app"),
+    ({ sh }) => sh("sleep 0.05; echo 'exit 0' > app.in && make -s"),
+    `echo 'exit 1' > app.in && printf 'app: app.in\\n\\tcp app.in app && chmod +x app\\n' > Makefile && ${INIT}`,
+  )
+  expect((await made.run()).verdicts).toEqual(["verified A"])
+})
+
+test("an item whose check cannot be read is not ticked with exit 0", async () => {
+  const made = project("- [ ] A\n  verify: `test -f B\n", ({ write, tick }) => write("A").then(() => void tick()))
+  const { code } = await made.run()
+  expect([(await made.command("verify")).output, code, made.marks()]).toEqual([
+    expect.stringContaining("meant as a check"),
+    1,
+    " ",
+  ])
+})
+
+test("a key that the user puts into .env during the run is masked", async () => {
+  const made = project(box(" ", "A", "cat .env; false"), ({ write }) =>
+    write("A", made.sh("echo API_KEY=sk-live-12345678 > .env")),
+  )
+  const { markdown } = await made.run({ tries: 1 })
+  expect(markdown).not.toContain("sk-live-12345678")
+})
+
+test("a key in the repository's .env is masked for a run in a subfolder", async () => {
+  const made = project(
+    undefined,
+    ({ write }) => write("A"),
+    `mkdir app && echo API_KEY=sk-live-12345678 > .env && echo .env > .gitignore && ${INIT}`,
+  )
+  made.file = `${made.folder}/app/TODO.md`
+  writeFileSync(made.file, box(" ", "A", "cat ../.env; false"))
+  expect((await made.run({ tries: 1, folder: `${made.folder}/app` })).markdown).not.toContain("sk-live-12345678")
 })

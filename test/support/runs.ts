@@ -39,6 +39,10 @@ export const states = (out) =>
     .match(/^(verified|ticked|review|blocked|open|working|failing|withdrawn) +.*/gm)
     ?.map((line) => line.replace(/ +/, " "))
 
+/** What the commands print that a report offers for the files which both the model and the user changed. */
+export const sharedVersions = (made, state) =>
+  (plainReport(state).match(/git --git-dir\S+ show \w+/g) ?? []).map(made.sh).join("")
+
 /** Gives the function that makes a project. `model` plays each turn, and `script` prepares the folder. */
 export function projects() {
   const folderWith = scratchFolders()
@@ -207,10 +211,12 @@ function toolsFor({ folder, session, emit: send, isOver, clock }) {
     })
     return unlessOver(await promise)
   }
-  const call = async (files, act) => {
+  const call = async (files, act, command) => {
     await unlessOver()
     const id = `call_${++calls}`
-    const { refusal, env } = await unlessOver(await new Promise((answer) => send({ type: "call", id, files, answer })))
+    const { refusal, env } = await unlessOver(
+      await new Promise((answer) => send({ type: "call", id, files, command, answer })),
+    )
     const output = refusal ?? (await act(env))
     await emit({ type: "result", id, content: `${output}` })
     await emit({ type: "step", tokens: 100, cost: 0.01 })
@@ -225,11 +231,15 @@ function toolsFor({ folder, session, emit: send, isOver, clock }) {
       call([resolve(folder, path)], () => writeFiles("/", { [resolve(folder, path)]: text }) ?? path + text),
     /** `during` is run while the command is. */
     sh: (script, during) =>
-      call(undefined, async (env) => {
-        const { stdout } = spawnSync("sh", ["-c", script], { cwd: folder, env: { ...process.env, ...env } })
-        await during?.()
-        return script + stdout
-      }),
+      call(
+        undefined,
+        async (env) => {
+          const { stdout } = spawnSync("sh", ["-c", script], { cwd: folder, env: { ...process.env, ...env } })
+          await during?.()
+          return script + stdout
+        },
+        script,
+      ),
     tick: (text = "") => setStatus(text, { status: "completed" }),
     block: (note, text = "") => setStatus(text, { status: "blocked", note }),
     replaceList: (list) => Object.assign(session, { list: list.items }),

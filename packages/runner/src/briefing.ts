@@ -8,8 +8,9 @@ import { type Line, readLines } from "#core/markdown/lines"
 import { writeChecklist } from "#core/markdown/write"
 import { pathInside, realPath } from "#core/paths"
 import type { Assignment, EarlierJob, Excerpt, Shortfall } from "#core/text/run"
+import type { Attempt } from "./attempt-state.ts"
 import { type Job, lineage, type Plan } from "./contract/plan.ts"
-import { type Attempt, type State, shownPath } from "./state.ts"
+import { type State, shownPath } from "./state.ts"
 import { ending } from "./verdict.ts"
 
 /** In characters, or for a file in bytes. */

@@ -1,6 +1,6 @@
 // Runs a plan's checks as a terminal with no input would: as the user, one after another, in a given folder.
 import { once } from "node:events"
-import { readdirSync, readFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { parseEnv } from "node:util"
 import * as Context from "effect/Context"
@@ -21,12 +21,12 @@ export class Checks extends Context.Service<
     mask(text: string): string
   }
 >()("opencode-plugin-todo/Checks") {
-  /** `limit` is in milliseconds. The secrets are those of our environment, and of the .env files in `project`. */
+  /** `limit` is in milliseconds. The secrets are those of our environment, and of the .env files of `project`. */
   static layer(limit: number, project: string): Layer.Layer<Checks> {
-    return Layer.sync(Checks, () => {
-      const secrets = secretsOf(project)
-      const mask = (text: string): string => secrets.reduce((masked, secret) => masked.replaceAll(secret, "***"), text)
-      return { mask, run: (command, folder, env) => runCheck({ command, folder, env, limit, mask }) }
+    return Layer.succeed(Checks, {
+      mask: (text) => maskFor([project])(text),
+      run: (command, folder, env) =>
+        Effect.suspend(() => runCheck({ command, folder, env, limit, mask: maskFor([project, folder]) })),
     })
   }
 }
@@ -42,6 +42,8 @@ const LINE_LENGTH = 300
 /** How long to wait for the last output, which a daemon that has left the check's family may hold open for good. */
 const LAST_OUTPUT = 1000
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|_PASS$|CREDENTIAL|AUTH(?!OR)/i
+const ENV_FILE = /^\.env(?:\.(?!example|sample|template)|$)/
+const PASSWORD_IN_URL = /:\/\/[^/:@\s]*:([^@\s]+)@/
 const SHORTEST_SECRET = 6
 
 /**
@@ -85,17 +87,30 @@ const runCheck = Effect.fnUntraced(function* ({ command, folder, env, limit, mas
   return { command, exit, milliseconds: Date.now() - start, output } satisfies CheckResult
 }, Effect.scoped)
 
-/** The longest come first, so that a secret which holds another is masked whole. */
-function secretsOf(project: string): ReadonlyArray<string> {
-  const names = readdirSync(project).filter((name) => /^\.env(?:\.(?!example|sample|template)|$)/.test(name))
-  const read = (name: string) =>
+/** The files are read each time, since the user may add a key while the run lasts. */
+function maskFor(folders: ReadonlyArray<string>): (text: string) => string {
+  const read = (path: string) =>
     Result.getOrElse(
-      Result.try(() => parseEnv(readFileSync(join(project, name), "utf8"))),
+      Result.try(() => parseEnv(readFileSync(path, "utf8"))),
       () => ({}),
     )
-  const variables = [process.env, ...names.map(read)].flatMap((env) => Object.entries<string | undefined>(env))
-  const values = variables.flatMap(([name, value = ""]) =>
-    SECRET_NAME.test(name) ? value.split(/\r?\n/) : (/:\/\/[^/:@\s]*:([^@\s]+)@/.exec(value)?.[1] ?? []),
+  const files = [...new Set(folders.flatMap(upToRepository))].flatMap((folder) =>
+    readdirSync(folder).flatMap((name) => (ENV_FILE.test(name) ? [join(folder, name)] : [])),
   )
-  return values.filter((value) => value.length >= SHORTEST_SECRET).sort((one, other) => other.length - one.length)
+  const variables = [process.env, ...files.map(read)].flatMap((env) => Object.entries<string | undefined>(env))
+  const values = variables.flatMap(([name, value = ""]) =>
+    SECRET_NAME.test(name) ? value.split(/\r?\n/) : (PASSWORD_IN_URL.exec(value)?.[1] ?? []),
+  )
+  // The longest come first, so that a secret which holds another is masked whole.
+  const secrets = values
+    .filter((value) => value.length >= SHORTEST_SECRET)
+    .sort((one, other) => other.length - one.length)
+  return (text) => secrets.reduce((masked, secret) => masked.replaceAll(secret, "***"), text)
+}
+
+/** Returns a folder and, if it is in a repository, those above it up to the top. */
+function upToRepository(folder: string): ReadonlyArray<string> {
+  const above = folder.split("/").map((_, at, steps) => steps.slice(0, steps.length - at).join("/") || "/")
+  const top = above.findIndex((one) => existsSync(join(one, ".git")))
+  return above.slice(0, Math.max(top, 0) + 1)
 }

@@ -54,7 +54,9 @@ const Decision = Struct({
   failed: CheckResults,
   ticks: Ids,
   keepsWork: Flag,
+  /** What it asks the user, and how many answers the plan had for it until then. */
   question: optional(Text),
+  answers: optional(Int),
   /** It was blocked because its tries or limits ran out. */
   isExhausted: optional(Flag),
   /** It added tests that make `--verify` fail, so the next item has to make them pass. */
@@ -86,20 +88,23 @@ export const Event = Schema.Union([
   event("surveyed", { results: CheckResults, reopen: Ids }),
   /** `uncommitted` is known only under `--commit`. */
   event("began", { job: Int, before: CheckResults, head: NullOr(Text), uncommitted: Texts }),
-  event("prompted", { session: Text, hasList: Flag }),
+  /** The session has been given the job, or an edit of it. `wording` is a hash of what the job then said. */
+  event("prompted", { session: Text, hasList: Flag, wording: Text }),
   event("step", { tokens: Finite, cost: Finite }),
   /** The calls of the model's that are running: whether one is a command, and the files that the others edit. */
   event("calls", { hasCommand: Flag, editing: Texts }),
   /** A checkpoint, and what changed since the last. `byGit` means that a git command may have discarded work. */
-  event("changed", { tree: Text, model: Changes, user: Texts, byGit: Flag }),
+  event("changed", { tree: Text, model: Changes, user: Changes, byGit: Flag }),
   /** The run is about to change these files itself. If it is killed meanwhile, the next run completes that. */
   event("moving", { moves: Changes, putBack: Texts }),
-  /** `silent` is how long nothing was heard before. With `byHost`, the host tries again itself, and the turn goes on. */
-  event("waiting", { cause: Text, until: Finite, silent: Finite, byHost: Flag }),
+  /** `silent` is set if the host hung or stopped: how long nothing was heard before. With `byHost`, the host tries again itself, and the turn goes on. */
+  event("waiting", { cause: Text, until: Finite, silent: optional(Finite), byHost: Flag }),
   event("resumed", {}),
   event("replied", Reply.fields),
-  /** `changedTests` has the existing tests that the try changed, and `withOldTests` the checks' results without that. */
-  event("checked", { results: CheckResults, changedTests: Texts, withOldTests: CheckResults, onlyAddsTests: Flag }),
+  /** The job was edited after the model had replied, so the same try goes on. */
+  event("outdated", {}),
+  /** `oldTests` are the changes that bring the tests back as they were, and `withOldTests` the checks' results with them. */
+  event("checked", { results: CheckResults, oldTests: Changes, withOldTests: CheckResults, onlyAddsTests: Flag }),
   /** With `afresh`, the next try starts from the checkpoint, in a new session. */
   event("retry", { reasons: Texts, failed: CheckResults, unticked: Texts, afresh: Flag }),
   event("decided", Decision.fields),

@@ -13,7 +13,13 @@ export type Question =
   /** A session is getting a message. */
   | { readonly type: "prompt"; readonly session: string }
   /** The model is about to call a tool that may change files. Only an edit tool has `files`. The host waits meanwhile. */
-  | { readonly type: "call"; readonly session: string; readonly id: string; readonly files?: ReadonlyArray<string> }
+  | {
+      readonly type: "call"
+      readonly session: string
+      readonly id: string
+      readonly files?: ReadonlyArray<string>
+      readonly command?: string
+    }
   /** `opencode-todo watch` asks for the session that is at work on this plan. */
   | { readonly type: "watch"; readonly file: string }
 

@@ -60,11 +60,13 @@ export function planEvent(
 
 /**
  * Takes in what has happened to the file. `byCommand` tells whether a command of the model's may have changed a path, and
- * `newPaths` are the files that have just appeared. Returns the problem if the user has left it unreadable.
+ * `newPaths` are the files that have just appeared. One of the `oldVersions` adds nothing.
+ * Returns the problem if the user has left it unreadable.
  */
 export const takeInEdits = Effect.fnUntraced(function* (
   byCommand: (path: string) => boolean,
   newPaths: ReadonlyArray<string>,
+  oldVersions: ReadonlyArray<string> = [],
 ) {
   const state = yield* currentState
   const known = knownText(state)
@@ -79,7 +81,11 @@ export const takeInEdits = Effect.fnUntraced(function* (
   const found = read(now)
   const source = Result.getOrUndefined(found)?.source
   if (source === known) return undefined
-  if (byCommand(planPath(now))) return yield* Effect.as(putBack(now, known, found), undefined)
+  if (byCommand(planPath(now)))
+    return yield* Effect.as(
+      putBack(now, source, keepAdditions(known, oldVersions.includes(source ?? "") ? "" : (source ?? ""))),
+      undefined,
+    )
   if (Result.isFailure(found)) return explainFile(now.file, found.failure)
   return yield* Effect.as(record(planEvent(now, found.success.source, "trust")), undefined)
 })
@@ -115,14 +121,8 @@ export const addLine = Effect.fnUntraced(function* (job: Job, text: string) {
 
 export const waitForSave = Effect.promise(() => new Promise((resolve) => setTimeout(resolve, TIME_TO_SAVE)))
 
-const putBack = Effect.fnUntraced(function* (
-  state: State,
-  known: string,
-  found: Result.Result<Checklist, FileProblem>,
-) {
+const putBack = Effect.fnUntraced(function* (state: State, theirs: string | undefined, source: string) {
   const path = planPath(state)
-  const theirs = Result.getOrUndefined(found)?.source
-  const source = keepAdditions(known, theirs ?? "")
   yield* record(planEvent(state, source, "hold"))
   const isHolding = (yield* currentState).plan.held.some((key) => !state.plan.held.includes(key))
   if (source === theirs && !isHolding) return
@@ -144,23 +144,19 @@ const putBack = Effect.fnUntraced(function* (
 })
 
 const write = Effect.fnUntraced(function* (state: State, source: string) {
-  const written = writeSource(planPath(state), checklistOf(state), source)
+  const written = writeSource(planPath(state), asRead(state), source)
   const hasChanged = Result.isFailure(written) && ["busy", "collided"].includes(written.failure.kind)
   return hasChanged ? false : yield* Effect.as(orExplain(state.file, written), true)
 })
 
 /** A file that holds what the run last left in it is not parsed again. */
 function read(state: State): Result.Result<Checklist, FileProblem> {
-  return readChecklist(planPath(state), state.plan.source ? checklistOf(state) : undefined)
+  return readChecklist(planPath(state), state.plan.source ? asRead(state) : undefined)
 }
 
-function checklistOf(state: State): Checklist {
+function asRead(state: State): Checklist {
   const source = knownText(state)
   return { items: state.plan.boxes, skipped: [], source, bytes: Buffer.from(source) }
-}
-
-export function isAsKnown(state: State): boolean {
-  return Result.getOrUndefined(read(state))?.source === knownText(state)
 }
 
 /** Returns the text that the run last read or wrote. */

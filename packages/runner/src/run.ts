@@ -5,15 +5,17 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { realPath } from "#core/paths"
 import { Agent } from "./agent/agent.ts"
-import { begin, bringBack, check, putAside, settle } from "./attempt.ts"
-import { recordCalls, requirePlan, restore, takeStock } from "./changes.ts"
+import { begin, check } from "./attempt.ts"
+import { recordCalls, requirePlan, takeStock } from "./changes.ts"
 import { runChecks } from "./checks.ts"
 import { refuse } from "./error.ts"
 import { type EventOf, failures, type Settings } from "./events.ts"
 import { currentState, Journal, record } from "./journal.ts"
 import { knownText, planEvent, planPath, writeTicks } from "./plan-file.ts"
+import { restore } from "./restore.ts"
 import { type Action, brokenBoxes, checksOfPlan, nextAction } from "./schedule.ts"
-import { shownPath } from "./state.ts"
+import { bringBack, putAside, settle } from "./settle.ts"
+import { shownPaths } from "./state.ts"
 import { takeTurn } from "./turn.ts"
 import { describeFailure } from "./views/rows.ts"
 import { LARGEST_FILE } from "./workspace/checkpoints.ts"
@@ -84,15 +86,18 @@ const recover = Effect.gen(function* () {
   const { checkpoints } = yield* Workspace
   const last = yield* currentState
   yield* record({ type: "busy", doing: "taking a checkpoint" })
-  if (!last.attempt) yield* checkpoints.fixScope(planPath(last))
+  if (!last.attempt) yield* Effect.andThen(checkpoints.startAfresh, checkpoints.fixScope(planPath(last)))
   yield* checkpoints.apply(last.moves)
   yield* takeStock({ callsEnded: (yield* Journal).lastAlive })
   yield* recordCalls([])
   const state = yield* currentState
-  const names = [...checkpoints.leftOut].slice(0, 10).map((path) => shownPath(state, path))
+  const names = shownPaths(
+    state,
+    [...checkpoints.leftOut].map((path) => ({ path })),
+  )
   const limit = `larger than ${LARGEST_FILE / 1e6} MB, unreadable or not named in UTF-8`
   if (names.length > 0)
-    yield* record({ type: "notice", text: `No checkpoint holds these files, which are ${limit}: ${names.join(", ")}.` })
+    yield* record({ type: "notice", text: `No checkpoint holds these files, which are ${limit}: ${names}.` })
 })
 
 const perform = Effect.fnUntraced(function* (action: Exclude<Action, { type: "end" }>) {
@@ -113,9 +118,9 @@ const perform = Effect.fnUntraced(function* (action: Exclude<Action, { type: "en
     case "check":
       return yield* check(action.job)
     case "putAside":
-      return yield* putAside()
+      return yield* putAside
     case "bringBack":
-      return yield* bringBack(action.attempt)
+      return yield* bringBack(action.changes)
     case "settle":
       return yield* settle(action.decision)
   }

@@ -1,18 +1,19 @@
 // What a run does next. Each action is small and ends in an event, so a run that is killed takes up the same one again.
 import { dateAndTime, duration } from "#core/describe"
 import { boxesNamed } from "#core/markdown/order"
-import { type Box, isRequired, type Job, lineage } from "./contract/plan.ts"
-import { type CheckResult, type Decision, failures, lacksProgram, type NewEvent } from "./events.ts"
-import { type Attempt, jobInHand, openBoxes, type State } from "./state.ts"
+import { type Attempt, joined } from "./attempt-state.ts"
+import { type Box, isRequired, type Job, lineage, wordingOf } from "./contract/plan.ts"
+import { type Change, type CheckResult, type Decision, failures, lacksProgram, type NewEvent } from "./events.ts"
+import { isAnswered, jobInHand, openBoxes, type State } from "./state.ts"
 import { judge, unfinishedLeaves } from "./verdict.ts"
 
 export type Action =
-  | { readonly type: "mark" | "survey" }
+  | { readonly type: "mark" | "survey" | "putAside" }
   | { readonly type: "record"; readonly event: NewEvent }
-  | { readonly type: "begin"; readonly job: Job }
+  | { readonly type: "begin" | "check"; readonly job: Job }
   | { readonly type: "wait"; readonly milliseconds: number }
-  | { readonly type: "turn" | "check"; readonly job: Job; readonly attempt: Attempt }
-  | { readonly type: "putAside" | "bringBack"; readonly attempt: Attempt }
+  | { readonly type: "turn"; readonly job: Job; readonly attempt: Attempt }
+  | { readonly type: "bringBack"; readonly changes: ReadonlyArray<Change> }
   | { readonly type: "settle"; readonly decision: Decision }
   | { readonly type: "end"; readonly exitCode: number; readonly message?: string }
 
@@ -47,10 +48,12 @@ function goOn(state: State, attempt: Attempt, now: number): Action {
       event: { type: "decided", verdict: "withdrawn", reasons, failed: [], ticks: [], keepsWork },
     }
   }
+  if (attempt.reply && !attempt.reply.stop && attempt.wording !== wordingOf(job))
+    return { type: "record", event: { type: "outdated" } }
   if (attempt.evidence) return { type: "record", event: judge(state, job, attempt, attempt.evidence) }
-  if (attempt.reply || (attempt.retries.length === 0 && needsNoSession(state, job)))
-    return { type: "check", job, attempt }
-  if (attempt.due) return { type: attempt.due, attempt }
+  if (attempt.reply || (attempt.retries.length === 0 && needsNoSession(state, job))) return { type: "check", job }
+  if (attempt.due === "putAside") return { type: "putAside" }
+  if (attempt.due) return { type: "bringBack", changes: state.records.get(job.id)?.changes ?? [] }
   const spent = spentLimit(state)
   if (spent) return { type: "end", exitCode: 1, message: spent }
   const gaveUp = waitLimit(state)
@@ -78,10 +81,9 @@ export function selectedJobs({ plan, settings }: State): ReadonlyArray<Job> {
 export function isReady(state: State, job: Job): boolean {
   if (openBoxes(state, job).length === 0 || job.needsReview || job.unreadCheck) return false
   if (blockedBox(state, job) || awaitedBox(state, job)) return false
+  if (isAnswered(state, job)) return true
   const record = state.records.get(job.id)
-  const wasBlocked = record?.decision.verdict === "blocked"
-  if (wasBlocked && job.answers.length > record.answers) return true
-  if (wasBlocked && record.round === state.round) return false
+  if (record?.decision.verdict === "blocked" && record.round === state.round) return false
   return job.openQuestion === undefined || needsNoSession(state, job)
 }
 
@@ -112,6 +114,22 @@ export function checksFor(state: State, job: Job): ReadonlyArray<string> {
   const hung = state.survey?.results.flatMap(({ command, exit }) => (exit === null ? [command] : [])) ?? []
   const guards = state.settings.verify.filter((command) => !hung.includes(command))
   return [...new Set([...job.checks, ...guards, ...(state.reopened.has(job.id) ? checksOfTickedBoxes(state) : [])])]
+}
+
+/**
+ * Returns what would bring back the tests that earlier work changed, where this job may owe a pass to that. This is so for
+ * its own earlier work, and for that of other jobs if a check of its own passed before it began and was none of theirs.
+ */
+export function testsChangedEarlier({ records, plan, attempt, settings }: State, job: Job): ReadonlyArray<Change> {
+  const passedBefore = job.checks.filter(
+    (one) => failures(attempt?.before ?? [], [one]).length === 0 && !settings.verify.includes(one),
+  )
+  const concerns = (other: Job): boolean =>
+    other === job ||
+    (records.get(other.id)?.decision.verdict !== "review" && passedBefore.some((one) => !other.checks.includes(one)))
+  return plan.jobs
+    .filter(concerns)
+    .reduceRight<ReadonlyArray<Change>>((later, { id }) => joined(later, records.get(id)?.oldTests ?? []), [])
 }
 
 /** Returns the checks to run at the start and at the end. Those of unfinished work are run to report them truly. */

@@ -1,49 +1,30 @@
 // The runs of one plan as they stand, folded from the journal's events. To resume a run is to replay them.
 import { join, relative } from "node:path"
+import {
+  type Attempt,
+  addEffort,
+  type Effort,
+  foldAttempt,
+  joined,
+  NO_EFFORT,
+  newAttempt,
+  ownChanges,
+  union,
+  withoutEmptySession,
+} from "./attempt-state.ts"
 import { type Box, type Job, NO_PLAN, type Plan, planOf } from "./contract/plan.ts"
-import type { Change, CheckResult, Decision, Event, EventOf, Reply, Settings } from "./events.ts"
-
-export interface Effort {
-  readonly tries: number
-  readonly steps: number
-  readonly milliseconds: number
-  readonly tokens: number
-  readonly cost: number
-}
-
-/** The work on one job, from its first check to its verdict. There is at most one at a time. */
-export interface Attempt extends Pick<EventOf<"began">, "job" | "before" | "head" | "uncommitted"> {
-  readonly title: string
-  readonly effort: Effort
-  /** Absent if the next turn needs a new session. `isPrompted` means that the present try's message has been sent. */
-  readonly session?: { readonly id: string; readonly hasList: boolean; readonly hasSteps: boolean }
-  readonly isPrompted?: boolean
-  /** What has to happen to the files before the next turn. */
-  readonly due?: "putAside" | "bringBack"
-  /** The model's changes that are in the project, and those that an earlier try put aside. */
-  readonly changes: ReadonlyArray<Change>
-  readonly earlierChanges: ReadonlyArray<Change>
-  /** The files that someone else changed meanwhile, that a git command changed, and that were put back. */
-  readonly userPaths: ReadonlyArray<string>
-  readonly gitPaths: ReadonlyArray<string>
-  readonly putBack: ReadonlyArray<string>
-  readonly hasActed?: boolean
-  readonly hasMovedPlan?: boolean
-  readonly refusedRequests: number
-  /** A try goes through these in order: the model's reply, the checks, and a decision unless there is another try. */
-  readonly reply?: Reply
-  readonly evidence?: EventOf<"checked">
-  readonly decision?: Decision
-  readonly retries: ReadonlyArray<EventOf<"retry"> & Pick<Reply, "lastWords" | "stop" | "refusedPermissions">>
-}
+import type { Change, CheckResult, Decision, Event, EventOf, Settings } from "./events.ts"
 
 /** What has become of a job, over all runs. */
-export interface JobRecord extends Pick<Attempt, "title" | "session" | "changes">, Omit<EventOf<"finished">, "type"> {
+export interface JobRecord extends Pick<Attempt, "title" | "session" | "effort">, Omit<EventOf<"finished">, "type"> {
   readonly decision: Decision
   readonly round: number
-  readonly effort: Effort
+  /** Its latest work, which is in the project if the decision keeps it, and the work of its earlier tries and runs. */
+  readonly changes: ReadonlyArray<Change>
+  readonly earlierWork: ReadonlyArray<ReadonlyArray<Change>>
+  /** What would bring back the tests that its work in the project has changed. */
+  readonly oldTests: ReadonlyArray<Change>
   readonly lastWords: string
-  readonly answers: number
 }
 
 export interface State {
@@ -86,8 +67,6 @@ export interface State {
   readonly activity: { readonly doing: string; readonly since: number }
 }
 
-export const NO_EFFORT: Effort = { tries: 0, steps: 0, milliseconds: 0, tokens: 0, cost: 0 }
-
 export const DEFAULTS: Settings = {
   verify: [],
   only: [],
@@ -98,6 +77,8 @@ export const DEFAULTS: Settings = {
   silenceMinutes: 5,
   waitHours: 6,
 }
+
+const MOST_LISTED = 10
 
 const NEW_ROUND = {
   survey: undefined,
@@ -133,7 +114,7 @@ export const INITIAL: State = {
 
 export function fold(earlier: State, event: Event): State {
   const state = event.type === "started" ? earlier : withTimePassed(earlier, event)
-  const attempt = state.attempt && foldAttempt(state.attempt, event, state)
+  const attempt = state.attempt && foldAttempt(state.attempt, event)
   return { ...state, attempt, time: event.time, ...foldRun(state, event) }
 }
 
@@ -145,10 +126,9 @@ export function openBoxes({ ticked }: State, job: Job): ReadonlyArray<Box> {
   return job.boxes.filter(({ id }) => !ticked.has(id))
 }
 
-/** Returns the changes that are the model's alone. A file that both it and the user changed is left as it is. */
-export function ownChanges({ changes, userPaths }: Pick<Attempt, "changes" | "userPaths">): ReadonlyArray<Change> {
-  const shared = new Set(userPaths)
-  return changes.filter(({ path }) => !shared.has(path))
+export function isAnswered({ records }: State, job: Job): boolean {
+  const { verdict, answers = 0 } = records.get(job.id)?.decision ?? {}
+  return verdict === "blocked" && job.answers.length > answers
 }
 
 /** Returns a path of the project as the user would write it in the run's folder. */
@@ -156,15 +136,19 @@ export function shownPath({ start }: State, path: string): string {
   return start ? relative(start.folder, join(start.root, path)) : path
 }
 
-export function addEffort(effort: Effort, more: Partial<Effort>): Effort {
-  const sums = Object.entries(more).map(([key, amount]) => [key, effort[key as keyof Effort] + amount])
-  return { ...effort, ...Object.fromEntries(sums) }
+export function shownPaths(state: State, files: ReadonlyArray<{ readonly path: string }>): string {
+  return listed(files.map(({ path }) => shownPath(state, path)))
+}
+
+export function listed(names: ReadonlyArray<string>): string {
+  const rest = names.length - MOST_LISTED
+  return names.slice(0, MOST_LISTED).join(", ") + (rest > 0 ? ` and ${rest} more` : "")
 }
 
 /** The time since the last event is the job's, unless it was spent waiting for the provider. */
 function withTimePassed(state: State, event: Event): State {
   const passed = Math.max(0, event.time - state.time)
-  const waited = state.waiting ? passed : event.type === "waiting" ? event.silent : 0
+  const waited = state.waiting ? passed : event.type === "waiting" ? (event.silent ?? 0) : 0
   const effort = state.attempt && addEffort(state.attempt.effort, { milliseconds: passed - waited })
   return { ...state, waited: state.waited + waited, attempt: state.attempt && effort && { ...state.attempt, effort } }
 }
@@ -176,10 +160,11 @@ function foldRun(state: State, event: Event): Partial<State> {
     case "started":
       return { ...started(state, event), ...doing("starting") }
     case "plan": {
-      const plan = planOf(event.source, event.ids, event.held, state.settings.by)
+      const plan = planOf(event.source, event.ids, event.held, state.settings.by, state.plan)
       const ticked = new Set(plan.boxes.flatMap((box) => (box.ticked ? [box.id] : [])))
       const nextId = Math.max(state.nextId, ...event.ids.map((id) => id + 1))
       return {
+        ...(state.attempt && event.file !== state.file && { attempt: { ...state.attempt, hasMovedPlan: true } }),
         file: event.file,
         planFiles: union(state.planFiles, [event.file]),
         plan,
@@ -229,12 +214,13 @@ function foldRun(state: State, event: Event): Partial<State> {
       return {
         waiting: event,
         waitsInRow: state.waitsInRow + (event.byHost ? 0 : 1),
-        activity: state.waiting ? state.activity : { doing: "", since: event.time - event.silent },
+        activity: state.waiting ? state.activity : { doing: "", since: event.time - (event.silent ?? 0) },
       }
     case "replied":
       return { waiting: undefined, current: [] }
     case "checked":
       return withResults(state, event.results)
+    case "outdated":
     case "retry":
       return {}
     case "decided":
@@ -248,71 +234,13 @@ function foldRun(state: State, event: Event): Partial<State> {
   }
 }
 
-function foldAttempt(attempt: Attempt, event: Event, state: State): Attempt {
-  const { effort, session, evidence, reply, changes } = attempt
-  switch (event.type) {
-    case "plan":
-      return event.file === state.file ? attempt : { ...attempt, hasMovedPlan: true }
-    case "prompted": {
-      const hasSteps = session?.id === event.session && session.hasSteps
-      return { ...attempt, session: { id: event.session, hasList: event.hasList, hasSteps }, isPrompted: true }
-    }
-    case "step": {
-      const more = { steps: 1, tokens: event.tokens, cost: event.cost }
-      return { ...attempt, effort: addEffort(effort, more), session: session && { ...session, hasSteps: true } }
-    }
-    case "calls":
-      return { ...attempt, hasActed: true }
-    case "changed": {
-      const gitPaths = union(attempt.gitPaths, event.byGit ? event.model.map(({ path }) => path) : [])
-      return {
-        ...attempt,
-        changes: joined(changes, event.model),
-        userPaths: union(attempt.userPaths, event.user),
-        gitPaths,
-      }
-    }
-    case "moving":
-      return { ...attempt, due: undefined, gitPaths: [], putBack: union(attempt.putBack, event.putBack) }
-    case "waiting":
-      return event.silent > 0 ? withoutEmptySession(attempt) : attempt
-    case "replied":
-      return event.stop === "refused"
-        ? { ...attempt, reply: event, refusedRequests: attempt.refusedRequests + 1 }
-        : { ...attempt, reply: event, effort: addEffort(effort, { tries: 1 }) }
-    case "checked":
-      return { ...attempt, evidence: event }
-    case "retry": {
-      const { lastWords = "", refusedPermissions = [], stop } = reply ?? {}
-      return {
-        ...attempt,
-        retries: [...attempt.retries, { ...event, lastWords, refusedPermissions, stop }],
-        reply: undefined,
-        evidence: undefined,
-        isPrompted: false,
-        session: event.afresh || stop === "refused" ? undefined : session,
-        ...(event.afresh && changes.length > 0 && { due: "putAside", earlierChanges: changes }),
-      }
-    }
-    case "decided": {
-      const isEmptyHanded = changes.length === 0 && !event.keepsWork
-      return { ...attempt, decision: event, earlierChanges: isEmptyHanded ? attempt.earlierChanges : changes }
-    }
-    case "commitRefused": {
-      const results = [...(evidence?.results ?? []), event.result]
-      return { ...attempt, decision: undefined, evidence: evidence && { ...evidence, results } }
-    }
-    default:
-      return attempt
-  }
-}
-
 function started(state: State, event: EventOf<"started">): Partial<State> {
   const { source, boxes, held } = state.plan
   const ranToItsEnd = state.end !== undefined && state.end.exitCode <= 1
   const attempt = event.hasCheckpoints ? state.attempt : undefined
   const goesOn = attempt !== undefined || (state.hasBegun && !ranToItsEnd && event.folder === state.start?.folder)
-  const withoutWork = () => new Map([...state.records].map(([id, record]) => [id, { ...record, changes: [] }]))
+  const withoutWork = () =>
+    new Map([...state.records].map(([id, record]) => [id, { ...record, changes: [], earlierWork: [], oldTests: [] }]))
   return {
     start: event,
     file: event.file,
@@ -324,6 +252,7 @@ function started(state: State, event: EventOf<"started">): Partial<State> {
     waitsInRow: 0,
     current: [],
     attempt: attempt && withoutEmptySession(attempt),
+    tree: attempt && state.tree,
     ...(event.settings.by !== state.settings.by && {
       plan: planOf(
         source,
@@ -334,31 +263,17 @@ function started(state: State, event: EventOf<"started">): Partial<State> {
     }),
     ...(!goesOn && { ...NEW_ROUND, round: state.round + 1 }),
     ...((!goesOn || ranToItsEnd) && { spent: NO_EFFORT }),
-    ...(!event.hasCheckpoints && { tree: undefined, moves: [], calls: undefined, records: withoutWork() }),
+    ...(!event.hasCheckpoints && { moves: [], calls: undefined, records: withoutWork() }),
   }
 }
 
 /** A job whose question has been answered goes on in the same session, with its work brought back. */
-function began(state: State, { job: id, before, head, uncommitted }: EventOf<"began">): Attempt {
-  const job = state.plan.jobs.find((one) => one.id === id)
-  const record = state.records.get(id)
-  const isAnswered = record?.decision.verdict === "blocked" && (job?.answers.length ?? 0) > record.answers
-  return {
-    job: id,
-    title: job?.title ?? "",
-    before,
-    head,
-    uncommitted,
-    effort: NO_EFFORT,
-    changes: [],
-    earlierChanges: record?.decision.keepsWork === false ? record.changes : [],
-    userPaths: [],
-    gitPaths: [],
-    putBack: [],
-    refusedRequests: 0,
-    retries: [],
-    ...(isAnswered && { session: record.session, due: record.decision.keepsWork ? undefined : "bringBack" }),
-  }
+function began(state: State, event: EventOf<"began">): Attempt {
+  const job = state.plan.jobs.find(({ id }) => id === event.job)
+  const attempt = newAttempt(event, job?.title ?? "")
+  const record = state.records.get(event.job)
+  if (!job || !record || !isAnswered(state, job)) return attempt
+  return { ...attempt, session: record.session, due: record.decision.keepsWork ? undefined : "bringBack" }
 }
 
 function finished(state: State, { time, remarks, handOver }: EventOf<"finished">): Partial<State> {
@@ -366,6 +281,18 @@ function finished(state: State, { time, remarks, handOver }: EventOf<"finished">
   if (!attempt?.decision) return {}
   const { job, title, decision } = attempt
   const earlier = state.records.get(job)
+  const addsToEarlier = decision.keepsWork && earlier?.decision.keepsWork === true
+  const work = decision.keepsWork
+    ? joined(addsToEarlier ? earlier.changes : [], attempt.work)
+    : ownChanges(attempt, attempt.work)
+  const aside = [
+    ...(earlier?.earlierWork ?? []),
+    ...(earlier && !addsToEarlier ? [earlier.changes] : []),
+    ...attempt.putAside,
+  ].filter((one) => one.length > 0)
+  // If the last try did nothing, the work to show and to bring back is what was put aside before it.
+  const showsAside =
+    !decision.keepsWork && work.length === 0 && (attempt.putAside.length > 0 || !earlier?.decision.keepsWork)
   const record: JobRecord = {
     title,
     time,
@@ -375,12 +302,10 @@ function finished(state: State, { time, remarks, handOver }: EventOf<"finished">
     round: state.round,
     session: attempt.session ?? earlier?.session,
     effort: addEffort(earlier?.effort ?? NO_EFFORT, attempt.effort),
-    changes:
-      earlier?.decision.keepsWork && decision.keepsWork
-        ? joined(earlier.changes, attempt.earlierChanges)
-        : attempt.earlierChanges,
+    changes: showsAside ? (aside.at(-1) ?? []) : work,
+    earlierWork: showsAside ? aside.slice(0, -1) : aside,
+    oldTests: joined(decision.keepsWork ? (attempt.evidence?.oldTests ?? []) : [], earlier?.oldTests ?? []),
     lastWords: attempt.reply?.lastWords ?? "",
-    answers: jobInHand(state)?.answers.length ?? 0,
   }
   return {
     attempt: undefined,
@@ -391,27 +316,8 @@ function finished(state: State, { time, remarks, handOver }: EventOf<"finished">
   }
 }
 
-/** A host that was killed before the model's first step may not have stored the message that gave it the job. */
-function withoutEmptySession(attempt: Attempt): Attempt {
-  return attempt.reply || attempt.session?.hasSteps ? attempt : { ...attempt, session: undefined, isPrompted: false }
-}
-
-/** Adds later changes to earlier ones. If someone else changed a file in between, its change starts from their version. */
-function joined(earlier: ReadonlyArray<Change>, later: ReadonlyArray<Change>): ReadonlyArray<Change> {
-  const byPath = new Map(earlier.map((change) => [change.path, change]))
-  for (const change of later) {
-    const first = byPath.get(change.path)
-    byPath.set(change.path, first?.after === change.before ? { ...change, before: first.before } : change)
-  }
-  return [...byPath.values()].filter(({ before, after }) => before !== after)
-}
-
 function withResults(state: State, results: ReadonlyArray<CheckResult>): Partial<State> {
   const latest = new Map(state.results)
   for (const result of results) latest.set(result.command, result)
   return { results: latest, current: results }
-}
-
-function union(some: ReadonlyArray<string>, more: ReadonlyArray<string>): ReadonlyArray<string> {
-  return [...new Set([...some, ...more])]
 }

@@ -1,6 +1,7 @@
 // One turn of a job's session, from our message until the model stops or is stopped. Everything that happens meanwhile
 // goes through one queue, so a call of the model's starts only once the checkpoint before it has been taken.
 import { hash } from "node:crypto"
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { relative } from "node:path"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -10,22 +11,25 @@ import { oneLine, shorten } from "#core/list/plain"
 import { pathInside, realPath } from "#core/paths"
 import * as Text from "#core/text/run"
 import { Agent, type AgentEvent, type Failure } from "./agent/agent.ts"
+import type { Attempt } from "./attempt-state.ts"
 import { assignmentOf, checklistOf, namedFiles, shortfallOf } from "./briefing.ts"
-import { gitTrace, isPlanStashed, recordCalls, requirePlan, takeStock } from "./changes.ts"
+import { gitTrace, recordCalls, requirePlan, stashing, takeStock } from "./changes.ts"
 import { Checks } from "./checks.ts"
-import type { Job } from "./contract/plan.ts"
-import { refuse } from "./error.ts"
+import { type Job, wordingOf } from "./contract/plan.ts"
+import { orFail, refuse } from "./error.ts"
 import type { Reply } from "./events.ts"
 import { currentState, record } from "./journal.ts"
 import { planPath, takeInEdits } from "./plan-file.ts"
+import { restoreUncommitted } from "./restore.ts"
 import { isProvable, isWithdrawn, nextTry, reachedLimit, spentLimit, waitLimit } from "./schedule.ts"
-import { type Attempt, jobInHand, openBoxes } from "./state.ts"
+import { jobInHand, openBoxes } from "./state.ts"
 import { wordOfList } from "./verdict.ts"
 import { Workspace } from "./workspace/workspace.ts"
 
 /** Enough for a model that waits for a build by asking again. */
 const MOST_REPEATS = 10
 const DURATION = /\d[\d.]* ?(?:[mµn]?s|sec|seconds)\b|\d\d:\d\d:\d\d[\d.]*|duration\w*:? [\d.]+/g
+const POPS_STASH = /\bgit\b.*\bstash (?:pop|apply)/
 const LONGEST_REPLY = 8000
 
 /** What the turn has seen so far. */
@@ -37,6 +41,8 @@ interface Seen {
   repeats: number
   lastWords: string
   heardAt: number
+  /** Set while the model has work in git's stash: the plan's bytes as `git stash` left them, if it left the file. */
+  stash?: { readonly plan: Buffer | undefined }
 }
 
 /** How a turn ends: with a reply, which spends a try, or without one, so that the schedule decides what follows. */
@@ -54,10 +60,9 @@ export const takeTurn = Effect.fn("Run.takeTurn")(
       lastWords: "",
       heardAt: 0,
     }
-    const endCalls = Effect.gen(function* () {
-      if (seen.calls.size > 0 || (yield* isPlanStashed)) yield* takeStock()
-      yield* recordCalls([])
-    })
+    const endCalls = Effect.suspend(() =>
+      seen.calls.size > 0 ? Effect.andThen(takeStock(), recordCalls([])) : Effect.void,
+    )
     const ending: Ending = yield* Effect.onExit(Effect.scoped(follow(job, attempt, seen)), () => endCalls)
     const state = yield* currentState
     const session = state.attempt?.session
@@ -80,7 +85,7 @@ export const takeTurn = Effect.fn("Run.takeTurn")(
       refusedPermissions: [...seen.refusedPermissions].map((text) => shorten(mask(text), 300)),
     })
   },
-  Effect.catchTag("HostLost", ({ message }) => waitFor({ kind: "busy", message }, { silent: 1 })),
+  Effect.catchTag("HostLost", ({ message }) => waitFor({ kind: "busy", message }, { silent: 0 })),
 )
 
 const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, seen: Seen) {
@@ -98,7 +103,7 @@ const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, seen: Se
   yield* agent.prompt({ session, text: yield* messageFor(job, attempt, hasList), model, checklist }, (event) =>
     Queue.offerUnsafe(queue, event),
   )
-  yield* record({ type: "prompted", session, hasList })
+  yield* record({ type: "prompted", session, hasList, wording: wordingOf(job) })
   yield* Effect.forkScoped(Effect.forever(Effect.delay(Queue.offer(queue, { type: "second" }), 1000)))
   seen.heardAt = yield* Clock.currentTimeMillis
 
@@ -112,11 +117,13 @@ const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, seen: Se
     if (!present || !now.attempt || isWithdrawn(now) || spentLimit(now) || waitLimit(now)) return "noReply"
     const stop = seen.repeats >= MOST_REPEATS ? "circles" : reachedLimit(now, yield* Clock.currentTimeMillis)
     if (stop) return { stop } satisfies Ending
-    const isEdited = present !== told && wordingOf(present) !== wordingOf(told)
+    const wording = present === told ? now.attempt.wording : wordingOf(present)
+    const isEdited = wording !== undefined && wording !== now.attempt.wording
     told = present
     if (!isEdited && event.type !== "compacted") continue
     const text = Text.jobAgain(assignmentOf(now, present, now.attempt, hasList), isEdited ? "edit" : "compaction")
     yield* agent.tell({ session, text, model })
+    if (isEdited) yield* record({ type: "prompted", session, hasList, wording })
   }
 })
 
@@ -129,8 +136,7 @@ const onEvent = Effect.fnUntraced(function* (event: AgentEvent, seen: Seen) {
       yield* Effect.onError(admit(event, seen), () => Effect.sync(() => event.answer({ refusal: Text.OUTSIDE_A_TURN })))
       return undefined
     case "result": {
-      if (seen.calls.delete(event.id))
-        yield* Effect.andThen(takeStock({ inTurn: true }), recordCalls([...seen.calls.values()]))
+      if (seen.calls.delete(event.id)) yield* afterCall(seen)
       if (event.content === undefined) return undefined
       // A test that prints how long it took gives the same result all the same.
       const key = hash("sha256", event.content.replace(DURATION, ""))
@@ -142,6 +148,9 @@ const onEvent = Effect.fnUntraced(function* (event: AgentEvent, seen: Seen) {
     case "said":
       seen.lastWords = event.text.trim() || seen.lastWords
       return undefined
+    case "compacted":
+      // The model has to read its files again now.
+      return void seen.results.clear()
     case "permissionRefused":
       return void seen.refusedPermissions.add(event.text)
     case "question":
@@ -166,7 +175,7 @@ const onEvent = Effect.fnUntraced(function* (event: AgentEvent, seen: Seen) {
 const onSecond = Effect.fnUntraced(function* (seen: Seen) {
   const { calls, waiting, settings } = yield* currentState
   if (calls?.hasCommand) return undefined
-  if (!(yield* isPlanStashed)) yield* takeInEdits(() => false, [])
+  yield* takeInEdits(() => false, [])
   const now = yield* Clock.currentTimeMillis
   const silent = now - Math.max(seen.heardAt, waiting?.until ?? 0)
   if (silent < settings.silenceMinutes * 60_000) return undefined
@@ -177,10 +186,13 @@ const onSecond = Effect.fnUntraced(function* (seen: Seen) {
 })
 
 /** Lets a call of the model's start, unless it would edit the plan or a file outside the project. */
-const admit = Effect.fnUntraced(function* ({ id, files, answer }: Extract<AgentEvent, { type: "call" }>, seen: Seen) {
+const admit = Effect.fnUntraced(function* (
+  { id, files, command, answer }: Extract<AgentEvent, { type: "call" }>,
+  seen: Seen,
+) {
   const { root } = yield* Workspace
   const agent = yield* Agent
-  const problem = yield* takeStock({ inTurn: true })
+  const problem = yield* takeStock()
   const state = yield* currentState
   const paths = files?.map(realPath)
   const isOutside = (path: string): boolean =>
@@ -198,11 +210,31 @@ const admit = Effect.fnUntraced(function* ({ id, files, answer }: Extract<AgentE
     paths?.map((path) => relative(root, path)),
   )
   yield* recordCalls([...seen.calls.values()])
+  // The plan was put back after `git stash`, and git would refuse to pop the stash over that.
+  if (seen.stash && POPS_STASH.test(command ?? "")) {
+    const { plan } = seen.stash
+    yield* orFail("The plan cannot be written", () =>
+      plan ? writeFileSync(planPath(state), plan) : rmSync(planPath(state), { force: true }),
+    )
+  }
   answer({ env: { GIT_TRACE: yield* gitTrace } })
 })
 
+/** Work that a git command discarded is put back at once. Work in the stash may yet be popped, so it waits for the turn's end. */
+const afterCall = Effect.fnUntraced(function* (seen: Seen) {
+  const stashed = yield* stashing
+  const path = planPath(yield* currentState)
+  if (stashed) seen.stash = stashed === "push" ? { plan: existsSync(path) ? readFileSync(path) : undefined } : undefined
+  yield* takeStock()
+  yield* recordCalls([...seen.calls.values()])
+  if (seen.calls.size === 0 && !seen.stash) yield* restoreUncommitted
+})
+
 /** Records a wait for the provider, or ends the run if waiting cannot help. */
-const waitFor = Effect.fnUntraced(function* (failure: Failure, { silent = 0, byHost = false } = {}) {
+const waitFor = Effect.fnUntraced(function* (
+  failure: Failure,
+  { silent, byHost = false }: { silent?: number; byHost?: boolean } = {},
+) {
   const state = yield* currentState
   const cause = shorten((yield* Checks).mask(oneLine(failure.message)), 400)
   if (failure.kind === "misconfigured" || (failure.kind === "unreachable" && !state.hasAnswered))
@@ -211,7 +243,7 @@ const waitFor = Effect.fnUntraced(function* (failure: Failure, { silent = 0, byH
     )
   const now = yield* Clock.currentTimeMillis
   const until =
-    failure.retryAt !== undefined && (byHost || silent > 0)
+    failure.retryAt !== undefined && (byHost || silent !== undefined)
       ? failure.retryAt
       : Math.max(failure.retryAt ?? 0, nextTry(state, now))
   yield* record({ type: "waiting", cause, until, silent, byHost })
@@ -219,17 +251,21 @@ const waitFor = Effect.fnUntraced(function* (failure: Failure, { silent = 0, byH
 
 const messageFor = Effect.fnUntraced(function* (job: Job, attempt: Attempt, hasList: boolean) {
   const state = yield* currentState
-  if (attempt.session && attempt.isPrompted) return Text.GO_ON
-  if (attempt.session && attempt.retries.length > 0) return Text.tryAgain(shortfallOf(state, attempt))
-  const missing = attempt.earlierChanges.filter(({ path }) => !attempt.changes.some((change) => change.path === path))
-  if (attempt.session) return Text.answered(job.answers.at(-1) ?? "", missing.length === 0)
+  if (attempt.session) {
+    const isEdited = attempt.wording !== wordingOf(job)
+    const edit = isEdited ? [Text.jobAgain(assignmentOf(state, job, attempt, hasList), "edit")] : []
+    if (attempt.isPrompted) return edit[0] ?? Text.GO_ON
+    const { changes = [], decision } = state.records.get(job.id) ?? {}
+    const isBroughtBack = decision?.keepsWork === true || attempt.changes.length >= changes.length
+    const news =
+      attempt.retries.length > 0
+        ? Text.tryAgain(shortfallOf(state, attempt))
+        : Text.answered(job.answers.at(-1) ?? "", isBroughtBack)
+    return [news, ...edit].join("\n\n")
+  }
   const agent = yield* Agent
   const { mask } = yield* Checks
   const mayRead = (path: string): boolean => path !== planPath(state) && agent.allows("read", path)
   const files = namedFiles(job, (yield* Workspace).folder, mayRead).filter(({ text }) => mask(text) === text)
   return Text.assignment({ ...assignmentOf(state, job, attempt, hasList), files })
 })
-
-function wordingOf({ boxes }: Job): string {
-  return JSON.stringify(boxes.map(({ content, details, note, checks }) => [content, details, note, checks]))
-}

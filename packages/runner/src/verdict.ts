@@ -4,13 +4,15 @@ import type { Item, Items } from "#core/list/item"
 import { comparableOf, oneLine } from "#core/list/plain"
 import { descendants } from "#core/list/tree"
 import { asks } from "#core/loop/question"
+import type { Attempt } from "./attempt-state.ts"
 import { type Box, type Job, lineage } from "./contract/plan.ts"
 import { type CheckResult, COMMIT, type Decision, type EventOf, failures, type NewEvent, type Reply } from "./events.ts"
-import { type Attempt, openBoxes, type State } from "./state.ts"
+import { openBoxes, type State, shownPaths } from "./state.ts"
 
 const MOST_REFUSED_REQUESTS = 3
 const QUOTE_LENGTH = 400
-const BLOCKED_LINE = /^[\s>*_#`-]*blocked[*_`]* ?[:：][*_`\s]*(?!(?:no|none|nothing|n\/a)[.\s]*$)(\S.*)/im
+const BLOCKED_LINE =
+  /^[\s>*_#-]*(?:Blocked|BLOCKED)[*_]* ?[:：][*_\s]*(?!(?:[Nn]o|[Nn]one|[Nn]othing|n\/a|N\/A|0)(?:[.,;]|\s*$))([^\s*_].*)/m
 /** A model that lacks something which only a person can give, and says so in prose. */
 const NEEDS_A_PERSON =
   /\b(?:I|we)(?:'ll| will| still| first)? (?:need|require) (?:an?|the|your?|access|credentials|permission)\b|\b(?:cannot|can't|unable to) (?:\w+ ){1,4}without\b|\bplease (?:provide|supply|give|tell|confirm)\b|^needs? (?:an?|the|your)\b/i
@@ -55,7 +57,10 @@ export function judge(state: State, job: Job, attempt: Attempt, evidence: EventO
     }
     if (!reply) return done("ticked", "Its work had been done outside its sessions, and no check of it fails.")
     if (needsChangedTests)
-      return done("review", `Its check passes only with the model's changes to ${evidence.changedTests.join(", ")}.`)
+      return done(
+        "review",
+        `Its check passes only with the model's changes to ${shownPaths(state, evidence.oldTests)}.`,
+      )
     if (job.checks.length === 0 && !hasChanges)
       return done("review", "It has no check of its own, and changed no file.")
     if (!attempt.hasActed && !attempt.session?.hasList)
@@ -94,6 +99,7 @@ export function judge(state: State, job: Job, attempt: Attempt, evidence: EventO
     ticks: steps.map(({ id }) => id),
     keepsWork: steps.length > 0,
     question: stop?.isQuestion ? ending(stop.words) : undefined,
+    answers: job.answers.length,
     isExhausted: !stop,
   }
 }
@@ -105,7 +111,10 @@ export function unfinishedLeaves(state: State, job: Job, isDone: (box: Box) => b
   return openBoxes(state, job).filter((box) => !parents.has(box) && !lineage(boxes, box).some(isDone))
 }
 
-/** Returns the steps of an unfinished job that are done. If that would be all of them, the model's word is in doubt. */
+/**
+ * Returns the finished steps of an unfinished job. It returns all its steps only if a check above them still fails, since
+ * the next run would otherwise tick the job without a session.
+ */
 function finishedSteps(state: State, job: Job, isDone: (box: Box) => boolean): ReadonlyArray<Box> {
   const leaves = unfinishedLeaves(state, job, () => false)
   const done = leaves.filter(isDone)

@@ -80,7 +80,8 @@ export async function answerTo(args: ReadonlyArray<string>): Promise<Answer> {
     .description("print the work of a plan's items, finished or not, as a patch for git apply")
     .argument("<file>", "the plan")
     .option("--item <text>", "only the item with this label, or with these words in its title", text)
-    .action(async (file, { item }) => give((await import("./status.ts")).diff(file, item)))
+    .option("--earlier <number>", "the work of an earlier try or run: 1 is the one before the latest", count)
+    .action(async (file, options) => give((await import("./status.ts")).diff(file, options)))
 
   program
     .command("watch")

@@ -10,6 +10,7 @@ import { checkpointsIn, latestFolder, latestFolderIn } from "#runner/journal"
 import { askRuns } from "#runner/link"
 import { planPath } from "#runner/plan-file"
 import { isFinished } from "#runner/schedule"
+import { listed } from "#runner/state"
 import { readRun } from "#runner/status"
 import { activityOf, statusFields } from "#runner/views/progress"
 import { plainReport } from "#runner/views/report"
@@ -47,20 +48,22 @@ const runStatus = Effect.fnUntraced(function* (folder: string, file?: string, js
   return { output, warnings: [], exitCode: !isRunning && isFinished(state) ? 0 : 1 } satisfies Answer
 })
 
-export const diff = Effect.fn("Command.diff")(function* (file: string, item: string | undefined) {
+/** `earlier` counts back from an item's latest work, through what its earlier tries and runs have left. */
+export const diff = Effect.fn("Command.diff")(function* (
+  file: string,
+  { item, earlier = 0 }: { item?: string; earlier?: number },
+) {
   const folder = yield* folderOf(file)
   const { state } = yield* readRun(folder)
   const { attempt, plan } = state
+  const records = [...state.records].sort(([, one], [, other]) => one.time - other.time)
   const work = new Map(
-    [...state.records]
-      .sort(([, one], [, other]) => one.time - other.time)
-      .map(([id, { title, changes }]) => [id, { title, changes }]),
+    records.map(([id, { title, earlierWork, changes }]) => [id, { title, versions: [...earlierWork, changes] }]),
   )
-  if (attempt)
-    work.set(attempt.job, {
-      title: attempt.title,
-      changes: attempt.changes.length > 0 ? attempt.changes : attempt.earlierChanges,
-    })
+  if (attempt) {
+    const versions = [...(work.get(attempt.job)?.versions ?? []), ...attempt.putAside, attempt.changes]
+    work.set(attempt.job, { title: attempt.title, versions: versions.filter((one) => one.length > 0) })
+  }
   const labelled = new Set(boxesNamed(plan.boxes, item ?? ""))
   const all = [...work].map(([id, one]) => ({
     ...one,
@@ -70,11 +73,7 @@ export const diff = Effect.fn("Command.diff")(function* (file: string, item: str
   const exact = all.filter(({ title, isLabelled }) => isLabelled || comparable(title) === wanted)
   const chosen =
     item !== undefined && exact.length > 0 ? exact : all.filter(({ title }) => comparable(title).includes(wanted))
-  const titles = (some: typeof all): string =>
-    some
-      .slice(0, 20)
-      .map(({ title }) => `"${title}"`)
-      .join(", ")
+  const titles = (some: typeof all): string => listed(some.map(({ title }) => `"${title}"`))
   if (item !== undefined && chosen.length === 0)
     return yield* refuse(`No item that a run has worked on matches '${item}'. There are: ${titles(all) || "none"}.`)
   if (item !== undefined && exact.length === 0 && chosen.length > 1)
@@ -82,7 +81,7 @@ export const diff = Effect.fn("Command.diff")(function* (file: string, item: str
   if (!existsSync(checkpointsIn(folder)))
     return yield* refuse(`The checkpoints of ${file} have been cleared, since it was not run for 30 days.`)
   const checkpoints = new Checkpoints(checkpointsIn(folder), folder)
-  const patches = yield* Effect.forEach(chosen, ({ changes }) => checkpoints.patch(changes))
+  const patches = yield* Effect.forEach(chosen, ({ versions }) => checkpoints.patch(versions.at(-1 - earlier) ?? []))
   const bytes = Buffer.concat(patches)
   // A file may hold control characters, which a patch needs and a terminal would obey.
   const output = process.stdout.isTTY

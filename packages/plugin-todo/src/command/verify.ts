@@ -1,5 +1,4 @@
 // `opencode-todo verify`: the gate. It needs no host and no database, and writes nothing.
-import { existsSync, readFileSync } from "node:fs"
 import { join, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import { plural } from "#core/describe"
@@ -9,8 +8,8 @@ import { readPlan } from "#core/markdown/plan"
 import { realPath } from "#core/paths"
 import { Checks, runChecks } from "#runner/checks"
 import { type Requirement, requirementsOf } from "#runner/contract/base"
+import { changedPrograms } from "#runner/contract/held-programs"
 import { mayChange } from "#runner/contract/plan"
-import { isCovered, NAMES_PROGRAMS, programsOf, withProgramAsItWas } from "#runner/contract/programs"
 import { type CheckResult, failures } from "#runner/events"
 import { loadPlan, orExplain } from "#runner/plan-file"
 import { guardProcesses } from "#runner/processes"
@@ -49,7 +48,7 @@ export const verify = Effect.fn("Command.verify")(function* (file: string, optio
       exitCode: 0,
     } satisfies Answer
 
-  const changed = base ? yield* changedPrograms(base, baseBoxes, common, folder) : []
+  const changed = base ? yield* programsChangedSince(base, baseBoxes, common, folder) : []
   const problems = [
     ...plan.skipped
       .filter(isUnreadCheck)
@@ -70,29 +69,20 @@ export const verify = Effect.fn("Command.verify")(function* (file: string, optio
 }, Effect.scoped)
 
 /** Returns the files in which the program of a check differs from the base. Only the checks of work that was open count. */
-const changedPrograms = Effect.fnUntraced(function* (
+function programsChangedSince(
   base: Base,
-  boxes: ReadonlyArray<FileItem>,
+  baseBoxes: ReadonlyArray<FileItem>,
   common: ReadonlyArray<string>,
   folder: string,
 ) {
-  const open = boxes.filter(({ ticked }) => !ticked)
-  const present = (path: string): string | undefined => (existsSync(path) ? readFileSync(path, "utf8") : undefined)
-  const earlier = new Map<string, string>()
-  for (const path of base.changed.filter((one) => NAMES_PROGRAMS.test(one)))
-    earlier.set(join(base.root, path), yield* base.read(path))
-  const commands = [...open.flatMap(({ checks }) => checks), ...(open.length > 0 ? common : [])]
-  const changed = new Set<string>()
-  for (const program of commands.flatMap((command) =>
-    programsOf(command, folder, (path) => earlier.get(path) ?? present(path)),
-  )) {
-    const path = [program.path, realPath(program.path)].find((one) => base.changed.includes(relative(base.root, one)))
-    if (!path || isCovered(relative(folder, path), open.flatMap(mayChange))) continue
-    const old = yield* base.read(relative(base.root, path))
-    if (withProgramAsItWas(program, old, present(path)) !== present(path)) changed.add(relative(folder, path))
-  }
-  return [...changed]
-})
+  const boxes = baseBoxes.filter(({ ticked }) => !ticked)
+  const changed = boxes.length > 0 ? base.changed.map((path) => join(base.root, path)) : []
+  const textBefore = (path: string) => base.read(relative(base.root, path))
+  const work = { boxes, mayChange: boxes.flatMap(mayChange) }
+  return Effect.map(changedPrograms({ folder, changed, textBefore, work, others: [], common }), (found) =>
+    found.map(({ path }) => relative(folder, path)),
+  )
+}
 
 /** Returns a line for each item that falls short. A check's output follows the first item that has it. */
 function shortfalls(

@@ -38,7 +38,7 @@ export class Runs {
     const patch = Predicate.hasProperty(input, "patchText") ? `${input.patchText}` : ""
     const named = [...(file ? [file] : []), ...[...patch.matchAll(PATCHED_FILE)].map(([, path = ""]) => path)]
     const files = kind === "edit" ? named.map((path) => resolve(this.directory, expandHome(path))) : undefined
-    const { refusal, env } = (await askRuns(this.directory, { type: "call", session, id, files })) ?? {}
+    const { refusal, env } = (await askRuns(this.directory, { type: "call", session, id, files, command })) ?? {}
     for (const key of env && command ? [id, command] : []) this.variables.set(key, env ?? {})
     return refusal
   }

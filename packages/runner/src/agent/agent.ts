@@ -24,6 +24,7 @@ export type AgentEvent =
       readonly type: "call"
       readonly id: string
       readonly files?: ReadonlyArray<string> | undefined
+      readonly command?: string | undefined
       answer(answer: Answer): void
     }
   /** `content` is the tool with its input and output. A call that `call` announced always gets a result. */
@@ -82,7 +83,10 @@ const LIMIT =
   /rate.?limit|usage.?limit|quota|-limit$|limit (?:reached|exceeded)|credit|overloaded|too many requests|provider\.internal/i
 const NO_CONNECTION =
   /provider\.(?:transport|connect|timeout)|connect|ECONN|ENOTFOUND|EAI_AGAIN|socket|fetch failed|timed? ?out/i
-const WRONG_SETUP = /auth|no-route|api.?key|model.{0,60}(?:not.?found|unavailable|not exist)|(?:unknown|invalid) model/i
+const WRONG_SETUP =
+  /\bauth\b|AuthError|authenticat|unauthori[sz]ed|no-route|api.?key|model.{0,60}(?:not.?found|unavailable|not exist)|(?:unknown|invalid) model/i
+const CONTENT =
+  /moderation|flagged|content.?(?:filter|policy)|context.?(?:length|window|overflow)|too long|(?:input|prompt) token/i
 const RESET = /"resets?_(at|in_seconds)" *: *"?([^",}]+)/
 
 export function classify({ message, name = "", status, body = "", retryAt }: ProviderError): Failure {
@@ -90,6 +94,7 @@ export function classify({ message, name = "", status, body = "", retryAt }: Pro
   const text = `${status ? `The provider answered ${status}` : "The request to the provider failed"}: ${message.replace(/\.?\s*$/, ".")}`
   const failure = (kind: Failure["kind"]): Failure => ({ kind, message: text, retryAt: retryAt ?? resetIn(body) })
   if (status === 401) return failure("misconfigured")
+  if (says(CONTENT) && (status ?? 400) < 429 && !/rate.?limit/i.test(message)) return failure("refused")
   if (says(LIMIT) || (status !== undefined && (status >= 500 || [402, 408, 429].includes(status))))
     return failure("busy")
   if (says(WRONG_SETUP) || status === 403 || status === 404) return failure("misconfigured")

@@ -120,7 +120,7 @@ const make = Effect.fnUntraced(function* (
     turn.hasRunCommands ||= question.files === undefined
     const { emit } = turn
     const answer = await new Promise<Answer>((answer) =>
-      emit({ type: "call", id: question.id, files: question.files, answer }),
+      emit({ type: "call", id: question.id, files: question.files, command: question.command, answer }),
     )
     const hidden = Object.fromEntries(Object.keys(passwords).map((name) => [name, null]))
     return { ...answer, env: { ...hidden, [MARK]: "model", ...answer.env } }

@@ -58,14 +58,15 @@ export function holdable(boxes: Boxes, ids: ReadonlyArray<number>): ReadonlyArra
 export function keepAdditions(known: string, found: string, isWanted: (line: string) => boolean = () => true): string {
   const knownBoxes = boxesOf(known)
   const foundLines = linesOf(found.trimEnd())
-  const lines = linesOf(known)
+  const ending = /(?<![\r\n])[\r\n]*$/.exec(known)?.[0] ?? ""
+  const lines = linesOf(known.slice(0, known.length - ending.length))
   for (const [box, old] of matchBoxes(knownBoxes, boxesOf(found))) {
     const line = foundLines[box.line - 1] ?? ""
     const isCancelled = box.status === "cancelled" && !old.ticked && keepsWording(box, old)
     if (isCancelled && isWanted(line)) lines[old.line - 1] = line
   }
   const lineEnd = /\r\n?|\n/.exec(known)?.[0] ?? "\n"
-  const merged = withAddedLines(lines, foundLines, isWanted).join(lineEnd)
+  const merged = withAddedLines(lines, foundLines, isWanted).join(lineEnd) + ending
   return asksNoLess(knownBoxes, boxesOf(merged)) ? merged : known
 }
 

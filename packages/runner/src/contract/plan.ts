@@ -1,4 +1,5 @@
 // What a plan asks for: its boxes, divided into jobs that each get a session. `run` and `verify` both read it so.
+import { hash } from "node:crypto"
 import * as Result from "effect/Result"
 import { type FileItem, isUnreadCheck, type Skipped } from "#core/list/file-item"
 import { labelOf } from "#core/list/label"
@@ -46,7 +47,14 @@ export const HELD = {
 export const REVIEW_NOTE = "note: Needs review."
 export const NO_PLAN: Plan = { source: "", boxes: [], jobs: [], skipped: [], held: [] }
 
-export function planOf(source: string, ids: ReadonlyArray<number>, held: Plan["held"], by: Settings["by"]): Plan {
+/** A job keeps the id that it had in the `earlier` plan, even if the box which gave it that id has left it. */
+export function planOf(
+  source: string,
+  ids: ReadonlyArray<number>,
+  held: Plan["held"],
+  by: Settings["by"],
+  earlier = NO_PLAN,
+): Plan {
   const { items = [], skipped = [] } = Result.getOrUndefined(readPlan(source)) ?? {}
   const unread = skipped.filter(isUnreadCheck).map(({ line }) => line)
   const boxes = items.map((item, position) => ({
@@ -56,11 +64,14 @@ export function planOf(source: string, ids: ReadonlyArray<number>, held: Plan["h
   }))
   const isAccepted = (box: Box): boolean => !lineage(boxes, box).some(({ id }) => held.includes(HELD.box(id)))
   const isWanted = (box: Box): boolean => isRequired(boxes, box) && isAccepted(box)
+  const wanted = new Set(boxes.filter(isWanted).map(({ id }) => id))
+  const orphans = earlier.jobs.filter(({ id }) => !wanted.has(id))
   const jobs = groupsOf(boxes.filter(isWanted), by).map(({ title, members }): Job => {
     const awaited = members.flatMap(({ after = [] }) => after.flatMap((position) => boxes[position] ?? []))
+    const heir = orphans.findIndex((job) => job.boxes.some((box) => members.some(({ id }) => id === box.id)))
     const dialogue = members.flatMap((box) => fieldsOf(box, "question|answer"))
     return {
-      id: Math.min(...members.map(({ id }) => id)),
+      id: (heir < 0 ? undefined : orphans.splice(heir, 1)[0]?.id) ?? Math.min(...members.map(({ id }) => id)),
       title,
       boxes: members,
       checks: [...new Set(members.flatMap((box) => box.checks))],
@@ -69,10 +80,20 @@ export function planOf(source: string, ids: ReadonlyArray<number>, held: Plan["h
       answers: dialogue.flatMap(({ name, value }) => (name === "answer" ? [value] : [])),
       openQuestion: dialogue.at(-1)?.name === "question" ? dialogue.at(-1)?.value : undefined,
       unreadCheck: unread.find((at) => members.some(({ line, lastLine }) => line <= at && at <= lastLine)),
-      needsReview: members.some(({ note, details }) => /note:\sNeeds\sreview\./.test(`note: ${note}\n${details}`)),
+      needsReview: members.some(({ note, details }) =>
+        /^[\s>*+-]*note:\sNeeds\sreview\./m.test(`note: ${note}\n${details}`),
+      ),
     }
   })
   return { source, boxes, jobs, skipped, held }
+}
+
+/** Returns a hash of all that a job says, to tell whether it has been edited. */
+export function wordingOf({ boxes }: Job): string {
+  return hash(
+    "sha1",
+    JSON.stringify(boxes.map(({ content, details, note, checks }) => [content, details, note, checks])),
+  )
 }
 
 /** Returns a box and the boxes that it is a sub-step of, the nearest first. */

@@ -4,7 +4,7 @@ import { diffLines } from "diff"
 import { withKeyAsItWas } from "./programs.ts"
 
 const TEST_FILE =
-  /(?:^|\/)(?:(?:tests?|specs?|e2e|testdata|__tests__|__snapshots__|__mocks__)\/|test_[^/]*\.py$|tests?\.(?:py|rs|[cm]?[jt]sx?)$)|[._-](?:test|spec)s?\.\w+$|\.snap$/
+  /(?:^|\/)(?:(?:tests?|e2e|testdata|__tests__|__snapshots__|__mocks__)\/|specs?\/.*\.(?:[cm]?[jt]sx?|py|go|rs|rb)$|test_[^/]*\.py$|tests?\.(?:py|rs|[cm]?[jt]sx?)$)|[._-](?:test|spec)s?\.\w+$|\.snap$/
 const CONFIGURATION =
   /(?:^|\/)(?:(?:jest|vitest|playwright|cypress|ava|karma)\.(?:config|conf|workspace|setup)\.\w+|\.mocharc\.\w+|conftest\.py|\.?pytest\.(?:ini|toml)|nextest\.toml)$/
 /** Files that hold other things too, each with the part of it that is about tests. */

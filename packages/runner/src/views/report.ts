@@ -2,10 +2,9 @@
 // text in both.
 import { oneLine } from "#core/list/plain"
 import { codeSpan } from "#core/markdown/write"
-import type { State } from "../state.ts"
+import { listed, type State } from "../state.ts"
 import { describeEffort, describeFailure, isDone, outputLines, type Row, remarksOf, rowsOf, summaryOf } from "./rows.ts"
 
-const MOST_FILES = 10
 const STATUS_WIDTH = "verified".length
 /** A code span, or a word that GitHub acts on even behind a backslash: an emoji's name, a mention or a reference. */
 const AS_CODE = /(`[^`]+`|:[\w+-]+:|(?<!\w)@[\w/-]+|#\d+)/
@@ -39,7 +38,7 @@ export function markdownReport(state: State): string {
   const forReviewer = (lines: ReadonlyArray<string>): ReadonlyArray<string> =>
     lines
       .filter((line) => !/\bses_\w+|^To answer/.test(line))
-      .map((line) => line.replace(/ That version is saved as .*/, ""))
+      .map((line) => line.replace(/ (?:That version is saved as|To see what it held:) .*/, ""))
   const entry = (row: Row): string => {
     const proof =
       isDone(row) && row.checks.length > 0
@@ -98,9 +97,4 @@ function asText(text: string): string {
   return parts
     .map((part, at) => (at % 2 === 0 ? part.replace(MARKDOWN, "\\$&") : part.startsWith("`") ? part : `\`${part}\``))
     .join("")
-}
-
-function listed(files: ReadonlyArray<string>): string {
-  const rest = files.length - MOST_FILES
-  return files.slice(0, MOST_FILES).join(", ") + (rest > 0 ? ` and ${rest} more` : "")
 }

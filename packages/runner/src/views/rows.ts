@@ -2,10 +2,11 @@
 import { duration, plural } from "#core/describe"
 import { oneLine } from "#core/list/plain"
 import { skippedPhrases } from "#core/text/skipped"
+import { addEffort, type Effort, NO_EFFORT } from "../attempt-state.ts"
 import { HELD, type Job, type Plan } from "../contract/plan.ts"
 import { type CheckResult, failures, lacksProgram } from "../events.ts"
 import { awaitedBox, blockedBox, selectedJobs } from "../schedule.ts"
-import { addEffort, type Effort, type JobRecord, NO_EFFORT, openBoxes, type State, shownPath } from "../state.ts"
+import { type JobRecord, openBoxes, type State, shownPath } from "../state.ts"
 import { ending } from "../verdict.ts"
 
 export interface Row {

@@ -25,6 +25,7 @@ const SETTINGS = [
 const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
 /** Git looks into a nested repository only if the index has a path in it. This one is dropped at the next look. */
 const PLACEHOLDER = ".opencode-todo-placeholder"
+const OUR_OUTPUT = [1, 2].map((descriptor) => fs.fstatSync(descriptor))
 const CANNOT_STORE = "A checkpoint cannot be written"
 
 export class Checkpoints {
@@ -59,6 +60,14 @@ export class Checkpoints {
     })
   })
 
+  /** Has every file read again. The repository may have lost objects that an earlier run borrowed, as in a new clone. */
+  readonly startAfresh = orFail(CANNOT_STORE, () => fs.rmSync(join(this.store, "index"), { force: true }))
+
+  /** Returns a sentence that tells the user how to get a version which has been replaced. */
+  wayBack(version: string | null): string {
+    return version ? `To see what it held: git --git-dir=${this.store} show ${version.split(" ")[1]?.slice(0, 12)}` : ""
+  }
+
   /**
    * Settles which files count until the next call. What is ignored now stays out even if the model deletes a
    * .gitignore, so that it is never taken for the model's work. What git tracks counts even if it is ignored. The
@@ -87,7 +96,7 @@ export class Checkpoints {
     )
     yield* this.update([...new Set(tracked).difference(new Set(stored))])
     yield* this.forget([...new Set(stored).difference(new Set(tracked))])
-    // That list also has folders that merely hold nothing else, which `check-ignore` leaves out.
+    // Git also lists a folder that is not ignored but has only ignored files. `check-ignore` drops such folders.
     const input = zeroEnded(others.filter((path) => !ours.includes(path)))
     if (input) yield* exclude(entries(yield* git(["check-ignore", "-z", "--stdin"], { input, answers: [0, 1] })))
   })
@@ -207,6 +216,8 @@ export class Checkpoints {
 
   private counts(path: string): boolean {
     const stats = this.stat(path)
+    // The run's own log may lie in the project, and grows while the model's commands run.
+    if (stats && OUR_OUTPUT.some(({ ino, dev }) => ino === stats.ino && dev === stats.dev)) return false
     const isReadable = () => Result.isSuccess(Result.try(() => fs.accessSync(join(this.root, path), fs.constants.R_OK)))
     const isLeftOut = stats ? stats.isFile() && (stats.size > LARGEST_FILE || !isReadable()) : path.includes("\ufffd")
     this.leftOut[isLeftOut ? "add" : "delete"](path)

@@ -45,7 +45,7 @@ const open = Effect.fnUntraced(function* (folder: string, store: string, commits
   if (commits && !repository) return yield* refuse("--commit needs a git repository. Make one, or leave it out.")
   if (commits && (yield* git(["var", "GIT_AUTHOR_IDENT"], { answers: [0, 128] })).code !== 0)
     return yield* refuse("Git cannot commit. Set user.name and user.email.")
-  const hasCheckpoints = existsSync(join(store, "index"))
+  const hasCheckpoints = existsSync(join(store, "HEAD"))
   const checkpoints = new Checkpoints(store, root, repository)
   yield* checkpoints.create()
 
