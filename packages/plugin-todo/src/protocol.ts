@@ -18,10 +18,19 @@ export const PLAN_AGENT = "plan"
 
 export const NAME_TAKEN = `Another plugin has a tool named "todo". It is left alone, and the model keeps its list with todowrite.`
 
-export type { Question } from "#core/user/question"
+export type { Question, RunRequest } from "#core/user/question"
 
 export interface Answer extends UserAnswer {
   readonly hud: Options["hud"]
+  readonly preview?: RunPreview
+}
+
+/** What the user is shown before a run starts. */
+export interface RunPreview {
+  readonly file: string
+  readonly openItems: number
+  /** Every check in the plan, exactly as the shell would get it. */
+  readonly commands: ReadonlyArray<string>
 }
 
 export type Notice = (View & { readonly session: string }) | { readonly problem: string }

@@ -1,8 +1,8 @@
 // A plan's journal: a file with one event a line, in a folder of our own that also holds the plan's checkpoints.
 // The first line names the format. A last line without its end was cut off by a kill, and never happened.
-import { hash, randomUUID } from "node:crypto"
+import { randomUUID } from "node:crypto"
 import * as fs from "node:fs"
-import { basename, join, resolve } from "node:path"
+import { basename, join } from "node:path"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -10,11 +10,10 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import { realPath } from "#core/paths"
 import { type Client, openSQLite } from "#core/storage/sqlite"
 import { type CommandError, orFail, refuse } from "./error.ts"
 import { Event, FORMAT, type NewEvent } from "./events.ts"
-import { runsFolder } from "./link.ts"
+import { linkTo, runsFolder } from "./link.ts"
 import { fold, INITIAL, type State } from "./state.ts"
 
 /** Is shown each event once it is stored, with the state before and after it. */
@@ -49,11 +48,6 @@ const decodeEvent = Schema.decodeUnknownOption(Schema.fromJsonString(Event))
 
 export const journalIn = (folder: string): string => join(folder, "journal.jsonl")
 export const checkpointsIn = (folder: string): string => join(folder, "checkpoints")
-
-/** A link named after the plan's path leads to its folder, so that the folder can follow a plan that is moved. */
-function linkTo(path: string, kind: "plan" | "worktree" | "latest"): string {
-  return join(runsFolder(), `${hash("sha256", realPath(resolve(path)))}.${kind}`)
-}
 
 function setLink(link: string, folder: string): void {
   fs.rmSync(link, { force: true })

@@ -5,7 +5,7 @@ import { hash } from "node:crypto"
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import type { Socket } from "node:net"
 import { tmpdir } from "node:os"
-import { dirname, join } from "node:path"
+import { dirname, join, resolve } from "node:path"
 import { realPath } from "#core/paths"
 import { defaultPath } from "#core/storage/database"
 
@@ -29,6 +29,11 @@ export interface Answer {
 
 export function runsFolder(): string {
   return join(dirname(defaultPath()), "runs")
+}
+
+/** A link named after the plan's path leads to its folder, so that the folder can follow a plan that is moved. */
+export function linkTo(path: string, kind: "plan" | "worktree" | "latest" | "log"): string {
+  return join(runsFolder(), `${hash("sha256", realPath(resolve(path)))}.${kind}`)
 }
 
 /** Returns the answer of the run that the question concerns, if there is one. Without a run, this costs one `stat`. */

@@ -1,19 +1,13 @@
 import { expect, test } from "bun:test"
-import { offerToMention, remember, withNumbers } from "#plugin/hud/seen"
+import { offerToMention, remember } from "#plugin/hud/seen"
 import { followSubagents } from "#plugin/hud/subagents"
 import { isSinceLastPrompt } from "#plugin/hud/turn"
-import { list, listOf } from "../../support/lists.ts"
+import { listOf } from "../../support/lists.ts"
 
 const view = (...lines) => ({ list: listOf(...lines).items })
 const after = (...views) => views.reduce((seen, next, time) => remember(seen, next, time, false), undefined)
 const prompt = (time) => ({ user: true, time })
 const reply = (time) => ({ user: false, time })
-
-test("items from a server of the first release are numbered by position", () => {
-  const items = list("pending: a", "pending: b")
-  expect(withNumbers(items).map((item) => item.number)).toEqual([0, 1])
-  expect(withNumbers([{ ...items[0], number: 7 }])[0].number).toBe(7)
-})
 
 test("the item settled last is followed through other edits and a renumbering, until it is reopened", () => {
   const views = [

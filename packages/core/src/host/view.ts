@@ -1,6 +1,6 @@
 // A session's list, as the user's interfaces get it.
 import type { Skipped } from "../list/file-item.ts"
-import type { Items } from "../list/item.ts"
+import type { Item, Items } from "../list/item.ts"
 
 export interface View {
   readonly list: Items
@@ -15,6 +15,36 @@ export interface View {
   readonly entry?: number
   /** What `resume` would bring back. */
   readonly resumable?: Offer
+  /** The plan's latest run, or the writing of the plan. The plugin adds it to an answer, and no notice has it. */
+  readonly run?: RunView
+}
+
+/** Every text is one line that is safe to show. */
+export interface RunView {
+  /** The plan, by the path that links it. */
+  readonly file: string
+  /** `ready` is a plan that the model has written. `unfinished` is a run that has left something for the user. */
+  readonly phase: "planning" | "ready" | "running" | "finished" | "unfinished" | "failed"
+  /** Such as "Running TODO.md, 1 of 3 done". */
+  readonly title: string
+  /** What it is doing and for how long, or how it ended. */
+  readonly detail: string
+  /** Absent for as long as it works. */
+  readonly endedAt?: number
+  /** The questions in the plan that have no answer yet. */
+  readonly questions: ReadonlyArray<{ readonly item: string; readonly text: string }>
+  /** What the run knows of the list's items and their boxes do not say, such as which one is being worked on. */
+  readonly marks: ReadonlyArray<Pick<Item, "number" | "status" | "note" | "verified">>
+}
+
+export function isAtWork(run: RunView | undefined): boolean {
+  return run !== undefined && run.endedAt === undefined
+}
+
+/** Returns the list to draw. The marks are never stored, so a session that shows a run has nothing to write to the plan. */
+export function listWithMarks({ list, run }: View): Items {
+  const marks = new Map(run?.marks.map((mark) => [mark.number, mark]))
+  return marks.size === 0 ? list : list.map((item) => ({ ...item, ...marks.get(item.number) }))
 }
 
 /** A list that can be resumed. */

@@ -78,9 +78,14 @@ export function followCursor(earlier: ReadonlyArray<Target>, row: number, list: 
   return (renumbered ?? sameNumber ?? list[row] ?? list.at(-1))?.number
 }
 
-export const COMMAND_HINT = "To add an item, type /todos add and its text. /todos alone opens the list."
+export interface TypedCommand {
+  readonly verb: "add" | "plan" | "answer" | "run" | "stop"
+  /** What follows the verb, as it was typed. It may be empty. */
+  readonly text: string
+}
 
-/** Reads the words after `/todos`. Gives the text after "add", which may be empty, or nothing if there is no "add". */
-export function textToAdd(words: string): string | undefined {
-  return /^\s*add(?::?\s|:?$)(.*)/is.exec(words)?.[1]
+/** Reads the words after `/todos`. Gives nothing if they are no command, as "run the tests" is not. */
+export function readCommand(words: string): TypedCommand | undefined {
+  const [, verb, text = ""] = /^\s*(add|plan|answer|(?:run|stop)(?=\s*$))(?::?\s|:?$)(.*)/is.exec(words) ?? []
+  return verb ? { verb: verb.toLowerCase() as TypedCommand["verb"], text } : undefined
 }

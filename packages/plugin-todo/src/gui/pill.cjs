@@ -104,7 +104,7 @@ exports.default = Plugin.define({
       slash: { name: "todos", arguments: /** @type {const} */ (true) },
       // While a command is disabled, the app sends its text to the model.
       enabled: !feed()?.isOff(),
-      run: (typed) => (typed ? add(context, feed(), typed) : open()),
+      run: (typed) => (typed ? carryOut(context, feed(), typed) : open()),
     }))
   },
 })
@@ -117,13 +117,16 @@ function onScreen(selector) {
 }
 
 /**
- * Carries out `/todos` with words after it. If it adds nothing, the command goes back into the composer, which the app has
+ * Carries out `/todos` with words after it. If that is refused, the command goes back into the composer, which the app has
  * emptied. If the user has begun something else there, the toast keeps the text instead.
  * @type {(context: Context, feed: Feed | undefined, typed: string) => Promise<void>}
  */
-async function add({ toast }, feed, typed) {
-  const { view, problem } = feed ? await feed.ask({ typed }) : { view: undefined, problem: NO_SESSION }
-  if (view) return void toast.show({ title: "Todos", description: problem ?? "Added to the list." })
+async function carryOut({ toast }, feed, typed) {
+  /** @type {PillAnswer} */
+  const { view, problem, confirmation } = feed
+    ? await feed.ask({ typed, openQuestion: feed.view()?.openQuestion ?? "" })
+    : { problem: NO_SESSION }
+  if (view) return void toast.show({ title: "Todos", description: problem ?? confirmation })
   const reason = problem ?? NO_ANSWER
   const isKept = typeIntoEmptyComposer(`/todos ${typed}`)
   toast.show({ title: "Todos", description: isKept ? reason : `${reason} You typed: ${typed}`, persistent: !isKept })
@@ -164,7 +167,7 @@ function follow({ toast }, session) {
       /** @type {ReadonlyArray<PillRow>} */
       const rows = view()?.rows ?? []
       const answer = await askServer(session, { ...question, shown: rows.map(({ target }) => target) })
-      const isRefused = answer?.problem !== undefined && Boolean(question.edit ?? question.typed)
+      const isRefused = answer?.problem !== undefined && Boolean(question.edit ?? question.run ?? question.typed)
       batch(() => {
         setOff(answer?.isOff === true)
         setFailures(answer?.view || isRefused ? 0 : failures() + 1)
@@ -196,7 +199,7 @@ function follow({ toast }, session) {
   createEffect(() => {
     // While the model works, each of its steps takes in the file's edits.
     const followsFile = view()?.file && session.server.data.session.status(session.id) !== "running"
-    if (isOff() || !(failures() > 0 || followsFile)) return
+    if (isOff() || !(failures() > 0 || followsFile || view()?.isRunAtWork)) return
     // A project without the plugin never answers, so until a first list has come the retries grow further apart.
     const delay = view() ? POLL : Math.min(FIRST_RETRY * 2 ** failures(), PATIENCE)
     const timer = setInterval(() => document.hidden || refresh(), delay)
@@ -249,11 +252,11 @@ function panel(context, feed) {
   const focusCursor = () =>
     /** @type {HTMLElement} */ (list.querySelectorAll(".todo-tick")[cursorRow()] ?? root).focus()
 
-  /** @type {(edit: Question["edit"]) => Promise<void>} */
-  const send = async (edit) => {
+  /** @type {(question: Question) => Promise<void>} */
+  const send = async (question) => {
     // The button that was pressed may go away, and the keys would then reach the composer.
     focusCursor()
-    const { problem } = await feed.ask({ edit })
+    const { problem } = await feed.ask(question)
     if (problem) context.toast.show({ title: "Todos", description: problem })
   }
 
@@ -268,7 +271,7 @@ function panel(context, feed) {
     const row = rows()[Math.max(0, Math.min(position + distance, rows().length - 1))]
     feed.select(row?.target.index ?? null)
     const edit = onList ?? (onItem && row && { ...onItem, ...row.target })
-    if (edit) void send(edit)
+    if (edit) void send({ edit })
     else focusCursor()
     return true
   }
@@ -310,12 +313,13 @@ function panel(context, feed) {
       get children() {
         return action().label
       },
-      onClick: () => send(action().edit),
+      onClick: () => send(action().question),
     })
 
   const digits = () => `${String(Math.max(0, ...rows().map(({ target }) => target.index))).length}ch`
   const list = element("ul", () => ({ style: { "--digits": digits() } }), createMemo(indexArray(rows, line)))
   const root = element("div", () => ({ class: "todo-panel", tabindex: -1 }), [
+    span("run", () => feed.view()?.run),
     span("warnings", () => feed.warnings().join("\n")),
     span("empty", () => (rows().length > 0 ? "" : "To add an item, type /todos add and its text.")),
     list,
@@ -375,10 +379,11 @@ const STYLE = `
     margin-top: 4px; padding: 6px 8px 4px;
     border-top: 0.5px solid var(--v2-border-border-base); font-size: 11px; color: var(--v2-text-text-muted);
   }
-  .todo-warnings {
+  .todo-warnings, .todo-run {
     flex: none; max-height: min(72px, 14vh); margin-bottom: 4px; padding: 4px 8px; border-radius: 4px; overflow-y: auto; overflow-wrap: anywhere;
     white-space: pre-line; font-size: 12px; line-height: 16px; color: var(--v2-text-text-base); background: var(--v2-state-bg-warning);
   }
+  .todo-run { background: var(--v2-overlay-simple-overlay-hover) }
   .todo-empty { padding: 4px 8px; color: var(--v2-text-text-muted) }
   footer > * { flex: none; white-space: nowrap }
   .todo-keys { flex: 1; overflow: hidden; text-overflow: ellipsis }

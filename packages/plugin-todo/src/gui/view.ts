@@ -2,22 +2,14 @@
 // of that is worked out here, on the server.
 import * as Schema from "effect/Schema"
 import { holdUp, summarise, tally, whatTheFileHas } from "#core/describe"
-import type { View } from "#core/host/view"
+import { isAtWork, listWithMarks, type RunView, type View } from "#core/host/view"
 import { oneLine } from "#core/list/plain"
 import { present, type ShownItem, type State } from "#core/list/present"
 import { isToDo } from "#core/list/readiness"
 import { skippedLines } from "#core/text/skipped"
-import {
-  COMMAND_HINT,
-  CONTROLS,
-  firstCursor,
-  followCursor,
-  type Target,
-  targetOf,
-  textToAdd,
-} from "#core/user/controls"
+import { CONTROLS, firstCursor, followCursor, readCommand, type Target, targetOf } from "#core/user/controls"
 import type { UserEdit } from "#core/user/edit"
-import type { Answer } from "../protocol.ts"
+import type { Answer, Question } from "../protocol.ts"
 
 /** What the pill sends besides a `Question`. */
 const PillQuestion = Schema.Struct({
@@ -25,6 +17,8 @@ const PillQuestion = Schema.Struct({
   shown: Schema.optional(Schema.Array(Schema.Struct({ index: Schema.Int, was: Schema.String }))),
   /** The words after `/todos`. */
   typed: Schema.optional(Schema.String),
+  /** The run's question that is on screen. */
+  openQuestion: Schema.optional(Schema.String),
 })
 export type PillQuestion = typeof PillQuestion.Type
 
@@ -46,14 +40,19 @@ export interface PillView {
   readonly file: string
   /** Whether all is settled, or something needs the user. */
   readonly outlook: "working" | "finished" | "stuck"
-  /** What is wrong with the file, its changes that wait to be accepted, and its lines that were skipped. */
+  /** The run's questions, what is wrong with the file, its changes that wait to be accepted, and its lines that were skipped. */
   readonly warnings: ReadonlyArray<string>
+  /** How the plan's run stands, or empty. */
+  readonly run: string
+  readonly isRunAtWork: boolean
+  /** The run's question that `/todos answer` would answer, or empty. */
+  readonly openQuestion: string
   readonly rows: ReadonlyArray<PillRow>
   /** The number of the item on which the cursor starts. */
   readonly firstCursor: number | null
   readonly controls: typeof CONTROLS
   /** Buttons for the whole list. */
-  readonly actions: ReadonlyArray<{ readonly label: string; readonly edit: UserEdit }>
+  readonly actions: ReadonlyArray<{ readonly label: string; readonly question: Question }>
 }
 
 /** The view is absent if the list could not be read, or the question was refused. */
@@ -62,32 +61,53 @@ export interface PillAnswer {
   /** For each row that was on screen, the number of the item to which a cursor on that row goes. */
   readonly cursors?: ReadonlyArray<number | null>
   readonly problem?: string
+  /** What the words after `/todos` did. */
+  readonly confirmation?: string
   /** The option `hud` is off in this project. */
   readonly isOff?: boolean
 }
 
+const STOP: Question = { run: { action: "stop" } }
+const HINT = "Type /todos add TEXT, /todos answer TEXT or /todos stop. To plan or to start a run, use the terminal."
+
 export async function answerPill(asked: unknown, ask: (question: unknown) => Promise<Answer>): Promise<PillAnswer> {
-  const { shown = [], typed } = Schema.decodeUnknownSync(PillQuestion)(asked)
-  const content = textToAdd(typed ?? "")
-  if (typed !== undefined && !content?.trim()) return { problem: COMMAND_HINT }
-  const { hud, list, problem, ...rest } = await ask(
-    content ? { ...(asked as object), edit: { action: "add", content } } : asked,
-  )
+  const { shown = [], typed, openQuestion } = Schema.decodeUnknownSync(PillQuestion)(asked)
+  const [question, confirmation] = meaningOf(typed ?? "", openQuestion) ?? []
+  if (typed !== undefined && !question) return { problem: HINT }
+  const { hud, list, problem, ...rest } = await ask({ ...(asked as object), ...question })
   return {
     ...(!hud && { isOff: true }),
     ...(problem && { problem: oneLine(problem) }),
     ...(list && {
+      ...(confirmation && { confirmation }),
       view: toPillView({ ...rest, list }),
       cursors: shown.map((_, row) => followCursor(shown, row, list) ?? null),
     }),
   }
 }
 
-function toPillView({ list, file, fileProblem, skipped = [], canUndo }: View): PillView {
+function meaningOf(typed: string, question: string | undefined): readonly [Question, confirmation: string] | undefined {
+  const { verb, text = "" } = readCommand(typed) ?? {}
+  if (verb === "add" && text.trim()) return [{ edit: { action: "add", content: text } }, "Added to the list."]
+  if (verb === "answer") return [{ run: { action: "answer", text, question } }, "The answer is in the plan."]
+  return verb === "stop" ? [STOP, "Stopping."] : undefined
+}
+
+function describeRun({ phase, file, title, detail }: RunView): string {
+  const next = phase === "unfinished" && `To go on: opencode-todo run ${oneLine(file)}`
+  return [title, detail, next].filter(Boolean).join("\n")
+}
+
+function toPillView(view: View): PillView {
+  const { file, fileProblem, skipped = [], canUndo, run } = view
+  const list = listWithMarks(view)
+  const questions = run?.questions ?? []
   const { items, active, next, counts } = present(list)
   const current = active ?? next ?? items.find(({ state }) => state === "claimed" || state === "blocked")
   const doubted = items.filter((item) => item.unaccepted)
   const warnings = [
+    ...questions.map(({ item, text }) => `${item}: ${text}`),
+    ...(questions.length > 0 ? [`To answer${questions.length > 1 ? " the first" : ""}, type /todos answer TEXT`] : []),
     ...(fileProblem ? [oneLine(fileProblem)] : []),
     ...doubted.map(
       (item) => `Item ${item.number} changed in the file while the model was at work: ${whatTheFileHas(item)}`,
@@ -96,9 +116,11 @@ function toPillView({ list, file, fileProblem, skipped = [], canUndo }: View): P
   ]
   const accept: UserEdit = { action: "accept", was: doubted.flatMap((item) => item.unaccepted ?? []) }
   const isFinished = list.length > 0 && !list.some(isToDo)
-  const isStuck = warnings.length + counts.blocked + counts.claimed > 0
-  const label = current
-    ? `${counts.done}/${items.length} · ${oneLine(active?.activeForm ?? current.content)}`
+  const isStuck = warnings.length + counts.blocked + counts.claimed > 0 || run?.phase === "failed"
+  const doing = current && `${isAtWork(run) ? "Run: " : ""}${oneLine(active?.activeForm ?? current.content)}`
+  const subject = questions[0] ? `Question: ${questions[0].text}` : doing
+  const label = subject
+    ? `${counts.done}/${items.length} · ${subject}`
     : tally(counts, ["done", "cancelled", "optional", "open"]).join(", ")
   return {
     label: label || "No todos",
@@ -106,13 +128,17 @@ function toPillView({ list, file, fileProblem, skipped = [], canUndo }: View): P
     file: oneLine(file ?? ""),
     outlook: isStuck ? "stuck" : isFinished ? "finished" : "working",
     warnings,
+    run: run ? describeRun(run) : "",
+    isRunAtWork: isAtWork(run),
+    openQuestion: questions[0]?.text ?? "",
     rows: items.map(toRow),
     firstCursor: firstCursor(list) ?? null,
     controls: CONTROLS,
     actions: [
-      ...(doubted.length > 0 ? [{ label: "Accept the file", edit: accept }] : []),
-      ...(isFinished ? [{ label: "Clear the list", edit: { action: "clear" } as const }] : []),
-      ...(canUndo ? [{ label: "Undo", edit: { action: "undo" } as const }] : []),
+      ...(isAtWork(run) ? [{ label: "Stop the run", question: STOP }] : []),
+      ...(doubted.length > 0 ? [{ label: "Accept the file", question: { edit: accept } }] : []),
+      ...(isFinished ? [{ label: "Clear the list", question: { edit: { action: "clear" } } as const }] : []),
+      ...(canUndo ? [{ label: "Undo", question: { edit: { action: "undo" } } as const }] : []),
     ],
   }
 }

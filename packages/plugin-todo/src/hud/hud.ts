@@ -1,21 +1,22 @@
 // The checklist's state. The server owns the lists: we ask when a session is shown, undone, redone or goes idle, and
-// are told of every edit in between. Nobody tells us when a linked file is edited, so an idle session with one keeps asking.
+// are told of every edit in between. Nobody tells us when a linked file is edited or a run moves on, so we keep asking
+// while a session with such a file is idle, and while a run is at work.
 
-import type { View } from "#core/host/view"
+import { isAtWork, listWithMarks, type View } from "#core/host/view"
 import { oneLine } from "#core/list/plain"
 import type { Options } from "#core/options"
 import { Recent } from "#core/recent"
 import type { Answer, Question } from "../protocol.ts"
 import type { Scene } from "./layout.ts"
 import { createEffect, createMemo, createSignal, indexArray, onCleanup, untrack } from "./runtime.ts"
-import { offerToMention, remember, type Seen, withNumbers } from "./seen.ts"
+import { offerToMention, remember, type Seen } from "./seen.ts"
 import { type Followed, followSubagents } from "./subagents.ts"
 import type { Terminal } from "./terminal.ts"
 import { advance, isSinceLastPrompt, type Turn, timeOfNewest } from "./turn.ts"
 
 /** Stands for the session of the home screen, which has none yet. */
 const HOME = ""
-/** Milliseconds between two questions about a linked file. */
+/** Milliseconds between two questions about a linked file or a run. */
 const POLL = 2000
 const NO_LIST: View = { list: [] }
 
@@ -65,10 +66,8 @@ export function createHud(terminal: Terminal): Hud {
       .ask({ ...question, ...(undoneAt && { undoneAt, undoneFrom: undone }) })
       .finally(() => unanswered--)
     setAnswered(answer.hud)
-    if (!answer.list) return answer
-    const numbered = { ...answer, list: withNumbers(answer.list) }
-    if (versions.get(session) === version) accept(session, numbered, false)
-    return numbered
+    if (answer.list && versions.get(session) === version) accept(session, { ...answer, list: answer.list }, false)
+    return answer
   }
 
   // A server without the plugin does not answer, and the checklist stays away.
@@ -86,7 +85,8 @@ export function createHud(terminal: Terminal): Hud {
   terminal.listen((notice) => {
     if ("problem" in notice) return warn(notice.problem)
     bump(notice.session)
-    accept(notice.session, { ...notice, list: withNumbers(notice.list) }, true)
+    // A notice says nothing of a run, so the last one that we heard of stays until the next answer.
+    accept(notice.session, { ...notice, run: untrack(() => view(notice.session).run) }, true)
   })
 
   const current = createMemo(terminal.current)
@@ -112,11 +112,14 @@ export function createHud(terminal: Terminal): Hud {
     if (!session && asked !== undefined) refresh({}, () => {})
     asked = subject
   })
-  const isLinked = within((session) => view(session).file !== undefined, false)
+  const mayChangeUnannounced = createMemo(() => {
+    const { file, run } = view(current())
+    return isAtWork(run) || ((file ?? run) !== undefined && !busy())
+  })
   createEffect(() => {
     const session = current()
-    if (!session || !isLinked() || busy()) return
-    const timer = setInterval(() => unanswered === 0 && refresh({ session }, () => {}, 0), POLL)
+    if (!mayChangeUnannounced()) return
+    const timer = setInterval(() => unanswered === 0 && refresh(session ? { session } : {}, () => {}, 0), POLL)
     onCleanup(() => clearInterval(timer))
   })
   createEffect(indexArray(running, (subagent) => createEffect(() => refresh({ session: subagent().id }))))
@@ -146,8 +149,11 @@ export function createHud(terminal: Terminal): Hud {
     const known = seen().get(session ?? HOME)
     const messages = session ? terminal.messages(session) : []
     const underWay = turn()
+    const { run } = view(session)
+    const isRunNews = isAtWork(run) || run?.questions.length || isSinceLastPrompt(run?.endedAt, messages)
     return {
-      list: view(session).list,
+      list: listWithMarks(view(session)),
+      run: isRunNews ? run : undefined,
       file: view(session).file,
       skipped: view(session).skipped,
       fileProblem: view(session).fileProblem,

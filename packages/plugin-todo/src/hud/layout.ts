@@ -1,12 +1,12 @@
 // The checklist as styled rows: a pure function of the list, the session's state and the room there is.
 import { countSkipped, duration, plural, summarise, tally } from "#core/describe"
-import type { Offer, View } from "#core/host/view"
+import { isAtWork, type Offer, type RunView, type View } from "#core/host/view"
 import type { Item, Items } from "#core/list/item"
-import { oneLine } from "#core/list/plain"
+import { oneLine, shorten } from "#core/list/plain"
 import { countStates, present, type ShownItem, type ShownList, type State } from "#core/list/present"
 import { isOpen, isToDo } from "#core/list/readiness"
 import { itemRows } from "./item-row.ts"
-import { cells, fit, fitBoth, muted, plain, type Row, type Span, warning } from "./row.ts"
+import { cells, fit, fitBoth, muted, plain, type Row, type Span, warning, wrap } from "./row.ts"
 import type { Followed } from "./subagents.ts"
 
 export interface Subagent extends Pick<Followed, "title" | "worksFor" | "returnedAt"> {
@@ -18,6 +18,7 @@ export interface Scene {
   readonly file: string | undefined
   readonly skipped?: View["skipped"]
   readonly fileProblem?: View["fileProblem"]
+  readonly run?: View["run"]
   /** The running turn, if there is one. */
   readonly turn: { readonly elapsed: number; readonly tokens: number } | undefined
   readonly changedSincePrompt: boolean
@@ -38,6 +39,15 @@ export interface Room {
 const LEAST_ROWS = 3
 const HANG = "  └  "
 
+const PHASES: Record<RunView["phase"], { readonly mark: Span; readonly next?: string }> = {
+  planning: { mark: { text: "✳ ", tone: "accent" }, next: "/todos stop" },
+  ready: { mark: { text: "✔ ", tone: "success" }, next: "read it, then /todos run" },
+  running: { mark: { text: "✳ ", tone: "accent" }, next: "/todos stop" },
+  finished: { mark: { text: "✔ ", tone: "success" } },
+  unfinished: { mark: warning("▪ "), next: "/todos run goes on" },
+  failed: { mark: warning("✘ ") },
+}
+
 const hasReturned = (subagent: Subagent): boolean => subagent.returnedAt !== undefined
 const openIn = ({ list }: Subagent): number => list.filter(isOpen).length
 /** One that has returned is of interest only if it left work open. */
@@ -51,9 +61,36 @@ export function hasChecklist({ list, turn, changedSincePrompt, subagents }: Scen
   return hasJustEnded ? turn !== undefined || !withLists.every(hasReturned) : withLists.length > 0
 }
 
+/** A run's rows come on top of the list's own, so that a question never has to compete with the items. */
 export function layout(scene: Scene, room: Room): ReadonlyArray<Row> {
+  const run = scene.run ? runRows(scene.run, room.width, scene.open ? Math.ceil(room.height / 10) : 1) : []
+  return [...listRows(scene, room), ...run]
+}
+
+/** How the run stands, and its first open question. Each gets at most `most` rows, and one more for what to type. */
+export function runRows(run: RunView, width: number, most: number): ReadonlyArray<Row> {
+  const { mark, next } = PHASES[run.phase]
+  const paragraph = (lead: Span, text: string, rows: number): ReadonlyArray<Row> => {
+    const lines = wrap(text, width - 2)
+    const kept = lines.length > rows ? [...lines.slice(0, rows - 1), lines.slice(rows - 1).join(" ")] : lines
+    return kept.map((line, at) => [at === 0 ? lead : plain("  "), plain(line)])
+  }
+  const [question, ...others] = run.questions
+  const hint = next && (isAtWork(run) || !question) ? [muted(` · ${next}`)] : []
+  const rows = [
+    fitBoth([mark, { ...mark, text: run.title }], hint, width),
+    ...(run.detail ? paragraph(plain("  "), run.detail, isAtWork(run) ? Math.min(most, 2) : most) : []),
+    ...(question ? paragraph(warning("? "), `${shorten(question.item, 30)}: ${question.text}`, most) : []),
+    ...(question
+      ? [[warning("  /todos answer TEXT"), muted(others.length > 0 ? ` · ${others.length} more to answer` : "")]]
+      : []),
+  ]
+  return rows.map((row) => fit(row, width))
+}
+
+function listRows(scene: Scene, room: Room): ReadonlyArray<Row> {
   const rows = Math.max(LEAST_ROWS, Math.min(room.rows, Math.floor(room.height / 4)))
-  const offer = scene.offer ? [offerRow(scene.offer, room.width)] : []
+  const offer = scene.offer && !scene.run ? [offerRow(scene.offer, room.width)] : []
   const problem = scene.fileProblem ? [[warning(oneLine(scene.fileProblem))]] : []
   const notes = [...problem, ...offer]
   if (!hasChecklist(scene)) return [...summary(scene, room.width), ...notes].map((row) => fit(row, room.width))

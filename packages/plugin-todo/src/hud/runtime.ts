@@ -24,6 +24,7 @@ interface Solid {
   createEffect(effect: () => void): void
   createRoot<A>(body: (dispose: () => void) => A): A
   createComponent<Props>(component: (props: Props) => unknown, props: Props): Node
+  getOwner(): { readonly context: Readonly<Record<symbol, Record<string, unknown> | undefined>> | null } | null
   indexArray<A, B>(list: () => ReadonlyArray<A>, map: (item: () => A, index: number) => B): () => ReadonlyArray<B>
   onCleanup(cleanup: () => void): void
   untrack<A>(read: () => A): A
@@ -35,6 +36,7 @@ export const {
   createEffect,
   createRoot,
   createComponent,
+  getOwner,
   indexArray,
   onCleanup,
   untrack,

@@ -15,11 +15,6 @@ export interface Seen {
   readonly setAsideAt: number | undefined
 }
 
-/** A server of the first release sends no numbers: its items go by their position. */
-export function withNumbers(list: Items): Items {
-  return list.map((item, position) => (item.number === undefined ? { ...item, number: position } : item))
-}
-
 /** A session's first view is news only if it comes as a notice. An answer may describe what happened long ago. */
 export function remember(before: Seen | undefined, view: View, time: number, isNotice: boolean): Seen {
   const isNews = before !== undefined || isNotice

@@ -1,7 +1,8 @@
-// `/todos add …` in the host's prompt. OpenCode 1 gives a plugin's command no arguments, and in OpenCode 2 a command that
+// `/todos` with words after it. OpenCode 1 gives a plugin's command no arguments, and in OpenCode 2 a command that
 // takes them needs a second Enter when it has none. So we read the prompt ourselves when Enter is pressed.
 import { oneLine } from "#core/list/plain"
-import { COMMAND_HINT, textToAdd } from "#core/user/controls"
+import { readCommand, type TypedCommand } from "#core/user/controls"
+import type { Question } from "../protocol.ts"
 import { openEditor } from "./editor/open.ts"
 import { NO_ANSWER } from "./editor/requests.ts"
 import type { Hud } from "./hud.ts"
@@ -10,58 +11,85 @@ import { onCleanup } from "./runtime.ts"
 const COMMAND = /^\/todos(\s.*)?$/s
 /** What both hosts put in the prompt in place of a long paste. */
 const PLACEHOLDER = /\[Pasted ~\d+ lines?\]/
+const HINT = "After /todos, type add TEXT, plan GOAL, run, answer TEXT or stop. /todos alone opens the list."
+/** The other commands show in the checklist at once. */
+const CONFIRMATIONS: Partial<Record<TypedCommand["verb"], string>> = {
+  add: "Added to the todos.",
+  answer: "The answer is in the plan.",
+  stop: "Stopping.",
+}
 
 /** Call within a reactive root. */
 export function watchPrompt(hud: Hud): void {
   const { terminal } = hud
   /** One after another, so that two quick commands on the home screen make one session. */
-  let adding = Promise.resolve()
+  let queue = Promise.resolve()
 
-  const add = async (content: string): Promise<void> => {
-    const session = terminal.current() ?? (await terminal.createSession())
-    if (session !== terminal.current()) terminal.goTo(session)
-    const { list, problem } = await hud.ask({ session, edit: { action: "add", content } })
-    if (!list) return giveBack(content, problem ?? NO_ANSWER)
-    terminal.toast(oneLine(problem ?? "Added to the todos."), problem ? "warning" : "success")
+  const questionFor = ({ verb, text }: TypedCommand): Question => {
+    switch (verb) {
+      case "add":
+        return { edit: { action: "add", content: text } }
+      case "plan":
+        return { run: { action: "plan", goal: text.trim(), model: terminal.model() } }
+      case "run":
+        return { run: { action: "preview" } }
+      case "answer":
+        return { run: { action: "answer", text, question: hud.view(terminal.current()).run?.questions[0]?.text } }
+      case "stop":
+        return { run: { action: "stop" } }
+    }
   }
 
-  /** The command goes back into the prompt, unless the user has begun something else there. */
-  const giveBack = (content: string, reason: string): void => {
+  const carryOut = async (command: TypedCommand): Promise<void> => {
+    const question = questionFor(command)
+    const makesList = command.verb === "add" || command.verb === "plan"
+    const session = terminal.current() ?? (makesList ? await terminal.createSession() : undefined)
+    if (session && session !== terminal.current()) terminal.goTo(session)
+    const { list, problem, preview } = await hud.ask({ ...question, ...(session && { session }) })
+    if (!list) return giveBack(command, problem ?? NO_ANSWER)
+    if (preview) openEditor(hud, { mode: { kind: "reading", page: { ...preview, model: terminal.model() }, top: 0 } })
+    const message = problem ?? CONFIRMATIONS[command.verb]
+    if (message) terminal.toast(oneLine(message), problem ? "warning" : "success")
+  }
+
+  /** Text that the user wrote goes back into the prompt, unless they have begun something else there. */
+  const giveBack = ({ verb, text }: TypedCommand, reason: string): void => {
     terminal.toast(oneLine(reason), "warning")
     const prompt = terminal.keyboard.focusedField()
-    if (prompt?.plainText === "") prompt.insertText(`/todos add ${content}`)
+    if (text.trim() && prompt?.plainText === "") prompt.insertText(`/todos ${verb} ${text}`)
   }
 
   const stop = terminal.keyboard.intercept((stroke) => {
     const isEnter = stroke.kind === "key" && stroke.name === "return"
     const prompt = isEnter || stroke.kind === "paste" ? terminal.keyboard.focusedField() : undefined
-    const command = prompt && hud.options() && COMMAND.exec(prompt.plainText)
-    if (!command) return false
-    const [, words = ""] = command
-    const content = textToAdd(words)
+    const typed = prompt && hud.options() && COMMAND.exec(prompt.plainText)
+    if (!typed) return false
+    const [, words = ""] = typed
+    const command = readCommand(words)
     if (stroke.kind === "paste") {
-      if (content === undefined) return false
-      const space = content === "" && words === words.trimEnd() ? " " : ""
+      if (!command) return false
+      const space = command.text === "" && words === words.trimEnd() ? " " : ""
       prompt.insertText(space + stroke.text.split("\n").map(keepIndent).join("\n"))
       return true
     }
-    const hint = hintFor(words)
+    const hint = hintFor(words, command)
     if (hint) {
       terminal.toast(hint, "warning")
       return true
     }
     prompt.clear()
-    if (!content?.trim()) openEditor(hud, content === undefined ? undefined : "a")
-    else adding = adding.then(() => add(content)).catch(() => giveBack(content, NO_ANSWER))
+    if (!command) openEditor(hud)
+    else if (command.verb === "add" && !command.text.trim()) openEditor(hud, { firstKey: "a" })
+    else queue = queue.then(() => carryOut(command)).catch(() => giveBack(command, NO_ANSWER))
     return true
   })
   onCleanup(stop)
 }
 
 /** Why the words after `/todos` have to stay in the prompt, if they do. */
-function hintFor(words: string): string | undefined {
-  if (PLACEHOLDER.test(words)) return "Type /todos add first, and paste after it."
-  return words.trim() !== "" && textToAdd(words) === undefined ? COMMAND_HINT : undefined
+function hintFor(words: string, command: TypedCommand | undefined): string | undefined {
+  if (PLACEHOLDER.test(words)) return `Type /todos ${command?.verb ?? "add"} first, and paste after it.`
+  return words.trim() !== "" && !command ? HINT : undefined
 }
 
 /** A pasted line as harmless text. Its indentation makes it a sub-step, and so stays. */

@@ -13,6 +13,12 @@ export interface Message {
   readonly outputTokens: number
 }
 
+export interface SelectedModel {
+  readonly providerID: string
+  readonly modelID: string
+  readonly variant?: string | undefined
+}
+
 export interface Terminal {
   ask(question: Question): Promise<Answer>
   listen(handle: (notice: Notice) => void): void
@@ -30,6 +36,8 @@ export interface Terminal {
   /** An untitled session in this project. Gives its id. */
   createSession(): Promise<string>
   goTo(session: string): void
+  /** The model that is selected in the prompt, as "provider/model#variant". */
+  model(): string | undefined
 
   /** Whether the list is shown. The host remembers it. */
   open(): boolean
@@ -46,4 +54,8 @@ export interface Terminal {
   toast(message: string, variant: "success" | "warning"): void
   /** False if the terminal takes no clipboard writes. */
   copy(text: string): boolean
+}
+
+export function modelName(selected: SelectedModel | undefined): string | undefined {
+  return selected && `${selected.providerID}/${selected.modelID}${selected.variant ? `#${selected.variant}` : ""}`
 }

@@ -2,14 +2,33 @@
 import type { TuiPluginApi } from "@opencode-ai/plugin/tui"
 import { TOGGLE } from "../hud/commands.ts"
 import { keyboardOf } from "../hud/keyboard.ts"
-import { createComponent } from "../hud/runtime.ts"
-import type { Terminal } from "../hud/terminal.ts"
+import { createComponent, getOwner } from "../hud/runtime.ts"
+import { modelName, type SelectedModel, type Terminal } from "../hud/terminal.ts"
 import { type Answer, ID, type Question, TOAST } from "../protocol.ts"
 import { type Envelope, seal, unseal } from "./channel.ts"
 
 const PATIENCE = 20_000
 const REPEAT_AFTER = 3000
 const OPEN = `${ID}.open`
+
+/** The part of the host's own state that holds the prompt's model. */
+interface ModelSelection {
+  current(): SelectedModel | undefined
+  readonly variant: { current(): string | undefined }
+}
+
+let selection: ModelSelection | undefined
+
+/**
+ * OpenCode 1 does not tell a plugin which model is selected, so this looks among the Solid contexts that a slot inherits.
+ * Call it while a slot is rendered. If a later host keeps the model elsewhere, a run gets the default model, and says so.
+ */
+export function findModelSelection(): null {
+  const contexts = getOwner()?.context ?? {}
+  const models = Object.getOwnPropertySymbols(contexts).map((key) => contexts[key]?.model as ModelSelection | undefined)
+  selection = models.find((model) => typeof model?.variant?.current === "function")
+  return null
+}
 
 export function terminal(api: TuiPluginApi): Terminal {
   const { session } = api.state
@@ -29,7 +48,7 @@ export function terminal(api: TuiPluginApi): Terminal {
     const send = (): void =>
       void api.client.tui.publish({ body: seal({ id, question }) }, { throwOnError: true }).catch(reject)
     // An answer can get lost, as when the event stream opens late, so a plain request for the list is repeated.
-    const isPlain = !question.edit && !question.exportTo && !question.find
+    const isPlain = !question.edit && !question.exportTo && !question.find && !question.run
     const repeating = isPlain ? setInterval(send, REPEAT_AFTER).unref() : undefined
     send()
     return promise.finally(stop).finally(() => clearInterval(repeating))
@@ -70,6 +89,10 @@ export function terminal(api: TuiPluginApi): Terminal {
     },
     createSession: async () => (await api.client.session.create({}, { throwOnError: true })).data.id,
     goTo: (sessionID) => api.route.navigate("session", { sessionID }),
+    model: () => {
+      const selected = selection?.current()
+      return modelName(selected && { ...selected, variant: selection?.variant.current() })
+    },
 
     open: () => api.kv.get<boolean>(OPEN, true),
     setOpen: (open) => api.kv.set(OPEN, open),

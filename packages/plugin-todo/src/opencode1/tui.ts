@@ -14,7 +14,7 @@ import {
   untrack,
 } from "../hud/runtime.ts"
 import { watchPrompt } from "../hud/slash.ts"
-import { terminal } from "./terminal.ts"
+import { findModelSelection, terminal } from "./terminal.ts"
 
 export function mount(api: TuiPluginApi): void {
   createRoot((dispose) => {
@@ -25,6 +25,7 @@ export function mount(api: TuiPluginApi): void {
     // Registered before the server has answered: taking over the prompt later would discard the user's draft.
     api.slots.register({
       slots: {
+        app: findModelSelection,
         session_prompt: (_: unknown, props: TuiHostSlotMap["session_prompt"]) =>
           element("box", {}, checklist(hud), prompt(api, props)),
         session_prompt_right: () => hint(hud),

@@ -3,7 +3,7 @@ import type { Plugin } from "@opencode/plugin/tui"
 import { TOGGLE } from "../hud/commands.ts"
 import { keyboardOf } from "../hud/keyboard.ts"
 import { onCleanup } from "../hud/runtime.ts"
-import type { Terminal } from "../hud/terminal.ts"
+import { modelName, type Terminal } from "../hud/terminal.ts"
 import { type Answer, ID, type Notice, TOAST } from "../protocol.ts"
 import { RPC } from "./rpc.ts"
 
@@ -52,6 +52,7 @@ export function terminal(context: Plugin.Context): Terminal {
       return id
     },
     goTo: (sessionID) => ui.router.navigate({ type: "session", sessionID }),
+    model: () => modelName(ui.model.current()),
 
     open: () => view.open,
     setOpen: (open) =>

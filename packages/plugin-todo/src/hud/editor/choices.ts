@@ -1,7 +1,7 @@
 // What the user picks from: the actions on the whole list, the lists to resume and the files to link.
 import { dateAndTime, whatTheFileHas } from "#core/describe"
 import type { FoundChecklist } from "#core/files/find"
-import type { Offer, View } from "#core/host/view"
+import { isAtWork, type Offer, type View } from "#core/host/view"
 import type { Items } from "#core/list/item"
 import { isOpen } from "#core/list/readiness"
 import type { UserEdit } from "#core/user/edit"
@@ -14,12 +14,18 @@ function picking(title: string, choices: ReadonlyArray<Choice>): Picking {
   return { kind: "picking", title, choices, filter: fieldOf(), position: 0 }
 }
 
-export function listActions({ list, file, entry }: View): Picking {
+export function listActions({ list, file, entry, run }: View): Picking {
+  const question = run?.questions[0]?.text
   const hasItems = list.length > 0
   const clear = list.some(isOpen)
     ? { title: "Set the list aside", detail: "clears it, and keeps it to resume" }
     : { title: "Clear the list" }
   const all: ReadonlyArray<Choice | false> = [
+    question !== undefined && {
+      title: "Answer the run's question",
+      mode: { kind: "typing", purpose: "answer", question, field: fieldOf() },
+    },
+    isAtWork(run) && { title: "Stop the run", request: { kind: "run", run: { action: "stop" } } },
     { title: "Resume a list", detail: "set aside, or of another session", request: { kind: "find", find: "offers" } },
     hasItems && entry !== undefined && { title: "Continue in a new session", request: { kind: "continue" } },
     hasItems && { ...clear, request: editing({ action: "clear" }) },
@@ -29,6 +35,12 @@ export function listActions({ list, file, entry }: View): Picking {
       detail: "keeps the items",
       request: editing({ action: "unlink" }),
     },
+    (file ?? run) !== undefined &&
+      !isAtWork(run) && {
+        title: "Run the plan",
+        detail: "shows its commands first",
+        request: { kind: "run", run: { action: "preview" } },
+      },
     hasItems && { title: "Export to a file", mode: { kind: "typing", purpose: "export", field: fieldOf("TODO.md") } },
     hasItems && { title: "Copy as Markdown", detail: "to the clipboard", request: { kind: "copy" } },
   ]

@@ -3,7 +3,7 @@
 import type { View } from "#core/host/view"
 import { press } from "./keys.ts"
 import { NO_ANSWER, Refused, type Requests } from "./requests.ts"
-import { type Input, initial, type State, type Step, say, withView } from "./state.ts"
+import { type Input, initial, type Mode, type State, type Step, say, withView } from "./state.ts"
 
 export interface Surroundings {
   show(state: State): void
@@ -30,9 +30,9 @@ export class Editor {
     this.state = initial(view)
   }
 
-  /** Asks afresh, since no notice is sent when only a record changes, or the linked file. */
-  start(): Promise<void> {
-    return this.work({ state: this.state, request: { kind: "refresh" } })
+  /** Unless it opens on a page of its own, it asks afresh: no notice is sent when only a record or the linked file changes. */
+  start(mode?: Mode): Promise<void> {
+    return this.work(mode ? { state: { ...this.state, mode } } : { state: this.state, request: { kind: "refresh" } })
   }
 
   async take(input: Input, passOn?: () => void): Promise<void> {

@@ -1,7 +1,7 @@
 // The keys, as the editor shows them.
 import { isInFile } from "#core/list/linked"
 import { cells, muted, plain, type Row } from "../row.ts"
-import { type State, selected } from "./state.ts"
+import { proposalOf, type State, selected } from "./state.ts"
 
 export type Labelled = ReadonlyArray<readonly [label: string, text: string]>
 
@@ -20,7 +20,7 @@ const ALL_KEYS: Labelled = [
   ["u", "Undo your last edit"],
   ["y", "Review and accept what changed in the linked file while the model was at work"],
   ["r l", "Resume a list, or link a file"],
-  ["m", "More: continue in a new session, set aside, export, copy"],
+  ["m", "More: run or stop the plan, continue in a new session, set aside, export, copy"],
   ["esc q", "Close"],
 ]
 
@@ -63,7 +63,7 @@ function hints(state: State): ReadonlyArray<string> {
       return [...accept, ...ON_LIST.filter((hint) => !isRefused(state, hint))]
     }
     case "reading":
-      return ["↑↓ scroll", "esc back"]
+      return proposalOf(state) ? ["y start the run", "↑↓ scroll", "esc cancel"] : ["↑↓ scroll", "esc back"]
     case "picking":
       return ["↑↓ select", "enter pick", "esc back"]
     case "typing":

@@ -13,6 +13,7 @@ import {
   LIST,
   type Mode,
   type Picking,
+  proposalOf,
   type State,
   type Step,
   say,
@@ -39,7 +40,15 @@ export function press(state: State, input: Input, lastTop = 0): Step {
   if (mode.kind === "typing") return whileTyping(state, mode, input)
   if (mode.kind === "list") return inList(state, input)
   const distance = CONTROLS[nameOf(input)]?.distance
-  return switchTo(state, distance ? { ...mode, top: clamp(mode.top + distance, lastTop) } : LIST)
+  if (distance) return switchTo(state, { ...mode, top: clamp(mode.top + distance, lastTop) })
+  const proposal = proposalOf(state)
+  if (!proposal) return switchTo(state, LIST)
+  if (["escape", "n", "q"].includes(nameOf(input))) return { state, request: { kind: "close" } }
+  if (nameOf(input) !== "y") return { state }
+  if (mode.top < lastTop)
+    return { state: say(state, "There are more commands below. Scroll to the end first.", "warning") }
+  const { file, commands, model } = proposal
+  return { state, request: { kind: "run", run: { action: "start", file, commands, model } } }
 }
 
 function inList(before: State, stroke: Stroke & { readonly time: number }): Step {
@@ -121,6 +130,11 @@ function whileTyping(state: State, mode: Typing, stroke: Stroke): Step {
       return { state: search(done, text || (state.lastSearch ?? "")) }
     case "reword":
       return text ? edit(done, { action: "reword", ...mode.target, content: text }) : { state: done }
+    case "answer":
+      return {
+        state: done,
+        request: text ? { kind: "run", run: { action: "answer", text, question: mode.question } } : undefined,
+      }
     case "export":
       return { state: done, request: text ? { kind: "export", file: text, overwrite: false } : undefined }
     case "add":

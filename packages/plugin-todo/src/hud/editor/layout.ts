@@ -1,15 +1,16 @@
 // The editor as styled rows: a pure function of its state and the room there is. The keys are given their room first.
-import { countSkipped, describeItem, summarise } from "#core/describe"
+import { countSkipped, describeItem, plural, summarise } from "#core/describe"
+import { listWithMarks } from "#core/host/view"
 import { oneLine } from "#core/list/plain"
 import { present, type ShownItem } from "#core/list/present"
 import { skippedLines } from "#core/text/skipped"
 import { itemRows } from "../item-row.ts"
-import { withFile } from "../layout.ts"
+import { runRows, withFile } from "../layout.ts"
 import { cells, fit, fitBoth, muted, plain, type Row, warning, wrap } from "../row.ts"
 import { matching } from "./choices.ts"
 import { fieldRows, textOf } from "./field.ts"
 import { allKeys, hintRows, type Labelled } from "./help.ts"
-import type { Picking, State, Typing } from "./state.ts"
+import { type Picking, type Proposal, proposalOf, type State, type Typing } from "./state.ts"
 
 export interface Size {
   readonly width: number
@@ -60,14 +61,23 @@ function header(state: State, { width, height }: Size): ReadonlyArray<Row> {
       ? [...skipped.slice(0, most - 1), `${countSkipped(state.view.skipped)} in all: see opencode-todo show`]
       : skipped
   const problem = state.view.fileProblem ? wrap(oneLine(state.view.fileProblem), width) : []
-  return [title(state, width), ...[...problem.slice(0, most), ...lines.slice(0, most)].map((line) => [warning(line)])]
+  const warnings = [...problem.slice(0, most), ...lines.slice(0, most)].map((line) => [warning(line)])
+  const { run } = state.view
+  const showsRun = run && (state.mode.kind === "list" || state.mode.kind === "typing")
+  return [title(state, width), ...warnings, ...(showsRun ? runRows(run, width, Math.max(1, most - 1)) : [])]
 }
 
-function title({ mode, view }: State, width: number): Row {
-  const name = { ...plain(mode.kind === "picking" ? oneLine(mode.title) : "Todos"), bold: true }
+function title(state: State, width: number): Row {
+  const { mode, view } = state
+  const proposal = proposalOf(state)
+  const ownTitle = mode.kind === "picking" ? mode.title : proposal && `Run ${proposal.file}?`
+  const name = { ...plain(oneLine(ownTitle ?? "Todos")), bold: true }
   const room = width - " esc".length
-  const isSummed = mode.kind !== "picking" && view.list.length > 0
-  const left = fit(isSummed ? withFile([name, muted(`  ${summarise(view.list)}`)], view.file, room) : [name], room)
+  const isSummed = ownTitle === undefined && view.list.length > 0
+  const left = fit(
+    isSummed ? withFile([name, muted(`  ${summarise(listWithMarks(view))}`)], view.file, room) : [name],
+    room,
+  )
   return [...left, muted("esc".padStart(width - cells(left)))]
 }
 
@@ -79,7 +89,7 @@ function footer(state: State, width: number): ReadonlyArray<Row> {
 
 function listBody(state: State, { width, height }: Size): ReadonlyArray<Line> {
   const { mode, view, cursor } = state
-  const { items } = present(view.list)
+  const { items } = present(listWithMarks(view))
   const item = items.find(({ number }) => number === cursor)
   const entries = items.flatMap((one) => (one.startsGroup && one.group !== undefined ? [one.group, one] : [one]))
   // A short list leaves the details more room than their share.
@@ -129,6 +139,8 @@ function question(mode: Typing): string {
       return `Note on ${mode.target.index}`
     case "verify":
       return `Command that must pass before the model can close ${mode.target.index}`
+    case "answer":
+      return "Your answer"
     case "export":
       return "Export to this file"
     case "search":
@@ -156,8 +168,27 @@ function labelledRows(entries: Labelled, width: number): ReadonlyArray<Row> {
   )
 }
 
+/** Each command is shown whole. A character that a terminal would hide or obey is shown as a replacement mark. */
+function proposalRows({ openItems, commands, model }: Proposal, width: number): ReadonlyArray<Row> {
+  const text = [
+    `${plural(openItems, "open item")}, with ${oneLine(model ?? "OpenCode's default model")}. The run goes on if you close OpenCode.`,
+    commands.length > 0
+      ? `It will run ${commands.length === 1 ? "this command" : `these ${commands.length} commands`} as you, outside OpenCode's permissions:`
+      : "The plan has no checks, so nothing will be proved. /todos plan adds them.",
+  ]
+  const lines = commands.flatMap((command) =>
+    command
+      .replaceAll("\t", " ")
+      .split("\n")
+      .map((line, at) => [at === 0 ? "$" : ">", line.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, "\ufffd")] as const),
+  )
+  return [...text.flatMap((one) => wrap(one, width)).map((line) => [plain(line)]), [], ...labelledRows(lines, width)]
+}
+
 function page(state: State, width: number): ReadonlyArray<Row> {
-  const item = present(state.view.list).items.find(({ number }) => number === state.cursor)
+  const proposal = proposalOf(state)
+  if (proposal) return proposalRows(proposal, width)
+  const item = present(listWithMarks(state.view)).items.find(({ number }) => number === state.cursor)
   const showsKeys = state.mode.kind === "reading" && state.mode.page === "keys"
   return labelledRows(showsKeys ? allKeys(state) : item ? details(item) : [], width)
 }

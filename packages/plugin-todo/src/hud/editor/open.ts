@@ -15,7 +15,7 @@ import {
 import { Editor } from "./editor.ts"
 import { lastTop, layoutEditor, type Size } from "./layout.ts"
 import { Requests } from "./requests.ts"
-import { initial, type State } from "./state.ts"
+import { initial, type Mode, type State } from "./state.ts"
 
 /** The width of both hosts' large dialog. */
 const DIALOG_WIDTH = 88
@@ -23,7 +23,7 @@ const PADDING = 2
 /** Milliseconds in which a host gives the focus back to its prompt. */
 const REFOCUS = 20
 
-export function openEditor(hud: Hud, firstKey?: string): void {
+export function openEditor(hud: Hud, { firstKey, mode }: { firstKey?: string; mode?: Mode } = {}): void {
   const { terminal } = hud
   const requests = new Requests({ ...terminal, ask: hud.ask }, terminal.current())
   const view = hud.view(requests.session)
@@ -77,7 +77,7 @@ export function openEditor(hud: Hud, firstKey?: string): void {
       isShown = false
     },
   )
-  void editor.start()
+  void editor.start(mode)
   if (firstKey) void editor.take({ kind: "text", text: firstKey, time: performance.now() })
 }
 

@@ -5,14 +5,14 @@ import { isOpen } from "#core/list/readiness"
 import { byNumber } from "#core/list/tree"
 import { toMarkdown } from "#core/markdown/export"
 import type { UserEdit } from "#core/user/edit"
-import type { Answer, Question } from "../../protocol.ts"
+import type { Answer, Question, RunRequest } from "../../protocol.ts"
 import type { Terminal } from "../terminal.ts"
 import { confirmOverwrite, filesToLink, listsToResume } from "./choices.ts"
 import { initial, type Request, type State, say, withView } from "./state.ts"
 
 export const NO_ANSWER = "The server did not answer."
 
-export type Outside = Pick<Terminal, "ask" | "createSession" | "goTo" | "copy" | "alert">
+export type Outside = Pick<Terminal, "ask" | "createSession" | "goTo" | "model" | "copy" | "alert">
 
 /** The request was not carried out. The message is for the user. */
 export class Refused extends Error {}
@@ -38,6 +38,8 @@ export class Requests {
       }
       case "edit":
         return this.edit(state, request.edit)
+      case "run":
+        return this.run(state, request.run)
       case "find": {
         const { offers = [], checklists = [] } = await this.ask(this.about({ find: request.find }))
         if (request.find === "checklists") return { ...state, mode: filesToLink(checklists) }
@@ -65,14 +67,25 @@ export class Requests {
   }
 
   private async edit(state: State, edit: UserEdit): Promise<State> {
-    if (this.session === undefined) {
-      if (edit.action === "undo") throw new Refused("There is nothing to undo.")
-      this.session = await this.outside.createSession()
-      this.outside.goTo(this.session)
-    }
+    if (this.session === undefined && edit.action === "undo") throw new Refused("There is nothing to undo.")
+    await this.leaveHome()
     const { problem, ...view } = await this.ask(this.about({ edit }))
     const next = afterEdit(state, edit, view)
     return problem ? say(next, problem, "warning") : next
+  }
+
+  private async run(state: State, run: RunRequest): Promise<State | undefined> {
+    if (run.action === "start") await this.leaveHome()
+    const { preview, ...view } = await this.ask(this.about({ run }))
+    if (run.action === "start") return undefined
+    if (!preview) return say(withView(state, view), run.action === "stop" ? "Stopping." : "Answered.")
+    return { ...state, mode: { kind: "reading", page: { ...preview, model: this.outside.model() }, top: 0 } }
+  }
+
+  private async leaveHome(): Promise<void> {
+    if (this.session !== undefined) return
+    this.session = await this.outside.createSession()
+    this.outside.goTo(this.session)
   }
 
   private about(question: Question): Question {

@@ -4,6 +4,7 @@ import type { View } from "#core/host/view"
 import type { Item } from "#core/list/item"
 import { firstCursor, followCursor, type Target, targetOf } from "#core/user/controls"
 import type { UserEdit } from "#core/user/edit"
+import type { RunPreview, RunRequest } from "../../protocol.ts"
 import type { Stroke } from "../keyboard.ts"
 import type { Field } from "./field.ts"
 
@@ -15,11 +16,13 @@ export type Request =
   | { readonly kind: "edit"; readonly edit: UserEdit }
   | { readonly kind: "find"; readonly find: "offers" | "checklists" }
   | { readonly kind: "export"; readonly file: string; readonly overwrite: boolean }
+  | { readonly kind: "run"; readonly run: RunRequest }
   | { readonly kind: "refresh" | "copy" | "continue" | "close" }
 
 export type Typing = { readonly kind: "typing"; readonly field: Field } & (
   | { readonly purpose: "reword" | "note" | "verify"; readonly target: Target; readonly initial: string }
   | { readonly purpose: "add"; readonly below: number | undefined }
+  | { readonly purpose: "answer"; readonly question: string }
   | { readonly purpose: "export" | "search" }
 )
 
@@ -41,10 +44,14 @@ export interface Picking {
   readonly takesPath?: boolean
 }
 
+export interface Proposal extends RunPreview {
+  readonly model: string | undefined
+}
+
 export type Mode =
   | { readonly kind: "list" }
-  /** The selected item's details, or the keys, on a page of their own. */
-  | { readonly kind: "reading"; readonly page: "details" | "keys"; readonly top: number }
+  /** The selected item's details, the keys, or a run that waits for the user's consent, on a page of their own. */
+  | { readonly kind: "reading"; readonly page: "details" | "keys" | Proposal; readonly top: number }
   | Typing
   | Picking
 
@@ -72,6 +79,10 @@ export function initial(view: View): State {
 
 export function selected({ view, cursor }: State): Item | undefined {
   return view.list.find((item) => item.number === cursor)
+}
+
+export function proposalOf({ mode }: State): Proposal | undefined {
+  return mode.kind === "reading" && typeof mode.page === "object" ? mode.page : undefined
 }
 
 export function say(state: State, text: string, tone: "muted" | "warning" = "muted"): State {

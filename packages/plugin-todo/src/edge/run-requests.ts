@@ -1,0 +1,138 @@
+// What the user can ask of a plan's runs from an interface: to write the plan, to start or stop a run, and to answer it.
+import { lstatSync } from "node:fs"
+import { resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { writeSource } from "#core/files/checklist-file"
+import { isAtWork } from "#core/host/view"
+import { Refusal } from "#core/input/refusal"
+import { oneLine } from "#core/list/plain"
+import { same } from "#core/list/same"
+import { applySplices, SourceLines } from "#core/markdown/splices"
+import { answerQuestion } from "#core/user/actions"
+import { boxesOf } from "#runner/contract/edits"
+import { planOf } from "#runner/contract/plan"
+import { type CommandError, orFail, refuse } from "#runner/error"
+import { loadPlan, orExplain, planPath } from "#runner/plan-file"
+import type { Question, RunPreview, RunRequest } from "../protocol.ts"
+import type { Edge } from "./edge.ts"
+import { type Afterwards, hasPlanned, type LaunchRequest, launches, startCommand } from "./launch.ts"
+import { type FoundRun, findRun, jobsWithQuestions } from "./run-view.ts"
+
+const DEFAULT_PLAN = "TODO.md"
+
+/** Returns a preview, if that is what was asked for. */
+export const carryOut = Effect.fn("RunRequests.carryOut")(
+  function* (edge: Edge, { session, undoneAt, undoneFrom }: Question, request: RunRequest) {
+    const about = { session, undoneAt, undoneFrom }
+    const { list = [], file } = yield* answerQuestion(about)
+    const shown = yield* findRun(edge.directory, session, { list, file })
+    if (request.action === "stop") return yield* Effect.as(stop(shown), undefined)
+    if (request.action === "answer")
+      return yield* Effect.as(writeAnswer(shown, request.text, request.question), undefined)
+    yield* refuseIfAtWork(shown)
+    if (request.action === "plan" && request.goal !== "")
+      return yield* Effect.as(draft(edge, session, request), undefined)
+    const ofHome = session === undefined ? shown?.view.file : undefined
+    return yield* useExistingPlan(edge.directory, about, request, file, ofHome)
+  },
+  (work) => Effect.catchTag(work, "CommandError", ({ message }) => new Refusal({ message })),
+)
+
+/** The new plan is linked once it is written. Nobody is asked meanwhile, so the command runs none of its checks. */
+function draft(
+  edge: Edge,
+  session: string | undefined,
+  request: Extract<RunRequest, { action: "plan" }>,
+): Effect.Effect<void, CommandError> {
+  const { directory } = edge
+  const file = freeName(directory)
+  return launch(session, { ...request, command: "plan", directory, file }, async (exitCode) => {
+    if (!hasPlanned(exitCode)) return
+    const linked = await edge.attempt(answerQuestion({ session, edit: { action: "link", file } }))
+    if (Result.isFailure(linked)) edge.report(`${file} is written, but was not linked. ${linked.failure.message}`)
+  })
+}
+
+/** `ofHome` is the plan whose last run the home screen shows. */
+const useExistingPlan = Effect.fnUntraced(function* (
+  directory: string,
+  about: Question,
+  request: Extract<RunRequest, { action: "plan" | "preview" | "start" }>,
+  linked: string | undefined,
+  ofHome: string | undefined,
+) {
+  const file = request.action === "start" ? request.file : (linked ?? ofHome ?? DEFAULT_PLAN)
+  if (!exists(directory, file)) return yield* refuse(`There is no ${file}. /todos plan GOAL writes a plan.`)
+  const preview = yield* previewOf(directory, file)
+  if (request.action === "start" && !same(preview.commands, request.commands))
+    return yield* refuse(`The commands in ${file} have changed. Press esc, and type /todos run again.`)
+  // A run that was started elsewhere shows in a session once its plan is linked.
+  const other = yield* findRun(directory, about.session ?? "", { list: [], file })
+  if (linked !== file && (request.action !== "preview" || isAtWork(other?.view)))
+    yield* answerQuestion({ ...about, edit: { action: "link", file } })
+  yield* refuseIfAtWork(other)
+  if (request.action === "preview") return preview
+  const command = request.action === "plan" ? "plan" : "run"
+  return yield* Effect.as(launch(about.session, { command, directory, file, model: request.model }), undefined)
+})
+
+function refuseIfAtWork(found: FoundRun | undefined): Effect.Effect<void, CommandError> {
+  return found && isAtWork(found.view) ? refuse(`${found.view.title}. Wait for it, or type /todos stop.`) : Effect.void
+}
+
+const launch = Effect.fnUntraced(function* (
+  session: string | undefined,
+  request: LaunchRequest,
+  afterwards?: Afterwards,
+) {
+  if (session === undefined) return yield* refuse("A plan is written or run from a session.")
+  if (!process.versions.bun) return yield* refuse("This server cannot start a run. Use opencode-todo in a shell.")
+  yield* orFail("opencode-todo cannot be started", () => startCommand(session, request, afterwards))
+})
+
+function exists(directory: string, file: string): boolean {
+  return lstatSync(resolve(directory, file), { throwIfNoEntry: false }) !== undefined
+}
+
+/** A name is also taken while another session's draft is on its way to it. */
+function freeName(directory: string, number = 1): string {
+  const file = number === 1 ? DEFAULT_PLAN : `TODO-${number}.md`
+  const isPromised = [...launches.values()].some((one) => !one.end && one.directory === directory && one.file === file)
+  return isPromised || exists(directory, file) ? freeName(directory, number + 1) : file
+}
+
+const previewOf = Effect.fnUntraced(function* (directory: string, file: string) {
+  const { source, items } = yield* loadPlan(resolve(directory, file), file)
+  const { jobs } = planOf(source, [], [], undefined)
+  const openItems = jobs.filter(({ boxes }) => boxes.some(({ ticked }) => !ticked)).length
+  return { file, openItems, commands: [...new Set(items.flatMap(({ checks }) => checks))] } satisfies RunPreview
+})
+
+const stop = Effect.fnUntraced(function* (found: FoundRun | undefined) {
+  const { pid, view } = found ?? {}
+  if (pid === undefined)
+    return yield* refuse(
+      isAtWork(view) ? "The run is only starting. Try again in a moment." : "There is no run to stop.",
+    )
+  yield* orFail("The run cannot be stopped", () => process.kill(pid, "SIGINT"))
+})
+
+/** A run in a worktree reads its own copy of the plan, so that is where the answer goes. */
+const writeAnswer = Effect.fnUntraced(function* (found: FoundRun | undefined, text: string, seen: string | undefined) {
+  const { state, view } = found ?? {}
+  if (!state || !view?.questions.length) return yield* refuse("There is no question to answer.")
+  if (oneLine(text) === "") return yield* refuse("Type your answer after /todos answer.")
+  const plan = yield* loadPlan(planPath(state), view.file)
+  const job = jobsWithQuestions(plan.source, state).find(({ openQuestion = "" }) => oneLine(openQuestion) === seen)
+  const box = job?.boxes.findLast(({ details }) => /question/i.test(details))
+  if (!box) return yield* refuse("The question has changed. Read it, and answer again.")
+  const lines = new SourceLines(plan.source)
+  const line = `${lines.below(lines.prefixOf(box))}answer: ${oneLine(text)}`
+  const source = applySplices(plan.source, [lines.insertAfter(box.lastLine, [line])])
+  const demands = (version: string): unknown =>
+    boxesOf(version).map(({ content, checks, after }) => [content, checks, after])
+  if (!same(demands(source), demands(plan.source)))
+    return yield* refuse("In the plan, that answer would be read as a check or a dependency. Put it in other words.")
+  yield* orExplain(view.file, writeSource(planPath(state), plan, source))
+})
