@@ -2,9 +2,12 @@
 import { afterAll, afterEach, expect, setDefaultTimeout, test } from "bun:test"
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { planRunCommand } from "#harness/host/plan-run"
 import { reminders } from "#harness/model/request"
 import { call } from "#harness/model/server"
+import { started } from "../test/support/command.ts"
 import { calls, check, create, gate, ownRig, prompts, write } from "../test/support/hosts.ts"
+import { item } from "../test/support/runs.ts"
 import {
   clickNewSession,
   closeBrowser,
@@ -90,7 +93,7 @@ test("/todos never reaches the model: it adds from a session's first moment, and
   await closePill()
   await composerOf(page).fill("/todos Buy milk")
   await page.getByRole("button", { name: "Send" }).click()
-  await page.getByText("To add an item, type /todos add").waitFor()
+  await page.getByText("Type /todos add TEXT").waitFor()
   expect(await composerOf(page).innerText()).toBe("/todos Buy milk")
   await composerOf(page).clear()
   expect(rig.model.requests.filter(({ kind }) => kind === "step")).toHaveLength(1)
@@ -284,4 +287,33 @@ test("in a plain browser the host's own pill, which cannot follow the list, does
   expect(await browser.locator(HOSTS_PILL).count()).toBe(0)
   thinking.open()
   await session.wait()
+})
+
+test("a run from a shell shows its progress and its question, which is answered here, and can be stopped", async () => {
+  writeFileSync(join(directory, "run.md"), item("Port") + item("Docs"))
+  const session = await start([{ text: "Hello." }], "Hello.")
+  await session.wait()
+  await rig.ask(session, { edit: { action: "link", file: "run.md" } })
+  const docs = gate()
+  rig.model.scriptNext([{ text: "Blocked: Which <b>port</b>?" }])
+  rig.model.scriptNext([docs.step])
+  const run = started(planRunCommand(rig, directory, { attach: true, words: ["run", "run.md"] }))
+  await docs.reached
+  await expectLabel("0/2 · Question: Which ‹b>port‹/b>?")
+  await pill().click()
+  await popover()
+    .getByText(/Running run.md, 0 of 2 done\s+Try 1, 0 steps: the model is working/)
+    .waitFor()
+  await screenshot(page, "pill-run")
+  await closePill()
+
+  await send(page, "/todos answer 8080")
+  await expectLabel("0/2 · Run: Docs")
+  expect(readFileSync(join(directory, "run.md"), "utf8")).toContain("answer: 8080")
+  await pill().click()
+  await button("Stop the run").click()
+  await popover().getByText("The run of run.md was stopped").waitFor()
+  expect((await run.done).code).toBe(130)
+  docs.open()
+  await closePill()
 })

@@ -31,6 +31,8 @@ export interface RunPreview {
   readonly openItems: number
   /** Every check in the plan, exactly as the shell would get it. */
   readonly commands: ReadonlyArray<string>
+  /** The plan's last run was given flags in a shell, such as `--worktree`, and this one will have none. */
+  readonly dropsFlags?: boolean
 }
 
 export type Notice = (View & { readonly session: string }) | { readonly problem: string }

@@ -44,11 +44,28 @@ test("a list whose file has a problem or skipped lines does not look finished", 
   })
 })
 
-test.each(["Buy milk", "add", "add "])("/todos %j asks nothing, and gives a hint", async (typed) => {
+test.each(["Buy milk", "add", "add ", "run", "plan It"])("/todos %j asks nothing, and gives a hint", async (typed) => {
   expect(await answerPill({ typed }, expect.unreachable)).toEqual({ problem: expect.stringContaining("/todos add") })
 })
 
 test("a refusal comes with no view, so that the list on screen stays, and a project with no checklist says so", async () => {
   expect(await answerWith({ problem: "No." })).toEqual({ problem: "No." })
   expect(await answerWith({ hud: false })).toEqual({ isOff: true })
+})
+
+test("a run shows its item and its progress, and a question takes the label", async () => {
+  const { items } = listOf("pending: a", "pending: b")
+  const marks = [{ number: 1, status: "in_progress" }]
+  const run = { phase: "running", title: "Running", detail: "Try 1", questions: [], marks }
+  expect(await viewOf(items, { run })).toMatchObject({
+    label: "0/2 · Run: b",
+    run: "Running\nTry 1",
+    outlook: "working",
+    actions: [{ label: "Stop the run" }],
+  })
+  expect(await viewOf(items, { run: { ...run, questions: [{ item: "a", text: "Which?" }] } })).toMatchObject({
+    label: "0/2 · Question: Which?",
+    outlook: "stuck",
+    warnings: ["a: Which?", "To answer, type /todos answer TEXT"],
+  })
 })

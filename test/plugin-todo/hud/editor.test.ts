@@ -38,6 +38,7 @@ async function open(list, { session = "first", extra = () => ({}), copies = true
     ask,
     createSession: async () => "new",
     goTo: (id) => world.events.push(`went to ${id}`),
+    model: () => "mock/selected",
     copy: () => copies,
     alert: (_, text) => world.events.push(text),
   }
@@ -360,4 +361,39 @@ test("editing the check of an item that has several loses none of them", async (
   const { type, text } = await open({ items, nextNumber: 1 })
   await type("v")
   expect(text()).toContain("a && b")
+})
+
+const PREVIEW = { file: "TODO.md", openItems: 1, commands: ["bun test", "cd a\nmake \x1b]0;hidden\x07"] }
+const previewing = (preview) => ({ extra: ({ run }) => (run?.action === "preview" ? { preview } : {}) })
+const runRequests = ({ asked }) => asked.flatMap(({ run }) => run ?? [])
+
+test("a run starts only at y, after its commands were shown with nothing hidden", async () => {
+  const world = await open({ ...steps(1), file: "TODO.md" }, previewing(PREVIEW))
+  await world.type("mrun<return><return>x")
+  expect(world.text()).toMatch(
+    /Run TODO.md\?.*with mock\/selected.*\$ +bun test\n\$ +cd a\n> +make \ufffd]0;hidden\ufffd/s,
+  )
+  expect(runRequests(world)).toEqual([{ action: "preview" }])
+  await world.type("y")
+  const { file, commands } = PREVIEW
+  expect(runRequests(world)[1]).toEqual({ action: "start", file, commands, model: "mock/selected" })
+  expect(world.events).toEqual(["closed"])
+})
+
+test("commands that are off the screen must be scrolled to before y, and esc starts nothing", async () => {
+  const commands = Array.from({ length: 40 }, (_, number) => `check ${number}`)
+  const starts = async (keys) => {
+    const world = await open({ ...steps(1), file: "TODO.md" }, previewing({ ...PREVIEW, commands }))
+    await world.type(`mrun<return>${keys}`)
+    return runRequests(world).length === 2
+  }
+  expect(await Promise.all(["y", "G<escape>", "Gy", "yGy"].map(starts))).toEqual([false, false, true, true])
+})
+
+test("the menu stops a run, and answers its question", async () => {
+  const run = { phase: "running", title: "Running", detail: "", marks: [], questions: [{ item: "A", text: "Which?" }] }
+  const world = await open(steps(1), { extra: () => ({ run }) })
+  expect(world.text()).toContain("? A: Which?")
+  await world.type("manswer<return>80<return>mstop<return>")
+  expect(runRequests(world)).toEqual([{ action: "answer", text: "80", question: "Which?" }, { action: "stop" }])
 })

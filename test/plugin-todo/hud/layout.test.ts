@@ -213,3 +213,17 @@ test("optional items are counted apart and keep no list open, and skipped lines 
   ])
   for (const turn of [undefined, TURN]) expect(drawn({ ...plan, list, turn }, { width: 64 })[0]).toEndWith("skipped")
 })
+
+test("a run has rows below the list: its progress, its first question, and what to type", () => {
+  const questions = ["Which port, ".repeat(30), "Why?"].map((text) => ({ item: "Serve", text }))
+  const run = { phase: "running", title: "Running TODO.md, 1 of 7 done", detail: "Try 1, 3s", questions }
+  expect(drawn({ run }, { width: 44, height: 20 }).slice(5)).toEqual([
+    "✳ Running TODO.md, 1 of 7 done · /todos stop",
+    "  Try 1, 3s",
+    "? Serve: Which port, Which port, Which port,",
+    "  Which port, Which port, Which port, Which…",
+    "  /todos answer TEXT · 1 more to answer",
+  ])
+  const ended = { ...run, phase: "unfinished", title: "It has ended", detail: "", questions: [], endedAt: 1 }
+  expect(drawn({ list: [], run: ended })).toEqual(["▪ It has ended · /todos run goes on"])
+})

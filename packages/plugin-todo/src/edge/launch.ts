@@ -48,7 +48,7 @@ export function startCommand(session: string, request: LaunchRequest, afterwards
       env: { ...process.env, BUN_BE_BUN: "1", PWD: directory, OPENCODE_CLIENT: undefined },
       stdio: ["ignore", "ignore", log],
     })
-    const started: Launch = { command, directory, file, startedAt: Date.now(), pid: child.pid }
+    const started: Launch = { ...request, startedAt: Date.now(), pid: child.pid }
     const end = async (exitCode: number | null, message: string): Promise<void> => {
       await afterwards?.(exitCode)
       started.end = { time: Date.now(), exitCode, message }

@@ -10,10 +10,10 @@ import { oneLine } from "#core/list/plain"
 import { same } from "#core/list/same"
 import { applySplices, SourceLines } from "#core/markdown/splices"
 import { answerQuestion } from "#core/user/actions"
-import { boxesOf } from "#runner/contract/edits"
 import { planOf } from "#runner/contract/plan"
 import { type CommandError, orFail, refuse } from "#runner/error"
 import { loadPlan, orExplain, planPath } from "#runner/plan-file"
+import { DEFAULTS } from "#runner/state"
 import type { Question, RunPreview, RunRequest } from "../protocol.ts"
 import type { Edge } from "./edge.ts"
 import { type Afterwards, hasPlanned, type LaunchRequest, launches, startCommand } from "./launch.ts"
@@ -72,7 +72,8 @@ const useExistingPlan = Effect.fnUntraced(function* (
   if (linked !== file && (request.action !== "preview" || isAtWork(other?.view)))
     yield* answerQuestion({ ...about, edit: { action: "link", file } })
   yield* refuseIfAtWork(other)
-  if (request.action === "preview") return preview
+  const dropsFlags = !same(other?.state?.settings ?? DEFAULTS, DEFAULTS)
+  if (request.action === "preview") return { ...preview, ...(dropsFlags && { dropsFlags }) }
   const command = request.action === "plan" ? "plan" : "run"
   return yield* Effect.as(launch(about.session, { command, directory, file, model: request.model }), undefined)
 })
@@ -130,9 +131,5 @@ const writeAnswer = Effect.fnUntraced(function* (found: FoundRun | undefined, te
   const lines = new SourceLines(plan.source)
   const line = `${lines.below(lines.prefixOf(box))}answer: ${oneLine(text)}`
   const source = applySplices(plan.source, [lines.insertAfter(box.lastLine, [line])])
-  const demands = (version: string): unknown =>
-    boxesOf(version).map(({ content, checks, after }) => [content, checks, after])
-  if (!same(demands(source), demands(plan.source)))
-    return yield* refuse("In the plan, that answer would be read as a check or a dependency. Put it in other words.")
   yield* orExplain(view.file, writeSource(planPath(state), plan, source))
 })

@@ -117,7 +117,7 @@ function saysMore(started: Launch, linked: string | undefined, state: State | un
 }
 
 function viewOfLaunch(started: Launch): RunView {
-  const { command, file, startedAt, end } = started
+  const { command, file, goal, startedAt, end } = started
   const name = oneLine(file)
   const isPlan = command === "plan"
   if (!end) {
@@ -130,7 +130,8 @@ function viewOfLaunch(started: Launch): RunView {
   if (isPlan && hasPlanned(end.exitCode))
     return { ...ended, phase: "ready", title: `${name} is written`, detail: oneLine(end.message) }
   const cause = end.message || `It ended without saying why. Its output is in ${logOf(started)}.`
-  const detail = end.exitCode === INTERRUPTED ? "" : oneLine(cause)
+  // The prompt's history does not have the goal, since the host never saw it.
+  const detail = oneLine(`${end.exitCode === INTERRUPTED ? "" : cause} ${goal ? `The goal was: ${goal}` : ""}`)
   return {
     ...ended,
     phase: "failed",

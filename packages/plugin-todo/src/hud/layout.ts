@@ -67,7 +67,7 @@ export function layout(scene: Scene, room: Room): ReadonlyArray<Row> {
   return [...listRows(scene, room), ...run]
 }
 
-/** How the run stands, and its first open question. Each gets at most `most` rows, and one more for what to type. */
+/** How the run stands, and its first open question. The question gets `most` rows, and the way that a run ended twice as many. */
 export function runRows(run: RunView, width: number, most: number): ReadonlyArray<Row> {
   const { mark, next } = PHASES[run.phase]
   const paragraph = (lead: Span, text: string, rows: number): ReadonlyArray<Row> => {
@@ -79,7 +79,7 @@ export function runRows(run: RunView, width: number, most: number): ReadonlyArra
   const hint = next && (isAtWork(run) || !question) ? [muted(` · ${next}`)] : []
   const rows = [
     fitBoth([mark, { ...mark, text: run.title }], hint, width),
-    ...(run.detail ? paragraph(plain("  "), run.detail, isAtWork(run) ? Math.min(most, 2) : most) : []),
+    ...(run.detail ? paragraph(plain("  "), run.detail, isAtWork(run) ? Math.min(most, 2) : 2 * most) : []),
     ...(question ? paragraph(warning("? "), `${shorten(question.item, 30)}: ${question.text}`, most) : []),
     ...(question
       ? [[warning("  /todos answer TEXT"), muted(others.length > 0 ? ` · ${others.length} more to answer` : "")]]

@@ -116,7 +116,7 @@ function listBody(state: State, { width, height }: Size): ReadonlyArray<Line> {
 }
 
 function emptyRows({ view: { resumable } }: State, width: number): ReadonlyArray<Row> {
-  const none = [muted("No todos. Add some, or paste a list.")]
+  const none = [muted("No todos. Add some, or paste a list. /todos plan GOAL writes a plan.")]
   if (!resumable) return [none]
   const { file, first, open, total } = resumable
   return [
@@ -169,9 +169,12 @@ function labelledRows(entries: Labelled, width: number): ReadonlyArray<Row> {
 }
 
 /** Each command is shown whole. A character that a terminal would hide or obey is shown as a replacement mark. */
-function proposalRows({ openItems, commands, model }: Proposal, width: number): ReadonlyArray<Row> {
+function proposalRows({ openItems, commands, dropsFlags, model }: Proposal, width: number): ReadonlyArray<Row> {
   const text = [
     `${plural(openItems, "open item")}, with ${oneLine(model ?? "OpenCode's default model")}. The run goes on if you close OpenCode.`,
+    ...(dropsFlags
+      ? ["The last run had flags, and this one has none. To keep them, repeat its command in a shell."]
+      : []),
     commands.length > 0
       ? `It will run ${commands.length === 1 ? "this command" : `these ${commands.length} commands`} as you, outside OpenCode's permissions:`
       : "The plan has no checks, so nothing will be proved. /todos plan adds them.",
