@@ -50,8 +50,9 @@ export const journalIn = (folder: string): string => join(folder, "journal.jsonl
 export const checkpointsIn = (folder: string): string => join(folder, "checkpoints")
 
 function setLink(link: string, folder: string): void {
-  fs.rmSync(link, { force: true })
-  fs.symlinkSync(basename(folder), link)
+  const made = `${link}.${randomUUID()}`
+  fs.symlinkSync(basename(folder), made)
+  fs.renameSync(made, link)
 }
 
 /** Returns the plan's folder, and makes it if there is none or with `anew`. Runs in a worktree have one of their own. */
@@ -63,7 +64,7 @@ export function folderFor(
   return orFail(CANNOT_STORE, () => {
     const link = linkTo(file, kind)
     if (anew || !fs.existsSync(link)) {
-      const folder = join(runsFolder(), randomUUID())
+      const folder = join(runsFolder(), randomUUID().slice(-12))
       fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
       setLink(link, folder)
     }
