@@ -204,7 +204,7 @@ test("--commit works on an unborn HEAD, follows the model to its branch, and und
     "Put aside: Bad: half Half: half B: B TODO.md A: A TODO.md",
     "",
   ])
-  expect(out).toMatch(/commits that the model made stay.*commits now go to other/s)
+  expect(out).toMatch(/commits that were made meanwhile stay.*commits now go to other/s)
 })
 
 test.each([

@@ -88,7 +88,7 @@ export const requirePlan = Effect.gen(function* () {
   const { source } = (yield* currentState).plan
   yield* orFail("The plan cannot be saved", () => writeFileSync(copy, source))
   return yield* refuse(
-    `${problem} Mend it, and the same command goes on. The last version that the run read is in ${copy}.`,
+    `${problem} Mend it, and the next run goes on. The last version that the run read is in ${copy}.`,
   )
 })
 

@@ -118,7 +118,14 @@ export const lock = Effect.fnUntraced(function* (folder: string, file: string) {
   const acquire = orFail(CANNOT_STORE, () => tryLock(folder, 500))
   const held = yield* Effect.acquireRelease(acquire, (client) => Effect.sync(() => client?.close(true)))
   if (!held) return yield* refuse(`Another run is working on ${file}. Wait for it, or end it.`)
+  yield* orFail(CANNOT_STORE, () => fs.writeFileSync(join(folder, "pid"), `${process.pid}`, { mode: 0o600 }))
 })
+
+/** Returns the id of the process that last took the lock. The journal has it only once the run has started. */
+export function lastHolder(folder: string): number | undefined {
+  const path = join(folder, "pid")
+  return (fs.existsSync(path) && Number(fs.readFileSync(path, "utf8"))) || undefined
+}
 
 export function isLocked(folder: string): Effect.Effect<boolean, CommandError> {
   return orFail("The run's lock cannot be read", () => {

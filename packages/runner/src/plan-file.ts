@@ -130,7 +130,7 @@ const putBack = Effect.fnUntraced(function* (state: State, theirs: string | unde
   const wasThere = lstatSync(path, { throwIfNoEntry: false })
   const changes = [
     source !== theirs && "Its text, ticks and checks were put back.",
-    isHolding && "What it adds or cancels waits until you have looked, and run the command with --accept.",
+    isHolding && "What it adds or cancels waits until you have looked and used `run --accept`.",
     wasThere?.isFile() && `That version is saved as ${saved}.`,
   ]
   yield* orFail(`${state.file} cannot be put back`, () => {

@@ -194,7 +194,7 @@ export function spentLimit({ spent, settings: { maxCost, maxTokens } }: State): 
   const isOverCost = maxCost !== undefined && spent.cost >= maxCost
   if (!isOverCost && (maxTokens === undefined || spent.tokens < maxTokens)) return undefined
   const limit = isOverCost ? `--max-cost ${maxCost}` : `--max-tokens ${maxTokens}`
-  return `The run has reached ${limit}. The same command goes on, with as much again.`
+  return `The run has reached ${limit}. The next run goes on, with as much again.`
 }
 
 /** Returns when to try the provider again, if it has not said: each wait is twice the last, up to five minutes. */
@@ -206,5 +206,5 @@ export function nextTry({ waitsInRow, waited, settings }: State, now: number): n
 export function waitLimit({ waiting, waited, settings, time }: State): string | undefined {
   if (!waiting || waited + Math.max(0, waiting.until - time) <= settings.waitHours * 3_600_000) return undefined
   const next = `The next try would be at ${dateAndTime(waiting.until)}, past --wait ${settings.waitHours}`
-  return `${waiting.cause} The run has waited ${duration(waited)}. ${next}. The same command goes on.`
+  return `${waiting.cause} The run has waited ${duration(waited)}. ${next}. The next run goes on.`
 }

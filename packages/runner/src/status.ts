@@ -7,7 +7,7 @@ import { isLocked, readJournal } from "./journal.ts"
 import { knownText, planEvent, planPath } from "./plan-file.ts"
 import { fold } from "./state.ts"
 
-const KILLED = "It was killed. The same command goes on from where it was."
+const KILLED = "It was killed. The next run goes on from where it was."
 
 /** After a run, the state follows what the user has since done to the plan, such as ticking a box that they reviewed. */
 export const readRun = Effect.fn("Run.read")(function* (folder: string) {

@@ -239,7 +239,7 @@ const waitFor = Effect.fnUntraced(function* (
   const cause = shorten((yield* Checks).mask(oneLine(failure.message)), 400)
   if (failure.kind === "misconfigured" || (failure.kind === "unreachable" && !state.hasAnswered))
     return yield* refuse(
-      `${cause} Check the model, which the host's \`models\` must list, its address and its key. The same command goes on.`,
+      `${cause} Check the model, which the host's \`models\` must list, its address and its key. The next run goes on.`,
     )
   const now = yield* Clock.currentTimeMillis
   const until =

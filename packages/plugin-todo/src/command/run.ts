@@ -56,7 +56,7 @@ export interface RunOptions
   readonly json?: boolean
 }
 
-const INTERRUPTED = "The run was interrupted. The same command goes on from where it was."
+const INTERRUPTED = "The run was interrupted. The next run goes on from where it was."
 const NOTIFY_LIMIT = 30_000
 
 export const run = Effect.fn("Command.run")(function* (given: string, options: RunOptions) {

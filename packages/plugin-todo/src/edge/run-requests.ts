@@ -111,11 +111,8 @@ const previewOf = Effect.fnUntraced(function* (directory: string, file: string) 
 })
 
 const stop = Effect.fnUntraced(function* (found: FoundRun | undefined) {
-  const { pid, view } = found ?? {}
-  if (pid === undefined)
-    return yield* refuse(
-      isAtWork(view) ? "The run is only starting. Try again in a moment." : "There is no run to stop.",
-    )
+  const pid = found?.pid
+  if (pid === undefined) return yield* refuse("There is no run to stop.")
   yield* orFail("The run cannot be stopped", () => process.kill(pid, "SIGINT"))
 })
 

@@ -13,7 +13,7 @@ import { oneLine } from "#core/list/plain"
 import { isOpen } from "#core/list/readiness"
 import { Recent } from "#core/recent"
 import { type Job, planOf } from "#runner/contract/plan"
-import { isLocked, journalIn, latestFolder, latestFolderIn } from "#runner/journal"
+import { isLocked, journalIn, lastHolder, latestFolder, latestFolderIn } from "#runner/journal"
 import { planPath } from "#runner/plan-file"
 import { isFinished } from "#runner/schedule"
 import { openBoxes, type State } from "#runner/state"
@@ -76,8 +76,7 @@ export const findRun = Effect.fnUntraced(function* (
   const view = viewOfJournal(reading, file ?? locate(directory, state.file).file, list)
   const isOld = !isAtWork(view) && view.questions.length === 0 && Date.now() - state.time > SHOWN_AT_HOME
   if (session === undefined && isOld) return undefined
-  // A run holds the lock a moment before it records its start. Until then the journal has the id of the run before it.
-  return { view, state, pid: isRunning && !state.end ? state.start?.pid : undefined }
+  return { view, state, pid: isRunning && folder ? lastHolder(folder) : undefined }
 })
 
 /** Returns the open jobs that wait for an answer in this text of the plan. */

@@ -57,7 +57,7 @@ export function holdable(boxes: Boxes, ids: ReadonlyArray<number>): ReadonlyArra
  */
 export function keepAdditions(known: string, found: string, isWanted: (line: string) => boolean = () => true): string {
   const knownBoxes = boxesOf(known)
-  const foundLines = linesOf(found.trimEnd())
+  const foundLines = found.trim() === "" ? [] : linesOf(found.trimEnd())
   const ending = /(?<![\r\n])[\r\n]*$/.exec(known)?.[0] ?? ""
   const lines = linesOf(known.slice(0, known.length - ending.length))
   for (const [box, old] of matchBoxes(knownBoxes, boxesOf(found))) {

@@ -88,7 +88,7 @@ function hintsOf({ start, settings }: State, rows: ReadonlyArray<Row>, file: str
     ...(hasUnfinishedWork
       ? [`\`opencode-todo diff ${file} --item TEXT\` prints an item's work as a patch for \`git apply\`.`]
       : []),
-    ...(settings.commit && start?.branch ? [`The commits are on the branch ${start.branch}, in ${start.root}.`] : []),
+    ...(settings.commit && start?.branch ? [`The run committed to the branch ${start.branch}, in ${start.root}.`] : []),
   ]
 }
 

@@ -154,7 +154,7 @@ export function remarksOf(state: State): ReadonlyArray<string> {
   return [
     ...skippedWarnings(state.file, plan),
     ...notices,
-    ...(held.length > 0 ? [`Waiting for you to look, and to run the command with --accept: ${held.join(", ")}.`] : []),
+    ...(held.length > 0 ? [`Waiting until you have looked and used \`run --accept\`: ${held.join(", ")}.`] : []),
     ...failing(settings.verify).map((result) => `--verify fails: ${describeFailure(result)}.`),
     ...failing(ofNoJob).map((result) => `The check of an optional item fails: ${describeFailure(result)}.`),
     ...(hasChecks ? [] : [NOTHING_PROVED]),

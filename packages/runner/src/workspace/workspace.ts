@@ -70,7 +70,7 @@ const open = Effect.fnUntraced(function* (folder: string, store: string, commits
   /** The commit is made from an index of its own, so that what the user has staged stays staged, and stays out. */
   const commit = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, message: string) {
     if (yield* commitOf(git, "MERGE_HEAD"))
-      return yield* refuse("A merge is in progress. Finish it, and the same command goes on.")
+      return yield* refuse("A merge is in progress. Finish it, and the next run goes on.")
     const env = {
       ...WITHOUT_HOOK_VARIABLES,
       GIT_INDEX_FILE: join(store, "commit-index"),
