@@ -45,7 +45,7 @@ onBothHosts("every-step reminders", (rig) => {
     await rig.turn(session, [PLAN], "First.")
     expect(counts(await rig.turn(session, [], "Second."))).toEqual([1])
     expect(JSON.stringify(await session.transcript())).not.toContain("system-reminder")
-    expect(JSON.stringify(rig.stored(session))).toMatch(/^(?!.*reminder).*"kind":"model"/)
+    expect(JSON.stringify(rig.stored(session))).toMatch(/^(?!.*reminder).*"author":"model"/)
     const typed = await prompts(session)
     expect(typed.map((message) => message.text)).toEqual(["First.", "Second."])
     await session.undo(typed[1].id)

@@ -18,7 +18,7 @@ onBothHosts("the list through the conversation's moves", (rig) => {
     return { session, turns: await prompts(session) }
   }
   const reminded = async (session) => reminders((await rig.turn(session, []))[0]).at(-1)
-  const undoneAt = ({ raw }) => ({ undoneAt: (raw.info ?? raw).time.created })
+  const undoneAt = ({ id, raw }) => ({ undoneFrom: id, undoneAt: (raw.info ?? raw).time.created })
 
   test("undo takes it back, redo brings it forward, and a prompt after an undo goes on from there", async () => {
     const { session, turns } = await played()

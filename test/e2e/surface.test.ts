@@ -39,6 +39,6 @@ onBothHosts("who is watching", (rig) => {
     expect(output).toContain("The end.")
     if (rig.version === 2) return
     expect(output.trim()).toEndWith("opencode-plugin-todo: The todo list is unfinished: 2 of 3 done, 1 open.")
-    expect(rig.stored({ id: session }).at(-1).items).toContain('"files":["c.txt"]')
+    expect(rig.stored({ id: session }).at(-1).list).toContain('"files":["c.txt"]')
   })
 })

@@ -123,7 +123,7 @@ onBothHosts("the tools", (rig) => {
       "patch",
     ])
     using database = new Database(rig.sandbox.database)
-    database.run("UPDATE entry SET items = 'damaged' WHERE session_id = ?", [session.id])
+    database.run("UPDATE journal SET list = 'damaged' WHERE session_id = ?", [session.id])
     expect([await rig.list(session), before[3]]).toEqual([before, "in_progress: Step 3"])
   })
 

@@ -1,13 +1,17 @@
 // Earlier releases, taken from this repository's history, write sessions in the real hosts, and this one takes them over.
 import { afterAll, beforeAll, expect, test } from "bun:test"
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
+import * as Effect from "effect/Effect"
+import * as ManagedRuntime from "effect/ManagedRuntime"
 import { CHECKOUT, registration } from "#harness/host/sandbox"
 import { reminders } from "#harness/model/request"
 import { call } from "#harness/model/server"
 import { check, create, expectExtends, onBothHosts, ownRig, prompts, write } from "../support/hosts.ts"
+import { contentsOf, migrateUntil } from "../support/migration.ts"
 
 const FIRST_RELEASE = "ef6eecb"
 const SECOND_RELEASE = "f1cd062"
+const THIRD_RELEASE = "98e9b5b"
 const options = { reminder: { mode: "append-only", staleAfter: 1 }, surface: "headless" }
 const RESUME = call("todo", { action: "resume" })
 const PLAN = `## Parcel
@@ -20,6 +24,11 @@ const PLAN = `## Parcel
 `
 
 const conversation = ({ blocks }) => ({ blocks: blocks.filter(({ role }) => role !== "tools" && role !== "system") })
+
+const inFormat2 = (items) =>
+  items.map(({ verify, moreChecks = [], verifyBy, ...item }) =>
+    verify ? { ...item, checks: [verify, ...moreChecks], checksBy: verifyBy } : item,
+  )
 
 onBothHosts("an upgrade", ({ version }) => {
   const rig = ownRig(version)
@@ -55,9 +64,32 @@ onBothHosts("an upgrade", ({ version }) => {
     return { directory, sessions, lists, lastRequest, offers: await offers(directory) }
   }
 
-  const [first, second] = [{}, {}]
+  async function writeWithThirdRelease() {
+    const files = { "plan.md": PLAN.replace("- [ ] Label\n", "") }
+    const session = await rig.inRepository({ spec: folderOf(THIRD_RELEASE), options, files })
+    const nearMiss = { calls: [rig.shell("test -e packed || echo")] }
+    const lastRequest = (await rig.turn(session, [call("todo", { action: "create", file: "plan.md" }), nearMiss])).at(
+      -1,
+    )
+    return { session, lastRequest, list: await items(session) }
+  }
+
+  /** The third release's store, in this process. It stands for a host that goes on running through the upgrade. */
+  async function openWithThirdRelease() {
+    const { Store } = await import(`${folderOf(THIRD_RELEASE)}/packages/core/src/storage/store.ts`)
+    const runtime = ManagedRuntime.make(Store.layer(rig.sandbox.database, { installation: "old", directory: "/" }))
+    await runtime.runPromise(Store.use((store) => store.createSession("running")))
+    const write = Store.use((store) => store.write("running", { add: [{ kind: "told", anchor: undefined }] }))
+    return { tryWrite: () => runtime.runPromise(Effect.flip(write)), close: () => runtime.dispose() }
+  }
+
+  const first = {}
+  const second = {}
+  const third = {}
+  const running = {}
+  const kill = {}
   beforeAll(async () => {
-    for (const release of [FIRST_RELEASE, SECOND_RELEASE]) {
+    for (const release of [FIRST_RELEASE, SECOND_RELEASE, THIRD_RELEASE]) {
       const folder = folderOf(release)
       mkdirSync(folder)
       await Bun.$`git -C ${CHECKOUT} archive ${release} package.json packages/core packages/plugin-todo | tar -x -C ${folder}`
@@ -65,10 +97,24 @@ onBothHosts("an upgrade", ({ version }) => {
     }
     Object.assign(first, await writeWithFirstRelease())
     Object.assign(second, await writeWithSecondRelease())
-    for (const { directory } of [first.session, second]) install(directory, CHECKOUT)
+    Object.assign(third, await writeWithThirdRelease())
+    await rig.server.stop()
+    Object.assign(running, await openWithThirdRelease())
+    kill.before = contentsOf(rig.sandbox.database)
+    kill.signal = await migrateUntil("COMMIT", rig.sandbox.database)
+    kill.after = contentsOf(rig.sandbox.database)
+    for (const { directory } of [first.session, second, third.session]) install(directory, CHECKOUT)
     await rig.start()
   })
-  afterAll(() => rig.stop())
+  afterAll(async () => {
+    await running.close?.()
+    await rig.stop()
+  })
+
+  test("a migration that is killed leaves every row of the three releases as it was", () => {
+    expect(kill.before.entry.length).toBeGreaterThan(30)
+    expect([kill.signal, kill.after]).toEqual(["SIGKILL", kill.before])
+  })
 
   test("a session of the first release opens whole, with its reminders, and can be forked and undone", async () => {
     const { session, firstTurn, secondTurn, list } = first
@@ -95,7 +141,7 @@ onBothHosts("an upgrade", ({ version }) => {
     const record = { files: ["packed"], command: { text: "test -e packed", exit: 0 } }
     expect(second.lists[0]).toMatchObject([{ verified: true, record }, { awaits: ["test -e label"] }, {}])
     expect(second.offers.map((offer) => offer.first)).toEqual(["Label", "Paint"])
-    expect(await Promise.all(Object.values(second.sessions).map(items))).toMatchObject(second.lists)
+    expect(await Promise.all(Object.values(second.sessions).map(items))).toMatchObject(second.lists.map(inFormat2))
     expect(await offers(second.directory)).toMatchObject(second.offers.map(({ time: _, ...offer }) => offer))
   })
 
@@ -104,7 +150,11 @@ onBothHosts("an upgrade", ({ version }) => {
     const steps = [rig.write("label", "To Ada."), rig.shell("test -e label")].map((one) => ({ calls: [one] }))
     const [request] = await rig.turn(linked, steps)
     expectExtends(conversation(request), conversation(second.lastRequest))
-    expect(await items(linked)).toMatchObject([second.lists[0][0], { verified: true }, { status: "in_progress" }])
+    expect(await items(linked)).toMatchObject([
+      inFormat2(second.lists[0])[0],
+      { verified: true },
+      { status: "in_progress" },
+    ])
     expect(readFileSync(`${second.directory}/plan.md`, "utf8")).toBe(PLAN.replace(/\[ \](?= Pack| Label)/g, "[x]"))
     await rig.turn(sidetracked, [RESUME])
     expect(await items(sidetracked)).toMatchObject([
@@ -114,14 +164,27 @@ onBothHosts("an upgrade", ({ version }) => {
     ])
   })
 
-  test("both releases still open what this one has written", async () => {
-    const sessions = [first.session, second.sessions.linked]
-    for (const session of sessions) await rig.turn(session, [call("todo", { action: "add", items: ["Newer"] })])
-    const lists = await Promise.all(sessions.map((session) => rig.list(session)))
-    install(first.session.directory, folderOf(FIRST_RELEASE))
-    install(second.directory, folderOf(SECOND_RELEASE))
+  test("the third release's list opens with both checks of an item, and its near miss is sent again", async () => {
+    const { session, lastRequest, list } = third
+    expect([list[0].moreChecks, JSON.stringify(lastRequest.blocks)]).toEqual([
+      ["test -e label"],
+      expect.stringContaining("does not count as a pass"),
+    ])
+    expect(await items(session)).toEqual(inFormat2(list))
+    expectExtends(conversation((await rig.turn(session, []))[0]), conversation(lastRequest))
+  })
+
+  test("every earlier release refuses the new format and changes nothing, also one that had the file open", async () => {
+    const sessions = [first.session, second.sessions.linked, third.session]
+    const releases = [FIRST_RELEASE, SECOND_RELEASE, THIRD_RELEASE]
+    for (const [position, { directory }] of sessions.entries()) install(directory, folderOf(releases[position]))
     await rig.start()
-    expect(await Promise.all(sessions.map((session) => rig.list(session)))).toEqual(lists)
-    expect(lists.map((lines) => lines.at(-1))).toEqual(["pending: Newer", "pending: Newer"])
+    const before = contentsOf(rig.sandbox.database)
+    expect((await running.tryWrite()).message).toContain("no such table")
+    expect((await running.tryWrite()).message).toContain("written by a newer version")
+    const add = call("todo", { action: "add", items: ["Older"] })
+    for (const requests of await Promise.all(sessions.map((session) => rig.turn(session, [add]))))
+      expect(JSON.stringify(requests.at(-1).blocks)).toContain("written by a newer version")
+    expect(contentsOf(rig.sandbox.database)).toEqual(before)
   })
 })

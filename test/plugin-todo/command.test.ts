@@ -68,12 +68,12 @@ test("show gives checks, claims and records in words, as JSON and as Markdown", 
     closedBy: "check",
   }
   const items = [
-    { content: "Parse", status: "completed", verify: "bun test", verified: true, record },
-    { content: "Print", status: "in_progress", verify: "make", verifyBy: "user", awaits: ["make"] },
+    { content: "Parse", status: "completed", checks: ["bun test"], verified: true, record },
+    { content: "Print", status: "in_progress", checks: ["make"], checksBy: "user", awaits: ["make"] },
     { content: "Ship", status: "pending", after: [1], group: "Later" },
     { content: "Tag", status: "blocked", parent: 2, note: "No key", group: "Later" },
   ]
-  change(path, "UPDATE entry SET items = ? WHERE items IS NOT NULL", JSON.stringify(items))
+  change(path, "UPDATE journal SET list = ? WHERE list IS NOT NULL", JSON.stringify({ items }))
 
   const summary = "1 of 4 done (1 verified), 3 open (1 claimed, 1 blocked)"
   expect(await run("status")).toEqual(answers(1, summary))
@@ -117,7 +117,7 @@ ${summary}`,
     openSetAside: 0,
     skipped: [],
     items: [
-      { ...bare, index: 0, ...items[0], checks: ["bun test"], record: recorded },
+      { ...bare, index: 0, ...items[0], verify: "bun test", checks: ["bun test"], record: recorded },
       {
         ...bare,
         index: 1,
@@ -200,7 +200,7 @@ test("an older session's list does not stand in for one that was emptied or dama
   const opened = await session(host, create("New"), check(0))
   await host.edit(opened, { action: "clear" })
   expect(await run("status")).toEqual(fails(`${opened.id} is empty`))
-  change(path, "UPDATE entry SET items = '[{' WHERE session_id = ?", opened.id)
+  change(path, "UPDATE journal SET list = '[{' WHERE session_id = ?", opened.id)
   expect(await run("status")).toEqual(fails(`${opened.id} is damaged`))
 })
 
@@ -224,8 +224,8 @@ test("stored text cannot drive the terminal, and JSON still holds it exactly", a
   const { host, path, run } = world()
   await session(host, create("Anything"))
   const text = "Red\x1b[31m\x1b]0;title\x07\r\nnext\u009b2J\u202e"
-  const item = { content: text, status: "pending", note: text, group: text, verify: text, record: { files: [text] } }
-  change(path, "UPDATE entry SET items = ? WHERE items IS NOT NULL", JSON.stringify([item]))
+  const item = { content: text, status: "pending", note: text, group: text, checks: [text], record: { files: [text] } }
+  change(path, "UPDATE journal SET list = ? WHERE list IS NOT NULL", JSON.stringify({ items: [item] }))
   const outputs = await Promise.all(["show --json", "show", "show --markdown", "list"].map((line) => run(line)))
   for (const { out } of outputs) {
     expect(out).toContain("Red")
@@ -240,8 +240,8 @@ test("it reads while a writer holds the lock and after that writer is killed, an
   await host.edge.close()
   const script = `
     const database = new (require("bun:sqlite").Database)(${JSON.stringify(path)})
-    database.run("UPDATE entry SET items = replace(items, 'One', 'Only in the log')")
-    database.run("BEGIN IMMEDIATE; DELETE FROM entry")
+    database.run("UPDATE journal SET list = replace(list, 'One', 'Only in the log')")
+    database.run("BEGIN IMMEDIATE; DELETE FROM journal")
     console.log("locked")
     setInterval(() => database, 1000)`
   await using writer = Bun.spawn([process.execPath, "-e", script])

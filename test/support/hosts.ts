@@ -48,7 +48,7 @@ class TestRig extends Rig {
   /** The session's rows in our database. */
   stored(session) {
     using database = new Database(this.sandbox.database, { readonly: true })
-    return database.query("SELECT * FROM entry WHERE session_id = ?").all(session.id)
+    return database.query("SELECT * FROM journal WHERE session_id = ?").all(session.id)
   }
 
   /** A new session, in a project of its own that is a git repository, as the host's snapshots need. */

@@ -62,7 +62,7 @@ export function describeItem(item: ShownItem, after = item.waitsFor): ReadonlyAr
   const lines: ReadonlyArray<readonly [string, string | false | undefined]> = [
     ["Note", item.note],
     ["After", after.join(", ")],
-    ["Check", item.verify && `${checksOfItem(item).join(" and ")} (${item.verifyBy ? "the user's" : "the model's"})`],
+    ["Check", item.checks && `${checksOfItem(item).join(" and ")} (${item.checksBy ? "the user's" : "the model's"})`],
     ["In file", item.unaccepted && `${whatTheFileHas(item)} (not accepted)`],
     ["Claimed", item.state === "claimed" && `waits for ${item.awaits?.join(" and ")}`],
     [

@@ -101,9 +101,9 @@ test("the model can change its own check, but neither change nor lose the user's
     expect.stringContaining("user's check stands"),
     expect.stringContaining("gave each a check: item 2"),
   ])
-  expect((await host.items(session)).map(({ verify, awaits }) => [verify, awaits])).toEqual([
-    ["make b", ["make b"]],
-    ["make all", undefined],
+  expect((await host.items(session)).map(({ checks, awaits }) => [checks, awaits])).toEqual([
+    [["make b"], ["make b"]],
+    [["make all"], undefined],
   ])
   await host.editItem(session, "b", { action: "mark", status: "completed" })
   expect((await states(host, session))[0]).toBe("completed")
@@ -129,7 +129,7 @@ test.each([
 ])("%j as a check is kept as a note, and the model is told", async (verify) => {
   const steps = [todo("create", { todos: [{ content: "a", verify }, "b"] }), todo("update", { index: 1, verify })]
   const { host, session, requests } = await played(steps)
-  for (const item of await host.items(session)) expect([item.note, item.verify]).toEqual([verify, undefined])
+  for (const item of await host.items(session)) expect([item.note, item.checks]).toEqual([verify, undefined])
   for (const { output } of requests.slice(0, 2)) expect(output).toContain("Kept as a note")
 })
 

@@ -145,8 +145,8 @@ test.each([
 ])("a check that is joined to another keeps its own folder: %j", async (plan) => {
   const host = project({ files: { ...FILES, code: "broken" } })
   const { session } = await play(host, [todo("create", plan)])
-  const [{ verify }] = await host.items(session)
-  expect((await play(host, [CLAIM, shell(verify)], session)).state).toBe("claimed")
+  const [{ checks }] = await host.items(session)
+  expect((await play(host, [CLAIM, shell(checks[0])], session)).state).toBe("claimed")
 })
 
 test("a pass outlasts what the check wrote, a look at the work, an ignored file and a commit", async () => {

@@ -146,5 +146,5 @@ test("a note and a check that come with a repeated text go to the open item", as
   const host = simulate()
   const session = host.open()
   await host.turn(session, create("Pack"), add([{ content: "Pack", note: "fragile", verify: "make pack" }]))
-  expect(await host.items(session)).toMatchObject([{ content: "Pack", note: "fragile", verify: "make pack" }])
+  expect(await host.items(session)).toMatchObject([{ content: "Pack", note: "fragile", checks: ["make pack"] }])
 })

@@ -226,7 +226,7 @@ test("an export overwrites nothing unasked, and linking it gives the same list",
   const leaf = fc.record(fields, { requiredKeys: ["content"] })
   const item = fc.record({ ...fields, subtasks: fc.array(leaf, { maxLength: 2 }) }, { requiredKeys: ["content"] })
   const essence = (items) =>
-    items.map(({ content, status, note, verify, parent, after }) => ({ content, status, note, verify, parent, after }))
+    items.map(({ content, status, note, checks, parent, after }) => ({ content, status, note, checks, parent, after }))
   const exportTo = (from, overwrite) => host.ask(from, { exportTo: { file: "plan.md", overwrite } })
   await host.edit(session, { action: "add", content: "a" })
   expect((await exportTo(session, false)).exported).toBe(false)

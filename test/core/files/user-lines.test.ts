@@ -90,7 +90,7 @@ test.each([
   ["no check", "- [ ] Pack\n  - verify: `a`\n", edit("verify", { command: "" }), "- [ ] Pack\n"],
 ])("%s goes into the file in its style, and undo takes it out", async (_, before, change, after) => {
   const { host, session, act, read } = await linked(before)
-  const essence = (items) => items.map(({ content, status, verify, parent }) => [content, status, verify, parent >= 0])
+  const essence = (items) => items.map(({ content, status, checks, parent }) => [content, status, checks, parent >= 0])
   const { list, problem } = await act(change)
   expect([read(), problem]).toEqual([after ?? "- [ ] Wrap\n  - by noon\n", undefined])
   const colleague = await host.edit(host.open(), { action: "link", file: "plan.md" })
@@ -109,7 +109,7 @@ test.each([
 ])("the author's words in %j outlast their check", async (before, command, after) => {
   const { host, act, read } = await linked(`- [ ] Pack\n  ${before}\n`)
   const { list } = await act(edit("verify", { command }))
-  expect([read(), list[0].verify ?? "", host.faults]).toEqual([`- [ ] Pack\n  ${after}\n`, command, []])
+  expect([read(), list[0].checks?.join() ?? "", host.faults]).toEqual([`- [ ] Pack\n  ${after}\n`, command, []])
 })
 
 test("a new item does not part numbered sub-steps from their parent", async () => {

@@ -33,10 +33,10 @@ test("an edit during a command is neither trusted nor undone, and the user is to
   await host.turn(session)
   expect([read(), host.faults]).toEqual([edited, [expect.stringContaining("accept the file in /todos")]])
   expect(await unaccepted()).toEqual([{ ticked: true }, { checks: ["make bread"] }, { missing: true }])
-  expect(await host.items(session)).toMatchObject([{ awaits: ["make dough"] }, { verify: "make bred" }, {}])
+  expect(await host.items(session)).toMatchObject([{ awaits: ["make dough"] }, { checks: ["make bred"] }, {}])
 
   const { list: items } = await host.edit(session, ACCEPT)
-  expect(items).toMatchObject([{ status: "completed" }, { verify: "make bread" }])
+  expect(items).toMatchObject([{ status: "completed" }, { checks: ["make bread"] }])
   expect([items[0].verified, read(), await unaccepted()]).toEqual([undefined, edited, [undefined, undefined]])
   await host.edit(session, { action: "undo" })
   expect([read(), await unaccepted()]).toEqual([

@@ -9,7 +9,7 @@ const PLAN = todo("create", { todos: ["a", "b"] })
 
 function damage({ path }) {
   using database = new Database(path)
-  database.run("DROP TABLE entry")
+  database.run("DROP TABLE journal")
 }
 
 function moveAway({ path }) {

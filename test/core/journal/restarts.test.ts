@@ -106,7 +106,7 @@ async function play(moves, { hiding, restarts }) {
     const isTicked = (text) =>
       plan.includes(`[x] ${text}`) || items.some(({ content, verified }) => verified && content === text)
     if (couldPass) for (const text of ["a", "c"].filter(isTicked)) earned.add(text)
-    const closed = items.filter(({ status, verify }) => verify && status === "completed")
+    const closed = items.filter(({ status, checks }) => checks && status === "completed")
     expect(closed.filter(({ content }) => !earned.has(content))).toEqual([])
     expect(plan.replaceAll("[x]", "[ ]")).toBe(PLAN)
     outcomes.push({ plan, items: items.map(({ record: _, ...item }) => item) })

@@ -131,7 +131,7 @@ test("a row that cannot be decoded is rebuilt from the transcript, and other ses
   const [damaged, other] = [host.open(), host.open()]
   for (const session of [damaged, other]) await host.turn(session, add("a"), add("b"))
   using database = new Database(host.path)
-  database.run("UPDATE entry SET items = '[{' WHERE session_id = ?", [damaged.id])
+  database.run("UPDATE journal SET list = '[{' WHERE session_id = ?", [damaged.id])
   expect([await names(host, damaged), await names(host, other)]).toEqual([
     ["a", "b"],
     ["a", "b"],

@@ -120,7 +120,7 @@ test("a patch outlives the entries that it was built on", async () => {
 test("a file that opens and then fails is closed each time", async () => {
   const path = `${folder}/broken.db`
   const { $client } = connect(path)
-  $client.run("DROP TABLE entry")
+  $client.run("DROP TABLE journal")
   $client.close(true)
   const descriptors = () => readdirSync("/dev/fd").length
   await using(path, function* (store) {
@@ -145,14 +145,30 @@ test("a database of format 1 opens whole", async () => {
       "model",
       "a reminder",
       "user",
-      "told",
+      "reported",
       "a handoff",
     ])
     expect(yield* current(store, "ses_1")).toEqual(LIST)
   })
 })
 
-test("a snapshot of format 1 opens whole, and a list that needs nothing newer is written the same", () => {
+test("a snapshot of format 1 opens whole, and is written again in format 2", () => {
   const metadata = { todo: { version: 1, items: ITEMS } }
-  expect([listAfter([{ tool: "todo", input: {}, metadata }]), toMetadata(LIST, LIST)]).toStrictEqual([LIST, metadata])
+  expect(listAfter([{ tool: "todo", input: {}, metadata }])).toStrictEqual(LIST)
+  expect(toMetadata(LIST, LIST)).toStrictEqual({ todo: { version: 2, items: ITEMS } })
+})
+
+test("snapshots of both formats follow one another with their checks, and one of a later format is passed over", () => {
+  const item = (number, fields) => ({ number, content: `${number}`, status: "pending", ...fields })
+  const calls = [
+    { version: 1, items: [item(0, { verify: "a", moreChecks: ["b"], verifyBy: "file" })] },
+    { version: 1, patch: { changed: [item(1, { verify: "c" })] } },
+    { version: 2, patch: { changed: [item(2, { checks: ["d"] })] } },
+    { version: 3, items: [] },
+  ].map((todo) => ({ tool: "todo", input: {}, metadata: { todo } }))
+  expect(listAfter(calls).items).toStrictEqual([
+    item(0, { checks: ["a", "b"], checksBy: "file" }),
+    item(1, { checks: ["c"] }),
+    item(2, { checks: ["d"] }),
+  ])
 })

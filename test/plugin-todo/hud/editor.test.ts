@@ -257,7 +257,7 @@ test("at any size and in any mode it fits and emits no control code, and at 80×
     content: text,
     note: text,
     group: text,
-    verify: text,
+    checks: fc.tuple(text),
     status: fc.constantFrom(...Status.literals),
   })
   const size = fc.record({ width: fc.integer({ min: 0, max: 84 }), height: fc.integer({ min: 0, max: 40 }) })
@@ -356,7 +356,7 @@ test("y lists what waits in the file, and enter accepts it", async () => {
 })
 
 test("editing the check of an item that has several loses none of them", async () => {
-  const items = [{ number: 0, content: "Pack", status: "pending", verify: "a", moreChecks: ["b"], verifyBy: "user" }]
+  const items = [{ number: 0, content: "Pack", status: "pending", checks: ["a", "b"], checksBy: "user" }]
   const { type, text } = await open({ items, nextNumber: 1 })
   await type("v")
   expect(text()).toContain("a && b")

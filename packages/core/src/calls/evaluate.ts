@@ -127,7 +127,7 @@ function deservesSettingAside(before: List, after: List, edit: Request, dropped:
 function overrulesUserCheck(edit: Request, { items }: List): boolean {
   if (edit.action !== "update") return false
   return edit.updates.some(
-    ({ target, verify }) => verify && Result.getOrUndefined(findItem(items, target))?.verify !== verify,
+    ({ target, verify }) => verify && Result.getOrUndefined(findItem(items, target))?.checks?.[0] !== verify,
   )
 }
 

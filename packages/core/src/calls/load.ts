@@ -66,7 +66,7 @@ export const resumeIfRestated = Effect.fnUntraced(function* (call: CallPlace, ed
   yield* editList(call.session, editor, (side, { concurrentEdits }) => {
     // The side list's open items go on in the plan if the call repeats them, but their checks would not.
     const kept = new Set(pairByText(side.items, edit.drafts).values())
-    const setsAside = side.items.some((item) => isOwed(item) && (!kept.has(item) || item.verify !== undefined))
+    const setsAside = side.items.some((item) => isOwed(item) && (!kept.has(item) || item.checks !== undefined))
     return Result.succeed(concurrentEdits ? { list: side } : { list, loaded: plan.list, setsAside })
   })
 })

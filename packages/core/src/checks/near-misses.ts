@@ -16,7 +16,7 @@ export const addNearMisses = Effect.fnUntraced(function* (session: string, messa
   const text = nearMisses(
     [...untold].map(([check, miss]) => [check, { ...miss, line: asCommandLine(miss.line ?? check) }]),
   )
-  yield* (yield* Store).write(session, { add: [{ kind: "handoff", anchor: { message }, text }] })
+  yield* (yield* Store).write(session, { add: [{ kind: "near-miss", anchor: { message }, text }] })
   untold.clear()
   return [{ message, text }]
 })

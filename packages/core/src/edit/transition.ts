@@ -8,9 +8,9 @@ import { startNext } from "../list/progress.ts"
 import { pairByText } from "../list/replace.ts"
 import { same } from "../list/same.ts"
 import { byNumber } from "../list/tree.ts"
-import { fingerprintOf } from "../plans/fingerprint.ts"
 import { withClosers } from "../records/attribution.ts"
 import type { Author, Journal, JournalChanges, ListEntry, NewAnchor, NewEntry } from "../storage/entry.ts"
+import { fingerprintOf } from "../storage/format.ts"
 
 /** What a change makes of a list. */
 export interface Transition {
@@ -58,7 +58,7 @@ export function changesFor(
   if (sameReply && unchanged) return {}
   const add: Array<NewEntry> = []
   if (setsAside && base) add.push({ kind: "aside", anchor, rank: base.rank })
-  if (loaded) add.push({ kind: "loaded", anchor, fingerprint: fingerprintOf(loaded) })
+  if (loaded) add.push({ kind: "loaded", anchor, text: fingerprintOf(loaded) })
   if (unchanged) add.push({ kind: "unchanged", anchor })
   add.push({ kind: "list", author, anchor, rank: rankAbove(journal, base), list })
   // A reply's calls are undone together, so the list after its last edit is the only one to keep.

@@ -63,7 +63,7 @@ function newBox(lines: SourceLines, item: Item, { prefix, lastLine, isSpaced }: 
       content,
       ticked,
       marked,
-      verifyBy: item.verify ? "file" : undefined,
+      checksBy: item.checks ? "file" : undefined,
       unwritten: undefined,
     }),
   }

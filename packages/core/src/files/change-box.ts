@@ -21,7 +21,7 @@ export function changeBox(lines: SourceLines, box: FileItem, item: Item): BoxEdi
   const { unwritten = {} } = item
   const ticked = hasUnwrittenTick(item) ? item.status === "completed" : box.ticked
   const content = unwritten.oldText === undefined ? box.content : oneLine(item.content)
-  const checks = unwritten.checks ? checksOfItem(item.verifyBy ? item : {}) : box.checks
+  const checks = unwritten.checks ? checksOfItem(item.checksBy ? item : {}) : box.checks
   // A box that gets its tick stops saying "blocked", and one that loses it must not be left struck out.
   const isMarkedAnew =
     unwritten.status || (ticked && item.marked !== undefined) || (box.isStruck === true && ticked !== box.ticked)
@@ -35,8 +35,8 @@ export function changeBox(lines: SourceLines, box: FileItem, item: Item): BoxEdi
     ...newReason(lines, box, item.marked?.note, marked?.note),
     ...(unwritten.checks ? newChecks(lines, box, checks) : []),
   ]
-  const verifyBy = unwritten.checks ? item.verifyBy && "file" : item.verifyBy
-  const written = withFields(item, { ticked, marked, verifyBy, unwritten: undefined })
+  const checksBy = unwritten.checks ? item.checksBy && "file" : item.checksBy
+  const written = withFields(item, { ticked, marked, checksBy, unwritten: undefined })
   return { splices, box: { line: box.line, content, ticked, checks }, item: written }
 }
 

@@ -27,7 +27,7 @@ export function readTyped(typed: string): Result.Result<Typed, Refusal> {
     const reading: Reading = { allowProse: true, ignored: [...skipped] }
     const drafts = draftsOf(entriesOf(items, reading), reading)
     return {
-      drafts: drafts.map((draft) => (draft.verify ? { ...draft, verifyBy: "user" } : draft)),
+      drafts: drafts.map((draft) => (draft.verify ? { ...draft, checksBy: "user" } : draft)),
       ignored: reading.ignored,
     }
   })

@@ -10,11 +10,9 @@ export function currentEntry(journal: Journal): ListEntry | undefined {
   return current
 }
 
-/** Ranks are equal only in format 1, where the user's edits share the rank of the list that they began from. */
+/** Of two lists with one rank, the later counts. That is how a set-aside plan is updated without becoming current. */
 function supersedes(later: ListEntry, earlier: ListEntry | undefined): boolean {
-  if (!earlier) return true
-  if (later.rank !== earlier.rank) return later.rank > earlier.rank
-  return earlier.author === "model" || (later.anchor?.time ?? 0) >= (earlier.anchor?.time ?? 0)
+  return !earlier || later.rank >= earlier.rank
 }
 
 /**
@@ -37,21 +35,23 @@ export interface EditSpan {
 
 /** The user's edits since the last request that reported any. The model's running step knows nothing of them. */
 export function unreportedEdits(journal: Journal): ReadonlyArray<EditSpan> {
-  return editsAfter(journal, journal.findLast((entry) => entry.kind === "told")?.id ?? 0)
+  return editsAfter(journal, journal.findLast((entry) => entry.kind === "reported")?.id ?? 0)
 }
 
 /** The same, with those that were reported in a request which the model has not answered, and which may be retried. */
 export function unansweredEdits(journal: Journal, messages: ReadonlyArray<Message>): ReadonlyArray<EditSpan> {
   const unanswered = new Set(messages.slice(Math.max(lastReply(messages), 0)).map((message) => message.id))
-  const answered = journal.findLast((entry) => entry.kind === "told" && !unanswered.has(entry.anchor?.message ?? ""))
+  const answered = journal.findLast(
+    (entry) => entry.kind === "reported" && !unanswered.has(entry.anchor?.message ?? ""),
+  )
   return editsAfter(journal, answered?.id ?? 0)
 }
 
 /** The journal as it was at the request that the last reply answered. */
 export function beforeLastReply(journal: Journal, messages: ReadonlyArray<Message>): Journal {
   const reply = messages[lastReply(messages)]?.id
-  const told = journal.findLast((entry) => entry.kind === "told")?.id ?? 0
-  return journal.filter((entry) => entry.anchor?.message !== reply && !(isOutsideEdit(entry) && entry.id > told))
+  const reported = journal.findLast((entry) => entry.kind === "reported")?.id ?? 0
+  return journal.filter((entry) => entry.anchor?.message !== reply && !(isOutsideEdit(entry) && entry.id > reported))
 }
 
 /** The list that was current when a reply made its first call. */
@@ -77,7 +77,7 @@ export function lastRealEdit(journal: Journal): Entry | undefined {
 
 /** The session was handed a part of the work: by its parent, or by `opencode-todo run`. */
 export function isDelegated(journal: Journal): boolean {
-  return journal.some((entry) => entry.kind === "subagent")
+  return journal.some((entry) => entry.kind === "subagent" || entry.kind === "run")
 }
 
 /** The project's check is for the whole task, and not for a part that was handed on. */

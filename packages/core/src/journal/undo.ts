@@ -4,9 +4,9 @@ import type { Transcript } from "../host/host.ts"
 import type { Anchor, Entry, Journal } from "../storage/entry.ts"
 import { anchorsOf } from "./reconcile.ts"
 
-/** The first undone message. An interface of an older release sends only its time. */
+/** The first undone message, and when it was created. */
 export interface StagedUndo {
-  readonly message?: string | undefined
+  readonly message: string
   readonly time: number
 }
 
@@ -17,9 +17,7 @@ export interface Visible {
 }
 
 export function visibleDuring(undo: StagedUndo | undefined, journal: Journal, transcript: Transcript): Visible {
-  const first = undo
-    ? transcript.findIndex(({ id, time }) => (undo.message ? id === undo.message : time === undo.time))
-    : transcript.length
+  const first = undo ? transcript.findIndex(({ id }) => id === undo.message) : transcript.length
   // The undo reaches back before the summary, to a message of which we know only the time.
   if (undo && first < 0) {
     const shown = new Set(transcript.map((message) => message.id))

@@ -14,7 +14,7 @@ export function withoutOurMarks(items: Items, line: string): string {
 
 /** A check other than the item's own is the model's text. Quotes do not count, as one may have replaced a backtick. */
 function isWithItsCheck(item: Item, text: string): boolean {
-  if (!item.verify || !text.startsWith(`${comparableOf(item)} (`)) return false
+  if (!item.checks || !text.startsWith(`${comparableOf(item)} (`)) return false
   const unquoted = (words: string): string => comparable(words).replaceAll("'", "")
   return unquoted(text).endsWith(`: ${unquoted(checksOfItem(item).join(" and "))})`)
 }

@@ -10,7 +10,9 @@ import { isOpen } from "./readiness.ts"
 import { findUnlessRemark, type Target } from "./target.ts"
 import { inTreeOrder } from "./tree.ts"
 
-export interface Draft extends Omit<Item, "number" | "parent" | "after"> {
+export interface Draft extends Omit<Item, "number" | "parent" | "after" | "checks"> {
+  /** A new item has at most one check. */
+  readonly verify?: string
   /** The position, among the drafts, of the one that this is a sub-step of. */
   readonly parent?: number
   readonly after?: ReadonlyArray<Target>
@@ -33,9 +35,10 @@ export function numberDrafts(
   let { nextNumber } = list
   const numbers = drafts.map((_, position) => listed[position]?.number ?? nextNumber++)
   const numbered = fresh.map(
-    ({ parent, after: _, statusUnsaid: __, ...fields }, position): Item => ({
+    ({ parent, after: _, statusUnsaid: __, verify, ...fields }, position): Item => ({
       number: list.nextNumber + position,
       ...fields,
+      ...(verify && { checks: [verify] }),
       ...(parent !== undefined && { parent: numbers[parent] }),
     }),
   )

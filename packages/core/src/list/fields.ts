@@ -34,21 +34,19 @@ export function withContent(item: Item, content: string): Item {
 }
 
 /** The commands that must all pass before the model can complete the item. */
-export function checksOfItem({ verify, moreChecks = [] }: Pick<Item, "verify" | "moreChecks">): ReadonlyArray<string> {
-  return verify === undefined ? [] : [verify, ...moreChecks]
+export function checksOfItem({ checks = [] }: Pick<Item, "checks">): ReadonlyArray<string> {
+  return checks
 }
 
 /** A claim waits for the new checks instead of the old, and ends if that leaves it nothing to wait for. */
-export function withChecks(item: Item, checks: ReadonlyArray<string>, by: Item["verifyBy"]): Item {
-  const [verify, ...more] = checks
-  const verifyBy = verify === undefined ? undefined : by
+export function withChecks(item: Item, checks: ReadonlyArray<string>, by: Item["checksBy"]): Item {
+  const checksBy = checks.length > 0 ? by : undefined
   const old = checksOfItem(item)
-  if (same(checks, old)) return withFields(item, { verifyBy })
+  if (same(checks, old)) return withFields(item, { checksBy })
   const awaits = [...new Set(item.awaits?.flatMap((command) => (old.includes(command) ? checks : command)))]
   return withFields(item, {
-    verify,
-    moreChecks: more.length > 0 ? more : undefined,
-    verifyBy,
+    checks: checks.length > 0 ? checks : undefined,
+    checksBy,
     awaits: awaits.length > 0 ? awaits : undefined,
     verified: undefined,
   })
@@ -56,7 +54,7 @@ export function withChecks(item: Item, checks: ReadonlyArray<string>, by: Item["
 
 /** The model's own check, which never replaces one of the user's. An empty one removes it, and none changes nothing. */
 export function withModelCheck(item: Item, verify: string | undefined): Item {
-  return verify === undefined || item.verifyBy ? item : withChecks(item, verify ? [verify] : [], undefined)
+  return verify === undefined || item.checksBy ? item : withChecks(item, verify ? [verify] : [], undefined)
 }
 
 export function withAfter(item: Item, after: ReadonlyArray<number>): Item {

@@ -63,8 +63,8 @@ function followStar(item: Item, { optional }: FileItem, isDoubted: boolean): Ite
 
 /** A check that the user set in the session counts before the file's, and the file's before the model's. */
 function followChecks(item: Item, { checks }: FileItem, isDoubted: boolean): Item {
-  if (item.verifyBy === "user" || item.unwritten?.checks || same(checks, item.unaccepted?.checks)) return item
-  if (!item.verifyBy && checks.length === 0) return item
-  const waits = isDoubted && item.verifyBy && !checksOfItem(item).every((command) => checks.includes(command))
+  if (item.checksBy === "user" || item.unwritten?.checks || same(checks, item.unaccepted?.checks)) return item
+  if (!item.checksBy && checks.length === 0) return item
+  const waits = isDoubted && item.checksBy && !checksOfItem(item).every((command) => checks.includes(command))
   return withUnaccepted(waits ? item : withChecks(item, checks, "file"), { checks: waits ? checks : undefined })
 }

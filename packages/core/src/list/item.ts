@@ -82,12 +82,10 @@ export const Item = Schema.Struct({
   unwritten: Schema.optionalKey(Unwritten),
   /** Present if it may be left undone: nothing starts it, completes it or waits for it unasked. */
   optional: Schema.optionalKey(Schema.Literal(true)),
-  /** The first of the shell commands that must pass before the model can complete it. Read them with `checksOfItem`. */
-  verify: Schema.optionalKey(Schema.String),
-  /** The others, which a release that knows only `verify` can ignore. */
-  moreChecks: Schema.optionalKey(Schema.Array(Schema.String)),
+  /** The shell commands that must all pass before the model can complete it. Never empty. */
+  checks: Schema.optionalKey(Schema.Array(Schema.String)),
   /** Present if the check is not the model's, which then cannot change it. */
-  verifyBy: Schema.optionalKey(Schema.Literals(["user", "file"])),
+  checksBy: Schema.optionalKey(Schema.Literals(["user", "file"])),
   /** Present on an open item that the model has ticked: the commands that it closes on. */
   awaits: Schema.optionalKey(Schema.Array(Schema.String)),
   /** Present on a completed item whose checks had passed. */

@@ -60,7 +60,7 @@ export function withoutBox(item: Item): Item {
 }
 
 export function unlinked({ items, nextNumber }: List): List {
-  return { items: items.map((item) => withFields(withoutBox(item), { verifyBy: item.verifyBy && "user" })), nextNumber }
+  return { items: items.map((item) => withFields(withoutBox(item), { checksBy: item.checksBy && "user" })), nextNumber }
 }
 
 /** Only the file can change which of its items there are, their text, their order or their nesting. */

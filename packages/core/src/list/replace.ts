@@ -49,9 +49,9 @@ export function rewriteList(list: List, drafts: ReadonlyArray<Draft>): Result.Re
 
 function withCheckAndRecord(item: Item, old: Item | undefined): Item {
   if (!old) return item
-  const kept = withModelCheck(withStatus(old, item.status), item.verify)
-  const { verify, moreChecks, verifyBy, awaits, verified, record, optional } = kept
-  return withFields(item, { verify, moreChecks, verifyBy, awaits, verified, record, optional })
+  const kept = withModelCheck(withStatus(old, item.status), item.checks?.[0])
+  const { checks, checksBy, awaits, verified, record, optional } = kept
+  return withFields(item, { checks, checksBy, awaits, verified, record, optional })
 }
 
 /**
@@ -59,13 +59,13 @@ function withCheckAndRecord(item: Item, old: Item | undefined): Item {
  * has one and was left out follows the new items.
  */
 export function keepUserChecks(before: Items, list: List): { readonly list: List; readonly kept: Items } {
-  const guarded = before.filter((item) => item.verifyBy === "user")
+  const guarded = before.filter((item) => item.checksBy === "user")
   if (guarded.length === 0) return { list, kept: [] }
   const byText = new Map(guarded.map((item) => [comparableOf(item), item]))
   const earlier = pairByText(before, list.items)
   const items = list.items.map((item) => {
     const old = earlier.get(item) ?? byText.get(comparableOf(item))
-    return old?.verifyBy === "user" ? withChecks(item, checksOfItem(old), "user") : item
+    return old?.checksBy === "user" ? withChecks(item, checksOfItem(old), "user") : item
   })
   const unplaced = { id: undefined, parent: undefined, after: undefined }
   const kept = leftOut(before, items)

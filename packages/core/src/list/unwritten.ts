@@ -50,7 +50,7 @@ export function withoutUserChanges(list: List): List {
 function withChanges(old: Item, item: Item, isUndo: boolean): Item {
   const isReworded = item.content !== old.content
   const isMarked = markOf(item.status) !== markOf(old.status) || (item.status === "blocked" && item.note !== old.note)
-  const hasNewChecks = !same(checksOfItem(item), checksOfItem(old)) || item.verifyBy !== old.verifyBy
+  const hasNewChecks = !same(checksOfItem(item), checksOfItem(old)) || item.checksBy !== old.checksBy
   const changes = definedOf({
     oldText: isReworded ? boxTextOf(old) : undefined,
     status: isMarked || undefined,

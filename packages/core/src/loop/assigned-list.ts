@@ -18,7 +18,7 @@ export interface Assigned {
 export const takeAssignedList = Effect.fnUntraced(function* (session: string, assigned: Assigned | undefined) {
   Object.assign(yield* turnOf(session), { isAssigned: assigned !== undefined })
   if (!assigned) return
-  yield* (yield* Store).write(session, { add: [{ kind: "subagent", anchor: undefined }] })
+  yield* (yield* Store).write(session, { add: [{ kind: "run", anchor: undefined }] })
   const plan = Result.getOrUndefined(readPlan(assigned.checklist ?? ""))
   if (!plan) return
   const first = { list: unlinked(linkedList("", plan.items)), startsNext: true }

@@ -7,9 +7,9 @@ import { currentEntry, isDelegated, lastRealEdit } from "../journal/journal.ts"
 import type { List } from "../list/item.ts"
 import { isOwed, openItems } from "../list/readiness.ts"
 import type { Author, Entry, Journal, ListEntry } from "../storage/entry.ts"
+import { fingerprintOf } from "../storage/format.ts"
 import { sessionOf } from "../storage/sessions.ts"
 import { Store } from "../storage/store.ts"
-import { fingerprintOf } from "./fingerprint.ts"
 
 /** How many of a project's sessions are looked through, from the most recently edited. */
 export const SESSIONS_SEARCHED = 30
@@ -29,7 +29,7 @@ export interface SavedList {
 /** The lists of these journals, the newest first. `others` are entries of other sessions, which may have resumed some. */
 export const readSavedLists = Effect.fnUntraced(function* (journals: ReadonlyArray<Journal>, others: Journal = []) {
   const store = yield* Store
-  const loads = [...journals.flat(), ...others].filter((entry) => entry.kind === "loaded")
+  const loads = [...journals.flat(), ...others].flatMap((entry) => (entry.kind === "loaded" ? entry : []))
   const saved: Array<SavedList> = []
   for (const { since, lastEdit, ...candidate } of journals.flatMap(candidatesIn).sort((a, b) => b.since - a.since)) {
     const list = yield* store.readList(candidate.entry)
@@ -37,7 +37,7 @@ export const readSavedLists = Effect.fnUntraced(function* (journals: ReadonlyArr
     const later = loads.filter(({ id }) => id > since)
     // A mere chat can change a list after it was resumed: it takes in the file's edits, or starts a plan's first item.
     const asEdited = later.length > 0 ? ((yield* store.readList(lastEdit)) ?? list) : list
-    const wasResumed = later.some(({ fingerprint }) => [list, asEdited].map(fingerprintOf).includes(fingerprint))
+    const wasResumed = later.some(({ text }) => [list, asEdited].map(fingerprintOf).includes(text))
     saved.push({ ...candidate, list, wasResumed })
   }
   return saved

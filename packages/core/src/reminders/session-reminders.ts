@@ -113,8 +113,10 @@ function rewritingCosts({ messages, cached, bytesAfter }: Step, journal: Journal
 
 function recordedParts(journal: Journal, appendOnly: boolean): ReadonlyArray<Part> {
   const parts: Array<Part> = []
-  for (const entry of journal)
-    if (entry.anchor && (entry.kind === "handoff" || (entry.kind === "reminder" && appendOnly)))
-      parts.push({ message: entry.anchor.message, text: entry.text })
+  for (const entry of journal) {
+    const isRepeated =
+      entry.kind === "handoff" || entry.kind === "near-miss" || (entry.kind === "reminder" && appendOnly)
+    if (isRepeated && entry.anchor) parts.push({ message: entry.anchor.message, text: entry.text })
+  }
   return parts
 }

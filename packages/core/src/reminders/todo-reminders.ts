@@ -30,7 +30,7 @@ export class TodoReminders extends Context.Service<
         const entries: Array<NewEntry> = []
         if (input.appendOnly) entries.push({ kind: "reminder", anchor: { message: part.message }, text: part.text })
         if (input.outsideChanges)
-          entries.push({ kind: "told", anchor: { message: input.messages.at(-1)?.id ?? part.message } })
+          entries.push({ kind: "reported", anchor: { message: input.messages.at(-1)?.id ?? part.message } })
         // Recorded before it is sent: a part that could not be replayed would rewrite history at the next step.
         if (entries.length > 0) yield* store.write(session, { add: entries })
         return [part]

@@ -1,18 +1,22 @@
 // Opening the SQLite file. Nothing is written until the file has been read and found to be ours, and no newer.
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { dirname, join, resolve, sep } from "node:path"
-import type * as Migrator from "drizzle-orm/bun-sqlite/migrator"
 import { SQLiteBunSession } from "drizzle-orm/bun-sqlite/session"
+import type * as Migrator from "drizzle-orm/migrator"
 import { BaseSQLiteDatabase, SQLiteSyncDialect } from "drizzle-orm/sqlite-core"
 import journal from "../../migrations/meta/_journal.json" with { type: "json" }
 import { loadLibrary } from "../library.ts"
 import { expandHome, homeOf } from "../paths.ts"
+import { insertEntries, readOldEntries, showAsFormat2 } from "./format-1.ts"
 import { type Client, firstValue, openSQLite } from "./sqlite.ts"
 
 export type Connection = BaseSQLiteDatabase<"sync", void> & { readonly $client: Client }
 
 const migrationsFolder = join(import.meta.dirname, "../../migrations")
-const LATEST = Math.max(...journal.entries.map((entry) => entry.when))
+/** Drizzle knows a format by the time at which its migration was made. */
+const VERSIONS = journal.entries.map((entry) => entry.when)
+const FORMAT_1 = VERSIONS[0]
+const LATEST = Math.max(...VERSIONS)
 
 const SETTINGS = [
   "journal_mode = WAL",
@@ -44,9 +48,8 @@ export function connect(path: string): Connection {
     client.run("PRAGMA busy_timeout = 0")
     const version = knownVersionOf(client)
     for (const setting of SETTINGS) client.run(`PRAGMA ${setting}`)
-    const connection = drizzle(client)
-    if (version < LATEST) upgrade(connection)
-    return connection
+    if (version < LATEST) migrate(client)
+    return drizzle(client)
   } catch (error) {
     client.close(true)
     throw error
@@ -58,7 +61,10 @@ export function connectReadOnly(path: string): Connection {
   const client = openSQLite(path, true)
   try {
     client.run("PRAGMA busy_timeout = 100")
-    knownVersionOf(client)
+    client.run("PRAGMA temp_store = MEMORY")
+    client.run("BEGIN")
+    if (knownVersionOf(client) === FORMAT_1) showAsFormat2(client)
+    client.run("COMMIT")
     return drizzle(client)
   } catch (error) {
     client.close(true)
@@ -84,15 +90,26 @@ function drizzle(client: Client): Connection {
   return Object.assign(new BaseSQLiteDatabase("sync", dialect, session, undefined), { $client: client })
 }
 
-function upgrade(connection: Connection): void {
-  // It is seldom needed, and would be a fifteenth of the plugin's load.
-  const { migrate } = loadLibrary<typeof Migrator>("drizzle-orm/bun-sqlite/migrator")
-  try {
-    migrate(connection, { migrationsFolder })
-  } catch (error) {
-    // Drizzle looks before it locks: another process may have migrated in between.
-    if (versionOf(connection.$client) !== LATEST) throw error
+/**
+ * Migrates in one transaction, so a kill or a full disk leaves the old format whole. Drizzle's own migrator cannot be
+ * used: it runs only SQL, and it reads the version before it has the lock.
+ */
+function migrate(client: Client): void {
+  const { readMigrationFiles } = loadLibrary<typeof Migrator>("drizzle-orm/migrator")
+  client.run("BEGIN IMMEDIATE")
+  // Another process may have migrated while we waited for the lock.
+  const version = knownVersionOf(client)
+  const oldEntries = version === FORMAT_1 ? readOldEntries(client) : []
+  client.run(
+    "CREATE TABLE IF NOT EXISTS __drizzle_migrations (id SERIAL PRIMARY KEY, hash text NOT NULL, created_at numeric)",
+  )
+  for (const { sql, hash, folderMillis } of readMigrationFiles({ migrationsFolder })) {
+    if (folderMillis <= version) continue
+    for (const statement of sql) client.run(statement)
+    client.query("INSERT INTO __drizzle_migrations (hash, created_at) VALUES (?, ?)").run(hash, folderMillis)
   }
+  insertEntries(client, oldEntries)
+  client.run("COMMIT")
 }
 
 function knownVersionOf(client: Client): number {

@@ -19,18 +19,21 @@ type Content =
   | { readonly kind: "list"; readonly author: Author; readonly rank: number }
   /** The list with this rank was set aside. */
   | { readonly kind: "aside"; readonly rank: number }
-  /** The next list was resumed or linked. Earlier lists with its fingerprint, in any session, are offered no more. */
-  | { readonly kind: "loaded"; readonly fingerprint: string }
-  /** The next list is that of a call which changed nothing. */
+  /** The next list was resumed or linked. `text` is its fingerprint: earlier lists with it are no longer offered. */
+  | { readonly kind: "loaded"; readonly text: string }
+  /** The next list comes from a call that changed nothing. */
   | { readonly kind: "unchanged" }
-  /** The session is a subagent's, or has one job of a run, so its list is none of the project's. */
-  | { readonly kind: "subagent" }
-  /** Text that was sent with the message, and is sent with it again. A handoff names a subagent's open items, or a run that did not count. */
-  | { readonly kind: "reminder" | "handoff"; readonly text: string }
-  /** A check passed in this reply. The text says which, where, and how the run left the repository. */
+  /** The session belongs to a subagent, or to one job of `opencode-todo run`. Other sessions cannot resume its list. */
+  | { readonly kind: "subagent" | "run" }
+  /**
+   * Text that was added to the message, and is added again in later requests. A `handoff` names the items that a
+   * subagent left open, and a `near-miss` explains why a run of a check did not count.
+   */
+  | { readonly kind: "reminder" | "handoff" | "near-miss"; readonly text: string }
+  /** A check passed in this reply. `text` is JSON with the command, the folder and the state of the repository. */
   | { readonly kind: "pass"; readonly text: string }
-  /** The request that ended with the message reported the user's edits so far. */
-  | { readonly kind: "told" }
+  /** The request that ended with this message reported the user's edits so far to the model. */
+  | { readonly kind: "reported" }
   /** A compaction began after the message. */
   | { readonly kind: "compacting" }
   /** The message is a summary, and hides the messages of all earlier entries. */

@@ -1,6 +1,8 @@
-// A list as JSON, for the database and the transcript alike. Whatever format 1 did not have is an optional key, and is
-// left out where it can be: a list that uses nothing new is stored exactly as that format stored it.
+// A list as JSON in format 2, for the database and the transcript alike. Values that can be worked out are left out,
+// since a session stores its list again at every edit.
 
+import { hash } from "node:crypto"
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { Item, type Items, type List } from "../list/item.ts"
@@ -15,31 +17,30 @@ const LONGEST_STORED_WHOLE = 50
 const StoredItem = Schema.Struct({ ...Item.fields, number: Schema.optionalKey(Schema.Int) })
 
 /** What a list has besides its items. With no `nextNumber`, it is one more than the highest. */
-export const Details = Schema.Struct({
+const listFields = {
   nextNumber: Schema.optionalKey(Schema.Int),
   file: Schema.optionalKey(Schema.String),
   startsLater: Schema.optionalKey(Schema.Literal(true)),
   linkedByUser: Schema.optionalKey(Schema.Literal(true)),
   gone: Schema.optionalKey(Schema.Array(Item)),
-})
-export type Details = typeof Details.Type
+}
 
-export const StoredItems = Schema.Array(StoredItem)
-export const Whole = Schema.Struct({ ...Details.fields, items: StoredItems })
-export type Whole = typeof Whole.Type
-
-export const Changes = Schema.Struct({
+const Changes = Schema.Struct({
   /** The items that are new or different. */
   changed: Schema.Array(Item),
   /** All numbers, unless the items kept their order and new ones were only appended. */
   order: Schema.optionalKey(Schema.Array(Schema.Int)),
 })
-/** It has `gone` only where that has changed. */
-export const Patch = Schema.Struct({ ...Details.fields, patch: Changes })
-export type Patch = typeof Patch.Type
+
+/** A whole list, or a patch on the previous one. A patch has `gone` only if that has changed. */
+export const StoredList = Schema.Union([
+  Schema.Struct({ ...listFields, items: Schema.Array(StoredItem) }),
+  Schema.Struct({ ...listFields, patch: Changes }),
+])
+export type StoredList = typeof StoredList.Type
 
 /** The whole list or, for a long one that has mostly stayed the same, what has changed since `previous`. */
-export function encodeList(list: List, previous: List | undefined): Whole | Patch {
+export function encodeList(list: List, previous: List | undefined): StoredList {
   const { items, nextNumber, ...rest } = list
   const details = nextNumber === numberAfter(items) ? rest : { ...rest, nextNumber }
   const patch = previous && items.length > LONGEST_STORED_WHOLE && changesSince(previous.items, items)
@@ -50,15 +51,39 @@ export function encodeList(list: List, previous: List | undefined): Whole | Patc
   return { ...details, items: items.map((item, at) => (item.number === at ? Struct.omit(item, ["number"]) : item)) }
 }
 
-export function decodeWhole({ items: stored, ...details }: Whole): List {
-  const items = stored.map((item, position) => ({ number: position, ...item }))
-  return { nextNumber: numberAfter(items), ...details, items }
-}
-
-export function applyPatch(previous: List, { patch, ...details }: Patch): List {
+/** Returns undefined for a patch that has no `previous` list to apply to. */
+export function decodeList(stored: StoredList, previous: List | undefined): List | undefined {
+  if ("items" in stored) {
+    const items = stored.items.map((item, position) => ({ number: position, ...item }))
+    return { nextNumber: numberAfter(items), ...stored, items }
+  }
+  if (!previous) return undefined
+  const { patch, ...details } = stored
   const merged = byNumber([...previous.items, ...patch.changed])
   const items = patch.order ? patch.order.flatMap((number) => merged.get(number) ?? []) : [...merged.values()]
   return withGone({ nextNumber: numberAfter(items), ...details, items }, details.gone ?? previous.gone ?? [])
+}
+
+const parse = Schema.decodeUnknownOption(Schema.fromJsonString(StoredList))
+
+/** Like `decodeList`, for JSON text. Returns undefined if the text is damaged. */
+export function parseList(json: unknown, previous: List | undefined): List | undefined {
+  const stored = Option.getOrUndefined(parse(json))
+  return stored && decodeList(stored, previous)
+}
+
+const fingerprints = new WeakMap<Items, string>()
+
+/** Equal for lists whose items have the same numbers, texts and statuses. It marks a list as resumed in any session. */
+export function fingerprintOf({ items }: List): string {
+  const fingerprint = fingerprints.get(items) ?? hash("sha256", outlineOf(items), "base64url")
+  fingerprints.set(items, fingerprint)
+  return fingerprint
+}
+
+/** The text that a fingerprint is the hash of. */
+export function outlineOf(items: Items): string {
+  return JSON.stringify(items.map(({ number, content, status }) => [number, content, status]))
 }
 
 function changesSince(before: Items, after: Items): typeof Changes.Type {

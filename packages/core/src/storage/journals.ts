@@ -1,28 +1,20 @@
-// The `entry` table. Every step reads its session's whole journal, so what was read is kept until someone changes it.
+// The `journal` table. Every step reads its session's whole journal, so what was read is kept until someone changes it.
 
 import { and, asc, desc, eq, gt, inArray, lte, type SQLWrapper, sql } from "drizzle-orm"
-import * as Result from "effect/Result"
-import { EMPTY, type List } from "../list/item.ts"
+import type { List } from "../list/item.ts"
 import { Recent } from "../recent.ts"
 import type { Connection } from "./database.ts"
-import type { Entry, Journal, JournalChanges, NewEntry } from "./entry.ts"
-import {
-  anchorColumns,
-  EDIT_KINDS,
-  holdsList,
-  holdsPatch,
-  LIST_KINDS,
-  type LightRow,
-  listColumns,
-  listIn,
-  toEntry,
-  toRow,
-} from "./rows.ts"
+import type { Entry, Journal, JournalChanges, NewAnchor, NewEntry } from "./entry.ts"
+import { encodeList, parseList } from "./format.ts"
 import { entries } from "./sql.ts"
 
+type Row = typeof entries.$inferSelect
+/** A row without its list, which is most of its size. */
+type LightRow = Omit<Row, "list">
+
 const CACHED = 16
-const { id, kind, message, time, created, rank, text, items } = entries
-const LIGHT = { id, session: entries.session, kind, message, time, created, rank, text }
+const { id, kind, message, time, written, author, rank, text, isPatch } = entries
+const LIGHT = { id, session: entries.session, kind, message, time, written, author, rank, text, isPatch }
 
 interface Cached {
   readonly rows: ReadonlyArray<LightRow>
@@ -62,9 +54,9 @@ export class Journals {
     const known = this.cachedList(entry)
     if (known) return known
     const chain = this.chainTo(session, entry)
-    if (chain.at(-1)?.id !== entry || chain.every(holdsPatch)) return undefined
-    const rows = chain.flatMap((row) => this.statements.list.all({ id: row.id }))
-    const list = Result.getOrUndefined(Result.try(() => rows.reduce((list: List, row) => listIn(row, list), EMPTY)))
+    if (chain.at(-1)?.id !== entry) return undefined
+    let list: List | undefined
+    for (const row of chain) list = parseList(this.statements.list.get({ id: row.id })?.list, list)
     if (list) this.lists.set(`${entry}`, list)
     return list
   }
@@ -77,15 +69,15 @@ export class Journals {
 
   /** Of these sessions, those that are no subagent's and have done more than look at a list, the most recently edited first. */
   byLastEdit(sessions: SQLWrapper, limit: number): ReadonlyArray<string> {
+    const isDelegation = inArray(kind, ["subagent", "run"])
+    const isRealEdit = inArray(author, ["model", "user", "check"])
     return this.db
       .select({ session: entries.session })
       .from(entries)
-      .where(and(inArray(entries.session, sessions), inArray(kind, [...LIST_KINDS, "subagent", "unchanged"])))
+      .where(and(inArray(entries.session, sessions), inArray(kind, ["list", "unchanged", "subagent", "run"])))
       .groupBy(entries.session)
-      .having(
-        sql`not max(${eq(kind, "subagent")}) and sum(${inArray(kind, LIST_KINDS)}) > sum(${eq(kind, "unchanged")})`,
-      )
-      .orderBy(desc(sql`coalesce(max(${id}) filter (where ${inArray(kind, EDIT_KINDS)}), min(${id}))`))
+      .having(sql`not max(${isDelegation}) and sum(${eq(kind, "list")}) > sum(${eq(kind, "unchanged")})`)
+      .orderBy(desc(sql`coalesce(max(${id}) filter (where ${isRealEdit}), min(${id}))`))
       .limit(limit)
       .all()
       .map((row) => row.session)
@@ -100,7 +92,7 @@ export class Journals {
 
   /** Gives a session the entries of another, up to and including the one with this id. */
   copy(from: string, to: string, lastEntry: number): void {
-    const columns = { kind, message, time, created, rank, text, items }
+    const columns = { kind, message, time, written, author, rank, text, list: entries.list, isPatch }
     const originals = this.db
       .select({ id: sql<number>`NULL`.as("new_id"), session: sql<string>`${to}`.as("session_id"), ...columns })
       .from(entries)
@@ -119,7 +111,7 @@ export class Journals {
   }
 
   private update(session: string, entry: Entry, now: number): void {
-    const columns = { ...anchorColumns(entry.anchor, now), ...(entry.kind === "summary" && { kind: entry.kind }) }
+    const columns = { ...anchorColumns(entry.anchor, now), kind: entry.kind }
     this.db.update(entries).set(columns).where(eq(id, entry.id)).run()
     this.journals.delete(session)
   }
@@ -127,13 +119,13 @@ export class Journals {
   /** A patch that builds on a dropped list is first written out whole or, if it is damaged, dropped too. */
   private drop(session: string, dropped: Journal): void {
     const gone = new Set(dropped.map((entry) => entry.id))
-    const lists = this.cached(session).rows.filter(holdsList)
+    const lists = this.cached(session).rows.filter((row) => row.kind === "list")
     for (const [position, row] of lists.entries()) {
-      const orphaned = holdsPatch(row) && !gone.has(row.id) && gone.has(lists[position - 1]?.id ?? 0)
+      const orphaned = row.isPatch && !gone.has(row.id) && gone.has(lists[position - 1]?.id ?? 0)
       if (!orphaned) continue
       const list = this.readList(session, row.id)
       if (list) {
-        this.db.update(entries).set(listColumns(row.kind, list)).where(eq(id, row.id)).run()
+        this.db.update(entries).set(listColumns(list)).where(eq(id, row.id)).run()
         this.journals.delete(session)
       } else gone.add(row.id)
     }
@@ -153,8 +145,8 @@ export class Journals {
 
   /** The last whole list up to an entry, and the patches that follow it. */
   private chainTo(session: string, entry: number): ReadonlyArray<LightRow> {
-    const lists = this.cached(session).rows.filter((row) => row.id <= entry && holdsList(row))
-    const lastWhole = lists.findLastIndex((row) => !holdsPatch(row))
+    const lists = this.cached(session).rows.filter((row) => row.id <= entry && row.kind === "list")
+    const lastWhole = lists.findLastIndex((row) => !row.isPatch)
     return lists.slice(Math.max(lastWhole, 0))
   }
 
@@ -167,7 +159,33 @@ export class Journals {
 }
 
 function toJournal(rows: ReadonlyArray<LightRow>): Journal {
-  return rows.flatMap((row) => toEntry(row) ?? [])
+  return rows.map(({ session, message, time, isPatch: _, ...fields }) => {
+    const anchor = message === null ? undefined : { message, time }
+    // The columns that a kind does not use are null, and its type hides them.
+    return { ...fields, sessionKey: session, anchor } as Entry
+  })
+}
+
+/** `previous` is the list that a patch would apply to, if a patch may be written. */
+function toRow(entry: NewEntry, now: number, previous: List | undefined): Omit<Row, "id" | "session"> {
+  return {
+    ...anchorColumns(entry.anchor, now),
+    kind: entry.kind,
+    written: now,
+    author: "author" in entry ? entry.author : null,
+    rank: "rank" in entry ? entry.rank : null,
+    text: "text" in entry ? entry.text : null,
+    ...(entry.kind === "list" ? listColumns(entry.list, previous) : { list: null, isPatch: false }),
+  }
+}
+
+function anchorColumns(anchor: NewAnchor, now: number): Pick<Row, "message" | "time"> {
+  return anchor ? { message: anchor.message, time: anchor.time ?? now } : { message: null, time: null }
+}
+
+function listColumns(list: List, previous?: List): Pick<Row, "list" | "isPatch"> {
+  const stored = encodeList(list, previous)
+  return { list: JSON.stringify(stored), isPatch: "patch" in stored }
 }
 
 function prepare(db: Connection) {
@@ -176,7 +194,7 @@ function prepare(db: Connection) {
   return {
     journal: db.select(LIGHT).from(entries).where(eq(entries.session, session)).orderBy(asc(id)).prepare(),
     list: db
-      .select({ kind, text, items })
+      .select({ list: entries.list })
       .from(entries)
       .where(eq(id, given("id")))
       .prepare(),
@@ -187,10 +205,12 @@ function prepare(db: Connection) {
         kind: given("kind"),
         message: given("message"),
         time: given("time"),
-        created: given("created"),
+        written: given("written"),
+        author: given("author"),
         rank: given("rank"),
         text: given("text"),
-        items: given("items"),
+        list: given("list"),
+        isPatch: given("isPatch"),
       })
       .returning(LIGHT)
       .prepare(),

@@ -7,14 +7,13 @@ import * as Struct from "effect/Struct"
 import { isLoad, repair } from "../input/repair.ts"
 import { applyEdit } from "../list/edit.ts"
 import { EMPTY, type List } from "../list/item.ts"
-import { applyPatch, decodeWhole, encodeList, Patch, Whole } from "./format.ts"
+import { decodeList, encodeList, StoredList } from "./format.ts"
+import { upgradeItems } from "./format-1.ts"
 
-const version = Schema.Literal(1)
-const CallMetadata = Schema.Struct({
-  todo: Schema.Union([Schema.Struct({ version, ...Whole.fields }), Schema.Struct({ version, ...Patch.fields })]),
-})
-export type CallMetadata = typeof CallMetadata.Type
-const decode = Schema.decodeUnknownOption(CallMetadata)
+export type CallMetadata = { readonly todo: StoredList & { readonly version: 2 } }
+
+const Versioned = Schema.Struct({ todo: Schema.Struct({ version: Schema.Number }) })
+const decodeStored = Schema.decodeUnknownOption(StoredList)
 
 /** A successful todo call, as the host stored it. */
 export interface StoredCall {
@@ -25,7 +24,7 @@ export interface StoredCall {
 
 /** `previous` is the list of the call before, if the transcript is known to hold it. */
 export function toMetadata(list: List, previous?: List): CallMetadata {
-  return { todo: { version: 1, ...encodeList(withoutRecords(list), previous && withoutRecords(previous)) } }
+  return { todo: { version: 2, ...encodeList(withoutRecords(list), previous && withoutRecords(previous)) } }
 }
 
 /** Records would only repeat what the transcript says, and the items that are gone would be repeated at every call. */
@@ -34,9 +33,7 @@ function withoutRecords({ gone: _, ...list }: List): List {
 }
 
 /** Tells our calls from those of another plugin's tool with the same name. */
-export const isOurMetadata: (metadata: unknown) => boolean = Schema.is(
-  Schema.Struct({ todo: Schema.Struct({ version: Schema.Number }) }),
-)
+export const isOurMetadata = Schema.is(Versioned)
 
 /** The list after these calls, in order. Nothing if none of them gives one. */
 export function listAfter(calls: ReadonlyArray<StoredCall>, before?: List): List | undefined {
@@ -44,13 +41,17 @@ export function listAfter(calls: ReadonlyArray<StoredCall>, before?: List): List
 }
 
 function listAfterCall({ tool, input, metadata }: StoredCall, before: List | undefined): List | undefined {
-  const stored = Option.getOrUndefined(decode(metadata))
-  if (stored) {
-    const { version: _, ...list } = stored.todo
-    return "items" in list ? decodeWhole(list) : before && applyPatch(before, list)
-  }
+  const stored = storedListIn(metadata)
+  if (stored) return decodeList(stored, before)
   // A `todowrite` made without the plugin has no such copy, but its input is the list.
   if (tool !== "todowrite") return undefined
   const edit = Result.getOrUndefined(repair(tool, input))?.edit
   return edit && !isLoad(edit) ? Result.getOrUndefined(applyEdit(before ?? EMPTY, edit)) : undefined
+}
+
+/** We cannot rewrite the host's transcript, so metadata of format 1 is converted here, each time that it is read. */
+function storedListIn(metadata: unknown): StoredList | undefined {
+  if (!isOurMetadata(metadata) || metadata.todo.version > 2) return undefined
+  const { todo } = metadata
+  return Option.getOrUndefined(decodeStored(todo.version === 1 ? upgradeItems(todo) : todo))
 }

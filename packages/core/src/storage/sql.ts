@@ -1,4 +1,5 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core"
+import { index, integer, real, sqliteTable, text } from "drizzle-orm/sqlite-core"
+import type { Author, Entry } from "./entry.ts"
 
 export const sessions = sqliteTable("session", {
   id: text("id").primaryKey(),
@@ -10,21 +11,25 @@ export const sessions = sqliteTable("session", {
   appendOnly: integer("append_only", { mode: "boolean" }).notNull().default(false),
 })
 
-/** A session's journal. `entry.ts` says what an entry is, and `rows.ts` how each kind fills these columns. */
+/** The entries of every session's journal. `entry.ts` describes each kind, and the fields that it has. */
 export const entries = sqliteTable(
-  "entry",
+  "journal",
   {
     id: integer("id").primaryKey({ autoIncrement: true }),
     session: text("session_id")
       .notNull()
       .references(() => sessions.id, { onDelete: "cascade" }),
-    kind: text("kind").notNull(),
-    message: text("message_id").notNull(),
-    time: integer("message_time").notNull(),
-    created: integer("created").notNull(),
-    rank: integer("rank").notNull().default(0),
+    kind: text("kind").$type<Entry["kind"]>().notNull(),
+    message: text("message_id"),
+    time: real("message_time"),
+    written: integer("written").notNull(),
+    author: text("author").$type<Author>(),
+    rank: real("rank"),
     text: text("text"),
-    items: text("items"),
+    /** JSON, as `format.ts` defines it. */
+    list: text("list"),
+    /** Whether `list` holds only the changes since the session's previous list row. */
+    isPatch: integer("is_patch", { mode: "boolean" }).notNull(),
   },
-  (table) => [index("entry_session").on(table.session)],
+  (table) => [index("journal_session").on(table.session)],
 )

@@ -11,7 +11,7 @@ import { firstFew, path } from "./quote.ts"
 export function checkOf(item: Item): string {
   if (isClaimed(item)) return ` (claimed; completes when this passes: ${commands(item.awaits)})`
   if (item.verified) return " (verified)"
-  return item.verify && isOpen(item) ? ` (verify: ${commands(checksOfItem(item))})` : ""
+  return item.checks && isOpen(item) ? ` (verify: ${commands(checksOfItem(item))})` : ""
 }
 
 export function claims(items: Items): string {

@@ -94,7 +94,7 @@ function changeLine({ kind, item }: Change): string {
     reworded: "Reworded",
     marked: `Marked ${item.status}`,
     noted: item.note ? "Changed the note" : "Removed the note",
-    checkChanged: item.verify || item.awaits ? "Has a check to pass" : "Removed the check",
+    checkChanged: item.checks || item.awaits ? "Has a check to pass" : "Removed the check",
     moved: "Moved",
   }[kind]
   return `${verb}: item ${item.number}, ${quote(item.content)}`

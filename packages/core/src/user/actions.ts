@@ -44,7 +44,7 @@ export interface UserAnswer extends Partial<View> {
 export const answerQuestion = Effect.fn("answerQuestion")(function* (question: Question) {
   const { session, undoneAt, undoneFrom, edit, find, exportTo } = question
   const host = yield* Host
-  const undo = undoneAt === undefined ? undefined : { time: undoneAt, message: undoneFrom }
+  const undo = undoneAt === undefined || !undoneFrom ? undefined : { time: undoneAt, message: undoneFrom }
   const remark = session && edit && (yield* enqueue(session, editAsUser(session, undo, edit)))
   const journal = yield* Effect.cached(session ? visibleJournal(session, undo) : Effect.succeed([]))
   const view = Effect.flatMap(journal, (visible) => viewOf(session, visible))

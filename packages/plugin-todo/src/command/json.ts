@@ -40,7 +40,7 @@ function itemFields(item: ShownItem): object {
     after: item.after ?? [],
     waiting: item.waitsFor.length > 0,
     note: item.note ?? null,
-    verify: item.verify ?? null,
+    verify: item.checks?.[0] ?? null,
     checks: checksOfItem(item),
     claimed: item.state === "claimed",
     awaits: item.state === "claimed" ? item.awaits : [],
