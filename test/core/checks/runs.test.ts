@@ -1,6 +1,5 @@
 // Real commands in a real repository, under the simulated host.
 import { expect, test } from "bun:test"
-import { noteAnnounced } from "#plugin/edge/typed"
 import { list, todo, writing } from "../../support/lists.ts"
 import { COMMIT, INIT } from "../../support/repository.ts"
 import { alongside, editing, running, shell, simulatedHosts, WORK, writingFile } from "../../support/simulated.ts"
@@ -122,7 +121,7 @@ test("what the model typed counts, unless the host announced two commands under 
   const stateAfter = async (...announced) => {
     const { session } = await play(host, [PLAN, CLAIM])
     const [input, reply] = [{ command: "rewritten" }, session.messages.at(-1).id]
-    for (const command of announced) noteAnnounced(reply, "0", { command })
+    for (const command of announced) host.edge.announced.note(reply, "0", { command })
     await host.calls.noteOther("0", { session: session.id, message: reply, tool: "shell", input })
     await host.calls.commands.end(session.id, "0", input, { exit: 0 })
     return (await play(host, [], session)).state

@@ -29,7 +29,7 @@ test.each([
   expect(attempt(found, "- [ ] a\n- [x] b\n")).toMatchObject({ written: "busy", text: found })
 })
 
-test("a tick that a save at that very moment has moved into the text is taken out again", () => {
+test("a save at the very moment of a tick is reported, and no second write guesses at a repair", () => {
   const path = `${folder}/plan.md`
   const plan =
     "- [ ] Find a box that is large enough\n- [ ] Pack the parcel with care\n- [ ] Post it before the office closes\n"
@@ -40,5 +40,7 @@ test("a tick that a save at that very moment has moved into the text is taken ou
     return writeSync(...args)
   })
   const written = overwrite(path, Buffer.from(plan), Buffer.from(plan.replace("[ ] Post", "[x] Post")))
-  expect([written, readFileSync(path, "utf8"), spy.mock.calls.length]).toEqual(["collided", `# Parcel\n${plan}`, 2])
+  const struck = Buffer.from(`# Parcel\n${plan}`)
+  struck.write("x", plan.indexOf(" ] Post"))
+  expect([written, readFileSync(path, "utf8"), spy.mock.calls.length]).toEqual(["collided", `${struck}`, 1])
 })

@@ -48,7 +48,7 @@ interface State {
   stored?: { readonly list: List; readonly rewrites: number }
 }
 
-const stateOf = perSession((): State => ({}), {
+export const callHistoryOf = perSession((): State => ({}), {
   prompt: (state) => {
     state.steps = 0
   },
@@ -62,7 +62,7 @@ const stateOf = perSession((): State => ({}), {
 export const applyCall = Effect.fn("applyCall")(
   function* (call: Call) {
     const { session, message, consent } = call
-    const [state, { lastStep, actions, isAssigned = false }] = [yield* stateOf(session), yield* turnOf(session)]
+    const [state, { lastStep, actions, isAssigned = false }] = [yield* callHistoryOf(session), yield* turnOf(session)]
     const { edit: said, ...repaired } = yield* Effect.fromResult(repair(call.tool, call.input))
     const edit = yield* meaningOf(session, said)
     yield* resumeIfRestated(call, edit)

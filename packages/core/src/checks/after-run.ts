@@ -5,7 +5,7 @@ import { type CallPlace, turnOf } from "../host/turn.ts"
 import type { NearMiss } from "../text/checks.ts"
 import { type Fingerprint, takeFingerprint } from "./fingerprint.ts"
 import { changesSince } from "./folders.ts"
-import { untoldMissesOf } from "./near-misses.ts"
+import { dropNearMiss, noteNearMiss } from "./near-misses.ts"
 import { keepPass } from "./passes.ts"
 import type { Proof } from "./proof.ts"
 import type { Watched } from "./watched.ts"
@@ -27,9 +27,6 @@ export interface RunEnding {
   readonly hadPipefail: boolean
 }
 
-/** The calls that run nothing but checks. Outside git, we have to trust those to change nothing. */
-export const checkCalls = new WeakSet<CallPlace>()
-
 const OUTSIDE_GIT =
   "Git cannot see into this folder, so a check's pass stands until the model's next command or edit, or your next message. A change by you or another program before then goes unseen."
 
@@ -37,9 +34,9 @@ export const afterRun = Effect.fnUntraced(function* (
   { call, folder, proofs, before, linkedFile }: Run,
   ending: RunEnding,
 ) {
-  const [host, untold, turn] = [yield* Host, yield* untoldMissesOf(call.session), yield* turnOf(call.session)]
+  const [host, turn] = [yield* Host, yield* turnOf(call.session)]
   const fingerprint = ending.exit === 0 ? yield* Effect.promise(() => takeFingerprint(folder)) : undefined
-  const others = turn.actions.filter((action) => action !== call && (before || !checkCalls.has(action)))
+  const others = turn.actions.filter((action) => action !== call && (before || !turn.checkCalls.has(action)))
   const passed = new Set<string>()
   for (const proof of proofs) {
     let miss = missIn(proof, ending)
@@ -48,13 +45,13 @@ export const afterRun = Effect.fnUntraced(function* (
       const files = before && (yield* Effect.promise(() => changesSince(before, linkedFile)))
       if (files?.length !== 0) miss = { why: "notAlone", files: files ?? [] }
     }
-    if (miss && proof.checks.length === 1) untold.set(proof.line, miss)
+    if (miss && proof.checks.length === 1) yield* noteNearMiss(call.session, proof.line, miss)
     if (!miss && ending.exit === 0) for (const check of proof.checks) passed.add(check)
   }
   for (const check of passed) {
     if (!fingerprint) host.report(OUTSIDE_GIT)
     yield* keepPass(call, { check, folder, fingerprint })
-    untold.delete(check)
+    yield* dropNearMiss(call.session, check)
   }
 })
 

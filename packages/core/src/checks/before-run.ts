@@ -2,7 +2,7 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { Host } from "../host/host.ts"
-import type { CallPlace } from "../host/turn.ts"
+import { type CallPlace, turnOf } from "../host/turn.ts"
 import { finalCheckOf } from "../journal/journal.ts"
 import { currentList } from "../journal/lists.ts"
 import { syncIfInDoubt } from "../journal/timeline.ts"
@@ -10,10 +10,10 @@ import type { List } from "../list/item.ts"
 import { realPath } from "../paths.ts"
 import { Store } from "../storage/store.ts"
 import type { NearMiss } from "../text/checks.ts"
-import { checkCalls, type Run } from "./after-run.ts"
+import type { Run } from "./after-run.ts"
 import { takeFingerprint } from "./fingerprint.ts"
 import { checkoutsOf, folderOf, isLinkedFile, linkedPath } from "./folders.ts"
-import { untoldMissesOf } from "./near-misses.ts"
+import { noteNearMiss } from "./near-misses.ts"
 import { doubtPassesOutsideGit, forgetPasses, hasPasses, type Pass, readPasses } from "./passes.ts"
 import { type Watched, watchedIn } from "./watched.ts"
 
@@ -51,7 +51,7 @@ export const beforeAction = Effect.fnUntraced(function* (
   for (const [check, miss] of misses) {
     // After a pass, a line that only has the check's words, such as a commit's message, calls for no second run.
     const isNeedless = miss.why === "otherWords" && passes.some((pass) => pass.check === check)
-    if (!isNeedless) (yield* untoldMissesOf(session)).set(check, miss)
+    if (!isNeedless) yield* noteNearMiss(session, check, miss)
   }
   // Only a check's latest run counts.
   const runsAgain = ({ check, folder }: Pass): boolean =>
@@ -59,7 +59,7 @@ export const beforeAction = Effect.fnUntraced(function* (
   yield* forgetPasses(session, passes.filter(runsAgain))
   const editsPlan = typed.file && isLinkedFile(realPath(resolve(directory, typed.file)), linkedPath(directory, list))
   const onlyChecks = runs.some(({ proofs }) => proofs.some(({ hasOtherCommands }) => !hasOtherCommands))
-  if (onlyChecks) checkCalls.add(call)
+  if (onlyChecks) (yield* turnOf(session)).checkCalls.add(call)
   else if (!editsPlan) yield* doubtPassesOutsideGit(session)
   return runs.map((run): Run => ({ ...run, call }))
 })

@@ -8,7 +8,7 @@ import { same } from "../list/same.ts"
 import type { Journal } from "../storage/entry.ts"
 import type { NearMiss } from "../text/checks.ts"
 import { changesSince, checkoutsOf, folderOf, linkedPath } from "./folders.ts"
-import { untoldMissesOf } from "./near-misses.ts"
+import { dropNearMiss, noteNearMiss } from "./near-misses.ts"
 import { forgetPasses, type Pass, readPasses } from "./passes.ts"
 
 export const NO_PASSES: Evidence["passing"] = new Set()
@@ -36,7 +36,7 @@ export const standingPasses = Effect.fnUntraced(function* (
 
   const checkouts = yield* Effect.promise(() => checkoutsOf(directory))
   const folderFor = (item: Item): string => folderOf(item, list, checkouts)
-  const [untold, standing] = [yield* untoldMissesOf(session), new Set<Pass>()]
+  const standing = new Set<Pass>()
   for (const pass of yield* readPasses(session, journal)) {
     const waiting = list.items.filter((item) => isClaimed(item) && item.awaits?.includes(pass.check))
     const [first] = waiting
@@ -46,9 +46,9 @@ export const standingPasses = Effect.fnUntraced(function* (
         : yield* Effect.promise(() => whyFallen(pass, linkedPath(directory, list)))
     if (miss) yield* forgetPasses(session, [pass])
     else standing.add(pass)
-    if (miss && first?.awaits) untold.set(pass.check, { ...miss, line: asOneLine(first.awaits) })
+    if (miss && first?.awaits) yield* noteNearMiss(session, pass.check, { ...miss, line: asOneLine(first.awaits) })
   }
-  for (const { check } of standing) untold.delete(check)
+  for (const { check } of standing) yield* dropNearMiss(session, check)
   const has = (check: string, item: Item): boolean =>
     standing.values().some((pass) => pass.check === check && pass.folder === folderFor(item))
   return { has }

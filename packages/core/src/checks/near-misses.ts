@@ -1,22 +1,30 @@
 // A run of a check that does not count is explained in the next request.
 import * as Effect from "effect/Effect"
+import type { Task } from "../host/faults.ts"
 import type { Message } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
 import { Store } from "../storage/store.ts"
 import { type NearMiss, nearMisses } from "../text/checks.ts"
 import { asCommandLine } from "./script.ts"
 
-/** By check. */
-export const untoldMissesOf = perSession(() => new Map<string, NearMiss>())
+/** The near misses that the next request will explain, by check. Only this file changes them. */
+export const pendingMissesOf = perSession(() => new Map<string, NearMiss>())
+
+export const noteNearMiss = (session: string, check: string, miss: NearMiss): Task<void, never> =>
+  Effect.map(pendingMissesOf(session), (pending) => void pending.set(check, miss))
+
+/** Call this when the check has passed after all, so that there is nothing left to explain. */
+export const dropNearMiss = (session: string, check: string): Task<void, never> =>
+  Effect.map(pendingMissesOf(session), (pending) => void pending.delete(check))
 
 /** The text is stored, so that later requests repeat it byte for byte. */
 export const addNearMisses = Effect.fnUntraced(function* (session: string, messages: ReadonlyArray<Message>) {
-  const [untold, message] = [yield* untoldMissesOf(session), messages.at(-1)?.id]
-  if (untold.size === 0 || !message) return []
+  const [pending, message] = [yield* pendingMissesOf(session), messages.at(-1)?.id]
+  if (pending.size === 0 || !message) return []
   const text = nearMisses(
-    [...untold].map(([check, miss]) => [check, { ...miss, line: asCommandLine(miss.line ?? check) }]),
+    [...pending].map(([check, miss]) => [check, { ...miss, line: asCommandLine(miss.line ?? check) }]),
   )
   yield* (yield* Store).write(session, { add: [{ kind: "near-miss", anchor: { message }, text }] })
-  untold.clear()
+  pending.clear()
   return [{ message, text }]
 })

@@ -33,12 +33,13 @@ export interface Pass extends Omit<typeof StoredPass.Type, "fingerprint"> {
 const doubt = (unstored: ReadonlySet<Pass>): void => {
   for (const pass of unstored) pass.inDoubt = !pass.fingerprint
 }
-const unstoredOf = perSession(() => new Set<Pass>(), { prompt: doubt })
+export const unstoredPassesOf = perSession(() => new Set<Pass>(), { prompt: doubt })
 
-export const doubtPassesOutsideGit = (session: string): Task<void, never> => Effect.map(unstoredOf(session), doubt)
+export const doubtPassesOutsideGit = (session: string): Task<void, never> =>
+  Effect.map(unstoredPassesOf(session), doubt)
 
 export const hasPasses = Effect.fnUntraced(function* (session: string, journal: Journal) {
-  return (yield* unstoredOf(session)).size > 0 || journal.some(({ kind }) => kind === "pass")
+  return (yield* unstoredPassesOf(session)).size > 0 || journal.some(({ kind }) => kind === "pass")
 })
 
 export const readPasses = Effect.fnUntraced(function* (session: string, journal: Journal) {
@@ -46,17 +47,17 @@ export const readPasses = Effect.fnUntraced(function* (session: string, journal:
     (entry): ReadonlyArray<Pass> =>
       entry.kind === "pass" ? Option.toArray(decodePass(entry.text)).map((pass) => ({ ...pass, entry })) : [],
   )
-  return [...stored, ...(yield* unstoredOf(session))]
+  return [...stored, ...(yield* unstoredPassesOf(session))]
 })
 
 export const forgetPasses = Effect.fnUntraced(function* (session: string, passes: ReadonlyArray<Pass>) {
-  for (const pass of passes) (yield* unstoredOf(session)).delete(pass)
+  for (const pass of passes) (yield* unstoredPassesOf(session)).delete(pass)
   const drop = passes.flatMap(({ entry }) => entry ?? [])
   if (drop.length > 0) yield* enqueue(session, (yield* Store).write(session, { drop }))
 })
 
 export const keepPass = Effect.fnUntraced(function* ({ session, message }: CallPlace, pass: Pass) {
   const text = JSON.stringify(pass)
-  if (!pass.fingerprint || text.length > MOST_CHARACTERS_STORED) (yield* unstoredOf(session)).add(pass)
+  if (!pass.fingerprint || text.length > MOST_CHARACTERS_STORED) (yield* unstoredPassesOf(session)).add(pass)
   else yield* enqueue(session, (yield* Store).write(session, { add: [{ kind: "pass", anchor: { message }, text }] }))
 })

@@ -22,11 +22,18 @@ import type { List } from "../list/item.ts"
 import { same } from "../list/same.ts"
 import { hasUnwrittenTick } from "../list/unwritten.ts"
 import { readRecords } from "../records/records.ts"
-import type { Author, Journal, NewAnchor } from "../storage/entry.ts"
+import type { Author, Journal, JournalChanges, NewAnchor } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
 import { publish } from "./publish.ts"
-import { changesFor, type Transition, withNextStarted, withTicksHeld } from "./transition.ts"
+import {
+  changesFor,
+  changesForRevisions,
+  type Revision,
+  type Transition,
+  withNextStarted,
+  withTicksHeld,
+} from "./transition.ts"
 
 export type Editor = {
   /** The message that the edit hangs from. With none, that of the current list. */
@@ -65,12 +72,13 @@ export function editList<Proposed extends Transition>(
 ): Task<Edited<Proposed>, Refusal | PermissionNeeded | Fault> {
   const edit = Effect.gen(function* () {
     const { author } = editor
-    const { journal, unfollowed, list: before, anchor, append } = yield* bringUpToDate(session, editor)
+    const { journal, unfollowed, list: before, anchor, append, revise } = yield* bringUpToDate(session, editor)
     const passing = author === "check" ? yield* standingPasses(session, journal, before) : NO_PASSES
     const evidence = { passing, finalCheck: finalCheckOf((yield* Host).options, journal) }
     if (!editor.undone) yield* announceDoubt(unfollowed, before, evidence)
     const concurrentEdits = author === "model" ? yield* readOutsideEdits(unreportedEdits(journal)) : undefined
     const proposed = yield* Effect.fromResult(change(before, { journal, evidence, concurrentEdits }))
+    if (proposed.revisions?.length) yield* revise(proposed.revisions)
 
     const planning = author !== "user" && (yield* turnOf(session)).lastStep?.planning === true
     const held = author === "model" ? yield* holdTicks(editor.call, journal, before, proposed) : proposed.list
@@ -98,11 +106,12 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
   let whole = yield* syncIfInDoubt(session)
   const visible = (): Journal => withoutUndone(whole, undone)
   let list = yield* currentList(visible())
-  const append = Effect.fnUntraced(function* (next: Transition, author: Author, anchor: NewAnchor) {
-    const entry = currentEntry(visible())
-    whole = yield* store.write(session, changesFor(whole, { entry, list }, next, { author, anchor }))
+  const write = Effect.fnUntraced(function* (changes: JournalChanges) {
+    whole = yield* store.write(session, changes)
     list = yield* currentList(visible())
   })
+  const append = (next: Transition, author: Author, anchor: NewAnchor): Task<void, StoreError> =>
+    write(changesFor(whole, { entry: currentEntry(visible()), list }, next, { author, anchor }))
 
   const current = currentEntry(visible())
   const isLaterCallOfReply =
@@ -118,7 +127,9 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
   if (undone) list = followed
   else if (followed !== list)
     yield* append({ list: followed }, changesBetween(list.items, followed.items).length > 0 ? "file" : "plugin", anchor)
-  return { journal: visible(), unfollowed, list, anchor, append }
+  const revise = (revisions: ReadonlyArray<Revision>): Task<void, StoreError> =>
+    write(changesForRevisions(whole, revisions, anchor))
+  return { journal: visible(), unfollowed, list, anchor, append, revise }
 })
 
 /** The model's ticks are first taken for claims, which shows whether any pass has to be looked at. */

@@ -16,7 +16,7 @@ import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
 
-const stateOf = perSession((): { published?: View } => ({}))
+export const lastPublishedOf = perSession((): { published?: View } => ({}))
 
 /** The first of `resumable` is offered with the list. */
 export const readView = Effect.fnUntraced(function* (
@@ -47,7 +47,7 @@ export const withFileWarnings = Effect.fnUntraced(function* (
 export const publishJournal = Effect.fnUntraced(
   function* (session: string, journal: Journal) {
     const host = yield* Host
-    const state = yield* stateOf(session)
+    const state = yield* lastPublishedOf(session)
     const { published = { list: [] } } = state
     const isSameEntry = published.entry === currentEntry(journal)?.id
     const stored = isSameEntry ? published : yield* readView(journal, yield* readSetAside(journal))

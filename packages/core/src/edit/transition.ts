@@ -23,6 +23,14 @@ export interface Transition {
   readonly renumbered?: boolean
   /** If no item is in progress afterwards, the next one starts. */
   readonly startsNext?: boolean
+  /** New states of lists that are set aside. They stay set aside. */
+  readonly revisions?: ReadonlyArray<Revision>
+}
+
+/** It is stored with the rank of the set-aside list, so it replaces that list and does not become current. */
+export interface Revision {
+  readonly rank: number
+  readonly list: List
 }
 
 /** A tick of the model's whose check has not passed becomes a claim. */
@@ -63,4 +71,12 @@ export function changesFor(
   add.push({ kind: "list", author, anchor, rank: rankAbove(journal, base), list })
   // A reply's calls are undone together, so the list after its last edit is the only one to keep.
   return { basis: journal, add, drop: sameReply && !setsAside && base === lastRealEdit(journal) ? [base] : [] }
+}
+
+export function changesForRevisions(
+  journal: Journal,
+  revisions: ReadonlyArray<Revision>,
+  anchor: NewAnchor,
+): JournalChanges {
+  return { basis: journal, add: revisions.map((revision) => ({ ...revision, kind: "list", author: "plugin", anchor })) }
 }

@@ -36,7 +36,7 @@ interface Reading {
 }
 
 /** By file, since a plan that is set aside is followed too. */
-export const readingsOf = perSession(() => new Map<string, Reading>())
+export const lastReadsOf = perSession(() => new Map<string, Reading>())
 
 /**
  * Reads a file that is to be linked, and gives the function that links it. A list that is linked to it already stays,
@@ -52,7 +52,7 @@ export const readToLink = Effect.fnUntraced(function* (
   yield* refuseUnlessReadable(session, path, location, consent)
   const checklist = readChecklist(location.real)
   if (Result.isFailure(checklist)) return yield* new Refusal({ message: explainFile(path, checklist.failure) })
-  const [{ file }, readings] = [location, yield* readingsOf(session)]
+  const [{ file }, readings] = [location, yield* lastReadsOf(session)]
   readings.set(file, { checklist: checklist.success })
   const earlier = setAside.find(({ list }) => list.file === file)?.list
   const linked = earlier ? yield* withFileEdits(session, earlier) : linkedList(file, checklist.success.items)
@@ -99,7 +99,7 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
   const { file } = list
   const unchanged: Followed = { list }
   if (file === undefined) return unchanged
-  const [host, readings] = [yield* Host, yield* readingsOf(session)]
+  const [host, readings] = [yield* Host, yield* lastReadsOf(session)]
   const last = readings.get(file)
   const read = readLinked(host.directory, file, last?.checklist)
   if (Result.isFailure(read)) return { list, problem: read.failure }

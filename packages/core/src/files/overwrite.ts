@@ -4,9 +4,6 @@ import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeSync } fr
 
 type Span = readonly [start: number, end: number]
 
-/** How many bytes beside a stray one tell where in the text it is. */
-const CONTEXT = 48
-
 /** `busy` if the file no longer held `before`, and `collided` if it was saved during the write. Throws the system's errors. */
 export function overwrite(path: string, before: Buffer, after: Buffer): "written" | "busy" | "collided" {
   const spans = differences(before, after)
@@ -22,13 +19,7 @@ export function overwrite(path: string, before: Buffer, after: Buffer): "written
       throw error
     }
     if (after.length < before.length) ftruncateSync(file, after.length)
-    const found = readWhole(file)
-    if (found.equals(after)) return "written"
-    for (const [at, end] of spans) {
-      const lost = end === at + 1 ? overwrittenByte(found, after, at) : undefined
-      if (lost !== undefined && lost !== found[at]) writeSync(file, Buffer.of(lost), 0, 1, at)
-    }
-    return "collided"
+    return readWhole(file).equals(after) ? "written" : "collided"
   } finally {
     closeSync(file)
   }
@@ -43,17 +34,6 @@ function differences(before: Buffer, after: Buffer): ReadonlyArray<Span> {
     spans.push([at, at + 1])
   }
   return spans
-}
-
-/** If a save moved the text just before our tick was written, the byte that the tick hit, as the text around it tells. */
-function overwrittenByte(found: Buffer, meant: Buffer, at: number): number | undefined {
-  if (found[at] !== meant[at]) return undefined
-  for (const start of [at - CONTEXT, at + 1]) {
-    const context = found.subarray(Math.max(start, 0), start + CONTEXT)
-    const place = context.length === CONTEXT ? meant.indexOf(context) : -1
-    if (place >= 0 && place === meant.lastIndexOf(context)) return meant[place + at - start]
-  }
-  return undefined
 }
 
 /** One byte more than the file's size, so that text which has just been appended shows. */

@@ -9,28 +9,30 @@ import { newlyUnaccepted, withoutSettled } from "../list/unaccepted.ts"
 import type { FileProblem } from "../markdown/limits.ts"
 import { doubtedEdit, fileOutOfReach } from "../text/files.ts"
 
-const stateOf = perSession((): { last?: { readonly file: string; readonly text: string; toldModel: boolean } } => ({}))
+export const fileProblemOf = perSession(
+  (): { last?: { readonly file: string; readonly text: string; toldModel: boolean } } => ({}),
+)
 
 export const noteProblem = Effect.fnUntraced(function* (session: string, { file = "" }: List, problem: FileProblem) {
-  const [host, state] = [yield* Host, yield* stateOf(session)]
+  const [host, state] = [yield* Host, yield* fileProblemOf(session)]
   const text = fileOutOfReach(file, problem)
   if (state.last?.text !== text) state.last = { file, text, toldModel: false }
   host.report(text)
 })
 
 export const forgetProblem = Effect.fnUntraced(function* (session: string, { file }: List) {
-  const state = yield* stateOf(session)
+  const state = yield* fileProblemOf(session)
   if (state.last?.file === file) delete state.last
 })
 
 export const currentProblem = Effect.fnUntraced(function* (session: string, file: string | undefined) {
-  const { last } = yield* stateOf(session)
+  const { last } = yield* fileProblemOf(session)
   return last?.file === file ? last?.text : undefined
 })
 
 /** For a call's result. */
 export const takeUntoldProblem = Effect.fnUntraced(function* (session: string, { file }: List) {
-  const { last } = yield* stateOf(session)
+  const { last } = yield* fileProblemOf(session)
   if (!last || last.file !== file || last.toldModel) return undefined
   last.toldModel = true
   return last.text

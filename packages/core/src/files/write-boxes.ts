@@ -10,7 +10,7 @@ import { hasUnwritten, withoutUserChanges } from "../list/unwritten.ts"
 import { notWritten } from "../text/files.ts"
 import { type Consent, mayAccess } from "./access.ts"
 import { writeSource } from "./checklist-file.ts"
-import { readingsOf, readLinked } from "./linked-files.ts"
+import { lastReadsOf, readLinked } from "./linked-files.ts"
 import { forgetProblem, noteProblem } from "./problems.ts"
 import { rewrite } from "./rewrite.ts"
 
@@ -28,7 +28,7 @@ export const readToWrite = Effect.fnUntraced(function* (session: string, list: L
   const planning = consent !== "user" && lastStep?.planning
   if (planning || !(yield* mayAccess(session, "edit", { file, real: resolve(directory, file) }, consent)))
     return yield* Effect.as(noteProblem(session, list, { kind: planning ? "planning" : "mayNotEdit" }), undefined)
-  const taken = (yield* readingsOf(session)).get(file)?.checklist
+  const taken = (yield* lastReadsOf(session)).get(file)?.checklist
   const wait = taken?.foundAt === undefined ? 0 : taken.foundAt + QUIET - performance.now()
   if (wait > 0) yield* Effect.sleep(wait)
   const found = readLinked(directory, file, taken)
@@ -53,7 +53,7 @@ export const writeBoxes = Effect.fnUntraced(function* (session: string, list: Li
   )
   if (Result.isFailure(written)) return yield* Effect.as(noteProblem(session, list, written.failure), list)
   const { checklist, list: caughtUp } = written.success
-  const [readings, followed] = [yield* readingsOf(session), followFile(caughtUp, checklist.items)]
+  const [readings, followed] = [yield* lastReadsOf(session), followFile(caughtUp, checklist.items)]
   readings.set(file, { checklist, followed: { list: followed } })
   yield* forgetProblem(session, list)
   return followed

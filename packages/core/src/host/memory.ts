@@ -1,5 +1,5 @@
-// What is kept in memory for each session: its queue, and the state of each folder that asks for some. All of it can be
-// lost, to a restart or to eviction. That may cost time, and must never change what becomes of a list.
+// What is kept in memory for each session: its queue of work, and the states that `SessionMemory.layer` is given. A
+// restart or an eviction loses all of it, which may cost time but must never change a list.
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -10,56 +10,74 @@ const IDLE_SESSIONS_KEPT = 256
 export type Moment = "prompt" | "step" | "idle" | "halt"
 
 interface Session {
-  readonly states: Map<unknown, unknown>
-  /** From a prompt or a step until the turn ends. */
+  readonly states: ReadonlyMap<DeclaredState, unknown>
+  /** True from a prompt or a step until the turn ends. */
   busy: boolean
   queue: Promise<unknown>
   queued: number
 }
 
-/** The sessions, the oldest first. */
-export class SessionMemory extends Context.Service<SessionMemory, Map<string, Session>>()(
-  "opencode-plugin-todo/SessionMemory",
-) {
-  static readonly layer = Layer.sync(SessionMemory, () => new Map())
+interface DeclaredState {
+  initial(): unknown
+  update(state: unknown, moment: Moment): void
+}
+
+/** Call it with a session's id to get that session's state. */
+export type PerSession<State> = DeclaredState & ((session: string) => Effect.Effect<State, never, SessionMemory>)
+
+export class SessionMemory extends Context.Service<
+  SessionMemory,
+  {
+    readonly declared: ReadonlyArray<DeclaredState>
+    /** Oldest first. */
+    readonly sessions: Map<string, Session>
+  }
+>()("opencode-plugin-todo/SessionMemory") {
+  static readonly layer = (declared: ReadonlyArray<DeclaredState>): Layer.Layer<SessionMemory> =>
+    Layer.sync(SessionMemory, () => ({ declared, sessions: new Map() }))
 }
 
 const withSession = <A>(id: string, use: (session: Session) => A): Effect.Effect<A, never, SessionMemory> =>
-  SessionMemory.useSync((sessions) => {
+  SessionMemory.useSync(({ declared, sessions }) => {
     const known = sessions.get(id)
     if (known) return use(known)
     for (const [other, { busy, queued }] of sessions)
       if (sessions.size >= IDLE_SESSIONS_KEPT && !busy && queued === 0) sessions.delete(other)
-    const session: Session = { states: new Map(), busy: false, queue: Promise.resolve(), queued: 0 }
+    const states = new Map(declared.map((state) => [state, state.initial()]))
+    const session: Session = { states, busy: false, queue: Promise.resolve(), queued: 0 }
     sessions.set(id, session)
     return use(session)
   })
 
-const listeners: Array<(session: Session, moment: Moment) => void> = []
-
-/** Declares a file's own state, and what each moment does to it. Gives the function that finds a session's. */
+/** Declares a state that every session has, and how each moment changes it. `SessionMemory.layer` must be given it. */
 export function perSession<State>(
   initial: () => State,
   on: Partial<Record<Moment, (state: State) => void>> = {},
-): (session: string) => Effect.Effect<State, never, SessionMemory> {
-  const stateIn = ({ states }: Session): State =>
-    (states.get(initial) ?? states.set(initial, initial()).get(initial)) as State
-  listeners.push((session, moment) => on[moment]?.(stateIn(session)))
-  return (id) => withSession(id, stateIn)
+): PerSession<State> {
+  const stateIn = ({ states }: Session): State => {
+    if (!states.has(declared)) throw new Error("A session's state is missing from SessionMemory.layer.")
+    return states.get(declared) as State
+  }
+  const declared: PerSession<State> = Object.assign((id: string) => withSession(id, stateIn), {
+    initial,
+    update: (state: State, moment: Moment) => on[moment]?.(state),
+  })
+  return declared
 }
 
+/** Lets each of the session's states react to a moment of its turn. */
 export const announce = (id: string, moment: Moment): Effect.Effect<void, never, SessionMemory> =>
   withSession(id, (session) => {
     session.busy = moment === "prompt" || moment === "step"
-    for (const listener of listeners) listener(session, moment)
+    for (const [declared, state] of session.states) declared.update(state, moment)
   })
 
-/** For events, which may be those of any project's sessions. */
+/** Event handlers ask this first, because the host also sends them the events of other projects' sessions. */
 export const isRemembered = (id: string): Effect.Effect<boolean, never, SessionMemory> =>
-  SessionMemory.useSync((sessions) => sessions.has(id))
+  SessionMemory.useSync(({ sessions }) => sessions.has(id))
 
 export const forget = (id: string): Effect.Effect<void, never, SessionMemory> =>
-  SessionMemory.useSync((sessions) => void sessions.delete(id))
+  SessionMemory.useSync(({ sessions }) => void sessions.delete(id))
 
 const QueueHeld = Context.Reference<string | undefined>("opencode-plugin-todo/QueueHeld", {
   defaultValue: () => undefined,

@@ -24,7 +24,9 @@ export interface Turn {
   isAssigned?: boolean
   /** Those since the last request. */
   actions: ReadonlyArray<StartedAction>
-  /** How many there have been in all. */
+  /** The actions that run nothing but checks. Outside git, we have to trust these to change no file. */
+  readonly checkCalls: WeakSet<CallPlace>
+  /** How many actions there have been in all. */
   actionCount: number
 }
 
@@ -32,7 +34,7 @@ const clearActions = (turn: Turn): void => {
   turn.actions = []
 }
 
-export const turnOf = perSession((): Turn => ({ actions: [], actionCount: 0 }), {
+export const turnOf = perSession((): Turn => ({ actions: [], checkCalls: new WeakSet(), actionCount: 0 }), {
   step: clearActions,
   idle: clearActions,
 })

@@ -25,19 +25,22 @@ interface State {
   rewrites: number
 }
 
-const stateOf = perSession((): State => ({ synced: false, promptsSinceStep: 0, unstored: new Set(), rewrites: 0 }), {
-  prompt: (state) => state.promptsSinceStep++,
-  // A call that we had applied may have been cut off before the host stored it.
-  halt: (state) => Object.assign(state, { synced: false }),
-})
+export const syncStateOf = perSession(
+  (): State => ({ synced: false, promptsSinceStep: 0, unstored: new Set(), rewrites: 0 }),
+  {
+    prompt: (state) => state.promptsSinceStep++,
+    // A call that we had applied may have been cut off before the host stored it.
+    halt: (state) => Object.assign(state, { synced: false }),
+  },
+)
 
 /** How often an undo, a compaction or a failed call was seen to change the conversation, which otherwise only grows. */
 export const countRewrites = (session: string): Task<number, never> =>
-  Effect.map(stateOf(session), (state) => state.rewrites)
+  Effect.map(syncStateOf(session), (state) => state.rewrites)
 
 /** Makes the next use of the journal sync first, for when the transcript may change without a step. */
 export const markUnsynced = (session: string): Task<void, never> =>
-  Effect.map(stateOf(session), (state) => void Object.assign(state, { synced: false }))
+  Effect.map(syncStateOf(session), (state) => void Object.assign(state, { synced: false }))
 
 /** Gives a session its row and, if it is a fork, its origin's journal. */
 export const adopt = Effect.fnUntraced(function* (session: string) {
@@ -61,7 +64,7 @@ export const adopt = Effect.fnUntraced(function* (session: string) {
 /** Reads the whole transcript and reconciles the journal with it. */
 export const sync: (session: string) => Task<{ readonly journal: Journal; readonly transcript: Transcript }> =
   Effect.fn("Timeline.sync")(function* (session: string) {
-    const [host, store, state] = [yield* Host, yield* Store, yield* stateOf(session)]
+    const [host, store, state] = [yield* Host, yield* Store, yield* syncStateOf(session)]
     yield* adopt(session)
     // Read first: an entry written meanwhile may hang from a message that this transcript does not have yet.
     const basis = yield* store.readJournal(session)
@@ -106,7 +109,7 @@ export interface SyncedStep {
 
 /** The journal for a step, after a sync if the step's own messages leave a doubt. */
 export const syncForStep = Effect.fnUntraced(function* ({ session, purpose, ...step }: Step) {
-  const state = yield* stateOf(session)
+  const state = yield* syncStateOf(session)
   const stored = (): ReadonlyArray<Message> =>
     state.unstored.size === 0 ? step.messages : step.messages.filter(({ id }) => !state.unstored.has(id))
   let journal = yield* (yield* Store).readJournal(session)
@@ -137,7 +140,7 @@ export const markCompaction = Effect.fnUntraced(function* (session: string, last
 
 /** A synced session has a row. If that is gone, the database has been replaced. */
 const isTrusted = Effect.fnUntraced(function* (session: string, journal: Journal) {
-  if (!(yield* stateOf(session)).synced) return false
+  if (!(yield* syncStateOf(session)).synced) return false
   return journal.length > 0 ? !(yield* isDamaged(journal)) : (yield* (yield* Store).readSettings(session)) !== undefined
 })
 

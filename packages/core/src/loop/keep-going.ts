@@ -25,17 +25,17 @@ interface State {
   isUnattended: boolean
 }
 
-const stateOf = perSession((): State => ({ didWork: false, changedFile: false, isUnattended: false }), {
+export const continuationOf = perSession((): State => ({ didWork: false, changedFile: false, isUnattended: false }), {
   prompt: (state) => Object.assign(state, { streak: NO_STREAK, didWork: false, changedFile: false }),
   halt: (state) => Object.assign(state, { streak: undefined }),
 })
 
 export const noteListEdit = (session: string): Task<unknown, never> =>
-  Effect.map(stateOf(session), (state) => Object.assign(state, { didWork: true }))
+  Effect.map(continuationOf(session), (state) => Object.assign(state, { didWork: true }))
 
 /** Before a step of a session with a list. Whether the last reply changed a file is read only while that still matters. */
 export const noteStep = Effect.fnUntraced(function* (session: string, list: List, surface: Surface) {
-  const [host, state, { actions }] = [yield* Host, yield* stateOf(session), yield* turnOf(session)]
+  const [host, state, { actions }] = [yield* Host, yield* continuationOf(session), yield* turnOf(session)]
   state.isUnattended = surface === "headless" && host.startingFile !== undefined && list.file !== undefined
   const reply = actions.at(-1)?.message
   if (!host.options.continue || !state.streak || state.changedFile || !reply) return
@@ -51,13 +51,13 @@ function isDue({ streak, didWork, isUnattended }: State): boolean {
 /** Whether a continuation may follow, should the turn end with work open. */
 export const mayContinue = Effect.fnUntraced(function* (session: string, journal: Journal) {
   if (!(yield* Host).options.continue) return false
-  const [state, { lastStep }] = [yield* stateOf(session), yield* turnOf(session)]
+  const [state, { lastStep }] = [yield* continuationOf(session), yield* turnOf(session)]
   return isDue(state) && !isDelegated(journal) && !lastStep?.planning && Boolean(lastStep?.tools.length)
 })
 
 /** Gives the message to continue the session with, if any. */
 export const continueOrRest = Effect.fn("continueOrRest")(function* (session: string, ending: Ending) {
-  const [host, state] = [yield* Host, yield* stateOf(session)]
+  const [host, state] = [yield* Host, yield* continuationOf(session)]
   if (!host.options.continue || !isDue(state)) return undefined
   const journal = yield* syncIfInDoubt(session)
   if (!state.streak || !(yield* mayContinue(session, journal))) return undefined

@@ -1,17 +1,44 @@
 // All of core, over a host and a store.
 
 import * as Layer from "effect/Layer"
+import { callHistoryOf } from "../calls/model-calls.ts"
+import { pendingMissesOf } from "../checks/near-misses.ts"
+import { unstoredPassesOf } from "../checks/passes.ts"
+import { lastPublishedOf } from "../edit/publish.ts"
+import { cachedDetailsOf } from "../files/last-plan.ts"
+import { lastReadsOf } from "../files/linked-files.ts"
+import { fileProblemOf } from "../files/problems.ts"
 import type { Host } from "../host/host.ts"
 import { SessionMemory } from "../host/memory.ts"
+import { turnOf } from "../host/turn.ts"
+import { syncStateOf } from "../journal/timeline.ts"
+import { lastScanOf } from "../reminders/changed-files.ts"
 import { SessionReminders } from "../reminders/session-reminders.ts"
 import { TodoReminders } from "../reminders/todo-reminders.ts"
 import type { Store } from "../storage/store.ts"
+import { continuationOf } from "./keep-going.ts"
 import { SessionRunLoop } from "./run-loop.ts"
-import { Surfaces } from "./surfaces.ts"
+import { Surfaces, watchersOf } from "./surfaces.ts"
 
 export type Core = SessionRunLoop | Surfaces | SessionMemory | Host | Store
 
+/** Everything that core remembers of a session outside the database. */
+const memory = SessionMemory.layer([
+  turnOf,
+  syncStateOf,
+  unstoredPassesOf,
+  pendingMissesOf,
+  lastReadsOf,
+  cachedDetailsOf,
+  fileProblemOf,
+  lastPublishedOf,
+  callHistoryOf,
+  lastScanOf,
+  continuationOf,
+  watchersOf,
+])
+
 export const layer: Layer.Layer<Exclude<Core, Host | Store>, never, Host | Store> = SessionRunLoop.layer.pipe(
   Layer.provide([SessionReminders.layer, TodoReminders.layer]),
-  Layer.provideMerge([Surfaces.layer, SessionMemory.layer]),
+  Layer.provideMerge([Surfaces.layer, memory]),
 )

@@ -16,7 +16,7 @@ export interface Audience {
   readonly isChild: boolean
 }
 
-const stateOf = perSession((): { audience?: Audience; isShown?: true } => ({}))
+export const watchersOf = perSession((): { audience?: Audience; isShown?: true } => ({}))
 
 export class Surfaces extends Context.Service<
   Surfaces,
@@ -37,7 +37,7 @@ export class Surfaces extends Context.Service<
       /** An interface opens a new session and sends its first prompt at once, so its word may be a moment behind. */
       const isShown = (session: string): Task<boolean, never> =>
         Effect.repeat(
-          Effect.map(stateOf(session), (state) => state.isShown === true),
+          Effect.map(watchersOf(session), (state) => state.isShown === true),
           { until: (shown) => shown || !connected, times: 25, schedule: Schedule.spaced(20) },
         )
 
@@ -47,7 +47,7 @@ export class Surfaces extends Context.Service<
       })
 
       const audienceOf = Effect.fnUntraced(function* (session: string) {
-        const state = yield* stateOf(session)
+        const state = yield* watchersOf(session)
         if (state.audience) return state.audience
         const info = yield* host.readSession(session).pipe(orReport(undefined))
         const surface =
@@ -62,7 +62,7 @@ export class Surfaces extends Context.Service<
 
       const noteInterface = Effect.fnUntraced(function* (session: string | undefined) {
         connected = true
-        if (session) (yield* stateOf(session)).isShown = true
+        if (session) (yield* watchersOf(session)).isShown = true
       })
 
       return Surfaces.of({ audienceOf, noteInterface })

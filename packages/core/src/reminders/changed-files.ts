@@ -20,14 +20,14 @@ interface ChangedFilesScan {
   readonly files: ReadonlyArray<string>
 }
 
-const stateOf = perSession((): { scan?: ChangedFilesScan | undefined; actionsScanned?: number } => ({}), {
+export const lastScanOf = perSession((): { scan?: ChangedFilesScan | undefined; actionsScanned?: number } => ({}), {
   // An undo may have taken back what was found.
   prompt: (state) => Object.assign(state, { scan: undefined }),
 })
 
 /** Gives the files, the latest first, unless none has changed since the last scan. */
 export const scanChangedFiles = Effect.fnUntraced(function* (session: string, journal: Journal) {
-  const [host, state, { actionCount }] = [yield* Host, yield* stateOf(session), yield* turnOf(session)]
+  const [host, state, { actionCount }] = [yield* Host, yield* lastScanOf(session), yield* turnOf(session)]
   const current = currentEntry(journal)
   if (!current || actionCount === (state.actionsScanned ?? 0)) return undefined
   const earlier = state.scan?.entry === current.id ? state.scan : undefined

@@ -12,7 +12,6 @@ import type { ToolName } from "#core/text/tools"
 import { actionKindOf, typedIn } from "./actions.ts"
 import { Commands } from "./commands.ts"
 import type { Edge } from "./edge.ts"
-import { asTyped } from "./typed.ts"
 
 /** Has the host ask the user. Rejects, with the host's own error, if the answer is no. */
 export type Ask = (access: FileAccess) => Promise<void>
@@ -54,7 +53,8 @@ export class Calls {
     const kind = actionKindOf(tool)
     const position = this.arrived++
     if (!kind) return
-    const typed = kind === "command" ? typedIn(asTyped(message, id, input)) : kind === "edit" ? typedIn(input) : {}
+    const original = kind === "command" ? this.edge.announced.take(message, id) : undefined
+    const typed = kind === "command" || kind === "edit" ? typedIn(original ?? input) : {}
     const [action, earlierCalls] = [{ session, message, position, kind, input }, this.last.get(session)]
     const runs = await this.edge.run((loop) => loop.onAction(action, typed, earlierCalls))
     if (kind === "command") this.commands.add({ session, message, id, input: latest }, runs ?? [])

@@ -16,6 +16,7 @@ import { Recent } from "#core/recent"
 import { defaultPath } from "#core/storage/database"
 import type { Owner } from "#core/storage/sessions"
 import { Store } from "#core/storage/store"
+import { AnnouncedCommands } from "./announced.ts"
 
 /** Milliseconds. Each call to the host has a shorter limit of its own, so this one is a last resort. */
 const PATIENCE = 15_000
@@ -33,6 +34,7 @@ export interface Edge {
   readonly directory: string
   /** What is wrong with the options, for the user to read. */
   readonly optionsProblem: string | undefined
+  readonly announced: AnnouncedCommands
   /** Runs work, and gives what it failed with. A fault is also reported. */
   attempt<A>(work: Effect.Effect<A, unknown, Core>): Promise<Result.Result<A, Error>>
   /** Runs a hook's work. A fault is reported, and gives `undefined`. */
@@ -101,6 +103,7 @@ export function connect(
     options,
     directory: adapter.owner.directory,
     optionsProblem,
+    announced: new AnnouncedCommands(),
     attempt,
     run: async (work) => Result.getOrUndefined(await attempt(SessionRunLoop.use(work))),
     hook: async (work) => void (await attempt(SessionRunLoop.use(work))),

@@ -3,7 +3,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Event } from "@opencode-ai/sdk/v2"
 import { Recent } from "#core/recent"
-import { noteAnnounced } from "../edge/typed.ts"
 import { Approvals } from "./approvals.ts"
 import type { HostMessage } from "./messages.ts"
 
@@ -47,9 +46,7 @@ export class Activity {
       if (reply?.id !== part.messageID) return
       if (part.type === "text") reply.text = part.text
       if (part.type === "tool" && !part.metadata?.providerExecuted) reply.calledTool = true
-      if (part.type !== "tool" || part.state.status !== "running") return
-      reply.saved.add(part.callID)
-      noteAnnounced(reply.id, part.callID, part.state.input)
+      if (part.type === "tool" && part.state.status === "running") reply.saved.add(part.callID)
     }
   }
 

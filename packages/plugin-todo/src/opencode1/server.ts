@@ -93,6 +93,8 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
         return undefined
       case "message.part.updated": {
         const { part } = properties
+        if (part.type === "tool" && part.state.status === "running")
+          edge.announced.note(part.messageID, part.callID, part.state.input)
         const endsTurn = part.type === "step-finish" && ["stop", "length"].includes(part.reason)
         return endsTurn ? edge.hook((loop) => endOfStep(loop, part.sessionID, part.messageID)) : undefined
       }

@@ -4,7 +4,6 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type { Edge, Loop } from "../edge/edge.ts"
 import { callHost } from "../edge/host-call.ts"
-import { noteAnnounced } from "../edge/typed.ts"
 
 export interface Events {
   /** Whether a question waits for the user. */
@@ -41,7 +40,7 @@ export function follow(context: Plugin.Context, edge: Edge): Events {
         await edge.run((loop) => loop.onHalt(data.sessionID))
       if (type.startsWith("session.execution.") && "sessionID" in data)
         void edge.run((loop) => loop.onIdle(data.sessionID))
-      if (type === "session.tool.called") noteAnnounced(data.assistantMessageID, data.id, data.input)
+      if (type === "session.tool.called") edge.announced.note(data.assistantMessageID, data.id, data.input)
       if (type === "form.created") forms.set(data.form.id, data.form.sessionID)
       if (type === "form.replied" || type === "form.cancelled") forms.delete(data.id)
     }
