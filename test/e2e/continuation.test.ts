@@ -1,6 +1,6 @@
 // Continuation where it races with the host, or needs to know what the host is doing. Its rules are tested in `core/loop`.
 import { expect, test } from "bun:test"
-import { continuation as continuationFor } from "#core/text/continuation"
+import { continuation as continuationFor } from "#core/text/reminders"
 import { until } from "#harness/host/server"
 import { reminders, textOf } from "#harness/model/request"
 import { check, create, EAGER, gate, onBothHosts } from "../support/hosts.ts"

@@ -1,6 +1,6 @@
 import * as Result from "effect/Result"
 import { describeCall, evaluateCall } from "#core/calls/evaluate"
-import { withNextStarted, withTicksHeld } from "#core/edit/transition"
+import { withNextStarted, withTicksAsClaims } from "#core/edit/transition"
 import { repair } from "#core/input/repair"
 import { linkedList } from "#core/list/follow"
 import { depths } from "#core/list/tree"
@@ -42,7 +42,7 @@ export function outcome(before, [tool, input], circumstances = {}) {
   )
   if (Result.isFailure(evaluated)) return { refused: evaluated.failure.message }
   const proposed = evaluated.success
-  const list = withNextStarted(before, withTicksHeld(before, proposed, evidence), proposed.startsNext, planning)
+  const list = withNextStarted(before, withTicksAsClaims(before, proposed, evidence), proposed.startsNext, planning)
   return { ...proposed, list, output: describeCall(before, proposed, list) }
 }
 

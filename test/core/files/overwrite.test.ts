@@ -1,7 +1,7 @@
 import { afterAll, expect, spyOn, test } from "bun:test"
 import * as fs from "node:fs"
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
-import { overwrite } from "#core/files/overwrite"
+import { overwrite } from "#core/files/checklist-file"
 import { scratch } from "#harness/host/sandbox"
 
 const folder = scratch()

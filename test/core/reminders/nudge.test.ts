@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { nudgeDue } from "#core/reminders/nudge"
+import { nudgeDue } from "#core/reminders/pace"
 
 const KINDS = {
   u: { role: "user" },

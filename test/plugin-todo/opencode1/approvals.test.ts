@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test"
-import { Approvals } from "#plugin/opencode1/approvals"
-import { verdictOn } from "#plugin/opencode1/permissions"
+import { Approvals, verdictOn } from "#plugin/opencode1/permissions"
 
 test.each([
   ["always", "allow"],

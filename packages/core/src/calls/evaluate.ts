@@ -1,27 +1,23 @@
 // What a model's call does to a list and what the model is told, as pure functions.
-
 import * as Result from "effect/Result"
-import type { Transition } from "../edit/transition.ts"
-import { withNextStarted } from "../edit/transition.ts"
+import { type Transition, withNextStarted } from "../edit/transition.ts"
 import { Refusal } from "../input/refusal.ts"
 import { isLoad, type Repaired, type Request } from "../input/repair.ts"
 import type { OutsideEdits } from "../journal/lists.ts"
+import { type Change, changesBetween, clashes } from "../list/changes.ts"
 import { isClaimed } from "../list/checks.ts"
-import { withOwnTexts } from "../list/copied-lines.ts"
 import type { Draft } from "../list/draft.ts"
-import { applyEdit } from "../list/edit.ts"
+import { applyEdit, type Edit } from "../list/edit.ts"
 import type { Items, List } from "../list/item.ts"
 import { completedEarly } from "../list/progress.ts"
 import { isOpen, isOwed } from "../list/readiness.ts"
 import { isMostOf, keepUserChecks, leftOut, pairByText } from "../list/replace.ts"
 import { same } from "../list/same.ts"
-import { findItem } from "../list/target.ts"
+import { findItem, type Target, withOwnTexts } from "../list/target.ts"
 import { explain, overtaken, refusals, refused, repeated } from "../text/refusals.ts"
-import type { Outcome } from "../text/results.ts"
-import { remarks, result } from "../text/results.ts"
+import { type ListChange, remarks, result } from "../text/results.ts"
 import { LEFT_TO_RUN } from "../text/run.ts"
 import type { ToolName } from "../text/tools.ts"
-import { applyDespite } from "./concurrent-edits.ts"
 
 export interface CallContext {
   readonly planning: boolean
@@ -35,7 +31,7 @@ export interface CallContext {
 }
 
 export interface EvaluatedCall extends Transition {
-  readonly kind: Outcome["kind"]
+  readonly kind: ListChange["kind"]
   /** Lines for the end of the result. */
   readonly notes: ReadonlyArray<string | false | undefined>
 }
@@ -52,7 +48,8 @@ export function evaluateCall(
   const { planning, tools, repeats, loaded } = context
   return Result.flatMap(nextList(before, edit, context), (asked) => {
     const { list, kept } = keepsUserChecks(edit) ? keepUserChecks(before.items, asked) : { list: asked, kept: [] }
-    const [kind, startsNext] = [kindOfResult(edit), STARTS_NEXT.includes(edit.action)]
+    const kind = kindOfResult(edit)
+    const startsNext = STARTS_NEXT.includes(edit.action)
     const mayBePointless = repeats >= POINTLESS_REPEATS && kind !== "listing"
     if (mayBePointless && same(withNextStarted(before, list, startsNext, planning), before)) return refuse(repeated)
 
@@ -107,7 +104,7 @@ function alreadyListed(before: List, drafts: ReadonlyArray<Draft>, after: List):
   ]
 }
 
-function kindOfResult(edit: Request): Outcome["kind"] {
+function kindOfResult(edit: Request): ListChange["kind"] {
   if (edit.action === "list") return "listing"
   return isLoad(edit) ? "loading" : "edit"
 }
@@ -159,4 +156,38 @@ function linkRemark(before: List, { file }: List, edit: Request): string | undef
 
 function refuse(message: string): Result.Result<never, Refusal> {
   return Result.fail(new Refusal({ message }))
+}
+
+/** The list after the edit, if that has nothing to do with what has changed. */
+function applyDespite(concurrent: OutsideEdits, before: List, edit: Edit): List | undefined {
+  if (concurrent.exchanged) return undefined
+  const changes = concurrent.byAuthor.flatMap((edits) => edits.changes)
+  const next = Result.getOrUndefined(applyEdit(before, withOwnNumbers(edit, before, concurrent.seen, changes)))
+  return next && !clashes(changes, changesBetween(before.items, next.items)) ? next : undefined
+}
+
+/**
+ * A model that adds an item and names it in the same step counts on from the list that it saw. If the user has added
+ * items meanwhile, those took the numbers that the model expected.
+ */
+function withOwnNumbers(edit: Edit, list: List, seen: List, changes: ReadonlyArray<Change>): Edit {
+  const byUser = new Set(changes.flatMap(({ kind, item }) => (kind === "added" ? [item.number] : [])))
+  const numbers = list.items.map((item) => item.number).sort((a, b) => a - b)
+  const own = numbers.filter((number) => number >= seen.nextNumber && !byUser.has(number))
+  const meant = (target: Target): Target => ({
+    ...target,
+    number: own[(target.number ?? -1) - seen.nextNumber] ?? target.number,
+  })
+  if (edit.action === "add") {
+    const drafts = edit.drafts.map((draft) => ({ ...draft, after: draft.after?.map(meant) }))
+    return { ...edit, drafts, before: edit.before && meant(edit.before), parent: edit.parent && meant(edit.parent) }
+  }
+  if (edit.action === "move") return { ...edit, target: meant(edit.target), to: meant(edit.to) }
+  if (edit.action !== "check" && edit.action !== "update") return edit
+  const updates = edit.updates.map((update) => ({
+    ...update,
+    target: meant(update.target),
+    after: update.after?.map(meant),
+  }))
+  return { ...edit, updates }
 }

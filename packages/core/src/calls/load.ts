@@ -5,20 +5,20 @@ import { editList } from "../edit/edit-list.ts"
 import { type Consent, locate } from "../files/access.ts"
 import { readToLink, readToResume, withFileEdits } from "../files/linked-files.ts"
 import { Host } from "../host/host.ts"
-import type { CallPlace } from "../host/turn.ts"
+import type { CallPosition } from "../host/turn.ts"
 import { Refusal } from "../input/refusal.ts"
 import type { Load, Request } from "../input/repair.ts"
 import { currentList } from "../journal/lists.ts"
 import { syncIfInDoubt } from "../journal/timeline.ts"
 import { isClaimed } from "../list/checks.ts"
-import type { List } from "../list/item.ts"
+import type { Items, List } from "../list/item.ts"
 import { isOwed } from "../list/readiness.ts"
 import { pairByText } from "../list/replace.ts"
 import { restate } from "../list/restate.ts"
-import { hasItem, listsChosen } from "../plans/choose.ts"
+import { findItem } from "../list/target.ts"
 import { readResumable, readSetAside, returnsByItself } from "../plans/shelf.ts"
-import { cannotChoose, planIsWaiting } from "../text/plans.ts"
 import { refused } from "../text/refusals.ts"
+import { cannotChoose, planIsWaiting } from "../text/results.ts"
 
 /** To resume an item of the current list is to go on with it. */
 export const meaningOf = Effect.fnUntraced(function* (session: string, edit: Request) {
@@ -49,7 +49,7 @@ export const prepareLoad = Effect.fnUntraced(
  * After a side task, a model often goes back to a plan by writing it out again. That resumes the plan, so that the call's
  * ticks reach its file and are held to its checks.
  */
-export const resumeIfRestated = Effect.fnUntraced(function* (call: CallPlace, edit: Request) {
+export const resumeIfRestated = Effect.fnUntraced(function* (call: CallPosition, edit: Request) {
   if (edit.action !== "write" && edit.action !== "create") return
   const journal = yield* syncIfInDoubt(call.session)
   const current = yield* currentList(journal)
@@ -79,3 +79,23 @@ export const nameWaitingPlan = Effect.fnUntraced(function* (session: string, bef
   const plan = setAside.find(returnsByItself) ?? setAside.find(({ list }) => list.file) ?? setAside[0]
   return plan && planIsWaiting(plan.list, returnsByItself(plan))
 })
+
+export interface Choice {
+  /** As a list stores it. The end of a path will do. */
+  readonly file?: string | undefined
+  /** The text of one of its items, or its beginning. */
+  readonly item?: string | undefined
+}
+
+/** The lists that fit, of which one may be resumed only if it is alone. */
+function listsChosen(lists: ReadonlyArray<List>, { file, item }: Choice): ReadonlyArray<List> {
+  if (file === undefined && item === undefined) return lists.slice(0, 1)
+  const withItem = lists.filter(({ items }) => item === undefined || hasItem(items, item))
+  const exact = withItem.filter((list) => file === undefined || list.file === file)
+  return exact.length > 0 ? exact : withItem.filter((list) => list.file?.replaceAll("\\", "/").endsWith(`/${file}`))
+}
+
+function hasItem(items: Items, text: string): boolean {
+  const found = findItem(items, { text })
+  return Result.isSuccess(found) || found.failure.kind === "ambiguousName"
+}

@@ -3,11 +3,11 @@
 import * as Effect from "effect/Effect"
 import { editList } from "../edit/edit-list.ts"
 import type { Consent } from "../files/access.ts"
-import { skippedIn } from "../files/last-plan.ts"
-import { takeUntoldProblem } from "../files/problems.ts"
+import { skippedIn } from "../files/linked-files.ts"
+import { takeProblemForModel } from "../files/problems.ts"
 import type { FileAccess } from "../host/host.ts"
 import { enqueue, perSession } from "../host/memory.ts"
-import type { CallPlace } from "../host/turn.ts"
+import type { CallPosition } from "../host/turn.ts"
 import { turnOf } from "../host/turn.ts"
 import { isLoad, type Request, repair } from "../input/repair.ts"
 import { countRewrites, syncIfInDoubt } from "../journal/timeline.ts"
@@ -23,7 +23,7 @@ import { ToolName } from "../text/tools.ts"
 import { describeCall, evaluateCall } from "./evaluate.ts"
 import { meaningOf, nameWaitingPlan, prepareLoad, resumeIfRestated } from "./load.ts"
 
-export interface Call extends CallPlace {
+export interface Call extends CallPosition {
   readonly tool: ToolName
   readonly input: unknown
   /** The user's answers so far. Without one, a call that needs it fails with `PermissionNeeded`, and can be made again. */
@@ -62,7 +62,8 @@ export const callHistoryOf = perSession((): State => ({}), {
 export const applyCall = Effect.fn("applyCall")(
   function* (call: Call) {
     const { session, message, consent } = call
-    const [state, { lastStep, actions, isAssigned = false }] = [yield* callHistoryOf(session), yield* turnOf(session)]
+    const state = yield* callHistoryOf(session)
+    const { lastStep, actions, isAssigned = false } = yield* turnOf(session)
     const { edit: said, ...repaired } = yield* Effect.fromResult(repair(call.tool, call.input))
     const edit = yield* meaningOf(session, said)
     yield* resumeIfRestated(call, edit)
@@ -90,7 +91,7 @@ export const applyCall = Effect.fn("applyCall")(
       unearned.length > 0 && remarks.noWork(unearned),
       ...skippedLines(load ? yield* skippedIn(session, list.file) : []),
       notSaved && remarks.onlyFileSaved(list, notSaved.message),
-      yield* takeUntoldProblem(session, list),
+      yield* takeProblemForModel(session, list),
       !notSaved && (yield* nameWaitingPlan(session, before, list)),
       offer && remarks.resumable(offer.open, offer.first),
     ]

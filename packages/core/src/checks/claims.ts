@@ -1,7 +1,7 @@
 // The evidence that ticks are held to. Git is asked only when a claim would close on the passes that have been seen.
 import * as Effect from "effect/Effect"
 import { Host } from "../host/host.ts"
-import { type CallPlace, turnOf } from "../host/turn.ts"
+import { type CallPosition, turnOf } from "../host/turn.ts"
 import { asOneLine, closeClaims, type Evidence, isClaimed } from "../list/checks.ts"
 import type { Item, List } from "../list/item.ts"
 import { same } from "../list/same.ts"
@@ -24,37 +24,38 @@ export const mayCloseClaim = Effect.fnUntraced(function* (session: string, journ
  * The passes that stand, for the claims of this list. One that has fallen is forgotten, and the model is told if a claim
  * waits for it. None stands for a call while an earlier one of its step may still be changing files.
  */
-export const standingPasses = Effect.fnUntraced(function* (
+export const validPasses = Effect.fnUntraced(function* (
   session: string,
   journal: Journal,
   list: List,
-  call?: CallPlace,
+  call?: CallPosition,
 ) {
-  const [{ directory }, { actions }] = [yield* Host, yield* turnOf(session)]
+  const { directory } = yield* Host
+  const { actions } = yield* turnOf(session)
   const followsAction = actions.some(({ message, position }) => message === call?.message && position < call.position)
   if (followsAction || !(yield* mayCloseClaim(session, journal, list))) return NO_PASSES
 
   const checkouts = yield* Effect.promise(() => checkoutsOf(directory))
   const folderFor = (item: Item): string => folderOf(item, list, checkouts)
-  const standing = new Set<Pass>()
+  const valid = new Set<Pass>()
   for (const pass of yield* readPasses(session, journal)) {
     const waiting = list.items.filter((item) => isClaimed(item) && item.awaits?.includes(pass.check))
     const [first] = waiting
     const miss: NearMiss | undefined =
       first && !waiting.map(folderFor).includes(pass.folder)
         ? { why: "otherFolder", folder: folderFor(first) }
-        : yield* Effect.promise(() => whyFallen(pass, linkedPath(directory, list)))
+        : yield* Effect.promise(() => whyOutdated(pass, linkedPath(directory, list)))
     if (miss) yield* forgetPasses(session, [pass])
-    else standing.add(pass)
+    else valid.add(pass)
     if (miss && first?.awaits) yield* noteNearMiss(session, pass.check, { ...miss, line: asOneLine(first.awaits) })
   }
-  for (const { check } of standing) yield* dropNearMiss(session, check)
+  for (const { check } of valid) yield* dropNearMiss(session, check)
   const has = (check: string, item: Item): boolean =>
-    standing.values().some((pass) => pass.check === check && pass.folder === folderFor(item))
+    valid.values().some((pass) => pass.check === check && pass.folder === folderFor(item))
   return { has }
 })
 
-async function whyFallen({ fingerprint, inDoubt }: Pass, linked: string | undefined): Promise<NearMiss | undefined> {
+async function whyOutdated({ fingerprint, inDoubt }: Pass, linked: string | undefined): Promise<NearMiss | undefined> {
   if (!fingerprint) return inDoubt ? { why: "unseen" } : undefined
   const files = await changesSince(fingerprint, linked)
   return files.length > 0 ? { why: "changed", files } : undefined

@@ -47,7 +47,9 @@ export function commandsIn(line: string, folder: string, whole?: string): Readon
     const isNegated = prefixes.some(({ type }) => type === "Negation")
     const first = commands.length
     for (const [index, part] of parts.entries()) {
-      const [own, operator, upToHere] = [{ ...shell }, operators[index], commands.length]
+      const own = { ...shell }
+      const operator = operators[index]
+      const upToHere = commands.length
       // zsh can lose the exit code of a part whose output goes both to a pipe and elsewhere.
       const splitsOutput = operator && (operator === "|" ? SPLITS_OUTPUT : />/).test(sourceOf(part))
       const piped = at.piped || (operator !== undefined && !shell.pipefail)

@@ -1,10 +1,12 @@
 // The state of a whole repository: its commit, and a stamp of each file that differs from that commit. Two fingerprints
 // are compared file by file, so staging and committing change nothing. Ignored files are left out.
+
+import { execFile } from "node:child_process"
 import { createHash, randomUUID } from "node:crypto"
 import { lstat, readFile } from "node:fs/promises"
-import { join, resolve } from "node:path"
+import { join, normalize, resolve } from "node:path"
+import { promisify } from "node:util"
 import * as Schema from "effect/Schema"
-import { git, rootOf } from "./git.ts"
 
 /** Beyond these limits a file is known by its size and times alone, so that saving it unchanged counts as a change. */
 const MOST_BYTES_HASHED = 1_000_000
@@ -99,4 +101,22 @@ async function inBatches<A, B>(all: ReadonlyArray<A>, work: (one: A) => Promise<
   for (let at = 0; at < all.length; at += FILES_AT_ONCE)
     done.push(...(await Promise.all(all.slice(at, at + FILES_AT_ONCE).map(work))))
   return done
+}
+
+const TIMEOUT_MS = 10_000
+
+/** Gives git's output, or nothing if it failed, took too long or is not installed. */
+export function git(cwd: string, ...args: ReadonlyArray<string>): Promise<string | undefined> {
+  const options = { cwd, timeout: TIMEOUT_MS, maxBuffer: Number.POSITIVE_INFINITY, windowsHide: true }
+  return promisify(execFile)("git", ["--no-optional-locks", ...args], options).then(
+    ({ stdout }) => stdout,
+    () => undefined,
+  )
+}
+
+/** Gives nothing for a folder that git cannot see into: one outside any repository, or one that its repository ignores. */
+export async function rootOf(folder: string): Promise<string | undefined> {
+  const [root, prefix] = (await git(folder, "rev-parse", "--show-toplevel", "--show-prefix"))?.split("\n") ?? []
+  if (!root || (prefix && (await git(folder, "check-ignore", "--no-index", ".")))) return undefined
+  return normalize(root)
 }

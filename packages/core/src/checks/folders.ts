@@ -2,8 +2,7 @@
 import { join, relative, resolve } from "node:path"
 import type { Item, List } from "../list/item.ts"
 import { pathInside, realPath, samePath } from "../paths.ts"
-import { changedSince, type Fingerprint } from "./fingerprint.ts"
-import { git, rootOf } from "./git.ts"
+import { changedSince, type Fingerprint, git, rootOf } from "./fingerprint.ts"
 
 type Checkout = { readonly root: string; readonly folder: string }
 type Checkouts = readonly [own: Checkout, ...others: ReadonlyArray<Checkout>]

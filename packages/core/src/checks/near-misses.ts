@@ -19,7 +19,8 @@ export const dropNearMiss = (session: string, check: string): Task<void, never> 
 
 /** The text is stored, so that later requests repeat it byte for byte. */
 export const addNearMisses = Effect.fnUntraced(function* (session: string, messages: ReadonlyArray<Message>) {
-  const [pending, message] = [yield* pendingMissesOf(session), messages.at(-1)?.id]
+  const pending = yield* pendingMissesOf(session)
+  const message = messages.at(-1)?.id
   if (pending.size === 0 || !message) return []
   const text = nearMisses(
     [...pending].map(([check, miss]) => [check, { ...miss, line: asCommandLine(miss.line ?? check) }]),

@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Task } from "../host/faults.ts"
 import { enqueue, perSession } from "../host/memory.ts"
-import type { CallPlace } from "../host/turn.ts"
+import type { CallPosition } from "../host/turn.ts"
 import type { Entry, Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { Fingerprint } from "./fingerprint.ts"
@@ -56,7 +56,7 @@ export const forgetPasses = Effect.fnUntraced(function* (session: string, passes
   if (drop.length > 0) yield* enqueue(session, (yield* Store).write(session, { drop }))
 })
 
-export const keepPass = Effect.fnUntraced(function* ({ session, message }: CallPlace, pass: Pass) {
+export const keepPass = Effect.fnUntraced(function* ({ session, message }: CallPosition, pass: Pass) {
   const text = JSON.stringify(pass)
   if (!pass.fingerprint || text.length > MOST_CHARACTERS_STORED) (yield* unstoredPassesOf(session)).add(pass)
   else yield* enqueue(session, (yield* Store).write(session, { add: [{ kind: "pass", anchor: { message }, text }] }))

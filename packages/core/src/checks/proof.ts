@@ -87,7 +87,8 @@ function proofOfText(line: string, check: string, { start, home, realPath }: Fol
 }
 
 function isSameCommand(actual: LineCommand, expected: Pick<LineCommand, "words" | "redirections">): boolean {
-  const [line, check] = [JSON.stringify(actual.words), JSON.stringify(expected.words)]
+  const line = JSON.stringify(actual.words)
+  const check = JSON.stringify(expected.words)
   const withoutTimeout = line.replace(/^\["timeout",("-k","[\d.]+[smh]?",)?"[\d.]+[smh]?",/, "[")
   return [line, withoutTimeout].includes(check) && ["", actual.redirections].includes(expected.redirections)
 }

@@ -2,15 +2,15 @@
 
 import * as Effect from "effect/Effect"
 import type * as Result from "effect/Result"
-import { NO_PASSES, standingPasses } from "../checks/claims.ts"
+import { NO_PASSES, validPasses } from "../checks/claims.ts"
 import type { Consent, PermissionNeeded } from "../files/access.ts"
 import { withFileEdits } from "../files/linked-files.ts"
-import { announceDoubt } from "../files/problems.ts"
+import { notifyOfUnacceptedEdits } from "../files/problems.ts"
 import { writeBoxes } from "../files/write-boxes.ts"
 import { type Fault, orReport, retryOnConflict, type Task } from "../host/faults.ts"
 import { Host } from "../host/host.ts"
 import { enqueue } from "../host/memory.ts"
-import { type CallPlace, turnOf } from "../host/turn.ts"
+import { type CallPosition, turnOf } from "../host/turn.ts"
 import type { Refusal } from "../input/refusal.ts"
 import { currentEntry, finalCheckOf, unreportedEdits } from "../journal/journal.ts"
 import { currentList, type OutsideEdits, readOutsideEdits } from "../journal/lists.ts"
@@ -32,7 +32,7 @@ import {
   type Revision,
   type Transition,
   withNextStarted,
-  withTicksHeld,
+  withTicksAsClaims,
 } from "./transition.ts"
 
 export type Editor = {
@@ -43,7 +43,7 @@ export type Editor = {
   /** The user's answer, if they have been asked whether the file may be edited. */
   readonly consent?: Consent | undefined
 } & (
-  | { readonly author: "model"; readonly call: CallPlace }
+  | { readonly author: "model"; readonly call: CallPosition }
   /** `plugin` is our own bookkeeping, which leaves the file alone. */
   | { readonly author: "user" | "file" | "check" | "plugin" }
 )
@@ -73,15 +73,15 @@ export function editList<Proposed extends Transition>(
   const edit = Effect.gen(function* () {
     const { author } = editor
     const { journal, unfollowed, list: before, anchor, append, revise } = yield* bringUpToDate(session, editor)
-    const passing = author === "check" ? yield* standingPasses(session, journal, before) : NO_PASSES
+    const passing = author === "check" ? yield* validPasses(session, journal, before) : NO_PASSES
     const evidence = { passing, finalCheck: finalCheckOf((yield* Host).options, journal) }
-    if (!editor.undone) yield* announceDoubt(unfollowed, before, evidence)
+    if (!editor.undone) yield* notifyOfUnacceptedEdits(unfollowed, before, evidence)
     const concurrentEdits = author === "model" ? yield* readOutsideEdits(unreportedEdits(journal)) : undefined
     const proposed = yield* Effect.fromResult(change(before, { journal, evidence, concurrentEdits }))
     if (proposed.revisions?.length) yield* revise(proposed.revisions)
 
     const planning = author !== "user" && (yield* turnOf(session)).lastStep?.planning === true
-    const held = author === "model" ? yield* holdTicks(editor.call, journal, before, proposed) : proposed.list
+    const held = author === "model" ? yield* turnTicksIntoClaims(editor.call, journal, before, proposed) : proposed.list
     const settled = withNextStarted(before, held, proposed.startsNext, planning)
     const list = author === "plugin" ? settled : yield* writeBoxes(session, settled, consentOf(editor, before, settled))
 
@@ -102,7 +102,8 @@ export function editList<Proposed extends Transition>(
 
 /** Syncs, adds records and takes in the file's edits. Each is an entry of its own, which stays if the change is refused. */
 const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Editor) {
-  const [store, { undone }] = [yield* Store, editor]
+  const store = yield* Store
+  const { undone } = editor
   let whole = yield* syncIfInDoubt(session)
   const visible = (): Journal => withoutUndone(whole, undone)
   let list = yield* currentList(visible())
@@ -133,11 +134,16 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
 })
 
 /** The model's ticks are first taken for claims, which shows whether any pass has to be looked at. */
-const holdTicks = Effect.fnUntraced(function* (call: CallPlace, journal: Journal, before: List, proposed: Transition) {
+const turnTicksIntoClaims = Effect.fnUntraced(function* (
+  call: CallPosition,
+  journal: Journal,
+  before: List,
+  proposed: Transition,
+) {
   const finalCheck = finalCheckOf((yield* Host).options, journal)
-  const claimed = withTicksHeld(before, proposed, { finalCheck, passing: NO_PASSES })
-  const passing = yield* standingPasses(call.session, journal, claimed, call)
-  return passing === NO_PASSES ? claimed : withTicksHeld(before, proposed, { finalCheck, passing })
+  const claimed = withTicksAsClaims(before, proposed, { finalCheck, passing: NO_PASSES })
+  const passing = yield* validPasses(call.session, journal, claimed, call)
+  return passing === NO_PASSES ? claimed : withTicksAsClaims(before, proposed, { finalCheck, passing })
 })
 
 /** The user is asked about a tick when the model makes it, and not again at every later call. */

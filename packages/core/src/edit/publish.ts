@@ -1,7 +1,7 @@
 // Shows a session's list to the user's interfaces.
 
 import * as Effect from "effect/Effect"
-import { skippedIn } from "../files/last-plan.ts"
+import { skippedIn } from "../files/linked-files.ts"
 import { currentProblem } from "../files/problems.ts"
 import type { Task } from "../host/faults.ts"
 import { Host } from "../host/host.ts"

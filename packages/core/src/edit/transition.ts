@@ -34,9 +34,10 @@ export interface Revision {
 }
 
 /** A tick of the model's whose check has not passed becomes a claim. */
-export function withTicksHeld(before: List, { list, loaded, renumbered }: Transition, evidence: Evidence): List {
+export function withTicksAsClaims(before: List, { list, loaded, renumbered }: Transition, evidence: Evidence): List {
   if (loaded) return list
-  const [byText, numbered] = [renumbered && pairByText(before.items, list.items), byNumber(before.items)]
+  const byText = renumbered && pairByText(before.items, list.items)
+  const numbered = byNumber(before.items)
   const earlier = (item: Item): Item | undefined => (byText ? byText.get(item) : numbered.get(item.number))
   return { ...list, items: holdToChecks(list.items, earlier, evidence) }
 }

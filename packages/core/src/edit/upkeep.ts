@@ -1,30 +1,33 @@
-// The edits that nobody asks for: between the model's calls the file is followed, claims close, and work is recorded.
-
+// The edits that the plugin makes by itself: it follows the linked file, closes claims, records work, brings a set-
+// aside plan back when the side list is finished, and follows a session to another folder.
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { mayCloseClaim } from "../checks/claims.ts"
-import { readToLink, withFileEdits } from "../files/linked-files.ts"
+import { readFileEdits, readToLink, withFileEdits } from "../files/linked-files.ts"
+import { notifyOfUnacceptedEdits } from "../files/problems.ts"
 import { readToWrite } from "../files/write-boxes.ts"
 import { orReport, type Task } from "../host/faults.ts"
 import { Host, lastReply, type Step } from "../host/host.ts"
+import { enqueue } from "../host/memory.ts"
 import { turnOf } from "../host/turn.ts"
 import { currentEntry, isDelegated } from "../journal/journal.ts"
-import { readList } from "../journal/lists.ts"
+import { currentList, readList } from "../journal/lists.ts"
 import { markCompaction, type SyncedStep } from "../journal/timeline.ts"
 import { closeClaims } from "../list/checks.ts"
-import type { List } from "../list/item.ts"
+import type { Item, List } from "../list/item.ts"
+import { isOpen, isOwed } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
-import type { Journal } from "../storage/entry.ts"
+import { readSetAside, returnsByItself } from "../plans/shelf.ts"
+import type { Journal, NewAnchor } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { type EditContext, editList } from "./edit-list.ts"
-import { followSetAsidePlans, returnToPlan } from "./set-aside-plans.ts"
-import type { Transition } from "./transition.ts"
+import type { Revision, Transition } from "./transition.ts"
 
 /** An edit that may fail without holding up the others. */
 type Chore = Task<unknown, { readonly message: string }>
 
 /** Adds the finished replies to the records, and takes in what they may have done to a plan's file. */
-export const takeInReplies = Effect.fnUntraced(function* (session: string) {
+export const recordRepliesAndFileEdits = Effect.fnUntraced(function* (session: string) {
   yield* followSetAsidePlans(session).pipe(orReport(undefined))
   return (yield* editList(session, { author: "file" }, (list) => Result.succeed({ list }))).list
 })
@@ -39,18 +42,24 @@ export const updateBeforeRequest = Effect.fnUntraced(function* (step: Step, sync
 function choresOfCompaction({ session }: Step, { messages, listIsCertain }: SyncedStep): ReadonlyArray<Chore> {
   const last = messages.at(-1)
   // The summary may hide replies that have not been recorded yet.
-  return [...(listIsCertain ? [takeInReplies(session)] : []), ...(last ? [markCompaction(session, last.id)] : [])]
+  return [
+    ...(listIsCertain ? [recordRepliesAndFileEdits(session)] : []),
+    ...(last ? [markCompaction(session, last.id)] : []),
+  ]
 }
 
 const choresOfStep = Effect.fnUntraced(function* (step: Step, { journal, messages, listIsCertain }: SyncedStep) {
   const { session, purpose, planning } = step
   if (purpose !== "step" || !listIsCertain) return []
-  const [reply, last, current] = [messages[lastReply(messages)], messages.at(-1), currentEntry(journal)]
+  const reply = messages[lastReply(messages)]
+  const last = messages.at(-1)
+  const current = currentEntry(journal)
   if (!current) {
     const { startingFile } = yield* Host
     return startingFile && !reply && !isDelegated(journal) ? [linkStartingFile(session, startingFile)] : []
   }
-  const [list, anchor] = [yield* readList(current), reply && { message: reply.id }]
+  const list = yield* readList(current)
+  const anchor = reply && { message: reply.id }
   const chores: Array<Chore> = []
   if (yield* isOutOfDate(session, journal, list).pipe(orReport(false)))
     chores.push(editList(session, { author: "check", anchor }, closePassedClaims))
@@ -86,4 +95,54 @@ const linkStartingFile = Effect.fnUntraced(function* (session: string, path: str
     message: `The session was not linked to its starting file. ${message}`,
   }))
   yield* editList(session, { author: "plugin" }, (before) => Result.succeed({ list: link(before) }))
+})
+
+/** Stores a file edit that the model may have made, since later on it could not be told from the user's. */
+const followSetAsidePlans = Effect.fnUntraced(
+  function* (session: string) {
+    const journal = yield* (yield* Store).readJournal(session)
+    const revisions: Array<Revision> = []
+    for (const { entry, list: before } of yield* readSetAside(journal)) {
+      const { list, isDoubted } = yield* readFileEdits(session, before)
+      if (!isDoubted || same(list, before)) continue
+      yield* notifyOfUnacceptedEdits(before, list)
+      revisions.push({ rank: entry.rank, list })
+    }
+    if (revisions.length > 0)
+      yield* editList(session, { author: "plugin" }, (list) => Result.succeed({ list, revisions }))
+  },
+  (work, session) => enqueue(session, work),
+)
+
+/** Between two steps, so that no call which was meant for the side list lands on the plan. */
+const returnToPlan = Effect.fnUntraced(function* (session: string, anchor: NewAnchor) {
+  const journal = yield* (yield* Store).readJournal(session)
+  const { items } = yield* currentList(journal)
+  const plan =
+    items.length > 0 && !items.some(isOwed) ? (yield* readSetAside(journal)).find(returnsByItself) : undefined
+  if (!plan) return
+  const list = yield* withFileEdits(session, plan.list)
+  yield* editList(session, { author: "check", anchor }, () =>
+    Result.succeed({ list, loaded: plan.list, startsNext: true }),
+  )
+})
+
+/**
+ * Files a session under the folder that it now runs in. The copy of its linked file there may lack ticks that were never
+ * committed, so they count as still to be written, and not as taken back.
+ */
+export const followMove = Effect.fnUntraced(function* (session: string, directory: string) {
+  const store = yield* Store
+  if (!(yield* store.isFiledElsewhere(session, directory))) return
+  const unwritten = (item: Item): Item => (item.ticked && !isOpen(item) ? { ...item, ticked: false } : item)
+  const moved = (list: List): List => ({ ...list, items: list.items.map(unwritten) })
+  const edit = Effect.gen(function* () {
+    const setAside = yield* readSetAside(yield* store.readJournal(session))
+    const revisions = setAside
+      .filter(({ list }) => list.items.some((item) => unwritten(item) !== item))
+      .map(({ entry, list }) => ({ rank: entry.rank, list: moved(list) }))
+    yield* editList(session, { author: "plugin" }, (list) => Result.succeed({ list: moved(list), revisions }))
+  })
+  yield* enqueue(session, edit)
+  yield* store.moveSession(session, directory)
 })

@@ -10,7 +10,7 @@ import { writeChecklist } from "../markdown/write.ts"
 import type { BoxEdit } from "./change-box.ts"
 
 /** Where a box stands, or will. */
-interface Spot {
+interface BoxLayout {
   readonly prefix: string
   readonly lastLine: number
   /** An empty line parts it from the sibling above. */
@@ -19,37 +19,41 @@ interface Spot {
 
 export function addBoxes(lines: SourceLines, pairs: ReadonlyMap<FileItem, Item>, items: Items): ReadonlyArray<BoxEdit> {
   if (!items.some((item) => item.unwritten?.added)) return []
-  const spots = new Map<number | undefined, Spot>()
+  const layouts = new Map<number | undefined, BoxLayout>()
   let previous: Item | undefined
   for (const [box, item] of pairs) {
     const isFirst = !previous || previous.group !== item.group || previous.number === item.parent
     const isSpaced = !isFirst && lines.text(box.line - 1).trim() === ""
-    spots.set(item.number, { prefix: lines.prefixOf(box), lastLine: box.lastLine, isSpaced })
+    layouts.set(item.number, { prefix: lines.prefixOf(box), lastLine: box.lastLine, isSpaced })
     previous = item
   }
-  const parentOf = (item: Item): Item | undefined => ancestors(items, item).find(({ number }) => spots.has(number))
+  const parentOf = (item: Item): Item | undefined => ancestors(items, item).find(({ number }) => layouts.has(number))
 
   return items.flatMap((item, position) => {
-    if (!item.unwritten?.added || spots.has(item.number)) return []
+    if (!item.unwritten?.added || layouts.has(item.number)) return []
     const parent = parentOf(item)
-    const isSibling = (other: Item): boolean => spots.has(other.number) && parentOf(other) === parent
+    const isSibling = (other: Item): boolean => layouts.has(other.number) && parentOf(other) === parent
     const above = items.slice(0, position).findLast(isSibling) ?? (parent ? undefined : items.findLast(isSibling))
-    const [sibling, outer] = [spots.get(above?.number), spots.get(parent?.number)]
+    const sibling = layouts.get(above?.number)
+    const outer = layouts.get(parent?.number)
     // Sub-steps that are only numbered as such would lose their parent to a box between them.
     const head = above && sibling?.prefix === outer?.prefix ? parent : above
     const family = head ? [head, ...descendants(items, head)] : [parent]
-    const lastLine = Math.max(...family.map((other) => spots.get(other?.number)?.lastLine ?? 0))
+    const lastLine = Math.max(...family.map((other) => layouts.get(other?.number)?.lastLine ?? 0))
     const prefix =
       sibling?.prefix.replace(/\d+/, (digits) => `${Number(digits) + 1}`) ?? lines.below(outer?.prefix ?? "")
     const isSpaced = sibling?.isSpaced === true || prefix.includes("#")
-    spots.set(item.number, { prefix, lastLine, isSpaced })
+    layouts.set(item.number, { prefix, lastLine, isSpaced })
     return [newBox(lines, item, { prefix, lastLine, isSpaced: isSpaced || lines.isProse(lastLine) })]
   })
 }
 
-function newBox(lines: SourceLines, item: Item, { prefix, lastLine, isSpaced }: Spot): BoxEdit {
-  const [content, checks, ticked] = [oneLine(item.content), checksOfItem(item), item.status === "completed"]
-  const [status, note] = [markOf(item.status), item.note && oneLine(item.note)]
+function newBox(lines: SourceLines, item: Item, { prefix, lastLine, isSpaced }: BoxLayout): BoxEdit {
+  const content = oneLine(item.content)
+  const checks = checksOfItem(item)
+  const ticked = item.status === "completed"
+  const status = markOf(item.status)
+  const note = item.note && oneLine(item.note)
   const entry = { text: content, status: status ?? (ticked ? "completed" : "pending"), depth: 0, note, checks } as const
   const texts = writeChecklist([{ ...entry, optional: item.optional }])
     .trimEnd()

@@ -3,8 +3,8 @@
 import { statSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { orReport } from "../host/faults.ts"
+import type { Action } from "../host/host.ts"
 import { Host, type Transcript } from "../host/host.ts"
-import type { Action } from "../host/work.ts"
 import { finalCheckOf } from "../journal/journal.ts"
 import type { FileItem } from "../list/file-item.ts"
 import { followFile } from "../list/follow.ts"
@@ -18,7 +18,7 @@ import type { Checklist } from "./checklist-file.ts"
 const SLACK = 50
 
 /** The list after an edit that the model may have made. Nothing if the user made it, or if who made it does not matter. */
-export const followWithDoubt = Effect.fnUntraced(function* (
+export const followIfModelMayHaveEdited = Effect.fnUntraced(function* (
   session: string,
   path: string,
   list: List,

@@ -4,8 +4,9 @@ import type { FileItem } from "../list/file-item.ts"
 import { type Item, MAX_CHARACTERS } from "../list/item.ts"
 import { oneLine } from "../list/plain.ts"
 import { hasUnwrittenTick, markOf } from "../list/unwritten.ts"
-import { asDetail, withCommands } from "../markdown/change-check.ts"
+import { commandsOnLine, LABEL_WORD, looksLikeCheck } from "../markdown/check.ts"
 import { readBoxText, writeMarked } from "../markdown/marker.ts"
+import { readPrefix } from "../markdown/prefix.ts"
 import { type SourceLines, type Splice, tickOf } from "../markdown/splices.ts"
 import { codeSpan } from "../markdown/write.ts"
 
@@ -91,4 +92,19 @@ function endOfDetails(lines: SourceLines, box: FileItem): number {
     last = next
   }
   return last
+}
+
+/** The line with these commands in place of the old. Nothing if it holds none of the old, or would not be read so. */
+function withCommands(line: string, old: ReadonlyArray<string>, commands: ReadonlyArray<string>): string | undefined {
+  const spans = old.map(codeSpan).filter((span) => line.includes(span))
+  if (spans.length === 0 || commands.length === 0) return undefined
+  const start = Math.min(...spans.map((span) => line.indexOf(span)))
+  const end = Math.max(...spans.map((span) => line.indexOf(span) + span.length))
+  const changed = line.slice(0, start) + commands.map(codeSpan).join(" and ") + line.slice(end)
+  return commandsOnLine(changed.slice(readPrefix(changed).length)).length === commands.length ? changed : undefined
+}
+
+/** A line that still says what is expected, but begins no check. */
+function asDetail(line: string): string {
+  return looksLikeCheck(line.slice(readPrefix(line).length)) ? line.replace(LABEL_WORD, "Expect") : line
 }

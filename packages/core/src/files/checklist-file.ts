@@ -1,10 +1,11 @@
-// A checklist on disk: reading it within limits, and ticking its boxes in place.
-import { readFileSync, statSync } from "node:fs"
+// Reads a checklist from disk, within limits, and changes it in place. An editor may save the file at any moment and
+// shares no lock with us, so we compare the file once more right before the write. It keeps its inode, owner and links.
+
+import { closeSync, fstatSync, ftruncateSync, openSync, readFileSync, readSync, statSync, writeSync } from "node:fs"
 import * as Result from "effect/Result"
 import { type FileProblem, MAX_BYTES } from "../markdown/limits.ts"
 import { type Plan, readPlan } from "../markdown/plan.ts"
 import { applySplices, tickOf } from "../markdown/splices.ts"
-import { overwrite } from "./overwrite.ts"
 
 export interface Checklist extends Plan {
   readonly bytes: Buffer
@@ -41,7 +42,7 @@ export function writeTicks(
   return writeSource(path, checklist, withTicks(checklist, ticks))
 }
 
-export function withTicks({ items, source }: Checklist, ticks: ReadonlyArray<boolean>): string {
+function withTicks({ items, source }: Checklist, ticks: ReadonlyArray<boolean>): string {
   const splices = items.flatMap((box, at) => tickOf(box, ticks[at] ?? box.ticked))
   return applySplices(source, splices)
 }
@@ -71,4 +72,49 @@ export function decodeChecklist(bytes: Uint8Array): string | undefined {
 
 export function codeOf(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? String(error)
+}
+
+type ByteRange = readonly [start: number, end: number]
+
+/** `busy` if the file no longer held `before`, and `collided` if it was saved during the write. Throws the system's errors. */
+export function overwrite(path: string, before: Buffer, after: Buffer): "written" | "busy" | "collided" {
+  const spans = differences(before, after)
+  const file = openSync(path, "r+")
+  try {
+    if (!readWhole(file).equals(before)) return "busy"
+    try {
+      for (const span of spans) writeSpan(file, after, span)
+    } catch (error) {
+      // What was there needs no new room.
+      for (const span of differences(after, before)) writeSpan(file, before, span)
+      ftruncateSync(file, before.length)
+      throw error
+    }
+    if (after.length < before.length) ftruncateSync(file, after.length)
+    return readWhole(file).equals(after) ? "written" : "collided"
+  } finally {
+    closeSync(file)
+  }
+}
+
+/** Single bytes, so that another process's tick at this moment is kept. If the length changes, all from the first on. */
+function differences(before: Buffer, after: Buffer): ReadonlyArray<ByteRange> {
+  const spans: Array<ByteRange> = []
+  for (let at = 0; at < after.length; at++) {
+    if (before[at] === after[at]) continue
+    if (before.length !== after.length) return [[at, after.length]]
+    spans.push([at, at + 1])
+  }
+  return spans
+}
+
+/** One byte more than the file's size, so that text which has just been appended shows. */
+function readWhole(file: number): Buffer {
+  const bytes = Buffer.allocUnsafe(fstatSync(file).size + 1)
+  return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0))
+}
+
+/** One call of the system's as a rule, so that nobody finds half of it. A full disk cuts it short, and the next one throws. */
+function writeSpan(file: number, bytes: Buffer, [start, end]: ByteRange): void {
+  for (let at = start; at < end; ) at += writeSync(file, bytes, at, end - at, at)
 }

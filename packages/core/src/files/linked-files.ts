@@ -1,5 +1,6 @@
-// Follows a list's linked file, under the host's permissions. A file that is out of reach stops neither the list nor the
-// step.
+// Follows a list's linked file, under the host's permissions. A file that cannot be read stops neither the list nor the
+// step. Details and skipped lines are never stored with a list: they come from the last read of the file.
+
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
@@ -9,15 +10,18 @@ import { Refusal } from "../input/refusal.ts"
 import { withStatus } from "../list/fields.ts"
 import { followFile, linkedList } from "../list/follow.ts"
 import type { Item, List } from "../list/item.ts"
+import { detailsDue } from "../list/linked.ts"
 import { startNext } from "../list/progress.ts"
 import { isOwed } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
 import { byNumber } from "../list/tree.ts"
 import { hasUnwritten } from "../list/unwritten.ts"
 import type { FileProblem } from "../markdown/limits.ts"
+import type { Plan } from "../markdown/plan.ts"
 import { explainFile } from "../text/files.ts"
+import { detailsText } from "../text/reminders.ts"
 import { type Consent, isUnmoved, type Location, locate, mayAccess } from "./access.ts"
-import { followWithDoubt } from "./authorship.ts"
+import { followIfModelMayHaveEdited } from "./authorship.ts"
 import { type Checklist, readChecklist } from "./checklist-file.ts"
 import { forgetProblem, noteProblem } from "./problems.ts"
 
@@ -29,14 +33,14 @@ export interface Followed {
 }
 
 /** A file as it was last taken in, and what it then made of a list. */
-interface Reading {
+interface LastRead {
   readonly checklist: Checklist
   readonly before?: List
   readonly followed?: Followed
 }
 
 /** By file, since a plan that is set aside is followed too. */
-export const lastReadsOf = perSession(() => new Map<string, Reading>())
+export const lastReadsOf = perSession(() => new Map<string, LastRead>())
 
 /**
  * Reads a file that is to be linked, and gives the function that links it. A list that is linked to it already stays,
@@ -52,8 +56,9 @@ export const readToLink = Effect.fnUntraced(function* (
   yield* refuseUnlessReadable(session, path, location, consent)
   const checklist = readChecklist(location.real)
   if (Result.isFailure(checklist)) return yield* new Refusal({ message: explainFile(path, checklist.failure) })
-  const [{ file }, readings] = [location, yield* lastReadsOf(session)]
-  readings.set(file, { checklist: checklist.success })
+  const { file } = location
+  const lastReads = yield* lastReadsOf(session)
+  lastReads.set(file, { checklist: checklist.success })
   const earlier = setAside.find(({ list }) => list.file === file)?.list
   const linked = earlier ? yield* withFileEdits(session, earlier) : linkedList(file, checklist.success.items)
   return (current: List): List => ({
@@ -99,11 +104,13 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
   const { file } = list
   const unchanged: Followed = { list }
   if (file === undefined) return unchanged
-  const [host, readings] = [yield* Host, yield* lastReadsOf(session)]
-  const last = readings.get(file)
+  const host = yield* Host
+  const lastReads = yield* lastReadsOf(session)
+  const last = lastReads.get(file)
   const read = readLinked(host.directory, file, last?.checklist)
   if (Result.isFailure(read)) return { list, problem: read.failure }
-  const [checklist, path] = [read.success, resolve(host.directory, file)]
+  const checklist = read.success
+  const path = resolve(host.directory, file)
   if (last?.checklist === checklist && last.followed) {
     if (last.before === list) return last.followed
     if (differsOnlyInRecords(last.followed.list, list)) return unchanged
@@ -117,9 +124,9 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
     (yield* host.permission(session, { action: "read", path })) === "deny"
   )
     return { list, problem: { kind: "mayNotRead" } } satisfies Followed
-  const doubted = agrees ? undefined : yield* followWithDoubt(session, path, list, checklist, trusted)
+  const doubted = agrees ? undefined : yield* followIfModelMayHaveEdited(session, path, list, checklist, trusted)
   const followed: Followed = doubted ? { list: doubted, isDoubted: true } : agrees ? unchanged : { list: trusted }
-  readings.set(file, { checklist, before: list, followed })
+  lastReads.set(file, { checklist, before: list, followed })
   return followed
 })
 
@@ -145,4 +152,24 @@ const refuseUnlessReadable = Effect.fnUntraced(function* (
 ) {
   if (!(yield* mayAccess(session, "read", at, consent)))
     return yield* new Refusal({ message: explainFile(path, { kind: "mayNotRead" }) })
+})
+
+/** Pairing items with boxes is too slow to repeat at every step. */
+export const cachedDetailsOf = perSession((): { list?: List; plan?: Plan; details: ReadonlyArray<string> } => ({
+  details: [],
+}))
+
+export const skippedIn = Effect.fnUntraced(function* (session: string, file: string | undefined) {
+  return (yield* lastReadsOf(session)).get(file ?? "")?.checklist.skipped ?? []
+})
+
+/** A text for each item whose details are due. */
+export const detailsIn = Effect.fnUntraced(function* (session: string, list: List) {
+  const { file = "" } = list
+  const plan = (yield* lastReadsOf(session)).get(file)?.checklist
+  if (!plan) return []
+  const last = yield* cachedDetailsOf(session)
+  if (last.list !== list || last.plan !== plan)
+    Object.assign(last, { list, plan, details: detailsDue(list, plan.items).map((due) => detailsText(file, due)) })
+  return last.details
 })

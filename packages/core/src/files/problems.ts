@@ -14,7 +14,8 @@ export const fileProblemOf = perSession(
 )
 
 export const noteProblem = Effect.fnUntraced(function* (session: string, { file = "" }: List, problem: FileProblem) {
-  const [host, state] = [yield* Host, yield* fileProblemOf(session)]
+  const host = yield* Host
+  const state = yield* fileProblemOf(session)
   const text = fileOutOfReach(file, problem)
   if (state.last?.text !== text) state.last = { file, text, toldModel: false }
   host.report(text)
@@ -31,7 +32,7 @@ export const currentProblem = Effect.fnUntraced(function* (session: string, file
 })
 
 /** For a call's result. */
-export const takeUntoldProblem = Effect.fnUntraced(function* (session: string, { file }: List) {
+export const takeProblemForModel = Effect.fnUntraced(function* (session: string, { file }: List) {
   const { last } = yield* fileProblemOf(session)
   if (!last || last.file !== file || last.toldModel) return undefined
   last.toldModel = true
@@ -39,7 +40,7 @@ export const takeUntoldProblem = Effect.fnUntraced(function* (session: string, {
 })
 
 /** A claim that the evidence closes leaves the user nothing to accept. */
-export const announceDoubt = Effect.fnUntraced(function* (before: List, after: List, evidence?: Evidence) {
+export const notifyOfUnacceptedEdits = Effect.fnUntraced(function* (before: List, after: List, evidence?: Evidence) {
   if (before === after) return
   const left = evidence ? closeClaims(after.items, evidence).map(withoutSettled) : after.items
   const items = newlyUnaccepted(before, { ...after, items: left })

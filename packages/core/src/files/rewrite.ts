@@ -20,7 +20,8 @@ export interface Rewritten {
 
 /** The new text is read back first, and refused unless every box says what it was meant to. */
 export function rewrite({ source, items: boxes }: Checklist, list: List): Result.Result<Rewritten, FileProblem> {
-  const [lines, pairs] = [new SourceLines(source), pairBoxes(list, boxes)]
+  const lines = new SourceLines(source)
+  const pairs = pairBoxes(list, boxes)
   const removed = boxes.filter((box) => pairs.get(box)?.unwritten?.removed)
   const edits = boxes.flatMap((box): Array<BoxEdit> => {
     const item = pairs.get(box)

@@ -40,7 +40,8 @@ export const readToWrite = Effect.fnUntraced(function* (session: string, list: L
 
 /** Gives the same list if nothing was written. */
 export const writeBoxes = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
-  const [host, { file = "" }] = [yield* Host, list]
+  const host = yield* Host
+  const { file = "" } = list
   const taken = yield* readToWrite(session, list, consent)
   if (!taken) return list
   const rewritten = Result.orElse(rewrite(taken, list), (problem) => {
@@ -53,8 +54,9 @@ export const writeBoxes = Effect.fnUntraced(function* (session: string, list: Li
   )
   if (Result.isFailure(written)) return yield* Effect.as(noteProblem(session, list, written.failure), list)
   const { checklist, list: caughtUp } = written.success
-  const [readings, followed] = [yield* lastReadsOf(session), followFile(caughtUp, checklist.items)]
-  readings.set(file, { checklist, followed: { list: followed } })
+  const lastReads = yield* lastReadsOf(session)
+  const followed = followFile(caughtUp, checklist.items)
+  lastReads.set(file, { checklist, followed: { list: followed } })
   yield* forgetProblem(session, list)
   return followed
 })

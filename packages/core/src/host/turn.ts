@@ -1,10 +1,9 @@
 // What the host has told us of a session's running turn. The loop writes it, and every folder may read it.
-import type { Step } from "./host.ts"
+import type { ActionKind, Step } from "./host.ts"
 import { perSession } from "./memory.ts"
-import type { ActionKind } from "./work.ts"
 
 /** Where a call stands: the reply that made it, and its place among all calls in order of arrival. */
-export interface CallPlace {
+export interface CallPosition {
   readonly session: string
   /** Call ids are no key: some providers repeat them. */
   readonly message: string
@@ -12,12 +11,12 @@ export interface CallPlace {
 }
 
 /** A call to a tool that may change files. */
-export interface StartedAction extends CallPlace {
+export interface StartedAction extends CallPosition {
   readonly kind: ActionKind
   readonly input: unknown
 }
 
-export interface Turn {
+export interface RunningTurn {
   /** Absent until this process has seen a step of the session. */
   lastStep?: Pick<Step, "tools" | "planning">
   /** Whether `opencode-todo run` began it, and so will run the checks when it ends. */
@@ -25,16 +24,16 @@ export interface Turn {
   /** Those since the last request. */
   actions: ReadonlyArray<StartedAction>
   /** The actions that run nothing but checks. Outside git, we have to trust these to change no file. */
-  readonly checkCalls: WeakSet<CallPlace>
+  readonly checkCalls: WeakSet<CallPosition>
   /** How many actions there have been in all. */
   actionCount: number
 }
 
-const clearActions = (turn: Turn): void => {
+const clearActions = (turn: RunningTurn): void => {
   turn.actions = []
 }
 
-export const turnOf = perSession((): Turn => ({ actions: [], checkCalls: new WeakSet(), actionCount: 0 }), {
+export const turnOf = perSession((): RunningTurn => ({ actions: [], checkCalls: new WeakSet(), actionCount: 0 }), {
   step: clearActions,
   idle: clearActions,
 })

@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate"
 import type { Draft } from "../list/draft.ts"
 import { MAX_ITEMS, type Status } from "../list/item.ts"
 import { refusals } from "../text/refusals.ts"
-import { entriesOf, hasText, noteOf, otherLists, type Reading } from "./entries.ts"
+import { entriesOf, hasText, noteOf, otherLists, type RepairContext } from "./entries.ts"
 import { command, type Fields, isBlank, statusFrom, text } from "./fields.ts"
 import { refuse } from "./refusal.ts"
 import { targets } from "./targets.ts"
@@ -12,7 +12,11 @@ import { priorityOf } from "./words.ts"
 const MAX_LEVELS = 16
 
 /** Each entry, followed by its sub-steps. `status` is for those that give none. */
-export function draftsOf(entries: ReadonlyArray<Fields>, reading: Reading, status?: Status): ReadonlyArray<Draft> {
+export function draftsOf(
+  entries: ReadonlyArray<Fields>,
+  context: RepairContext,
+  status?: Status,
+): ReadonlyArray<Draft> {
   const drafts: Array<Draft> = []
   const levels: Array<number> = []
   const add = (fields: Fields, holder: number | undefined): void => {
@@ -23,22 +27,22 @@ export function draftsOf(entries: ReadonlyArray<Fields>, reading: Reading, statu
     if (levels[position] > MAX_LEVELS) refuse(refusals.tooDeep(MAX_LEVELS))
     const statusUnsaid = holder !== undefined && statusFrom(fields) === undefined
     drafts.push({
-      ...draftOf(fields, position, status, reading),
+      ...draftOf(fields, position, status, context),
       ...(parent !== undefined && { parent }),
       ...(statusUnsaid && { statusUnsaid }),
     })
-    for (const step of subStepsOf(fields, reading)) add(step, position)
+    for (const step of subStepsOf(fields, context)) add(step, position)
   }
   for (const entry of entries) add(entry, undefined)
   return drafts
 }
 
-function draftOf(fields: Fields, position: number, otherwise: Status | undefined, reading: Reading): Draft {
+function draftOf(fields: Fields, position: number, otherwise: Status | undefined, context: RepairContext): Draft {
   const named = fields.content ?? [fields.label].find(Predicate.isString)
   const content = text(named ?? fields.detail, "content") ?? refuse(refusals.emptyItem(position))
   const priority = priorityOf(fields.priority)
   const activeForm = text(fields.activeForm, "activeForm")
-  const note = noteOf(fields.note ?? (named ? fields.detail : undefined), fields, reading)
+  const note = noteOf(fields.note ?? (named ? fields.detail : undefined), fields, context)
   const id = nameOf(fields, "id")
   const verify = command(fields.verify)
   const group = nameOf(fields, "group")
@@ -56,10 +60,10 @@ function draftOf(fields: Fields, position: number, otherwise: Status | undefined
 }
 
 /** Any list inside an item, whatever its name. */
-function subStepsOf(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
+function subStepsOf(fields: Fields, context: RepairContext): ReadonlyArray<Fields> {
   const lists = [fields.subtasks, fields.items, ...otherLists(fields).map(([, list]) => list)]
   return lists.flatMap((list) =>
-    isBlank(list) ? [] : entriesOf(list, { ...reading, allowProse: true }).filter(hasText),
+    isBlank(list) ? [] : entriesOf(list, { ...context, allowProse: true }).filter(hasText),
   )
 }
 

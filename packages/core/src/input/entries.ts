@@ -8,7 +8,7 @@ import { type Fields, fieldsOf, isBlank, sentence, text, withoutMarkup } from ".
 import { structured, unquote } from "./json.ts"
 import { refuse } from "./refusal.ts"
 
-export interface Reading {
+export interface RepairContext {
   /** Whether lines of prose count as items. They are too little for `todowrite` to replace a whole list on. */
   readonly allowProse: boolean
   /** Collects what was sent, could have been work, and was not used. */
@@ -18,19 +18,20 @@ export interface Reading {
 }
 
 /** An item's note, followed by a sentence that was sent as its check. */
-export function noteOf(given: unknown, { verify }: Fields, { sentences }: Reading): string | undefined {
-  const [note, described] = [text(given, "note"), sentence(verify)]
+export function noteOf(given: unknown, { verify }: Fields, { sentences }: RepairContext): string | undefined {
+  const note = text(given, "note")
+  const described = sentence(verify)
   if (!described) return note
   sentences?.push(described)
   return shorten(note ? `${note}; ${described}` : described, MAX_CHARACTERS)
 }
 
 /** The fields of each entry. A text is an entry with only a content. */
-export function entriesOf(given: unknown, reading: Reading): ReadonlyArray<Fields> {
-  const found = unwrap(given, reading, 0)
+export function entriesOf(given: unknown, context: RepairContext): ReadonlyArray<Fields> {
+  const found = unwrap(given, context, 0)
   const entries: Array<unknown> = []
   for (const [position, entry] of found.entries()) {
-    const total = entries.push(...spread(entry, reading)) + found.length - position - 1
+    const total = entries.push(...spread(entry, context)) + found.length - position - 1
     if (total > MAX_ITEMS) refuse(refusals.tooMany(total))
   }
   return entries.map((entry) => fieldsOf(Predicate.isObject(entry) ? entry : { content: stringOnly(entry) }))
@@ -45,21 +46,21 @@ export function otherLists({ others }: Fields): Fields["others"] {
 const STRUCTURE = /^([[\]{}],?$|\[?\s*\{\s*["']|<(\/\w+|\w+(\s[^>]*)?)>($|.*>$))/
 
 /** A list sent as JSON, as text, as one item, as an object with numbered keys, or inside another object. */
-function unwrap(given: unknown, reading: Reading, depth: number): ReadonlyArray<unknown> {
+function unwrap(given: unknown, context: RepairContext, depth: number): ReadonlyArray<unknown> {
   const value = unquote(given)
   if (Array.isArray(value)) return value
-  if (Predicate.isString(value)) return /^\s*(null|none|undefined)\s*$/i.test(value) ? [] : fromText(value, reading)
+  if (Predicate.isString(value)) return /^\s*(null|none|undefined)\s*$/i.test(value) ? [] : fromText(value, context)
   if (!Predicate.isObject(value) || depth > 2) return []
   if (Object.keys(value).every((key) => /^\d+$/.test(key))) return Object.values(value)
   const fields = fieldsOf(value)
   const inner = fields.items ?? [fields.label].find(Array.isArray)
   const isItem = fields.content !== undefined && (fields.names.content === "content" || fields.status !== undefined)
   if (inner === undefined || isItem) return [value]
-  reading.ignored.push(...otherLists(fields).map(([name]) => name))
-  return unwrap(inner, reading, depth + 1)
+  context.ignored.push(...otherLists(fields).map(([name]) => name))
+  return unwrap(inner, context, depth + 1)
 }
 
-function fromText(text: string, { allowProse, ignored }: Reading): ReadonlyArray<unknown> {
+function fromText(text: string, { allowProse, ignored }: RepairContext): ReadonlyArray<unknown> {
   const { items, prose, hasMarkers, skipped } = readTextList(withoutMarkup(text))
   if (prose.some((line) => STRUCTURE.test(line))) refuse(refusals.brokenJson)
   ignored.push(...skipped)
@@ -67,12 +68,12 @@ function fromText(text: string, { allowProse, ignored }: Reading): ReadonlyArray
 }
 
 /** An entry that is itself an array, JSON or a Markdown list. Any other text is an item as it stands. */
-function spread(entry: unknown, reading: Reading): ReadonlyArray<unknown> {
+function spread(entry: unknown, context: RepairContext): ReadonlyArray<unknown> {
   if (Array.isArray(entry) && !isBlank(entry) && entry.every(Predicate.isObject)) return entry.slice(0, MAX_ITEMS + 1)
   if (!Predicate.isString(entry) || entry.length > MAX_CHARACTERS * 4) return [entry]
   const inner = structured(entry)
   if (Predicate.isObject(inner) && Object.hasOwn(inner, "content")) return [inner]
-  return isTextList(entry) ? fromText(entry, reading) : [entry]
+  return isTextList(entry) ? fromText(entry, context) : [entry]
 }
 
 function mayBeItem(value: unknown): boolean {

@@ -6,7 +6,7 @@ import type { Edit } from "../list/edit.ts"
 import type { Status } from "../list/item.ts"
 import { refusals } from "../text/refusals.ts"
 import { draftsOf } from "./drafts.ts"
-import { entriesOf, hasText, type Reading } from "./entries.ts"
+import { entriesOf, hasText, type RepairContext } from "./entries.ts"
 import { command, type Fields, flagFrom, isBlank, statusFrom } from "./fields.ts"
 import { structured } from "./json.ts"
 import { refusable, refuse } from "./refusal.ts"
@@ -14,47 +14,47 @@ import { targets } from "./targets.ts"
 import { namesAnItem, updatesOf } from "./updates.ts"
 import { actionOf, statusOf } from "./words.ts"
 
-export function todowrite(fields: Fields, reading: Reading): Edit {
+export function todowrite(fields: Fields, context: RepairContext): Edit {
   const otherAction = fields.action !== undefined && actionOf(fields.action) !== "create"
   if (otherAction || wantsMerge(fields)) refuse(refusals.notReplacing)
-  const entries = listIn(fields, reading)
+  const entries = listIn(fields, context)
   // An entry with no text can only be about an item that is there, so such a call replaces nothing.
   if (entries.some((entry) => !hasText(entry) && namesAnItem(entry)))
-    return { action: "update", updates: entries.flatMap((entry) => updatesOf(entry, reading)) }
+    return { action: "update", updates: entries.flatMap((entry) => updatesOf(entry, context)) }
   return {
     action: "write",
-    drafts: draftsOf(withEndCheck(entries, fields), reading),
+    drafts: draftsOf(withEndCheck(entries, fields), context),
     namesItem: aimsAtItem(fields, entries.length),
   }
 }
 
-export function create(given: Fields, reading: Reading, saidReplace = false): Edit {
-  const fields = withoutStatusList(given, reading)
+export function create(given: Fields, context: RepairContext, saidReplace = false): Edit {
+  const fields = withoutStatusList(given, context)
   const pointsAtItem = (fields.index ?? fields.id) !== undefined
   if (isBlank(fields.items) && (hasText(fields) || fields.label !== undefined)) {
     if (saidReplace && (pointsAtItem || (fields.label && fields.content)))
-      return { action: "update", updates: updatesOf(fields, reading) }
+      return { action: "update", updates: updatesOf(fields, context) }
     // Other tools create one item a call, so a lone item never replaces the list.
-    return add({ ...fields, index: undefined }, reading)
+    return add({ ...fields, index: undefined }, context)
   }
   if (wantsMerge(fields)) refuse(refusals.notMerging)
-  const entries = withCallFields(listIn(fields, reading), fields)
+  const entries = withCallFields(listIn(fields, context), fields)
   const namesItem = aimsAtItem(fields, entries.length) || (saidReplace && (pointsAtItem || fields.label !== undefined))
-  return { action: "create", drafts: draftsOf(entries, reading, statusForAll(fields, entries)), namesItem }
+  return { action: "create", drafts: draftsOf(entries, context, statusForAll(fields, entries)), namesItem }
 }
 
-export function add(given: Fields, reading: Reading): Edit {
-  const fields = withoutStatusList(given, reading)
-  const entries = withCallFields(newEntries(fields, reading), fields)
+export function add(given: Fields, context: RepairContext): Edit {
+  const fields = withoutStatusList(given, context)
+  const entries = withCallFields(newEntries(fields, context), fields)
   if (entries.length === 0) refuse(refusals.noList)
   // A negative index is an unused one, or counts from the end.
   const [before] = targets(fields.index, "index", "number").filter(({ number = 0 }) => number >= 0)
   const [parent] = targets(fields.parent, "parent", fields.names.parent === "parent" ? "number" : "id")
-  return { action: "add", drafts: draftsOf(entries, reading, statusForAll(fields, entries)), before, parent }
+  return { action: "add", drafts: draftsOf(entries, context, statusForAll(fields, entries)), before, parent }
 }
 
 /** A small model that fills every field puts a status in the list, and its item in `content`. */
-function withoutStatusList(fields: Fields, { ignored }: Reading): Fields {
+function withoutStatusList(fields: Fields, { ignored }: RepairContext): Fields {
   const [first, ...rest] = [fields.items].flat()
   if (fields.content === undefined || rest.length > 0 || !statusOf(first)) return fields
   ignored.push(fields.names.items ?? "todos")
@@ -62,15 +62,15 @@ function withoutStatusList(fields: Fields, { ignored }: Reading): Fields {
 }
 
 /** A list, or one item, under any name that a model gives to either. */
-function newEntries(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
+function newEntries(fields: Fields, context: RepairContext): ReadonlyArray<Fields> {
   if (!isBlank(fields.items)) {
-    if (fields.content !== undefined) reading.ignored.push(fields.names.content ?? "content")
-    return listIn(fields, reading)
+    if (fields.content !== undefined) context.ignored.push(fields.names.content ?? "content")
+    return listIn(fields, context)
   }
   const lone = structured(fields.content ?? fields.label)
-  if (lone) return entriesOf(lone, reading)
+  if (lone) return entriesOf(lone, context)
   if (hasText(fields)) return [{ ...fields, parent: undefined, others: [] }]
-  return fields.subtasks === undefined ? [] : entriesOf(fields.subtasks, reading)
+  return fields.subtasks === undefined ? [] : entriesOf(fields.subtasks, context)
 }
 
 /** What the call itself says about waiting holds for each new item, and its note and status for a single one. */
@@ -100,9 +100,9 @@ function statusForAll(fields: Fields, entries: ReadonlyArray<Fields>): Status | 
   return status === "in_progress" && entries.length > 1 ? undefined : status
 }
 
-function listIn({ items: given }: Fields, reading: Reading): ReadonlyArray<Fields> {
+function listIn({ items: given }: Fields, context: RepairContext): ReadonlyArray<Fields> {
   if (Array.isArray(given) && given.length === 0) return []
-  const entries = entriesOf(given, reading)
+  const entries = entriesOf(given, context)
   return entries.length > 0 ? entries : refuse(refusals.noList)
 }
 

@@ -3,18 +3,19 @@
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import type { Edit } from "../list/edit.ts"
+import type { Status } from "../list/item.ts"
 import { same } from "../list/same.ts"
 import type { Target } from "../list/target.ts"
 import { refusals, refused } from "../text/refusals.ts"
 import type { ToolName } from "../text/tools.ts"
-import { type Action, actionFrom } from "./actions.ts"
-import { hasText, otherLists, type Reading } from "./entries.ts"
-import { command, type Fields, fieldsOf, isBlank, text } from "./fields.ts"
+import { hasText, otherLists, type RepairContext } from "./entries.ts"
+import { command, type Fields, fieldsOf, isBlank, statusFrom, text } from "./fields.ts"
 import { shallow, unflatten, unquote } from "./json.ts"
 import { add, create, todowrite, wantsMerge } from "./new-items.ts"
 import { Refusal, refusable, refuse } from "./refusal.ts"
 import { targets, targetsOf } from "./targets.ts"
 import { ignoreLists, namesAnItem, subjects, ticksOf, updatesOf } from "./updates.ts"
+import { actionOf, squash, statusOf } from "./words.ts"
 
 /** A call for a whole other list, which is not in the call itself. */
 export type Load =
@@ -50,28 +51,28 @@ export function repair(tool: ToolName, input: unknown): Result.Result<Repaired, 
   return Result.mapError(repaired, ({ message }) => new Refusal({ message: refused(message, example) }))
 }
 
-function todo({ action, status, saidReplace }: Action, fields: Fields, reading: Reading): Request {
+function todo({ action, status, saidReplace }: RepairedAction, fields: Fields, context: RepairContext): Request {
   switch (action) {
     case "list":
-      ignoreLists(fields, reading)
+      ignoreLists(fields, context)
       return { action }
     case "resume":
-      return resume(fields, reading)
+      return resume(fields, context)
     case "create":
       if (isBlank(fields.items) && !hasText(fields) && fields.file !== undefined) {
-        if (command(fields.verify)) reading.ignored.push("verify")
+        if (command(fields.verify)) context.ignored.push("verify")
         return { action: "link", file: text(fields.file, "file")?.trim() ?? refuse(refusals.noList) }
       }
-      if (fields.names.file) reading.ignored.push(fields.names.file)
-      return create(fields, reading, saidReplace)
+      if (fields.names.file) context.ignored.push(fields.names.file)
+      return create(fields, context, saidReplace)
     case "add":
-      return add(fields, reading)
+      return add(fields, context)
     case "check":
-      return { action, updates: subjects(fields, reading).flatMap((subject) => ticksOf(subject, reading)) }
+      return { action, updates: subjects(fields, context).flatMap((subject) => ticksOf(subject, context)) }
     case "update":
-      return { action, updates: subjects(fields, reading).flatMap((subject) => updatesOf(subject, reading, status)) }
+      return { action, updates: subjects(fields, context).flatMap((subject) => updatesOf(subject, context, status)) }
     case "move":
-      ignoreLists(fields, reading)
+      ignoreLists(fields, context)
       return {
         action,
         target: exactlyOne(targetsOf(fields, fields.content), "index"),
@@ -81,14 +82,14 @@ function todo({ action, status, saidReplace }: Action, fields: Fields, reading: 
 }
 
 /** Models also say "resume" of one item. A lone 0 is the index that they send when they mean none. */
-function resume(fields: Fields, reading: Reading): Request {
+function resume(fields: Fields, context: RepairContext): Request {
   const file = text(fields.file, "file")?.trim() || undefined
   const named = [0, "0", [0], ["0"]].some((zero) => same(zero, fields.index)) ? { ...fields, index: undefined } : fields
   if (file || !namesAnItem(named)) {
-    ignoreLists(fields, reading)
+    ignoreLists(fields, context)
     return { action: "resume", ...(file && { file }) }
   }
-  const orUpdate = { action: "update", updates: updatesOf(named, reading, "in_progress") } as const
+  const orUpdate = { action: "update", updates: updatesOf(named, context, "in_progress") } as const
   const [only, other] = targetsOf(named, named.content)
   const isText = only?.text !== undefined && only.number === undefined && !other
   return isText ? { action: "resume", item: only.text, orUpdate } : orUpdate
@@ -107,4 +108,29 @@ function argumentsOf(input: unknown): Fields {
   const onlyWrapper = Object.keys(fields.names).length === 1 && fields.items === undefined
   const inner = onlyWrapper ? unquote(fields.wrapped) : undefined
   return Predicate.isObject(inner) ? fieldsOf(unflatten(inner)) : fields
+}
+
+export interface RepairedAction {
+  readonly action: Exclude<Edit["action"], "write"> | "resume"
+  /** The status that a word such as "start" or "cancel" sets. */
+  readonly status?: Status
+  /** The word was "replace", which models use for one item as often as for the list. */
+  readonly saidReplace?: boolean
+}
+
+const NOUN = /^(todo|task)s?(?=.)|(?<=.)(todo|task|item|list)s?$/g
+
+function actionFrom(fields: Fields): RepairedAction {
+  const given = fields.action
+  const namesItem = (fields.index ?? fields.id ?? fields.label) !== undefined
+  if (given === undefined && namesItem && statusFrom(fields)) return { action: "update" }
+  if (given === undefined && fields.file !== undefined && isBlank(fields.items)) return { action: "create" }
+  const word = Predicate.isString(given) ? squash(given.slice(0, 100)) : ""
+  const verb = word.replace(NOUN, "")
+  const action = actionOf(word) ?? actionOf(verb)
+  if (verb === "write" && fields.file !== undefined && isBlank(fields.items)) refuse(refusals.notTheWriteTool)
+  if (action) return { action, saidReplace: verb === "replace" }
+  const status = statusOf(verb.replace(/^(mark|set)(as)?/, ""))
+  if (!status || verb === "new" || verb === "next") refuse(refusals.action(given))
+  return status === "completed" ? { action: "check" } : { action: "update", status }
 }

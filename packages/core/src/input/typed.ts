@@ -5,18 +5,18 @@ import { oneLine } from "../list/plain.ts"
 import { refusals } from "../text/refusals.ts"
 import { isTextList, readTextList } from "./bullets.ts"
 import { draftsOf } from "./drafts.ts"
-import { entriesOf, type Reading } from "./entries.ts"
+import { entriesOf, type RepairContext } from "./entries.ts"
 import { withinLimit } from "./fields.ts"
 import { type Refusal, refusable, refuse } from "./refusal.ts"
 
-export interface Typed {
+export interface TypedItems {
   readonly drafts: ReadonlyArray<Draft>
   /** Bullets that are no items, because others have boxes. */
   readonly ignored: ReadonlyArray<string>
 }
 
 /** One line is one item, as it stands. Several are a list: a checklist, bullets, or an item to a line. */
-export function readTyped(typed: string): Result.Result<Typed, Refusal> {
+export function readTyped(typed: string): Result.Result<TypedItems, Refusal> {
   return refusable(() => {
     const text = typed.trim()
     if (oneLine(text) === "") refuse(refusals.emptyItem(0))
@@ -24,11 +24,11 @@ export function readTyped(typed: string): Result.Result<Typed, Refusal> {
       return { drafts: [{ content: withinLimit(text, "content"), status: "pending" }], ignored: [] }
     const { items, skipped } = readTextList(typed)
     if (items.length === 0) refuse(refusals.emptyItem(0))
-    const reading: Reading = { allowProse: true, ignored: [...skipped] }
-    const drafts = draftsOf(entriesOf(items, reading), reading)
+    const context: RepairContext = { allowProse: true, ignored: [...skipped] }
+    const drafts = draftsOf(entriesOf(items, context), context)
     return {
       drafts: drafts.map((draft) => (draft.verify ? { ...draft, checksBy: "user" } : draft)),
-      ignored: reading.ignored,
+      ignored: context.ignored,
     }
   })
 }

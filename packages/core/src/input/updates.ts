@@ -3,13 +3,13 @@ import * as Predicate from "effect/Predicate"
 import type { Update } from "../list/edit.ts"
 import type { Status } from "../list/item.ts"
 import { refusals } from "../text/refusals.ts"
-import { entriesOf, noteOf, type Reading } from "./entries.ts"
+import { entriesOf, noteOf, type RepairContext } from "./entries.ts"
 import { command, type Fields, isBlank, statusFrom, text } from "./fields.ts"
 import { refuse } from "./refusal.ts"
 import { targets, targetsOf } from "./targets.ts"
 
 /** `check` rewords nothing, so its `content` can only name the item. */
-export function ticksOf(fields: Fields, { ignored }: Reading): ReadonlyArray<Update> {
+export function ticksOf(fields: Fields, { ignored }: RepairContext): ReadonlyArray<Update> {
   const status = statusFrom(fields) ?? "completed"
   if (status !== "completed") refuse(refusals.checkWithStatus(status))
   const note = text(fields.note ?? fields.detail, "note")
@@ -18,7 +18,7 @@ export function ticksOf(fields: Fields, { ignored }: Reading): ReadonlyArray<Upd
 }
 
 /** `content` rewords the item, unless nothing else names one. `implied` is the status that the action stood for. */
-export function updatesOf(fields: Fields, reading: Reading, implied?: Status): ReadonlyArray<Update> {
+export function updatesOf(fields: Fields, context: RepairContext, implied?: Status): ReadonlyArray<Update> {
   const named = targetsOf(fields)
   const found = required(named.length > 0 ? named : targetsOf(fields, fields.content))
   const content = named.length > 0 ? text(fields.content, "content") : undefined
@@ -26,11 +26,11 @@ export function updatesOf(fields: Fields, reading: Reading, implied?: Status): R
   const note = noteOf(
     fields.note ?? fields.detail,
     status === "completed" ? { ...fields, verify: undefined } : fields,
-    reading,
+    context,
   )
   // Small models fill every field. Beside a tick, a made-up command would turn it into a claim that never closes.
   const given = command(fields.verify)
-  if (given && status === "completed") reading.ignored.push("verify")
+  if (given && status === "completed") context.ignored.push("verify")
   const removesCheck = fields.verify !== undefined && !(status || content || note || fields.after)
   const verify = status === "completed" ? undefined : (given ?? (removesCheck ? "" : undefined))
   // Beside another change, an empty `after` is only an unused field.
@@ -44,14 +44,14 @@ export function updatesOf(fields: Fields, reading: Reading, implied?: Status): R
 }
 
 /** The call names its items itself, or holds a list with an entry for each. */
-export function subjects(fields: Fields, reading: Reading): ReadonlyArray<Fields> {
+export function subjects(fields: Fields, context: RepairContext): ReadonlyArray<Fields> {
   const list = Predicate.isObject(fields.label) ? fields.label : fields.items
   if (isBlank(list) || (list === fields.items && namesAnItem(fields))) {
-    ignoreLists(fields, reading)
+    ignoreLists(fields, context)
     return [fields]
   }
   const { status, note, index, id } = fields
-  const entries = entriesOf(Array.isArray(list) ? list.map(numberAsIndex) : list, reading)
+  const entries = entriesOf(Array.isArray(list) ? list.map(numberAsIndex) : list, context)
   return entries.length === 0 ? [fields] : entries.map((entry) => ({ status, note, index, id, ...entry }))
 }
 
@@ -59,7 +59,7 @@ function numberAsIndex(entry: unknown): unknown {
   return Predicate.isNumber(entry) || (Predicate.isString(entry) && /^\d+$/.test(entry)) ? { index: entry } : entry
 }
 
-export function ignoreLists(fields: Fields, { ignored }: Reading): void {
+export function ignoreLists(fields: Fields, { ignored }: RepairContext): void {
   for (const field of ["items", "subtasks"] as const) if (fields.names[field]) ignored.push(fields.names[field])
 }
 

@@ -1,6 +1,7 @@
-// The other words that models use for our fields, statuses and actions.
+// The other words that models use for our tools, fields, statuses and actions.
 import * as Predicate from "effect/Predicate"
 import type { Priority, Status } from "../list/item.ts"
+import type { ToolName } from "../text/tools.ts"
 
 /** Where two names of one field are both sent, the one listed first counts. */
 export const FIELDS = {
@@ -72,4 +73,24 @@ function vocabulary<Word extends string>(table: Record<Word, string>): (given: u
     ),
   )
   return (given) => (Predicate.isString(given) ? words.get(squash(given)) : undefined)
+}
+
+export interface Meant {
+  readonly tool: ToolName
+  /** Stands in for the arguments of a tool that takes none. */
+  readonly input?: object
+}
+
+const OTHER_AGENTS_TOOLS = new Map<string, Meant>([
+  ["todowrite", { tool: "todowrite" }],
+  ["writetodos", { tool: "todowrite" }],
+  ["updateplan", { tool: "todowrite" }],
+  ["updatetodolist", { tool: "todowrite" }],
+  ["todoread", { tool: "todo", input: { action: "list" } }],
+  ["readtodos", { tool: "todo", input: { action: "list" } }],
+])
+
+/** Models call the todo tools that they were trained on, such as `todo_write` or `update_plan`, where none exists. */
+export function toolMeantBy(name: string): Meant | undefined {
+  return /todo|plan/i.test(name) ? OTHER_AGENTS_TOOLS.get(squash(name)) : undefined
 }

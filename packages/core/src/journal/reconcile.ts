@@ -1,6 +1,5 @@
 // Bringing a journal in line with the transcript, as pure functions. A clock can stand still or step back, so times
 // only identify messages here. They order them only where nothing else is known.
-
 import type { StoredMessage, Transcript } from "../host/host.ts"
 import type { List } from "../list/item.ts"
 import { same } from "../list/same.ts"
@@ -42,7 +41,8 @@ export function reconcile(journal: Journal, transcript: Transcript): Reconciled 
     if (entry.kind === "compacting" && entry === boundary) return { ...entry, kind: "summary", anchor: anchors[0] }
     const position = positionOf(entry) ?? -1
     if (position < 0 && isHidden(entry)) return entry
-    const [message, anchor] = [transcript[position], anchors[position]]
+    const message = transcript[position]
+    const anchor = anchors[position]
     if (!message || callFailed(entry, message, journal)) return undefined
     return same(anchor, entry.anchor) ? entry : { ...entry, anchor }
   }
@@ -96,4 +96,13 @@ export function unrecordedLists(journal: Journal, transcript: Transcript): Reado
       found.push({ kind: "list", author: "model", rank: rank + found.length, anchor: anchors[position], list })
   }
   return found
+}
+
+/**
+ * The id of the origin's last entry that a fork inherits. A fork may be noticed late, and must not get what the user has
+ * done in the origin since. Only the clock tells which that is, and an entry that seems to be written in the future
+ * shows that the clock has stepped back, so it is kept.
+ */
+export function lastInherited(origin: Journal, forkedAt: number, now: number): number {
+  return origin.findLast(({ written }) => written <= forkedAt || written > now)?.id ?? 0
 }

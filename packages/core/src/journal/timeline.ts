@@ -11,9 +11,8 @@ import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
 import { type Checkpoint, checkpointAt, messagesConfirmList, onlyGrew } from "./checkpoint.ts"
-import { lastInherited } from "./fork.ts"
 import { currentEntry } from "./journal.ts"
-import { reconcile, unrecordedLists } from "./reconcile.ts"
+import { lastInherited, reconcile, unrecordedLists } from "./reconcile.ts"
 
 interface State {
   /** The journal was reconciled with the transcript, and nothing since has put that in doubt. */
@@ -44,7 +43,8 @@ export const markUnsynced = (session: string): Task<void, never> =>
 
 /** Gives a session its row and, if it is a fork, its origin's journal. */
 export const adopt = Effect.fnUntraced(function* (session: string) {
-  const [host, store] = [yield* Host, yield* Store]
+  const host = yield* Host
+  const store = yield* Store
   if (yield* store.readSettings(session)) return
   yield* markUnsynced(session)
   const { origin, parent } = yield* host.readSession(session)
@@ -64,7 +64,9 @@ export const adopt = Effect.fnUntraced(function* (session: string) {
 /** Reads the whole transcript and reconciles the journal with it. */
 export const sync: (session: string) => Task<{ readonly journal: Journal; readonly transcript: Transcript }> =
   Effect.fn("Timeline.sync")(function* (session: string) {
-    const [host, store, state] = [yield* Host, yield* Store, yield* syncStateOf(session)]
+    const host = yield* Host
+    const store = yield* Store
+    const state = yield* syncStateOf(session)
     yield* adopt(session)
     // Read first: an entry written meanwhile may hang from a message that this transcript does not have yet.
     const basis = yield* store.readJournal(session)

@@ -13,7 +13,8 @@ export interface Change {
 }
 
 export function changesBetween(before: Items, after: Items): ReadonlyArray<Change> {
-  const [earlier, later] = [byNumber(before), byNumber(after)]
+  const earlier = byNumber(before)
+  const later = byNumber(after)
   const moved = movedNumbers(
     before.filter((item) => later.has(item.number)),
     after.filter((item) => earlier.has(item.number)),

@@ -57,14 +57,18 @@ export function findNumbers(items: Items, targets: ReadonlyArray<Target>): Resul
 }
 
 /** Where new items go: before an item and beside it, or last among the sub-steps of `parent`, or last of all. */
-export interface Place {
+export interface InsertOptions {
   readonly before?: Item | undefined
   readonly parent?: Item | undefined
   /** A text that is already open there is not added again. That item gets the note and the check that came with it. */
   readonly once?: boolean
 }
 
-export function addDrafts(list: List, drafts: ReadonlyArray<Draft>, place: Place = {}): Result.Result<List, Problem> {
+export function addDrafts(
+  list: List,
+  drafts: ReadonlyArray<Draft>,
+  place: InsertOptions = {},
+): Result.Result<List, Problem> {
   const parent = place.parent?.number ?? place.before?.parent
   const open = Map.groupBy(place.once ? list.items.filter(isOpen) : [], comparableOf)
   const listed: Array<Item | undefined> = []

@@ -1,7 +1,6 @@
 // A model's edit, applied to a list.
 import * as Result from "effect/Result"
 import { moveItem } from "./arrange.ts"
-import { withOwnTexts } from "./copied-lines.ts"
 import { addDrafts, type Draft, findNumbers } from "./draft.ts"
 import { replaceItem, withAfter, withContent, withFields, withModelCheck, withStatus } from "./fields.ts"
 import type { Item, Items, List, Status } from "./item.ts"
@@ -11,7 +10,7 @@ import { followParentRules } from "./progress.ts"
 import { isOpen, itemInCycle, waits } from "./readiness.ts"
 import { createList, rewriteList, withUnsaidStatus } from "./replace.ts"
 import { restate } from "./restate.ts"
-import { findItem, findUnlessRemark, itemsWithText, type Target } from "./target.ts"
+import { findItem, findUnlessRemark, itemsWithText, type Target, withOwnTexts } from "./target.ts"
 
 /** `write` is `todowrite`; the others are the actions of `todo`. */
 export type Edit =

@@ -50,7 +50,9 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>, doubt?: D
     ...(below.get(item?.number) ?? []),
   ])
   const items = withoutCycles(inTreeOrder(arranged))
-  const held = doubt ? holdTicks(list, items, new Map(boxes.map((box, at) => [numbers[at], box])), doubt) : items
+  const held = doubt
+    ? turnTicksIntoClaims(list, items, new Map(boxes.map((box, at) => [numbers[at], box])), doubt)
+    : items
   const gone = [
     ...(list.gone ?? []).filter((item) => !paired.has(item)),
     ...without.filter((item) => !missing.has(item)),
@@ -93,7 +95,7 @@ function keptInPlace(
 }
 
 /** A tick past a check becomes a claim. Its box stays ticked, unless the tick is known to be the model's. */
-function holdTicks(before: List, items: Items, boxes: ReadonlyMap<unknown, FileItem>, doubt: Doubt): Items {
+function turnTicksIntoClaims(before: List, items: Items, boxes: ReadonlyMap<unknown, FileItem>, doubt: Doubt): Items {
   const earlier = byNumber([...before.items, ...(before.gone ?? [])])
   const evidence = { passing: new Set<string>(), finalCheck: doubt.finalCheck }
   return holdToChecks(items, (item) => earlier.get(item.number), evidence).map((item, position) => {

@@ -6,7 +6,7 @@ import { isAlike, pairUnambiguous, saysTheSame } from "./likeness.ts"
 import { comparableOf } from "./plain.ts"
 import { same } from "./same.ts"
 
-export interface Place {
+export interface BoxAddress {
   readonly content: string
   readonly headings: ReadonlyArray<string>
   /** The text of the box that this is a sub-step of. */
@@ -14,7 +14,7 @@ export interface Place {
   readonly isOpen: boolean
 }
 
-export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<Place> {
+export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<BoxAddress> {
   return boxes.map(({ content, headings, parent, ticked }) => ({
     content,
     headings,
@@ -25,17 +25,18 @@ export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<Place> {
 
 /** For each box, its position among the earlier ones followed by the `absent`, which are known only by their address. */
 export function pairPlaces(
-  earlier: ReadonlyArray<Place>,
-  boxes: ReadonlyArray<Place>,
-  absent: ReadonlyArray<Place> = [],
+  earlier: ReadonlyArray<BoxAddress>,
+  boxes: ReadonlyArray<BoxAddress>,
+  absent: ReadonlyArray<BoxAddress> = [],
 ): ReadonlyArray<number | undefined> {
-  const isAsBefore = (box: Place, at: number): boolean => same({ ...earlier[at], isOpen: box.isOpen }, box)
+  const isAsBefore = (box: BoxAddress, at: number): boolean => same({ ...earlier[at], isOpen: box.isOpen }, box)
   if (earlier.length === boxes.length && boxes.every(isAsBefore)) return boxes.map((_, at) => at)
 
-  const pairs = new Map<Place, Place>()
-  const taken = new Set<Place>()
-  const pass = (old: ReadonlyArray<Place>, later: ReadonlyArray<Place>, pair: Pairing): void => {
-    const [free, unpaired] = [old.filter((place) => !taken.has(place)), later.filter((box) => !pairs.has(box))]
+  const pairs = new Map<BoxAddress, BoxAddress>()
+  const taken = new Set<BoxAddress>()
+  const pass = (old: ReadonlyArray<BoxAddress>, later: ReadonlyArray<BoxAddress>, pair: Pairing): void => {
+    const free = old.filter((place) => !taken.has(place))
+    const unpaired = later.filter((box) => !pairs.has(box))
     if (free.length === 0 || unpaired.length === 0) return
     for (const [box, place] of pair(free, unpaired)) pairs.set(box, place) && taken.add(place)
   }
@@ -57,22 +58,25 @@ export function pairPlaces(
   return boxes.map((box) => positions.get(pairs.get(box) ?? box))
 }
 
-type Pairing = (old: ReadonlyArray<Place>, boxes: ReadonlyArray<Place>) => ReadonlyArray<readonly [Place, Place]>
+type Pairing = (
+  old: ReadonlyArray<BoxAddress>,
+  boxes: ReadonlyArray<BoxAddress>,
+) => ReadonlyArray<readonly [BoxAddress, BoxAddress]>
 
-const textOf = ({ content }: Place): string => content
-const sectionOf = ({ headings }: Place): string => headings.join("\n")
+const textOf = ({ content }: BoxAddress): string => content
+const sectionOf = ({ headings }: BoxAddress): string => headings.join("\n")
 /** A box that is numbered anew is the same job, and the one that gets its number is another. */
-const unlabelledOf = (place: Place): string => withoutLabel(comparableOf(place)) || place.content
-const unlabelledInSection = (place: Place): string => `${sectionOf(place)}\0${unlabelledOf(place)}`
-const addressOf = (place: Place): string => `${sectionOf(place)}\0${place.under ?? ""}\0${place.content}`
+const unlabelledOf = (place: BoxAddress): string => withoutLabel(comparableOf(place)) || place.content
+const unlabelledInSection = (place: BoxAddress): string => `${sectionOf(place)}\0${unlabelledOf(place)}`
+const addressOf = (place: BoxAddress): string => `${sectionOf(place)}\0${place.under ?? ""}\0${place.content}`
 
 /** Earlier releases stored only an item's nearest heading. */
-function isInSection(box: Place, { headings }: Place): boolean {
+function isInSection(box: BoxAddress, { headings }: BoxAddress): boolean {
   return same(headings.length === 1 ? box.headings.slice(-1) : box.headings, headings)
 }
 
 /** Repeated ones are paired in order, if there are as many as there were. */
-function byKey(keyOf: (place: Place) => string): Pairing {
+function byKey(keyOf: (place: BoxAddress) => string): Pairing {
   return (old, boxes) => {
     const known = Map.groupBy(old, keyOf)
     return [...Map.groupBy(boxes, keyOf)].flatMap(([key, equal]) => zip(known.get(key) ?? [], equal))
@@ -84,7 +88,7 @@ const byAddress = byKey(addressOf)
 /** Each box stands where one like it stood: its heading was renamed, or it was reworded. A lone open box may say anything. */
 const inPlace: Pairing = (old, boxes) => {
   const pairs = zip(old, boxes)
-  const fits = ([box, place]: readonly [Place, Place]): boolean =>
+  const fits = ([box, place]: readonly [BoxAddress, BoxAddress]): boolean =>
     box.content === place.content ||
     (isInSection(box, place) && (isAlike(place, box) || (pairs.length === 1 && place.isOpen && box.isOpen)))
   return pairs.every(fits) ? pairs : []
@@ -94,20 +98,26 @@ const inPlace: Pairing = (old, boxes) => {
 const reworded: Pairing = (old, boxes) =>
   pairUnambiguous(old, boxes, (place, box) => isInSection(box, place) && saysTheSame(place, box))
 
-function zip(old: ReadonlyArray<Place>, boxes: ReadonlyArray<Place>): ReadonlyArray<readonly [Place, Place]> {
-  return old.length === boxes.length ? boxes.map((box, at) => [box, old[at] as Place]) : []
+function zip(
+  old: ReadonlyArray<BoxAddress>,
+  boxes: ReadonlyArray<BoxAddress>,
+): ReadonlyArray<readonly [BoxAddress, BoxAddress]> {
+  return old.length === boxes.length ? boxes.map((box, at) => [box, old[at] as BoxAddress]) : []
 }
 
-function onlyUnique(places: ReadonlyArray<Place>, keyOf: (place: Place) => string): ReadonlyArray<Place> {
+function onlyUnique(
+  places: ReadonlyArray<BoxAddress>,
+  keyOf: (place: BoxAddress) => string,
+): ReadonlyArray<BoxAddress> {
   return [...Map.groupBy(places, keyOf).values()].flatMap((equal) => (equal.length === 1 ? equal : []))
 }
 
 /** The unpaired places, by the earlier place of the paired one above them. */
 function runs(
-  places: ReadonlyArray<Place>,
-  earlierOf: (place: Place) => Place | undefined,
-): ReadonlyMap<Place | undefined, ReadonlyArray<Place>> {
-  let above: Place | undefined
+  places: ReadonlyArray<BoxAddress>,
+  earlierOf: (place: BoxAddress) => BoxAddress | undefined,
+): ReadonlyMap<BoxAddress | undefined, ReadonlyArray<BoxAddress>> {
+  let above: BoxAddress | undefined
   return Map.groupBy(places, (place) => {
     above = earlierOf(place) ?? above
     return above

@@ -32,21 +32,24 @@ function wordsIn(text: string): ReadonlySet<string> {
 
 /** The texts differ only in filler, plurals and the word for adding, or in a label that just one of them has. */
 export function hasSameWords(earlier: Worded, later: Worded): boolean {
-  const [old, words] = [wordsOf(earlier), wordsOf(later)]
+  const old = wordsOf(earlier)
+  const words = wordsOf(later)
   const equal = (a: Words["all"], b: Words["all"]): boolean => a.size > 0 && a.size === b.size && a.isSubsetOf(b)
   return equal(old.all, words.all) || equal(old.afterLabel, words.all) || equal(old.all, words.afterLabel)
 }
 
 /** The later text only leaves words out, or adds a few. "Add the view" does not say the same as "Add the route". */
 export function saysTheSame(earlier: Worded, later: Worded): boolean {
-  const [old, words] = [wordsOf(earlier).all, wordsOf(later).all]
+  const old = wordsOf(earlier).all
+  const words = wordsOf(later).all
   if (words.size === 0 || old.size === 0) return false
   return words.isSubsetOf(old) || (old.isSubsetOf(words) && words.size <= old.size * 2)
 }
 
 /** The texts share half of their words, or one has all the words of the other. */
 export function isAlike(earlier: Worded, later: Worded): boolean {
-  const [old, words] = [wordsOf(earlier).all, wordsOf(later).all]
+  const old = wordsOf(earlier).all
+  const words = wordsOf(later).all
   const shared = old.intersection(words).size
   return shared > 0 && (shared * 2 >= Math.max(old.size, words.size) || shared === Math.min(old.size, words.size))
 }

@@ -3,12 +3,13 @@
 import * as Result from "effect/Result"
 import { withFields } from "./fields.ts"
 import type { FileItem } from "./file-item.ts"
-import { type Place, pairPlaces, placesOf } from "./identity.ts"
+import { type BoxAddress, pairPlaces, placesOf } from "./identity.ts"
 import { type Item, type Items, type List, MAX_ITEMS } from "./item.ts"
 import type { Problem } from "./problem.ts"
+import { startNext } from "./progress.ts"
 import { isOpen } from "./readiness.ts"
 import { same } from "./same.ts"
-import { byNumber } from "./tree.ts"
+import { ancestors, byNumber } from "./tree.ts"
 
 export function isInFile(item: Item): boolean {
   return item.ticked !== undefined
@@ -24,7 +25,7 @@ export function pairBoxes({ items, gone = [] }: List, boxes: ReadonlyArray<FileI
   const present = items.filter((item) => isInFile(item) && !item.unaccepted?.missing)
   const absent = [...items.filter((item) => item.unaccepted?.missing), ...gone]
   const known = [...present, ...absent]
-  const placeOf = (item: Item): Place => {
+  const placeOf = (item: Item): BoxAddress => {
     const parent = byNumber(known).get(item.parent ?? -1)
     const headings = item.headings ?? (item.group ? [item.group] : [])
     return { content: boxTextOf(item), headings, under: parent && boxTextOf(parent), isOpen: isOpen(item) }
@@ -70,4 +71,23 @@ export function keepsFileItems(before: List, after: List): Result.Result<List, P
   if (before.file === undefined || after.file === undefined || same(shape(before), shape(after)))
     return Result.succeed(after)
   return Result.fail({ kind: "belongsToFile", file: before.file })
+}
+
+export interface ItemDetails {
+  /** The item's number. */
+  readonly number: number
+  readonly box: FileItem
+}
+
+/** Those of the items in progress, or else of the next one. An item with sub-steps is worked on through them. */
+export function detailsDue(list: List, boxes: ReadonlyArray<FileItem>): ReadonlyArray<ItemDetails> {
+  if (boxes.every((box) => box.details === "")) return []
+  const { items } = startNext(list)
+  const started = items.filter((item) => item.status === "in_progress")
+  const numbers = new Set(started.flatMap((item) => [item, ...ancestors(items, item)]).map((item) => item.number))
+  const pairs = pairBoxes(list, boxes)
+  return boxes.flatMap((box) => {
+    const number = pairs.get(box)?.number
+    return number !== undefined && numbers.has(number) && box.details !== "" ? { number, box } : []
+  })
 }

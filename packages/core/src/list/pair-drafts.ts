@@ -21,7 +21,8 @@ export function pairDrafts(items: Items, drafts: ReadonlyArray<Draft>): Pairs {
   const boxes = items.filter(isInFile)
   const extended = (pairs: Pairs, fits: (box: Item, draft: Draft) => boolean): Pairs => {
     const taken = new Set(pairs.values())
-    const [free, unpaired] = [boxes.filter((box) => !taken.has(box)), drafts.filter((draft) => !pairs.has(draft))]
+    const free = boxes.filter((box) => !taken.has(box))
+    const unpaired = drafts.filter((draft) => !pairs.has(draft))
     return new Map([...pairs, ...pairUnambiguous(free, unpaired, fits)])
   }
   const byWords = extended(pairByText(items, drafts), hasSameWords)
@@ -42,7 +43,8 @@ function byCode(boxes: Items, drafts: ReadonlyArray<Draft>): (box: Item, draft: 
   const codes = new Map(coded.map((text) => [text, labelOf(text.content)]))
   const kinds = Map.groupBy(boxes, (box) => codes.get(box)?.word)
   return (box, draft) => {
-    const [own, sent] = [codes.get(box), codes.get(draft)]
+    const own = codes.get(box)
+    const sent = codes.get(draft)
     return !!own && own.word === sent?.word && own.number === sent.number && kinds.get(own.word)?.length !== 1
   }
 }
@@ -58,7 +60,8 @@ function pairInOrder(plan: Items, boxes: Items, drafts: ReadonlyArray<Draft>, kn
 
 /** Of several open boxes with one text, a draft means the one beside its neighbour's, or else the one in progress. */
 function withRepeatsPlaced(boxes: Items, drafts: ReadonlyArray<Draft>, known: Pairs): Pairs {
-  const [open, sent] = [Map.groupBy(boxes.filter(isOpen), comparableOf), Map.groupBy(drafts, comparableOf)]
+  const open = Map.groupBy(boxes.filter(isOpen), comparableOf)
+  const sent = Map.groupBy(drafts, comparableOf)
   const isUnclear = (draft: Draft): boolean =>
     (open.get(comparableOf(draft))?.length ?? 0) > (sent.get(comparableOf(draft))?.length ?? 0)
   const pairs = new Map([...known, ...drafts.filter(isUnclear).map((draft) => [draft, undefined] as const)])

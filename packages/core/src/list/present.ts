@@ -27,7 +27,8 @@ export interface ShownList {
 }
 
 export function present(list: Items): ShownList {
-  const [depth, waiting] = [depths(list), waits(list)]
+  const depth = depths(list)
+  const waiting = waits(list)
   const topLevel = list.filter((item) => item.parent === undefined)
   const groupStarts = new Set(topLevel.filter((item, at) => at === 0 || item.group !== topLevel[at - 1]?.group))
   const items = list.map((item) => ({
@@ -38,8 +39,8 @@ export function present(list: Items): ShownList {
     startsGroup: groupStarts.has(item),
     leftOpen: (item.record?.subagents ?? []).reduce((sum, { open }) => sum + open, 0),
   }))
-  const [active, next] = [activeItem(list), nextItem(list)].map((item) => item && items[list.indexOf(item)])
-  return { items, active, next, counts: countStates(items) }
+  const shown = (item: Item | undefined): ShownItem | undefined => item && items[list.indexOf(item)]
+  return { items, active: shown(activeItem(list)), next: shown(nextItem(list)), counts: countStates(items) }
 }
 
 export function countStates(items: ReadonlyArray<ShownItem>): Counts {

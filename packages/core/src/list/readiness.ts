@@ -73,7 +73,8 @@ export function itemInCycle(items: Items): Item | undefined {
     ...[item, ...ancestors(items, item)].flatMap(({ after = [] }) => after.flatMap((other) => known.get(other) ?? [])),
     ...(children.get(item.number) ?? []),
   ]
-  const [path, cleared] = [new Set<Item>(), new Set<Item>()]
+  const path = new Set<Item>()
+  const cleared = new Set<Item>()
   const cycleFrom = (candidates: Items): Items | undefined => {
     for (const item of candidates) {
       if (cleared.has(item)) continue

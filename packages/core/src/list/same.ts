@@ -4,7 +4,8 @@ export function same(a: unknown, b: unknown): boolean {
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false
   if (Array.isArray(a) || Array.isArray(b))
     return Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((value, at) => same(value, b[at]))
-  const [left, right] = [a, b] as [Record<string, unknown>, Record<string, unknown>]
+  const left = a as Record<string, unknown>
+  const right = b as Record<string, unknown>
   for (const key in left) if (!same(left[key], right[key])) return false
   for (const key in right) if (left[key] === undefined && right[key] !== undefined) return false
   return true

@@ -1,6 +1,7 @@
-// Finding the item that a call names. Whatever could be two items is a problem, never a guess.
+// Finds the item that a call names, also where the model has copied a whole line of ours in place of the item's text. A
+// name that fits two items is refused, never guessed.
 import * as Result from "effect/Result"
-import { withoutOurMarks } from "./copied-lines.ts"
+import { checksOfItem } from "./fields.ts"
 import type { Item, Items } from "./item.ts"
 import { itemsLabelled, labelOf } from "./label.ts"
 import { comparable, comparableOf } from "./plain.ts"
@@ -99,4 +100,36 @@ function isWordBoundary(text: string, index: number): boolean {
 function onlyOne(found: Items, name: string): Result.Result<Item, Problem> {
   if (found.length > 1) return Result.fail({ kind: "ambiguousName", name, numbers: found.map((item) => item.number) })
   return found[0] ? Result.succeed(found[0]) : Result.fail({ kind: "noSuchName", name })
+}
+
+const NUMBER_AND_STATUS = /^\d+ \[\w+\] /
+
+/** A line as comparable text, without the number and status before an item's text, or that item's check behind it. */
+function withoutOurMarks(items: Items, line: string): string {
+  const text = comparable(line).replace(NUMBER_AND_STATUS, "")
+  const checked = text.endsWith(")") && items.find((item) => isWithItsCheck(item, text))
+  return checked ? comparableOf(checked) : text
+}
+
+/** A check other than the item's own is the model's text. Quotes do not count, as one may have replaced a backtick. */
+function isWithItsCheck(item: Item, text: string): boolean {
+  if (!item.checks || !text.startsWith(`${comparableOf(item)} (`)) return false
+  const unquoted = (words: string): string => comparable(words).replaceAll("'", "")
+  return unquoted(text).endsWith(`: ${unquoted(checksOfItem(item).join(" and "))})`)
+}
+
+/** The drafts, with an item's own text for each that is a copy of its line, whole or cut short. */
+export function withOwnTexts<Draft extends { readonly content: string }>(
+  items: Items,
+  drafts: ReadonlyArray<Draft>,
+): ReadonlyArray<Draft> {
+  return drafts.map((draft) => {
+    const text = withoutOurMarks(items, draft.content)
+    const wasCut = text.length > 1 && text.endsWith("…")
+    if (!wasCut && text === comparableOf(draft)) return draft
+    const [only, other] = items.filter((item) =>
+      wasCut ? comparableOf(item).startsWith(text.slice(0, -1)) : comparableOf(item) === text,
+    )
+    return only && !other ? { ...draft, content: only.content } : draft
+  })
 }

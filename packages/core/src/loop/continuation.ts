@@ -31,7 +31,7 @@ export function hasWork(items: Items): boolean {
   return readyItems(items).length > 0
 }
 
-export interface Turn extends Ending {
+export interface EndedTurn extends Ending {
   readonly items: Items
   /** Since the last continuation. */
   readonly changedFile: boolean
@@ -40,7 +40,7 @@ export interface Turn extends Ending {
 }
 
 /** The streak with one more continuation, or why there is none: the session may rest, or it is given up on. */
-export function extendStreak(streak: Streak, limit: number | undefined, turn: Turn): Streak | "rest" | "give up" {
+export function extendStreak(streak: Streak, limit: number | undefined, turn: EndedTurn): Streak | "rest" | "give up" {
   const { items } = turn
   if (!hasWork(items) || turn.waiting || (asks(turn.reply) && !turn.isUnattended)) return "rest"
   const settled = items.flatMap((item) => (isOpen(item) ? [] : [item.content]))

@@ -3,16 +3,15 @@
 import * as Effect from "effect/Effect"
 import { plural, summarise } from "../describe.ts"
 import type { Task } from "../host/faults.ts"
-import { Host, type Surface } from "../host/host.ts"
+import { changedFiles, Host, type Surface } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
 import { turnOf } from "../host/turn.ts"
-import { changedFiles } from "../host/work.ts"
 import { isDelegated } from "../journal/journal.ts"
 import { currentList } from "../journal/lists.ts"
 import { syncIfInDoubt } from "../journal/timeline.ts"
 import type { List } from "../list/item.ts"
 import type { Journal } from "../storage/entry.ts"
-import { continuation } from "../text/continuation.ts"
+import { continuation } from "../text/reminders.ts"
 import { type Ending, extendStreak, NO_STREAK, type Streak } from "./continuation.ts"
 
 interface State {
@@ -35,7 +34,9 @@ export const noteListEdit = (session: string): Task<unknown, never> =>
 
 /** Before a step of a session with a list. Whether the last reply changed a file is read only while that still matters. */
 export const noteStep = Effect.fnUntraced(function* (session: string, list: List, surface: Surface) {
-  const [host, state, { actions }] = [yield* Host, yield* continuationOf(session), yield* turnOf(session)]
+  const host = yield* Host
+  const state = yield* continuationOf(session)
+  const { actions } = yield* turnOf(session)
   state.isUnattended = surface === "headless" && host.startingFile !== undefined && list.file !== undefined
   const reply = actions.at(-1)?.message
   if (!host.options.continue || !state.streak || state.changedFile || !reply) return
@@ -51,13 +52,15 @@ function isDue({ streak, didWork, isUnattended }: State): boolean {
 /** Whether a continuation may follow, should the turn end with work open. */
 export const mayContinue = Effect.fnUntraced(function* (session: string, journal: Journal) {
   if (!(yield* Host).options.continue) return false
-  const [state, { lastStep }] = [yield* continuationOf(session), yield* turnOf(session)]
+  const state = yield* continuationOf(session)
+  const { lastStep } = yield* turnOf(session)
   return isDue(state) && !isDelegated(journal) && !lastStep?.planning && Boolean(lastStep?.tools.length)
 })
 
 /** Gives the message to continue the session with, if any. */
 export const continueOrRest = Effect.fn("continueOrRest")(function* (session: string, ending: Ending) {
-  const [host, state] = [yield* Host, yield* continuationOf(session)]
+  const host = yield* Host
+  const state = yield* continuationOf(session)
   if (!host.options.continue || !isDue(state)) return undefined
   const journal = yield* syncIfInDoubt(session)
   if (!state.streak || !(yield* mayContinue(session, journal))) return undefined

@@ -5,13 +5,11 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { type Applied, applyCall, type Call } from "../calls/model-calls.ts"
-import { afterRun, type Run, type RunEnding } from "../checks/after-run.ts"
-import { beforeAction, type Typed } from "../checks/before-run.ts"
 import { addNearMisses } from "../checks/near-misses.ts"
+import { afterRun, beforeAction, type Run, type RunEnding, type TypedInput } from "../checks/runs.ts"
 import { summarise } from "../describe.ts"
-import { followMove } from "../edit/move.ts"
 import { publishJournal } from "../edit/publish.ts"
-import { takeInReplies, updateBeforeRequest } from "../edit/upkeep.ts"
+import { followMove, recordRepliesAndFileEdits, updateBeforeRequest } from "../edit/upkeep.ts"
 import type { PermissionNeeded } from "../files/access.ts"
 import { type Fault, orReport, type Task } from "../host/faults.ts"
 import { type Additions, Host, type Part, type Step, type Surface } from "../host/host.ts"
@@ -50,7 +48,7 @@ export class SessionRunLoop extends Context.Service<
     /** The model called a todo tool. Gives nothing if the step was not offered that tool, which the host will say. */
     onCall(call: Call): Task<Applied | undefined, Refusal | PermissionNeeded | Fault>
     /** The model called another tool, which may change files. Gives the runs of checks that the call stands for. */
-    onAction(action: StartedAction, typed?: Typed, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
+    onAction(action: StartedAction, typed?: TypedInput, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
     afterRun(run: Run, ending: RunEnding): Task<void>
     /** A subagent returned. Gives the text to put at the end of its result, if any. */
     afterSubagent(child: string): Task<string | undefined>
@@ -126,7 +124,7 @@ export class SessionRunLoop extends Context.Service<
 
       const onAction = Effect.fnUntraced(function* (
         action: StartedAction,
-        typed: Typed = {},
+        typed: TypedInput = {},
         earlierCalls?: Promise<unknown>,
       ) {
         const turn = yield* turnOf(action.session)
@@ -138,7 +136,7 @@ export class SessionRunLoop extends Context.Service<
         if (!(yield* isRemembered(session))) return undefined
         yield* announce(session, "idle")
         if (!(yield* turnOf(session)).lastStep) return undefined
-        const { items = [] } = (yield* takeInReplies(session).pipe(orReport(undefined))) ?? {}
+        const { items = [] } = (yield* recordRepliesAndFileEdits(session).pipe(orReport(undefined))) ?? {}
         const isUnfinished = items.some(isOwed) && !(yield* surfaces.audienceOf(session)).isChild
         return isUnfinished ? `The todo list is unfinished: ${summarise(items)}.` : undefined
       })

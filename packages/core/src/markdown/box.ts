@@ -47,7 +47,8 @@ export function matchHeadingBox({ text, heading }: Line): WrittenBox | undefined
   const match = heading && BOX_IN_HEADING.exec(heading.title)
   if (!match || !text.includes(heading.title)) return undefined
   const [whole, , , mark = "", star] = match
-  const [before, after] = [heading.title.slice(0, match.index), heading.title.slice(match.index + whole.length)]
+  const before = heading.title.slice(0, match.index)
+  const after = heading.title.slice(match.index + whole.length)
   const label = labelOf(before)
   const isInPlace = /^[*_]*$/.test(before) || (label && (!/\p{L}/u.test(label.rest) || after === ""))
   if (!isInPlace) return undefined

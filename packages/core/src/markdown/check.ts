@@ -2,11 +2,15 @@
 // or in a block.
 import { matchBox } from "./box.ts"
 import {
+  commandsInBlock,
+  commentIn,
   hasCommandShape,
   holdsCommand,
   holdsCommandWithoutBackticks,
   isKnownCommand,
   isRunInSentence,
+  isShell,
+  PROMPT,
   type Span,
   SUCCESS,
 } from "./command.ts"
@@ -14,7 +18,6 @@ import { matchFence } from "./fence.ts"
 import type { Line } from "./lines.ts"
 import { isField, paragraphAt, withPlainWordSpaces } from "./paragraph.ts"
 import { readPrefix } from "./prefix.ts"
-import { commandsIn, commentIn, isShell, PROMPT } from "./shell-block.ts"
 
 interface Commands {
   readonly commands: ReadonlyArray<string>
@@ -181,7 +184,7 @@ function readBlock(
   const rows: Array<string> = []
   for (let at = start + 1; lines[at]?.role === "code"; at++) {
     if (matchFence(contentAt(at))) {
-      const all = commandsIn(fence.language, rows)
+      const all = commandsInBlock(fence.language, rows)
       const commands = all.some(accepts) ? all : []
       const remark = rows.map(commentIn).join("")
       const isMeantToRun = isShell(fence.language) && (fence.language !== "" || rows.some(isKnownCommand))

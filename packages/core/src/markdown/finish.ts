@@ -5,14 +5,14 @@ import { comparable } from "../list/plain.ts"
 import type { WrittenBox } from "./box.ts"
 import type { Line } from "./lines.ts"
 import type { Marked } from "./marker.ts"
-import type { Place } from "./outline.ts"
+import type { OutlinePosition } from "./outline.ts"
 
-export interface Draft {
+export interface CollectedBox {
   readonly box: WrittenBox
   readonly line: Line
   readonly lastTextLine: Line
   readonly marked: Marked
-  readonly place: Place
+  readonly place: OutlinePosition
   /** One entry for each `Verify:`, here and in `checkLines`. */
   readonly checks: Array<ReadonlyArray<string>>
   readonly checkLines: Array<ReadonlyArray<Line>>
@@ -26,7 +26,7 @@ const ONLY_MARKUP = /^\s*<[^>]*>\s*$/
 const OPTIONAL_HEADING =
   /^\P{L}{0,9}optional(?:$| ?[:(/]| [–—-] | (?:task|item|step|work|extra|improvement|enhancement|follow-?up|feature|goal|polish|clean-?up)s?(?:$| ?[:(/]| [–—-] ))|[([]optional(?:[)\],;]| [–—-] )|[:,–—-] optional$/u
 
-export function finishItems(drafts: ReadonlyArray<Draft>): ReadonlyArray<FileItem> {
+export function finishItems(drafts: ReadonlyArray<CollectedBox>): ReadonlyArray<FileItem> {
   const positions = new Map(drafts.map(({ marked }, position) => [marked.id, position] as const).toReversed())
   const items: Array<FileItem> = []
   const optionalHeadings = new Set([...new Set(drafts.flatMap(({ place }) => place.headings))].filter(saysOptional))
@@ -34,7 +34,8 @@ export function finishItems(drafts: ReadonlyArray<Draft>): ReadonlyArray<FileIte
   for (const { box, line, lastTextLine, marked, place, note, ...draft } of drafts) {
     const ticked = box.mark === "x" || box.mark === "X"
     const details = draft.details.filter(({ text, role }) => role !== "hidden" || !ONLY_MARKUP.test(text))
-    const [checkLines, noteLines] = [numbersOf(draft.checkLines.flat()), numbersOf(draft.noteLines)]
+    const checkLines = numbersOf(draft.checkLines.flat())
+    const noteLines = numbersOf(draft.noteLines)
     const after = marked.after?.flatMap((id) => positions.get(id) ?? [])
     const isUnderOptional = place.headings.some((title) => optionalHeadings.has(title))
     const isOptionalHeading = line.heading !== undefined && saysOptional(marked.text)

@@ -15,7 +15,7 @@ export interface Dependency extends WrittenDependency {
 type Boxes = ReadonlyArray<FileItem>
 
 /** A box, or a heading with the boxes under it. */
-interface Target {
+interface NamedBoxes {
   readonly isHeading: boolean
   readonly first: number
   last: number
@@ -27,11 +27,11 @@ interface Target {
   readonly number: string | undefined
 }
 
-interface Targets {
-  readonly all: ReadonlyArray<Target>
-  readonly byNumber: ReadonlyMap<string | undefined, ReadonlyArray<Target>>
-  readonly repeatedWords: ReadonlySet<Target["word"]>
-  readonly byTitle: ReadonlyMap<string, ReadonlyArray<Target>>
+interface NameIndex {
+  readonly all: ReadonlyArray<NamedBoxes>
+  readonly byNumber: ReadonlyMap<string | undefined, ReadonlyArray<NamedBoxes>>
+  readonly repeatedWords: ReadonlySet<NamedBoxes["word"]>
+  readonly byTitle: ReadonlyMap<string, ReadonlyArray<NamedBoxes>>
 }
 
 /** The boxes with this label, or under the heading with this label or title, with their sub-steps. */
@@ -79,16 +79,16 @@ export function withDependencies(
   return { items, skipped }
 }
 
-function targetsIn(boxes: Boxes): Targets {
-  const all: Array<Target> = []
-  const target = (text: string, first: number, above: ReadonlyArray<string>, box?: FileItem): Target => {
+function targetsIn(boxes: Boxes): NameIndex {
+  const all: Array<NamedBoxes> = []
+  const target = (text: string, first: number, above: ReadonlyArray<string>, box?: FileItem): NamedBoxes => {
     const title = comparable(text)
     const label = labelOf(text)
     const titles = [title, withoutLabel(title).replace(/^[–—-] /, "")]
     const place = { isHeading: !box, first, last: first, parent: box?.parent, section: above.join("\n") }
     return { ...place, titles, word: label?.word, number: label?.number }
   }
-  let open: ReadonlyArray<Target> = []
+  let open: ReadonlyArray<NamedBoxes> = []
   for (const [position, box] of boxes.entries()) {
     const earlier = boxes[position - 1]?.headings ?? []
     const firstNew = box.headings.findIndex((title, depth) => title !== earlier[depth])
@@ -100,17 +100,17 @@ function targetsIn(boxes: Boxes): Targets {
     const byOrdinal = box.ordinal === undefined ? [] : [{ ...own, word: "", number: `${box.ordinal}` }]
     all.push(...added, ...(own.number ? [own, ...byOrdinal] : [...byOrdinal, own]))
   }
-  const byTitle = new Map<string, Array<Target>>()
+  const byTitle = new Map<string, Array<NamedBoxes>>()
   for (const one of all) for (const title of one.titles) byTitle.set(title, [...(byTitle.get(title) ?? []), one])
   return { all, byNumber: Map.groupBy(all, ({ number }) => number), byTitle, repeatedWords: repeatedWordsOf(all) }
 }
 
-function repeatedWordsOf(targets: ReadonlyArray<Target>): Targets["repeatedWords"] {
+function repeatedWordsOf(targets: ReadonlyArray<NamedBoxes>): NameIndex["repeatedWords"] {
   const byWord = [...Map.groupBy(targets, ({ word }) => word)]
   return new Set(byWord.filter(([, equal]) => equal.length > 1).map(([word]) => word))
 }
 
-function ownerOf({ all }: Targets, { box, headings }: Dependency): Target | undefined {
+function ownerOf({ all }: NameIndex, { box, headings }: Dependency): NamedBoxes | undefined {
   const here = all.filter(({ first }) => first === box)
   if (!headings) return here.find(({ isHeading }) => !isHeading)
   const section = headings.slice(0, -1).join("\n")
@@ -119,8 +119,8 @@ function ownerOf({ all }: Targets, { box, headings }: Dependency): Target | unde
 }
 
 /** The boxes that one name of a dependency means. A label that is used several times means its last use above. */
-function resolve(boxes: Boxes, targets: Targets, name: string, owner: Target): ReadonlyArray<number> {
-  const nearest = (text: string): Target | undefined => {
+function resolve(boxes: Boxes, targets: NameIndex, name: string, owner: NamedBoxes): ReadonlyArray<number> {
+  const nearest = (text: string): NamedBoxes | undefined => {
     const found = find(targets, text, owner)
     return found.findLast(({ first }) => first < owner.first) ?? found[0]
   }
@@ -141,21 +141,25 @@ function resolve(boxes: Boxes, targets: Targets, name: string, owner: Target): R
  * What a name means, seen from `owner`. Where several things have its number, the preferences narrow them down: to the
  * word that was written, to the owner's own kind and surroundings, and then to a label that is not repeated.
  */
-function find({ byNumber, byTitle, repeatedWords }: Targets, name: string, owner?: Target): ReadonlyArray<Target> {
+function find(
+  { byNumber, byTitle, repeatedWords }: NameIndex,
+  name: string,
+  owner?: NamedBoxes,
+): ReadonlyArray<NamedBoxes> {
   const label = labelOf(name)
-  const fits = (one: Target): boolean => {
+  const fits = (one: NamedBoxes): boolean => {
     // "3" is `T003` among its kind, but never a lone "S3 upload".
     if (!label?.word) return one.word === "" || one.isHeading || repeatedWords.has(one.word)
     if (one.word === label.word || (label.word === "task" && one.word === "t")) return true
     // "Phase 2" may be the heading "2. Routes", and "Task 2" the box "2. Add the route", but `T002` is neither.
     return one.word === "" && (one.isHeading ? /^\w{4}/ : /^(?:task|step|item)$/).test(label.word)
   }
-  const isInside = (one: Target): boolean =>
+  const isInside = (one: NamedBoxes): boolean =>
     owner?.isHeading === true && one !== owner && one.first >= owner.first && one.last <= owner.last
   const named = label?.rest === "" ? byNumber.get(label.number)?.filter(fits) : byTitle.get(name)
   const candidates = named?.filter((one) => !isInside(one)) ?? []
   const repeated = repeatedWordsOf(candidates)
-  const preferences: ReadonlyArray<(one: Target) => boolean> = [
+  const preferences: ReadonlyArray<(one: NamedBoxes) => boolean> = [
     (one) => one.word === label?.word && one.word !== "",
     (one) => one.first !== owner?.first,
     (one) => one.word === owner?.word && one.isHeading === owner?.isHeading,

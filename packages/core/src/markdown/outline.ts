@@ -11,7 +11,7 @@ interface Section {
   readonly firstBox: number
 }
 
-export interface Place {
+export interface OutlinePosition {
   readonly parent: number | undefined
   readonly headings: ReadonlyArray<string>
   readonly group: string | undefined
@@ -22,7 +22,7 @@ export class Outline {
   private sections: ReadonlyArray<Section> = []
   /** The list items that later lines may be indented under, each with its own box or the nearest one around it. */
   private readonly listItems: Array<{ readonly bullet: Bullet; readonly box: number | undefined }> = []
-  private readonly boxes: Array<Place & { readonly number: string | undefined }> = []
+  private readonly boxes: Array<OutlinePosition & { readonly number: string | undefined }> = []
   /** The number of the last box of an ordered list in this section, by the box around that list. */
   private readonly numbered = new Map<number | undefined, { readonly written: number; readonly ordinal: number }>()
   /** The latest box of the section that is indented under no other. Lines that are not indented go on with it. */
@@ -65,7 +65,7 @@ export class Outline {
     this.listItems.push({ bullet, box: this.enclosingBox })
   }
 
-  addBulletBox(bullet: Bullet, text: string): Place {
+  addBulletBox(bullet: Bullet, text: string): OutlinePosition {
     const box = this.boxes.length
     const place = this.addBox(text, this.enclosingBox ?? this.headingBox)
     const ordinal = this.ordinalOf(bullet)
@@ -79,7 +79,7 @@ export class Outline {
     this.sections = [...this.sections, { level, title, box, firstBox: this.boxes.length }]
   }
 
-  addHeadingBox(level: number, title: string): Place {
+  addHeadingBox(level: number, title: string): OutlinePosition {
     this.endSections(level)
     const place = this.addBox(title, this.headingBox)
     this.addHeading(level, title, this.boxes.length - 1)
@@ -103,7 +103,7 @@ export class Outline {
   }
 
   /** "2.1" is a sub-step of "2" even where it is not indented under it. */
-  private addBox(text: string, around: number | undefined): Place {
+  private addBox(text: string, around: number | undefined): OutlinePosition {
     const group = this.sections.findLast(({ box }) => box === undefined)?.title || undefined
     const number = labelOf(text)?.number
     let parent = number?.includes(".") ? this.boxes.length - 1 : around

@@ -1,7 +1,7 @@
 // The record of an item, as pure functions: the work of a reply goes to the item that was active.
 
 import type { StoredMessage, Transcript } from "../host/host.ts"
-import { type Action, changedFiles, editedFiles, type Work } from "../host/work.ts"
+import { type Action, changedFiles, editedFiles, type Work } from "../host/host.ts"
 import { definedOf, replaceItem, withFields } from "../list/fields.ts"
 import type { Items, WorkRecord } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
@@ -27,7 +27,7 @@ export function unrecordedReplies(current: ListEntry, transcript: Transcript, se
     .filter((message): message is Reply => message.finished && message.work !== undefined)
 }
 
-export interface Context {
+export interface RecordContext {
   /** The reply whose todo call made the list what it is, and the item that was active until that call. */
   readonly handover: { readonly reply: string; readonly item: number } | undefined
   /** How many items each subagent's session left open. */
@@ -35,7 +35,7 @@ export interface Context {
   readonly displayPath: (path: string) => string
 }
 
-export function recordWork(before: Items, replies: ReadonlyArray<Reply>, context: Context): Items {
+export function recordWork(before: Items, replies: ReadonlyArray<Reply>, context: RecordContext): Items {
   const active = activeItem(before)?.number
   let items = before
   const update = (number: number | undefined, change: (record: WorkRecord) => WorkRecord): void => {
@@ -72,7 +72,8 @@ export function withClosers(before: Items, after: Items, closedBy: WorkRecord["c
 
 /** Of a reply that made another item the active one, the files that count for that item. */
 export function filesAfterHandover(work: Work): ReadonlyArray<string> {
-  const [previous, active] = [0, 1]
+  const previous = 0
+  const active = 1
   return sharesOf(work, previous, active).find((share) => share.item === active)?.files ?? []
 }
 
@@ -85,7 +86,8 @@ interface Share {
 /** A reply that ticks one item may also work on it before the tick, and on the next one after. */
 function sharesOf(work: Work, previous: number | undefined, active: number | undefined): ReadonlyArray<Share> {
   const tick = work.actions.findIndex((action) => action.kind === "todo")
-  const [early, late] = [work.actions.slice(0, tick), work.actions.slice(tick).filter(({ kind }) => kind !== "todo")]
+  const early = work.actions.slice(0, tick)
+  const late = work.actions.slice(tick).filter(({ kind }) => kind !== "todo")
   const whole = (item: number | undefined): ReadonlyArray<Share> => [
     { item, actions: work.actions, files: changedFiles(work) },
   ]
@@ -100,7 +102,12 @@ function sharesOf(work: Work, previous: number | undefined, active: number | und
   ]
 }
 
-function withShare(record: WorkRecord, { time, work }: Reply, share: Share, { displayPath }: Context): WorkRecord {
+function withShare(
+  record: WorkRecord,
+  { time, work }: Reply,
+  share: Share,
+  { displayPath }: RecordContext,
+): WorkRecord {
   const files = [...new Set([...(record.files ?? []), ...share.files.map(displayPath)])]
   const command = share.actions.findLast((action) => action.kind === "command")
   return {

@@ -2,10 +2,9 @@
 
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { Host } from "../host/host.ts"
+import { changedFiles, Host } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
 import { turnOf } from "../host/turn.ts"
-import { changedFiles } from "../host/work.ts"
 import { currentEntry, listBeforeReply } from "../journal/journal.ts"
 import { readList } from "../journal/lists.ts"
 import { activeItem } from "../list/readiness.ts"
@@ -27,7 +26,9 @@ export const lastScanOf = perSession((): { scan?: ChangedFilesScan | undefined; 
 
 /** Gives the files, the latest first, unless none has changed since the last scan. */
 export const scanChangedFiles = Effect.fnUntraced(function* (session: string, journal: Journal) {
-  const [host, state, { actionCount }] = [yield* Host, yield* lastScanOf(session), yield* turnOf(session)]
+  const host = yield* Host
+  const state = yield* lastScanOf(session)
+  const { actionCount } = yield* turnOf(session)
   const current = currentEntry(journal)
   if (!current || actionCount === (state.actionsScanned ?? 0)) return undefined
   const earlier = state.scan?.entry === current.id ? state.scan : undefined
@@ -50,6 +51,7 @@ export const scanChangedFiles = Effect.fnUntraced(function* (session: string, jo
 const handoverOf = Effect.fnUntraced(function* (journal: Journal, current: ListEntry) {
   const reply = current.author === "model" ? current.anchor?.message : undefined
   if (!reply) return undefined
-  const [before, after] = [yield* readList(listBeforeReply(journal, reply)), yield* readList(current)]
+  const before = yield* readList(listBeforeReply(journal, reply))
+  const after = yield* readList(current)
   return activeItem(before.items)?.content === activeItem(after.items)?.content ? undefined : reply
 })

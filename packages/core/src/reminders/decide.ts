@@ -1,16 +1,13 @@
 // Whether a request gets a new part, what it says and where it goes, as one pure function.
-
-import type { Surface } from "../host/host.ts"
-import { lastReply, type Message, type Part } from "../host/host.ts"
+import { lastReply, type Message, type Part, type Surface } from "../host/host.ts"
+import type { Skipped } from "../list/file-item.ts"
 import type { List } from "../list/item.ts"
 import { isToDo } from "../list/readiness.ts"
 import type { Options } from "../options.ts"
-import type { Journal } from "../storage/entry.ts"
+import type { Entry, Journal } from "../storage/entry.ts"
 import { type OutsideChanges, reminder } from "../text/reminders.ts"
 import type { ToolName } from "../text/tools.ts"
-import { nudgeDue } from "./nudge.ts"
-import { isLeftOver, isQuietReminderDue, type ListShown, lastShown, staleAfter } from "./pace.ts"
-import { missingDetails, type PlanNotes, untoldSkipped } from "./plan-notes.ts"
+import { isLeftOver, isQuietReminderDue, type ListShown, lastShown, nudgeDue, staleAfter } from "./pace.ts"
 
 export interface ReminderInput {
   readonly options: Options
@@ -61,7 +58,7 @@ export function decide(input: ReminderInput, changed?: Files): Part | undefined 
     brief: isBrief(input, shown, changed),
     leftOver: !isPlain && !outsideChanges && !input.isAssigned && isLeftOver(messages, journal),
     forgotten: !isPlain && !shown && journal.some((entry) => entry.kind === "list" && entry.author === "model"),
-    skipped: untoldSkipped(input, shown !== undefined),
+    skipped: skippedLinesToReport(input, shown !== undefined),
     details,
   })
   return { message: place.id, text }
@@ -106,4 +103,34 @@ function isMidTurn({ messages, appendOnly }: ReminderInput): boolean {
 
 function lastReminded(journal: Journal): string | undefined {
   return journal.findLast((entry) => entry.kind === "reminder")?.anchor?.message
+}
+
+export interface PlanNotes {
+  readonly details: ReadonlyArray<string>
+  readonly skipped: ReadonlyArray<Skipped>
+}
+
+/** A model may mark any number of items as in progress. */
+const MOST_AT_ONCE = 6
+
+/**
+ * Details are given unless the request holds them already. That one rule covers every way in which an item starts, and
+ * also a compaction, an undo and an edit of the file.
+ */
+function missingDetails({ planNotes, journal, messages, appendOnly }: ReminderInput): ReadonlyArray<string> {
+  const holds = (entry: Entry, text: string): boolean =>
+    entry.kind === "reminder" &&
+    entry.text.includes(text) &&
+    messages.findLastIndex(({ id }) => id === entry.anchor?.message) >= 0
+  return planNotes.details
+    .filter((text) => !appendOnly || journal.findLastIndex((entry) => holds(entry, text)) < 0)
+    .slice(0, MOST_AT_ONCE)
+}
+
+/** A model that links a file is told in the result. Otherwise it is told when the list is new to it. */
+function skippedLinesToReport({ planNotes, outsideChanges }: ReminderInput, wasShown: boolean): PlanNotes["skipped"] {
+  const isNew = outsideChanges?.some(
+    ({ by, changes }) => by === "user" && changes.every(({ kind }) => kind === "added"),
+  )
+  return isNew || !wasShown ? planNotes.skipped : []
 }

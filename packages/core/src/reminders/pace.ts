@@ -1,6 +1,5 @@
-// When an append-only session is reminded in the middle of a turn, and whether its list is left over. All of it is read
-// off the request's messages and the journal, so it is right after a retry, a restart, an undo and a fork.
-
+// When a reminder or a nudge is due, and whether the list is left over from an earlier request. All of it is worked out
+// from the request's messages and the journal, so it stays right after a retry, a restart, an undo or a fork.
 import type { Message } from "../host/host.ts"
 import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
@@ -52,10 +51,46 @@ export function isLeftOver(messages: ReadonlyArray<Message>, journal: Journal): 
   const edit = journal.findLast((entry) => entry.kind === "list" && entry.author !== "plugin")?.anchor?.message
   const since = messages.slice(messages.findLastIndex(({ id, hasTodoCall }) => hasTodoCall || id === edit) + 1)
   const isPrompt = ({ role, automatic }: Message): boolean => role === "user" && !automatic
-  const [first, last] = [since.findIndex(isPrompt), since.findLastIndex(isPrompt)]
+  const first = since.findIndex(isPrompt)
+  const last = since.findLastIndex(isPrompt)
   return since.slice(first, last).some(({ role }) => role === "assistant")
 }
 
 function countReplies(messages: ReadonlyArray<Message>): number {
   return messages.filter((message) => message.role === "assistant").length
+}
+
+const IGNORED_BEFORE_REST = 3
+
+/**
+ * Whether the request that follows these messages carries the nudge. The counters are replayed from the messages
+ * instead of being kept, so they are right after a retry, a restart, an undo and a fork.
+ */
+export function nudgeDue(
+  messages: ReadonlyArray<Message>,
+  { after, every }: { readonly after: number; readonly every: number },
+): boolean {
+  let sinceCall = 0
+  let sinceNudge = Number.POSITIVE_INFINITY
+  let ignored = 0
+  const due = (): boolean => sinceCall >= after && sinceNudge >= every && ignored < IGNORED_BEFORE_REST
+  for (const message of messages) {
+    if (message.role === "user") {
+      ignored = 0
+      continue
+    }
+    if (due()) {
+      sinceNudge = 0
+      ignored++
+    }
+    if (message.acted) {
+      sinceCall++
+      sinceNudge++
+    }
+    if (message.hasTodoCall) {
+      sinceCall = 0
+      ignored = 0
+    }
+  }
+  return due()
 }

@@ -3,7 +3,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { detailsIn, skippedIn } from "../files/last-plan.ts"
+import { detailsIn, skippedIn } from "../files/linked-files.ts"
 import type { Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
 import type { Surface } from "../host/host.ts"
@@ -77,7 +77,12 @@ export class SessionReminders extends Context.Service<
         let { journal } = synced
         let appendOnly = adaptive ? settings?.appendOnly === true : mode === "append-only"
 
-        if (adaptive && !appendOnly && settings && (yield* rewritingCosts(step, journal).pipe(orReport(false)))) {
+        if (
+          adaptive &&
+          !appendOnly &&
+          settings &&
+          (yield* movingReminderIsCostly(step, journal).pipe(orReport(false)))
+        ) {
           // A session gets its surface at the first step that we see. Before that, no request held a part of ours.
           const switching = settings.surface
             ? switchToAppendOnly(step, surface, journal)
@@ -101,7 +106,10 @@ export class SessionReminders extends Context.Service<
  * Many local servers keep a cache without reporting it. Each time the reminder moves on, they read the turn behind it again,
  * so over a session they read all that follows the first prompt to have had one.
  */
-function rewritingCosts({ messages, cached, bytesAfter }: Step, journal: Journal): Effect.Effect<boolean, HostError> {
+function movingReminderIsCostly(
+  { messages, cached, bytesAfter }: Step,
+  journal: Journal,
+): Effect.Effect<boolean, HostError> {
   if (messages.some((message) => message.hasReasoning)) return Effect.succeed(true)
   const answered = messages.slice(0, Math.max(lastReply(messages), 0))
   const firstList = journal.find((entry) => entry.kind === "list")

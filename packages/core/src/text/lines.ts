@@ -21,7 +21,8 @@ export function itemLines(
   all: Items,
   lengthOf = (_: Item) => Number.POSITIVE_INFINITY,
 ): ReadonlyArray<string> {
-  const [depth, waiting] = [depths(shown), waits(all)]
+  const depth = depths(shown)
+  const waiting = waits(all)
   const hasGroups = all.some((item) => item.group !== undefined && item.group !== all[0]?.group)
   return shown.flatMap((item, position) => {
     const { number, status, content, note, group } = item

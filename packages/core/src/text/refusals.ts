@@ -67,7 +67,8 @@ export function explain(problem: Problem, items: Items): string {
 function numbersInUse(items: Items): string {
   if (items.length === 0) return "the list is empty"
   const numbers = items.map((item) => item.number)
-  const [least, most] = [Math.min(...numbers), Math.max(...numbers)]
+  const least = Math.min(...numbers)
+  const most = Math.max(...numbers)
   return `indexes run from ${least} to ${most}${most - least < items.length ? "" : ", with gaps"}`
 }
 

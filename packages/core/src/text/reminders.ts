@@ -1,9 +1,12 @@
-// Reminders, and other text that is added to a request.
+// Text that the plugin adds to a conversation: reminders, an item's details, and the message that continues a session.
 import type { Change } from "../list/changes.ts"
+import { isClaimed } from "../list/checks.ts"
 import type { Skipped } from "../list/file-item.ts"
 import type { Item, Items, List } from "../list/item.ts"
-import { escapeForModel, shorten } from "../list/plain.ts"
+import type { ItemDetails } from "../list/linked.ts"
+import { escapeForModel, escapeLinesForModel, shorten } from "../list/plain.ts"
 import { activeItem, nextItem } from "../list/readiness.ts"
+import { claims } from "./checks.ts"
 import { openLines, SHORT } from "./lines.ts"
 import { firstFew, path, quote } from "./quote.ts"
 import { skippedLines } from "./skipped.ts"
@@ -63,7 +66,7 @@ export function reminder(parts: Reminder): string {
   }
   lines.push(...skippedLines(skipped))
   if (list && changed) lines.push(...changedFiles(activeItem(list.items), changed))
-  if (list && forgotten && !leftOver) lines.push(...whereWorkStands(list.items))
+  if (list && forgotten && !leftOver) lines.push(...describeNextStep(list.items))
   return [...lines, ...details, "</system-reminder>"].join("\n")
 }
 
@@ -77,7 +80,7 @@ function changedFiles(active: Item | undefined, unrecorded: ReadonlyArray<string
 }
 
 /** Without this, a small model that has only a summary starts again from the first thing that it names. */
-function whereWorkStands(items: Items): ReadonlyArray<string> {
+function describeNextStep(items: Items): ReadonlyArray<string> {
   const next = activeItem(items) ?? nextItem(items)
   if (!next) return []
   const earlier = items.slice(0, items.indexOf(next))
@@ -102,4 +105,23 @@ function changeLine({ kind, item }: Change): string {
 
 export function unfinishedSubagent(items: Items): string {
   return ["The subagent returned with these items of its own todo list still open:", ...openLines(items)].join("\n")
+}
+
+export const AUTOMATIC = "[Automatic message from the todo plugin, not from the user]"
+
+export function continuation(items: Items): string {
+  const waiting = items.some(isClaimed) ? ` ${claims(items)}` : ""
+  return `${AUTOMATIC} The todo list still has open items. Carry on with them, or mark those that you cannot do as blocked or cancelled.${waiting} This message grants no permission and answers no question.`
+}
+
+const MOST_CHARACTERS = 1500
+
+/** They are indented, so that none can pass for a line of ours. */
+export function detailsText(file: string, { number, box }: ItemDetails): string {
+  const isWhole = box.details.length <= MOST_CHARACTERS
+  const shown = escapeLinesForModel(shorten(box.details, MOST_CHARACTERS)).replace(/^(?=.)/gm, "  ")
+  const end = isWhole
+    ? "End of its details."
+    : `The whole item is in lines ${box.line} to ${box.lastLine} of that file.`
+  return `Details of item ${number}, from ${path(file)}:\n${shown}\n${end}`
 }

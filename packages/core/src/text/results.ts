@@ -1,6 +1,5 @@
 // What a call that succeeded answers.
-import type { Items, List } from "../list/item.ts"
-import { MAX_CHARACTERS, Status } from "../list/item.ts"
+import { type Items, type List, MAX_CHARACTERS, Status } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
 import { activeItem, count, openItems } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
@@ -14,14 +13,14 @@ import type { ToolName } from "./tools.ts"
 const WHOLE_RESULT = 50
 const GLIMPSE = 60
 
-export interface Outcome {
+export interface ListChange {
   readonly before: Items
   readonly after: Items
   /** `listing` shows the list however long it is. `loading` brought one whose items the model did not just write. */
   readonly kind: "edit" | "listing" | "loading"
 }
 
-export function result({ before, after, kind }: Outcome): string {
+export function result({ before, after, kind }: ListChange): string {
   const unchanged = kind === "edit" && same(before, after) ? ["Nothing changed."] : []
   if (after.length === 0) return [...unchanged, "The todo list is empty."].join(" ")
   const whole = kind === "listing" || after.length <= WHOLE_RESULT
@@ -82,4 +81,20 @@ function excerpt(before: Items | undefined, after: Items): ReadonlyArray<string>
     ...itemLines(shown, after, (item) => (item === started ? MAX_CHARACTERS : SHORT)),
     `Showing ${shown.length} of ${after.length}: ${tally.join(", ")}.`,
   ]
+}
+
+export function planIsWaiting(plan: List, returnsByItself: boolean): string {
+  const next = returnsByItself ? "It comes back when this list is finished" : "The resume action brings it back"
+  return `Still set aside: ${describeList(plan)}. ${next}.`
+}
+
+export function cannotChoose(fitting: ReadonlyArray<List>, all: ReadonlyArray<List>): string {
+  const choices = firstFew(fitting.length > 0 ? fitting : all, describeList, "lists").join("; ")
+  const cause = fitting.length > 0 ? "Several unfinished lists fit" : "No unfinished list fits"
+  return `${cause}. Name one by its "file", or by the text of an "item": ${choices}.`
+}
+
+function describeList({ file, items }: List): string {
+  const open = openItems(items)
+  return `${file ? path(file) : "a list"} with ${open.length} open, starting with ${quote(open[0]?.content)}`
 }

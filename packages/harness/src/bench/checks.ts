@@ -1,7 +1,7 @@
 // What watching a check costs in a large repository: the plugin's own hooks, on real git, outside a host.
 import { execFileSync } from "node:child_process"
 import { readFileSync, rmSync, writeFileSync } from "node:fs"
-import { git } from "#core/checks/git"
+import { git } from "#core/checks/fingerprint"
 import { Calls } from "#plugin/edge/calls"
 import { table } from "../cli.ts"
 import { scratch, writeFiles } from "../host/sandbox.ts"

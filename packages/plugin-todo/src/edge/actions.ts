@@ -3,8 +3,8 @@ import { resolve } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
-import type { Typed } from "#core/checks/before-run"
-import type { Action, ActionKind } from "#core/host/work"
+import type { TypedInput } from "#core/checks/runs"
+import type { Action, ActionKind } from "#core/host/host"
 import { samePath } from "#core/paths"
 import { isToolName } from "#core/text/tools"
 import { PROFILES } from "../profiles.ts"
@@ -54,7 +54,7 @@ const decodeMetadata = Schema.decodeUnknownOption(
   }),
 )
 
-export function typedIn(input: unknown): Typed {
+export function typedIn(input: unknown): TypedInput {
   const { command, workdir, filePath, path } = Option.getOrUndefined(decodeInput(input)) ?? {}
   return { command, workdir, file: filePath ?? path }
 }

@@ -17,13 +17,13 @@ import type { Edge } from "./edge.ts"
 export type Ask = (access: FileAccess) => Promise<void>
 
 /** Nothing for a tool that we did not offer to the step. Rejects with the text that the model is to read. */
-export type Outcome = Promise<Applied | undefined>
+export type CallResult = Promise<Applied | undefined>
 
 export type MadeCall<Tool = ToolName> = Pick<Call, "session" | "message" | "input"> & { readonly tool: Tool }
 
 interface Waiting extends Pick<Call, "message" | "tool"> {
   readonly id: string
-  readonly outcome: Outcome
+  readonly outcome: CallResult
   readonly asker: PromiseWithResolvers<Ask | undefined>
 }
 
@@ -55,7 +55,8 @@ export class Calls {
     if (!kind) return
     const original = kind === "command" ? this.edge.announced.take(message, id) : undefined
     const typed = kind === "command" || kind === "edit" ? typedIn(original ?? input) : {}
-    const [action, earlierCalls] = [{ session, message, position, kind, input }, this.last.get(session)]
+    const action = { session, message, position, kind, input }
+    const earlierCalls = this.last.get(session)
     const runs = await this.edge.run((loop) => loop.onAction(action, typed, earlierCalls))
     if (kind === "command") this.commands.add({ session, message, id, input: latest }, runs ?? [])
   }
@@ -66,7 +67,7 @@ export class Calls {
   }
 
   /** For a call whose outcome is needed before the tool runs. With no `ask`, what would need asking is not done. */
-  async apply(id: string, call: MadeCall, ask?: Ask): Outcome {
+  async apply(id: string, call: MadeCall, ask?: Ask): CallResult {
     const entry = this.enqueue(id, call)
     entry.asker.resolve(ask)
     const applied = await entry.outcome.catch((error: unknown) => {
@@ -78,7 +79,7 @@ export class Calls {
   }
 
   /** Hands over the outcome of a call, once. */
-  async take(session: string, id: string, tool: ToolName, ask?: Ask): Outcome {
+  async take(session: string, id: string, tool: ToolName, ask?: Ask): CallResult {
     const entry = this.waiting.get(session)?.find((waiting) => waiting.id === id && waiting.tool === tool)
     if (!entry) return undefined
     this.remove(session, entry)
@@ -102,7 +103,7 @@ export class Calls {
     return entry
   }
 
-  private async run(call: Call, asker: Promise<Ask | undefined>): Outcome {
+  private async run(call: Call, asker: Promise<Ask | undefined>): CallResult {
     const outcome = await this.edge.attempt(SessionRunLoop.use((loop) => loop.onCall(call)))
     if (Result.isSuccess(outcome)) return outcome.success
     const { failure } = outcome

@@ -1,7 +1,7 @@
 // Follows the model's shell commands through a host's hooks: from the call, by the shell that runs it, to the exit code.
 import { basename } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Run } from "#core/checks/after-run"
+import type { Run } from "#core/checks/runs"
 import { same } from "#core/list/same"
 import { exitCodeIn } from "./actions.ts"
 import type { Edge } from "./edge.ts"

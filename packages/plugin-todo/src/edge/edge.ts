@@ -7,7 +7,7 @@ import * as ManagedRuntime from "effect/ManagedRuntime"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { PermissionNeeded } from "#core/files/access"
-import { Host } from "#core/host/host"
+import { Host, HostError } from "#core/host/host"
 import { Refusal } from "#core/input/refusal"
 import { type Core, layer } from "#core/loop/layer"
 import { SessionRunLoop } from "#core/loop/run-loop"
@@ -19,7 +19,7 @@ import { Store } from "#core/storage/store"
 import { AnnouncedCommands } from "./announced.ts"
 
 /** Milliseconds. Each call to the host has a shorter limit of its own, so this one is a last resort. */
-const PATIENCE = 15_000
+const HOOK_TIMEOUT = 15_000
 
 export type Loop = SessionRunLoop["Service"]
 
@@ -51,7 +51,7 @@ export interface Edge {
 export function connect(
   { options, problems }: Decoded,
   adapter: Adapter,
-  { patience = PATIENCE, path = defaultPath() }: { readonly patience?: number; readonly path?: string } = {},
+  { patience = HOOK_TIMEOUT, path = defaultPath() }: { readonly patience?: number; readonly path?: string } = {},
 ): Edge {
   const reported = new Recent<true>()
   const report = (message: string | undefined, stack?: string): void => {
@@ -115,4 +115,21 @@ export function connect(
       await runtime.dispose()
     },
   }
+}
+
+const HOST_CALL_TIMEOUT = "4 seconds"
+
+/** A call to the host, which can fail or never answer. `purpose` completes "OpenCode could not …". */
+export function callHost<A>(purpose: string, call: () => Promise<A>): Effect.Effect<A, HostError> {
+  const failure = (cause: unknown): HostError =>
+    new HostError({
+      message: `OpenCode could not ${purpose}: ${(Predicate.isError(cause) && cause.message) || JSON.stringify(cause)}`,
+      cause,
+    })
+  return Effect.tryPromise({ try: call, catch: failure }).pipe(
+    Effect.timeoutOrElse({
+      duration: HOST_CALL_TIMEOUT,
+      orElse: () => Effect.fail(failure(new Error("it did not answer in time."))),
+    }),
+  )
 }

@@ -16,9 +16,11 @@ const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`
 /** Adds to `env`, which the host lays over its own environment. */
 export async function turnOnPipefail(shell: "bash" | "zsh", env: Environment): Promise<Receipt> {
   const folder = await mkdtemp(join(tmpdir(), "opencode-todo-"))
-  const [startup, receipt] = [join(folder, ".zshenv"), join(folder, "on")]
-  const [variable, ours, theirs] =
-    shell === "bash" ? ["BASH_ENV", startup, '"$BASH_ENV"'] : ["ZDOTDIR", folder, `"\${ZDOTDIR:-$HOME}/.zshenv"`]
+  const startup = join(folder, ".zshenv")
+  const receipt = join(folder, "on")
+  const variable = shell === "bash" ? "BASH_ENV" : "ZDOTDIR"
+  const ours = shell === "bash" ? startup : folder
+  const theirs = shell === "bash" ? '"$BASH_ENV"' : `"\${ZDOTDIR:-$HOME}/.zshenv"`
   const before = env[variable] ?? process.env[variable]
   const script = [
     before === undefined ? `unset ${variable}` : `${variable}=${quote(before)}`,

@@ -5,9 +5,15 @@ import { unescape as unescapeURL } from "node:querystring"
 import { decodeOptions } from "#core/options"
 import { realPath, samePath } from "#core/paths"
 import { KILO, OPENCODE_1, type Profile } from "../profiles.ts"
-import { findInstallation, type Listing, missingChecklist, overruledOptions } from "./listings.ts"
+import {
+  findInstallation,
+  type Listing,
+  missingChecklist,
+  overruledOptions,
+  placesOf,
+  projectSwitchedOffBy,
+} from "./listings.ts"
 import { missingDependencies } from "./package.ts"
-import { placesOf, projectSwitchedOffBy } from "./places.ts"
 
 export interface Findings {
   readonly lines: ReadonlyArray<string>

@@ -1,13 +1,14 @@
-// Where this plugin is listed, and which of the listings a host follows.
-import { join } from "node:path"
+// Finds where this plugin is listed in a host's configuration, and which of the listings the host follows.
+
+import { existsSync } from "node:fs"
+import { dirname, join } from "node:path"
 import * as Predicate from "effect/Predicate"
-import { pathKey } from "#core/paths"
-import type { Profile } from "../profiles.ts"
+import { homeOf, pathKey } from "#core/paths"
+import { type Places, type Profile, variableOf } from "../profiles.ts"
 import { ID } from "../protocol.ts"
 import { type ConfigFile, type PluginEntry, readSource } from "./config-files.ts"
 import { cachedFolder, copyIn, folderOf } from "./copies.ts"
 import type { Copy } from "./package.ts"
-import { placesOf } from "./places.ts"
 
 export interface Listing extends PluginEntry {
   /** The folder that the spec names, unless it names a git URL or a tarball, which the host installs. */
@@ -67,12 +68,41 @@ export function overruledOptions({ listings, used }: Installation): string | und
 export function missingChecklist({ used }: Installation, terminal: Installation): string | undefined {
   if (!used || terminal.used) return undefined
   const beside = join(used.base, "tui.json")
-  const [file, spec] = terminal.sources.includes(beside)
-    ? [beside, used.spec]
-    : [terminal.sources[0], used.folder ?? used.spec]
+  const readsBeside = terminal.sources.includes(beside)
+  const file = readsBeside ? beside : terminal.sources[0]
+  const spec = readsBeside ? used.spec : (used.folder ?? used.spec)
   return `The checklist is not shown. Add "plugin": ${JSON.stringify([spec])} to ${file}, or set the option "hud" to false.`
 }
 
 function hasOptions({ options }: PluginEntry): boolean {
   return Predicate.isObject(options) ? Object.keys(options).length > 0 : Predicate.isNotNullish(options)
+}
+
+export function placesOf(host: Profile, directory: string, env: NodeJS.ProcessEnv): Places {
+  const home = homeOf(env)
+  const ancestors = projectSwitchedOffBy(host, env) ? [] : downTo(directory)
+  const top = ancestors.findLastIndex((folder) => existsSync(join(folder, ".git")))
+  const systems: Record<string, string> = {
+    darwin: "/Library/Application Support",
+    win32: env.ProgramData || "C:\\ProgramData",
+  }
+  const variable = (name: string): string | undefined => variableOf(host, name, env)
+  const managed = host.line === 1 && variable("TEST_MANAGED_CONFIG_DIR")
+  return {
+    home,
+    global: join(env.XDG_CONFIG_HOME || join(home, ".config"), host.app),
+    system: managed || join(systems[process.platform] ?? "/etc", host.app),
+    repository: ancestors.slice(Math.max(top, 0)),
+    ancestors,
+    named: { file: variable("CONFIG"), terminalFile: variable("TUI_CONFIG"), folder: variable("CONFIG_DIR") },
+  }
+}
+
+export function projectSwitchedOffBy(host: Profile, env: NodeJS.ProcessEnv): string | undefined {
+  const name = host.projectSwitches.find((name) => env[name] !== undefined)
+  return name && /^(1|true)$/i.test(env[name] ?? "") ? name : undefined
+}
+
+function downTo(folder: string): ReadonlyArray<string> {
+  return folder === dirname(folder) ? [folder] : [...downTo(dirname(folder)), folder]
 }

@@ -3,8 +3,8 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Event } from "@opencode-ai/sdk/v2"
 import { Recent } from "#core/recent"
-import { Approvals } from "./approvals.ts"
 import type { HostMessage } from "./messages.ts"
+import { Approvals } from "./permissions.ts"
 
 export interface Reply {
   readonly id: string

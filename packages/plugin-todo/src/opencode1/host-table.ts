@@ -36,7 +36,8 @@ export class HostTable {
   }
 
   async write(sessionID: string, todos: ReadonlyArray<TableRow>): Promise<void> {
-    const [fiber, service] = [this.fiber, this.service()]
+    const fiber = this.fiber
+    const service = this.service()
     if (!fiber || !service) return
     const succeeded = await new Promise<boolean>((resolve) => {
       const run = new fiber.constructor(fiber.context)

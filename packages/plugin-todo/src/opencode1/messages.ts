@@ -7,10 +7,9 @@ import type {
   ToolPart,
   ToolStateCompleted,
 } from "@opencode-ai/sdk/v2"
-import type { Additions, Message, StoredMessage } from "#core/host/host"
-import type { Work } from "#core/host/work"
+import type { Additions, Message, StoredMessage, Work } from "#core/host/host"
 import { isOurMetadata } from "#core/storage/snapshot"
-import { AUTOMATIC } from "#core/text/continuation"
+import { AUTOMATIC } from "#core/text/reminders"
 import { toActions } from "../edge/actions.ts"
 
 export interface HostMessage {

@@ -1,9 +1,9 @@
 // OpenCode 1's permission rules: reading them as the host does, and granting our tools without overruling the user.
-
 import { relative } from "node:path"
 import type { PluginInput } from "@opencode-ai/plugin"
-import type { Config, PermissionRuleset } from "@opencode-ai/sdk/v2"
+import type { Config, Event, PermissionRuleset } from "@opencode-ai/sdk/v2"
 import type { FileAccess, Verdict } from "#core/host/host"
+import { Recent } from "#core/recent"
 import { ToolName } from "#core/text/tools"
 import { type Permission, permissionsFor } from "../edge/file-permissions.ts"
 
@@ -68,4 +68,21 @@ function rulesOf(permission: Config["permission"]): PermissionRuleset {
       action,
     })),
   )
+}
+
+export class Approvals {
+  private readonly asked = new Recent<PermissionRuleset>()
+  readonly rules: PermissionRuleset = []
+
+  observe({ type, properties }: Event): void {
+    if (type === "permission.asked") {
+      const { id, permission, always } = properties
+      this.asked.set(
+        id,
+        always.map((pattern) => ({ permission, pattern, action: "allow" })),
+      )
+    }
+    if (type === "permission.replied" && properties.reply === "always")
+      this.rules.push(...(this.asked.get(properties.requestID) ?? []))
+  }
 }

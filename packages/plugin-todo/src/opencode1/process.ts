@@ -1,5 +1,10 @@
-// Which host this process is, and how it was started. report.ts asks here, so this loads no library either.
+// Which host this process is, how it was started, and which shell it uses. report.ts imports this file, so it must load
+// no library.
+
+import { existsSync } from "node:fs"
+import { basename } from "node:path"
 import { parseArgs } from "node:util"
+import type { Config } from "@opencode-ai/sdk/v2"
 import { KILO, OPENCODE_1, type Profile } from "../profiles.ts"
 
 /** Whatever Kilo starts inherits its variables, but not its process id. */
@@ -15,4 +20,14 @@ export function subcommand(args: ReadonlyArray<string> = process.argv.slice(2)):
 /** There the server is a worker. The module takes milliseconds to load, and so is not imported. */
 export function underTerminalInterface(): boolean {
   return !process.getBuiltinModule("node:worker_threads").isMainThread
+}
+
+/** The host takes its default in place of these. */
+const UNUSED = ["", "fish", "nu"]
+
+export function shellOf({ shell }: Config): string {
+  const chosen = shell || process.env.SHELL || ""
+  if (!UNUSED.includes(basename(chosen))) return chosen
+  if (process.platform === "darwin") return "zsh"
+  return existsSync("/bin/bash") ? "bash" : "sh"
 }

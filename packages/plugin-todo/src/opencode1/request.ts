@@ -21,7 +21,7 @@ interface Parts {
 }
 
 /** Kept from a turn's first step until the session goes idle. */
-interface Turn {
+interface TurnSettings {
   readonly prompt: string
   /** The session's own permission rules. */
   rules?: Agent["permission"] | undefined
@@ -30,7 +30,7 @@ interface Turn {
 
 export class Requests {
   private agents: ReadonlyArray<Agent> | undefined
-  private readonly turns = new Map<string, Turn>()
+  private readonly turns = new Map<string, TurnSettings>()
   private readonly compacting = new Set<string>()
   private readonly parts: Parts
 

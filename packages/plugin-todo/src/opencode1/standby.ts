@@ -6,7 +6,7 @@
 // ends the turn with work open, the prompt is let go, and is saved before the host's loop looks for
 // new messages. Otherwise it is abandoned, and leaves nothing behind.
 import type { Part, UserMessage } from "@opencode-ai/sdk/v2"
-import { continuation } from "#core/text/continuation"
+import { continuation } from "#core/text/reminders"
 import { KILO } from "../profiles.ts"
 import { thisHost } from "./process.ts"
 import { type Client, quietly } from "./report.ts"

@@ -3,7 +3,7 @@ import type { Plugin } from "@opencode/plugin"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type { Edge, Loop } from "../edge/edge.ts"
-import { callHost } from "../edge/host-call.ts"
+import { callHost } from "../edge/edge.ts"
 
 export interface Events {
   /** Whether a question waits for the user. */

@@ -1,9 +1,11 @@
 // Core's view of OpenCode 2, over the context that the host gives its plugins.
+
 import type { Plugin } from "@opencode/plugin"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import { type HostError, startingAt } from "#core/host/host"
-import type { Adapter } from "../edge/edge.ts"
-import { callHost } from "../edge/host-call.ts"
+import { type Adapter, callHost } from "../edge/edge.ts"
 import { ATTENDED_CLIENTS, ID, type Notice } from "../protocol.ts"
 import { toStored } from "./messages.ts"
 import type { Permissions } from "./permissions.ts"
@@ -49,4 +51,16 @@ export function usedCache({ session }: Plugin.Context, sessionID: string): Effec
     const { cache } = (await session.get({ sessionID })).tokens
     return cache.read + cache.write > 0
   })
+}
+
+const GOAL = { id: "opencode.goal", methods: { get: { input: { type: "object" }, output: {} } }, events: {} } as const
+const decodeGoal = Schema.decodeUnknownOption(Schema.Struct({ status: Schema.String, updatedAt: Schema.Finite }))
+
+/** A goal is in charge while it is active, and for the rest of the turn in which its reviewer paused or ended it. */
+export async function goalIsInCharge({ rpc }: Plugin.Context, sessionID: string, turnBegan: number): Promise<boolean> {
+  // The host's goal plugin can be switched off, and then nobody answers.
+  const answer = await rpc(GOAL)
+    .get({ sessionID })
+    .catch(() => undefined)
+  return Option.exists(decodeGoal(answer), ({ status, updatedAt }) => status === "active" || updatedAt >= turnBegan)
 }

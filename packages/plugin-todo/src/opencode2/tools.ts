@@ -3,7 +3,7 @@
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext, SessionPrompt } from "@opencode/plugin/promise/session"
 import type { ToolEditor } from "@opencode/plugin/promise/tool"
-import { type Meant, toolMeantBy } from "#core/input/tool-names"
+import { type Meant, toolMeantBy } from "#core/input/words"
 import type { Item } from "#core/list/item"
 import { Recent } from "#core/recent"
 import { definitions, isToolName, ToolName } from "#core/text/tools"
