@@ -1,4 +1,4 @@
-// A list and an item's record in words, for people: on the screen, from the command, and at the end of a run.
+// Describes a list or an item's record to people: on the screen, in the command's output, and at the end of a run.
 import { checksOfItem } from "./list/fields.ts"
 import type { Skipped } from "./list/file-item.ts"
 import type { Item, Items, WorkRecord } from "./list/item.ts"
@@ -16,17 +16,19 @@ export function summarise(items: Items): string {
   )
 }
 
-/** Such as "2 lines skipped", or nothing if none was. */
+/** Such as "2 lines skipped", or undefined if none was. */
 export function countSkipped(skipped: ReadonlyArray<Skipped> = []): string | undefined {
   return skipped.length > 0 ? `${plural(skipped.length, "line")} skipped` : undefined
 }
 
-/** Those of these counts that are not zero, such as "2 blocked". */
+/** Returns a phrase such as "2 blocked" for each count in `order` that is not zero. */
 export function tally(counts: Counts, order: ReadonlyArray<keyof Counts>): ReadonlyArray<string> {
   return order.flatMap((name) => (counts[name] > 0 ? `${counts[name]} ${name}` : []))
 }
 
-/** Why an item cannot go on, or nothing if it can. Other items are named by their numbers, unless `nameOf` is given. */
+/**
+ * Why an item cannot go on, or undefined if it can. Other items are named by their numbers, unless `nameOf` is given.
+ */
 export function holdUp(item: ShownItem, nameOf: (number: number) => string = String): string {
   if (item.unaccepted) return `${whatTheFileHas(item)} in the file, not accepted`
   if (item.state === "blocked") return oneLine(item.note ?? "")
@@ -34,7 +36,7 @@ export function holdUp(item: ShownItem, nameOf: (number: number) => string = Str
   return item.state === "waiting" ? `waits for ${item.waitsFor.map(nameOf).join(", ")}` : ""
 }
 
-/** What waits for the user's acceptance, such as "ticked" or "missing". */
+/** Describes the file's edit of this item that the user has yet to accept, such as "ticked" or "missing". */
 export function whatTheFileHas({ unaccepted = {} }: Item): string {
   const { ticked, missing, added, optional, cancelled, content, checks } = unaccepted
   const check = checks && (checks.length > 0 ? `checked by \`${checks.join("` and `")}\`` : "without its check")

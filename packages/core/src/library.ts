@@ -1,4 +1,6 @@
 import { createRequire } from "node:module"
 
-/** Loads a library at once, where it is first needed. For those that most sessions never use, to keep the start quick. */
+/**
+ * Loads a library synchronously when it is first needed, so that the plugin starts without those that are seldom used.
+ */
 export const loadLibrary: <Library>(name: string) => Library = createRequire(import.meta.url)

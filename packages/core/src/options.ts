@@ -1,5 +1,5 @@
-// The plugin's options. Each key is decoded alone, so that a mistake costs that key and no other. The same
-// table makes their JSON Schema.
+// The plugin's options. Each key is decoded separately, so a mistake in one key leaves the others working. The same
+// table generates their JSON Schema.
 import * as Predicate from "effect/Predicate"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"

@@ -1,4 +1,4 @@
-// Paths as each system spells them. `system` is there so that the rules of Windows can be tested anywhere.
+// Compares and resolves paths. The `system` parameter lets tests apply the rules of Windows on any machine.
 import { realpathSync } from "node:fs"
 import { homedir } from "node:os"
 import nodePath, { basename, dirname, join } from "node:path"
@@ -13,15 +13,15 @@ export function samePath(one: string, other: string, system = nodePath): boolean
   return one === other || pathKey(one, system) === pathKey(other, system)
 }
 
-/** The path from a folder, if it lies inside. */
+/** Returns the path relative to the folder, or undefined if it lies outside. */
 export function pathInside(folder: string, path: string, system = nodePath): string | undefined {
   const within = system.relative(folder, path)
   return within.split(system.sep)[0] === ".." || system.isAbsolute(within) ? undefined : within
 }
 
 /**
- * With links followed, and in the case that the disk has, so that two of these can be compared as text. For a path that
- * does not exist, that of the nearest folder that does, followed by the rest.
+ * Follows links and takes the letter case from the disk, so that two results can be compared as text. If the path does
+ * not exist, its nearest existing folder is resolved and the rest is appended.
  */
 export function realPath(path: string): string {
   try {

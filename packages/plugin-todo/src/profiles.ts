@@ -3,7 +3,7 @@ import { join } from "node:path"
 
 export interface Profile {
   readonly name: string
-  /** The line of OpenCode whose plugin interface, and rules for loading plugins, it has. */
+  /** The major version of OpenCode whose plugin interface and loading rules this host follows. */
   readonly line: 1 | 2
   /** The name of its folders and, in capitals, the start of its variables. */
   readonly app: "opencode" | "kilo"
@@ -11,9 +11,9 @@ export interface Profile {
   readonly tools: Readonly<Record<"command" | "edit" | "subagent" | "readOnly", ReadonlyArray<string>>>
   /** The variables that turn a project's own configuration off. The first that is set decides. */
   readonly projectSwitches: ReadonlyArray<string>
-  /** What may list plugins, in the order in which it reads them: files, folders of plugins, and a variable's name. */
+  /** Where the host looks for plugins, in the order that it reads them: files, plugin folders and a variable's name. */
   server(places: Places): Sources
-  /** The same for its terminal interface, if that has a list of its own. */
+  /** Like `server`, for a host whose terminal interface has its own list of plugins. */
   terminal?(places: Places): Sources
 }
 

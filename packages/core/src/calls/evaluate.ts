@@ -1,4 +1,4 @@
-// What a model's call does to a list and what the model is told, as pure functions.
+// Pure functions that work out what a model's call does to a list, and the result that the model reads.
 import * as Result from "effect/Result"
 import { type Transition, withNextStarted } from "../edit/transition.ts"
 import { Refusal } from "../input/refusal.ts"
@@ -70,7 +70,7 @@ export function evaluateCall(
   })
 }
 
-/** The result of a call, given the list that came of it in the end. */
+/** Writes the call's result from the final list, in which ticks may have become claims. */
 export function describeCall(
   before: List,
   { list: asked, kind, notes }: EvaluatedCall,
@@ -109,7 +109,7 @@ function kindOfResult(edit: Request): ListChange["kind"] {
   return isLoad(edit) ? "loading" : "edit"
 }
 
-/** A resumed list brings its own checks, and the one that it replaces is set aside with its. */
+/** Whether the user's checks carry over to the new list. They do not on a resume, where each list keeps its own. */
 function keepsUserChecks(edit: Request): boolean {
   return rewritesList(edit) || edit.action === "link"
 }
@@ -158,7 +158,9 @@ function refuse(message: string): Result.Result<never, Refusal> {
   return Result.fail(new Refusal({ message }))
 }
 
-/** The list after the edit, if that has nothing to do with what has changed. */
+/**
+ * Applies a call although the user or the file changed the list meanwhile. Returns undefined if the two edits clash.
+ */
 function applyDespite(concurrent: OutsideEdits, before: List, edit: Edit): List | undefined {
   if (concurrent.exchanged) return undefined
   const changes = concurrent.byAuthor.flatMap((edits) => edits.changes)
@@ -167,8 +169,8 @@ function applyDespite(concurrent: OutsideEdits, before: List, edit: Edit): List 
 }
 
 /**
- * A model that adds an item and names it in the same step counts on from the list that it saw. If the user has added
- * items meanwhile, those took the numbers that the model expected.
+ * A model may add an item and refer to it in the same step, by the number that it expects. If the user added items
+ * meanwhile, those took the expected numbers, so we translate them.
  */
 function withOwnNumbers(edit: Edit, list: List, seen: List, changes: ReadonlyArray<Change>): Edit {
   const byUser = new Set(changes.flatMap(({ kind, item }) => (kind === "added" ? [item.number] : [])))

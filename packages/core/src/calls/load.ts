@@ -20,14 +20,16 @@ import { readResumable, readSetAside, returnsByItself } from "../plans/shelf.ts"
 import { refused } from "../text/refusals.ts"
 import { cannotChoose, planIsWaiting } from "../text/results.ts"
 
-/** To resume an item of the current list is to go on with it. */
+/** A `resume` that names an item of the current list means "go on with that item", so it becomes an update. */
 export const meaningOf = Effect.fnUntraced(function* (session: string, edit: Request) {
   if (edit.action !== "resume" || !edit.item || !edit.orUpdate) return edit
   const { items } = yield* Effect.flatMap(syncIfInDoubt(session), currentList)
   return hasItem(items, edit.item) ? edit.orUpdate : edit
 })
 
-/** Gives the function that makes the list to take the current one's place, or nothing if there is none to resume. */
+/**
+ * Returns a function from the current list to the linked or resumed one, or undefined if there is nothing to resume.
+ */
 export const prepareLoad = Effect.fnUntraced(
   function* (session: string, edit: Load, consent: Consent) {
     const journal = yield* syncIfInDoubt(session)
@@ -46,15 +48,15 @@ export const prepareLoad = Effect.fnUntraced(
 )
 
 /**
- * After a side task, a model often goes back to a plan by writing it out again. That resumes the plan, so that the call's
- * ticks reach its file and are held to its checks.
+ * After a side task, a model often goes back to a plan by writing it out again. That resumes the plan, so that the
+ * call's ticks reach its file and are held to its checks.
  */
 export const resumeIfRestated = Effect.fnUntraced(function* (call: CallPosition, edit: Request) {
   if (edit.action !== "write" && edit.action !== "create") return
   const journal = yield* syncIfInDoubt(call.session)
   const current = yield* currentList(journal)
   if (current.file !== undefined) return
-  // A text that the side list has too is no sign of the plan.
+  // A text that is also in the side list does not show that the model means the plan.
   const repeated = pairByText(current.items, edit.drafts)
   const fresh = edit.drafts.filter((draft) => !repeated.has(draft))
   const plan = (yield* readSetAside(journal)).find(
@@ -64,14 +66,14 @@ export const resumeIfRestated = Effect.fnUntraced(function* (call: CallPosition,
   const list = yield* withFileEdits(call.session, plan.list)
   const editor = { author: "model", call, anchor: { message: call.message }, consent: "no" } as const
   yield* editList(call.session, editor, (side, { concurrentEdits }) => {
-    // The side list's open items go on in the plan if the call repeats them, but their checks would not.
+    // Set the side list aside if it has work that would be lost: an item that the call left out, or one with a check.
     const kept = new Set(pairByText(side.items, edit.drafts).values())
     const setsAside = side.items.some((item) => isOwed(item) && (!kept.has(item) || item.checks !== undefined))
     return Result.succeed(concurrentEdits ? { list: side } : { list, loaded: plan.list, setsAside })
   })
 })
 
-/** For the result of a call that finishes a side list, or leaves it only its checks to wait for. */
+/** Returns a line that names the set-aside plan, if this call finished the side list or left only claims in it. */
 export const nameWaitingPlan = Effect.fnUntraced(function* (session: string, before: List, after: List) {
   const isFinished = ({ items }: List): boolean => items.length > 0 && items.filter(isOwed).every(isClaimed)
   if (isFinished(before) || !isFinished(after)) return undefined
@@ -81,13 +83,15 @@ export const nameWaitingPlan = Effect.fnUntraced(function* (session: string, bef
 })
 
 export interface Choice {
-  /** As a list stores it. The end of a path will do. */
+  /** The linked file's path as a list stores it, or the end of that path. */
   readonly file?: string | undefined
   /** The text of one of its items, or its beginning. */
   readonly item?: string | undefined
 }
 
-/** The lists that fit, of which one may be resumed only if it is alone. */
+/**
+ * Returns the lists that fit the choice, or the latest list if nothing was named. The caller resumes only a sole match.
+ */
 function listsChosen(lists: ReadonlyArray<List>, { file, item }: Choice): ReadonlyArray<List> {
   if (file === undefined && item === undefined) return lists.slice(0, 1)
   const withItem = lists.filter(({ items }) => item === undefined || hasItem(items, item))

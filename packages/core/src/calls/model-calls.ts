@@ -26,7 +26,9 @@ import { meaningOf, nameWaitingPlan, prepareLoad, resumeIfRestated } from "./loa
 export interface Call extends CallPosition {
   readonly tool: ToolName
   readonly input: unknown
-  /** The user's answers so far. Without one, a call that needs it fails with `PermissionNeeded`, and can be made again. */
+  /**
+   * The user's answers so far. Without one, a call that needs it fails with `PermissionNeeded`, and can be made again.
+   */
   readonly consent?: Partial<Record<FileAccess["action"], Consent>>
 }
 
@@ -44,7 +46,10 @@ interface State {
   steps?: number | undefined
   /** The model's last call, how often in a row it has been made, and whether a request has been sent since. */
   last?: { readonly edit: Request; readonly count: number; readonly isAnswered?: true } | undefined
-  /** The list in the transcript's last metadata. The next may be a patch on it, unless the conversation was rewritten. */
+  /**
+   * The list in the last call's metadata. The next call may store a patch on it, unless earlier messages have changed
+   * since.
+   */
   stored?: { readonly list: List; readonly rewrites: number }
 }
 
@@ -83,7 +88,8 @@ export const applyCall = Effect.fn("applyCall")(
 
     const looksForWork = edit.action === "list" && list.items.length === 0
     const [offer] = looksForWork ? (yield* readResumable(yield* syncIfInDoubt(session))).map(toOffer) : []
-    // Later in a turn, an item with nothing on record may have been one of reading, or been done beside another.
+    // Question a tick without work only on the turn's first move. Later, the item may have needed only reading, or been
+    // done along with another.
     const isFirstMove = state.steps === 1 && actions.length === 0 && !load
     const unearned = isFirstMove ? completedWithoutWork(before.items, list.items) : []
     const lines = [

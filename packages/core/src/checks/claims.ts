@@ -1,4 +1,5 @@
-// The evidence that ticks are held to. Git is asked only when a claim would close on the passes that have been seen.
+// Finds out which stored passes are still valid. A claim is a tick that waits for its checks to pass. Git is slow, so
+// it is asked only when the stored passes would close a claim.
 import * as Effect from "effect/Effect"
 import { Host } from "../host/host.ts"
 import { type CallPosition, turnOf } from "../host/turn.ts"
@@ -13,7 +14,7 @@ import { forgetPasses, type Pass, readPasses } from "./passes.ts"
 
 export const NO_PASSES: Evidence["passing"] = new Set()
 
-/** Whether a claim would close, if the passes that have been seen still stand. */
+/** Whether the stored passes would close a claim, assuming that no file has changed since. */
 export const mayCloseClaim = Effect.fnUntraced(function* (session: string, journal: Journal, { items }: List) {
   if (!items.some(isClaimed)) return false
   const passing = new Set((yield* readPasses(session, journal)).map(({ check }) => check))
@@ -21,8 +22,8 @@ export const mayCloseClaim = Effect.fnUntraced(function* (session: string, journ
 })
 
 /**
- * The passes that stand, for the claims of this list. One that has fallen is forgotten, and the model is told if a claim
- * waits for it. None stands for a call while an earlier one of its step may still be changing files.
+ * Returns the passes that are still valid for this list's claims. An outdated pass is deleted, and explained to the
+ * model if a claim needed it. No pass is valid while an earlier call of the same step may still be changing files.
  */
 export const validPasses = Effect.fnUntraced(function* (
   session: string,

@@ -1,5 +1,5 @@
-// A line of bash or zsh as a flat list of its commands, each with what an exit code of 0 for the line says about it.
-// Only plain syntax is followed. After anything else, the shell's state counts as unknown.
+// Flattens a bash or zsh line into its commands, and notes for each whether an exit code of 0 for the line means that
+// it passed. We follow only plain syntax. After anything else, the shell's state counts as unknown.
 import type { Mutable } from "effect/Types"
 import { type AndOr, type Pipeline, type PipelineNode, parse, type Statement } from "unbash"
 import { changesShell, folderAfter, hasSubstitution, wordsOf } from "./shell-words.ts"
@@ -7,7 +7,7 @@ import { changesShell, folderAfter, hasSubstitution, wordsOf } from "./shell-wor
 export interface LineCommand {
   /** A compound command, such as an `if`, is one word. */
   readonly words: ReadonlyArray<string>
-  /** Those that may matter: not `2>&1` or `>/dev/null`. */
+  /** Its redirections, without harmless ones such as `2>&1` or `>/dev/null`. */
   readonly redirections: string
   /** Absent after a `cd` that we cannot follow. */
   readonly folder: string | undefined
@@ -28,7 +28,10 @@ const SETS_PIPEFAIL = /^set (-e )?-e?u?o pipefail$/
 const SPLITS_OUTPUT = /(?<! 2)>|>.*>/s
 const HARMLESS_REDIRECTION = /^(2>&1|[2&]?> *\/dev\/null)$/
 
-/** Leaves out each `cd`, and gives nothing if the line does not parse. A part that reads as `whole` is not taken apart. */
+/**
+ * Returns the line's commands except `cd`, or undefined if it does not parse. A part whose text is `whole` stays one
+ * command.
+ */
 export function commandsIn(line: string, folder: string, whole?: string): ReadonlyArray<LineCommand> | undefined {
   const commands: Array<Mutable<LineCommand>> = []
   const sourceOf = ({ pos, end }: { readonly pos: number; readonly end: number }): string => line.slice(pos, end)
@@ -36,7 +39,7 @@ export function commandsIn(line: string, folder: string, whole?: string): Readon
   const visitStatements = (statements: ReadonlyArray<Statement>, shell: ShellState, at: Position): void => {
     for (const statement of statements) {
       const { command, background = false } = statement
-      // A statement of its own is sure to run, though its exit code is lost.
+      // `set -o pipefail;` takes effect, although the `;` hides its exit code.
       if (!background && !at.masked && SETS_PIPEFAIL.test(sourceOf(command))) shell.pipefail = true
       else visit(command, shell, { ...at, masked: at.masked || background || statement !== statements.at(-1) })
       shell.altered ||= background
@@ -54,7 +57,7 @@ export function commandsIn(line: string, folder: string, whole?: string): Readon
       const splitsOutput = operator && (operator === "|" ? SPLITS_OUTPUT : />/).test(sourceOf(part))
       const piped = at.piped || (operator !== undefined && !shell.pipefail)
       visit(part, own, { masked: at.masked || isNegated || splitsOutput === true, piped, fed: at.fed || index > 0 })
-      // It runs the last part in the shell itself, where `exit` or `trap` overrules `pipefail`.
+      // zsh runs a pipe's last part in the shell itself, where `exit` or `trap` can overrule `pipefail`.
       if (operator || (own.altered === shell.altered && own.folder === shell.folder)) continue
       for (const command of commands.slice(first, upToHere)) command.masked = true
       shell.altered = true
@@ -81,7 +84,7 @@ export function commandsIn(line: string, folder: string, whole?: string): Readon
     else if (!at.masked && SETS_PIPEFAIL.test(source)) shell.pipefail = true
     else if (node.name?.value === "cd") {
       const target = hasSubstitution(source) ? undefined : folderAfter(node, shell.folder)
-      // Where its exit code is lost, it may have failed and left the shell where it was.
+      // If the `cd` can fail without ending the line, we no longer know the folder.
       shell.folder = at.masked && target !== shell.folder ? undefined : target
     } else {
       const redirections = node.redirects.map(sourceOf).filter((text) => !HARMLESS_REDIRECTION.test(text))

@@ -35,13 +35,13 @@ export const Fingerprint = Schema.Struct({
   files: Schema.Record(Schema.String, Stamp),
 })
 
-/** Of the whole repository that holds the folder. Gives nothing where git cannot tell. */
+/** Fingerprints the whole repository that holds the folder. Returns undefined outside git, or if git fails. */
 export async function takeFingerprint(folder: string): Promise<Fingerprint | undefined> {
   const root = await rootOf(folder)
   return root ? fingerprintAt(root) : undefined
 }
 
-/** The absolute paths of the files that have changed since. Where git can no longer tell, that is the root itself. */
+/** Returns the absolute paths of the files that have changed since the fingerprint, or the root itself if git fails. */
 export async function changedSince(earlier: Fingerprint): Promise<ReadonlyArray<string>> {
   const { root, commit, files } = earlier
   const now = await readStatus(root)
@@ -105,7 +105,10 @@ async function inBatches<A, B>(all: ReadonlyArray<A>, work: (one: A) => Promise<
 
 const TIMEOUT_MS = 10_000
 
-/** Gives git's output, or nothing if it failed, took too long or is not installed. */
+/**
+ * Returns git's output, or undefined if git fails, times out or is missing. Without optional locks, `status` does not
+ * write the index.
+ */
 export function git(cwd: string, ...args: ReadonlyArray<string>): Promise<string | undefined> {
   const options = { cwd, timeout: TIMEOUT_MS, maxBuffer: Number.POSITIVE_INFINITY, windowsHide: true }
   return promisify(execFile)("git", ["--no-optional-locks", ...args], options).then(
@@ -114,7 +117,10 @@ export function git(cwd: string, ...args: ReadonlyArray<string>): Promise<string
   )
 }
 
-/** Gives nothing for a folder that git cannot see into: one outside any repository, or one that its repository ignores. */
+/**
+ * Returns undefined for a folder that git cannot see into: one outside any repository, or one that its repository
+ * ignores.
+ */
 export async function rootOf(folder: string): Promise<string | undefined> {
   const [root, prefix] = (await git(folder, "rev-parse", "--show-toplevel", "--show-prefix"))?.split("\n") ?? []
   if (!root || (prefix && (await git(folder, "check-ignore", "--no-index", ".")))) return undefined

@@ -7,7 +7,7 @@ import { changedSince, type Fingerprint, git, rootOf } from "./fingerprint.ts"
 type Checkout = { readonly root: string; readonly folder: string }
 type Checkouts = readonly [own: Checkout, ...others: ReadonlyArray<Checkout>]
 
-/** The project's folder in every worktree of its repository, its own first. */
+/** Returns the project's folder in every worktree of its repository, starting with the project's own. */
 export async function checkoutsOf(directory: string): Promise<Checkouts> {
   const folder = realPath(directory)
   const [own, listed] = await Promise.all([rootOf(folder), git(folder, "worktree", "list", "--porcelain")])
@@ -17,7 +17,10 @@ export async function checkoutsOf(directory: string): Promise<Checkouts> {
   return [{ root: own, folder }, ...others.map((root) => ({ root, folder: join(root, relative(own, folder)) }))]
 }
 
-/** The worktree that holds most of the item's edits. An item that has none follows the last item that has. */
+/**
+ * Returns the folder in which an item's checks must run: that of the worktree with most of its edits. An item without
+ * edits uses those of the last item that has some.
+ */
 export function folderOf(item: Item, list: List, checkouts: Checkouts): string {
   const [own] = checkouts
   const editsOf = ({ record }: Item): ReadonlyArray<string> => record?.files?.filter((file) => file !== list.file) ?? []
@@ -31,7 +34,9 @@ export function folderOf(item: Item, list: List, checkouts: Checkouts): string {
   return checkouts.reduce((best, other) => (share(other) >= Math.max(share(best), 1) ? other : best)).folder
 }
 
-/** The linked file is left out, since ticks go there. Paths are from the repository's root. */
+/**
+ * Returns the changed files, relative to the repository's root. The linked file is left out, since our ticks change it.
+ */
 export async function changesSince(earlier: Fingerprint, linked: string | undefined): Promise<ReadonlyArray<string>> {
   const changed = (await changedSince(earlier)).filter((path) => !isLinkedFile(path, linked))
   return changed.map((path) => relative(earlier.root, path) || ".")

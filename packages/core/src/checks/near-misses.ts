@@ -17,7 +17,9 @@ export const noteNearMiss = (session: string, check: string, miss: NearMiss): Ta
 export const dropNearMiss = (session: string, check: string): Task<void, never> =>
   Effect.map(pendingMissesOf(session), (pending) => void pending.delete(check))
 
-/** The text is stored, so that later requests repeat it byte for byte. */
+/**
+ * Adds the pending explanations to this request. Their text is stored, so that later requests repeat it byte for byte.
+ */
 export const addNearMisses = Effect.fnUntraced(function* (session: string, messages: ReadonlyArray<Message>) {
   const pending = yield* pendingMissesOf(session)
   const message = messages.at(-1)?.id

@@ -1,5 +1,6 @@
-// A session's passes. Each is an entry of its journal, and so follows a restart, an undo and a fork. One that was made
-// outside git, or whose fingerprint is too large to store, is kept in memory: losing it costs another run.
+// Stores the successful runs of checks. A pass is a journal entry, so it survives a restart and follows undo and fork.
+// A pass outside git, or one whose fingerprint is too large, is kept only in memory: if it is lost, the check runs
+// again.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
@@ -25,7 +26,7 @@ const decodePass = Schema.decodeUnknownOption(Schema.fromJsonString(StoredPass))
 export interface Pass extends Omit<typeof StoredPass.Type, "fingerprint"> {
   /** Absent outside git. */
   readonly fingerprint: Fingerprint | undefined
-  /** Outside git: something has happened since that may have changed files. */
+  /** Set outside git, once a command, an edit or a prompt may have changed files. */
   inDoubt?: boolean
   readonly entry?: Entry
 }

@@ -5,7 +5,7 @@ import { commandsIn, type LineCommand } from "./command-line.ts"
 import { asCommandLine, asScript, toleratesSigpipe } from "./script.ts"
 
 export interface Proof {
-  /** Only the exact command is sure to mean the same in every shell. */
+  /** Whether the line is exactly the check. Only then does it mean the same in every shell. */
   readonly exact: boolean
   /** It holds only if `pipefail` is turned on for the line. */
   readonly needsPipefail: boolean
@@ -24,14 +24,17 @@ export interface Folders {
 }
 
 const ONLY_PRINTS = new Set(["cat", "cut", "echo", "grep", "head", "ls", "tail", "wc"])
-/** These can write a file. In the check's own pipe, that is the check's output. */
+/** These can write a file. That is harmless in the check's own pipe, where they only save its output. */
 const FILTERS = new Set(["sort", "tee", "uniq"])
-/** A here-document, a redirected group and `pipefail` say more than the words of a check's commands. */
+/**
+ * Matches checks that cannot be compared word by word: those with a here-document, a redirected group or `pipefail`.
+ */
 const MORE_THAN_WORDS = /<<|[)}]\s*[\d&]*[<>]|pipefail/
 
 /**
- * A check whose own pipe hides a failure is proved by its command line. Its plain text proves it too, under `pipefail`,
- * unless a `!` or `||` in it could turn the extra failures into a pass.
+ * Returns how the line proves the check, or why it does not. If the check has a pipe that hides failures, the line may
+ * run either the form from `asCommandLine`, or the plain check under `pipefail`. The plain check does not count if a
+ * `!` or `||` in it could turn a failure into a pass.
  */
 export function proofOf(line: string, check: string, folders: Folders): Proof | Miss {
   const script = asScript(check)
@@ -50,7 +53,7 @@ function proofOfText(line: string, check: string, { start, home, realPath }: Fol
   if (line.trim() === check && start === home)
     return { exact: true, needsPipefail: false, hasOtherCommands: false, mayWriteAfter: false }
 
-  // A check that is more than a chain of `&&` has to stand in the line letter for letter.
+  // A check that is more than a chain of `&&` must appear in the line letter for letter.
   const parts = (!MORE_THAN_WORDS.test(check) && commandsIn(check, home)) || []
   const isChain = parts.length > 0 && parts.every(({ masked, piped }) => !masked && !piped)
   const wanted = isChain ? parts : [{ words: [check], redirections: "", folder: home, altered: false }]
@@ -72,7 +75,7 @@ function proofOfText(line: string, check: string, { start, home, realPath }: Fol
     const isOwnFilter = ({ words, redirections }: LineCommand, at: number): boolean =>
       !redirections && FILTERS.has(words[0] ?? "") && later.slice(0, at + 1).every(({ fed }) => fed)
     const mayWriteAfter = !later.every((command, at) => onlyPrints(command) || isOwnFilter(command, at))
-    // As in `git stash && npm test && git stash pop`, which leaves no trace of the files that the check saw.
+    // In `git stash && npm test && git stash pop`, the check sees other files than those that remain.
     if (mayWriteAfter && !commands.slice(0, first).every(onlyPrints)) return "enclosed"
     return {
       exact: false,

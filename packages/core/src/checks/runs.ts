@@ -34,7 +34,7 @@ interface LineAnalysis {
   readonly misses: ReadonlyArray<readonly [check: string, miss: NearMiss]>
 }
 
-/** They take longer only while the user is being asked about one. */
+/** Earlier todo calls exceed this timeout only during a permission prompt. */
 const WAIT_FOR_EARLIER_CALLS = "2 seconds"
 
 export const beforeAction = Effect.fnUntraced(function* (
@@ -55,7 +55,7 @@ export const beforeAction = Effect.fnUntraced(function* (
 
   const passes = mentioned.length > 0 ? yield* readPasses(session, journal) : []
   for (const [check, miss] of misses) {
-    // After a pass, a line that only has the check's words, such as a commit's message, calls for no second run.
+    // If the check has passed, a line that merely contains its words, such as a commit message, needs no explanation.
     const isNeedless = miss.why === "otherWords" && passes.some((pass) => pass.check === check)
     if (!isNeedless) yield* noteNearMiss(session, check, miss)
   }
@@ -85,7 +85,8 @@ async function analyseLine(
   const proofs = verdicts.flatMap(({ verdict, ...one }) => (typeof verdict === "string" ? [] : { ...one, ...verdict }))
   const misses = verdicts.slice(0, mentioned.length).flatMap(({ line, checks, item, verdict: why }) => {
     if (typeof why !== "string" || checks.length > 1) return []
-    // One check is often the beginning of another.
+    // Report no miss if the line proves this check, or proves another whose words contain it, such as `make` in `make
+    // test`.
     if (proofs.some((proof) => proof.line === line || why === "otherWords")) return []
     return [[line, { why, ...(why === "otherFolder" && { folder: folderOf(item, list, checkouts) }) }] as const]
   })
@@ -102,11 +103,14 @@ export interface MentionedCheck {
   readonly line: string
   /** The checks that pass when that line does. */
   readonly checks: ReadonlyArray<string>
-  /** The first open item that needs it. */
+  /** The first open item that has these checks. */
   readonly item: Item
 }
 
-/** Single checks come first. An item's may also run as one line, so that what one writes spoils no other's pass. */
+/**
+ * Finds the checks whose words appear in the line, without parsing it. Single checks come first. An item's checks are
+ * also matched as one joined line, since run apart, the files that one writes would outdate another's pass.
+ */
 function checksMentionedIn(line: string, items: Items, finalCheck: string | undefined): ReadonlyArray<MentionedCheck> {
   const final = finalCheck ? [finalCheck] : []
   const all = items.filter(isOpen).flatMap((item) => {
@@ -124,7 +128,9 @@ function checksMentionedIn(line: string, items: Items, finalCheck: string | unde
     .sort((a, b) => a.checks.length - b.checks.length)
 }
 
-/** Whether the words of any command of the check, other than a `cd` before others, stand in the line. Redirections and comments need not. */
+/**
+ * Whether the line has the words of any of the check's commands, ignoring a leading `cd`, redirections and comments.
+ */
 function isMentioned(check: string, words: string): boolean {
   const commands = check.split("&&").filter((part, at, all) => !/^\W*cd /.test(part) || at === all.length - 1)
   return commands.some((command) => words.includes(wordsIn(command.replace(/\s([\d&]?[<>]|#).*/s, ""))))
@@ -134,7 +140,7 @@ function wordsIn(text: string): string {
   return ` ${text} `.replace(/[\s;&|()<>"'`\\]+/g, " ")
 }
 
-/** A command that proves checks if it exits 0. */
+/** A command line that proves some checks if it exits with 0. */
 export interface Run {
   readonly call: CallPosition
   /** The project's folder, or its counterpart in another worktree. */
@@ -145,7 +151,7 @@ export interface Run {
 }
 
 export interface RunEnding {
-  /** Absent after a timeout, an interrupt or a denial, and in the background. */
+  /** Absent if the command timed out, was interrupted or denied, or ran in the background. */
   readonly exit: number | undefined
   readonly isBashOrZsh: boolean
   readonly hadPipefail: boolean
@@ -165,7 +171,7 @@ export const afterRun = Effect.fnUntraced(function* (
   const passed = new Set<string>()
   for (const proof of proofs) {
     let miss = missIn(proof, ending)
-    // What a check writes is part of its run. What anything else writes meanwhile, it may not have seen.
+    // A check may write files itself. But if another command changed files meanwhile, the check may not have seen them.
     if (!miss && ending.exit === 0 && (proof.mayWriteAfter || others.length > 0)) {
       const files = before && (yield* Effect.promise(() => changesSince(before, linkedFile)))
       if (files?.length !== 0) miss = { why: "notAlone", files: files ?? [] }
@@ -180,7 +186,7 @@ export const afterRun = Effect.fnUntraced(function* (
   }
 })
 
-/** Gives nothing if the exit code is the check's own. */
+/** Returns why the line's exit code says nothing about the check, or undefined if it does. */
 function missIn(proof: Proof & MentionedCheck, { exit, isBashOrZsh, hadPipefail }: RunEnding): NearMiss | undefined {
   if (exit === undefined) return { why: "noExitCode" }
   if (!proof.exact && !isBashOrZsh) return { why: "unknownShell" }

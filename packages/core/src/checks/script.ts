@@ -1,4 +1,4 @@
-// A check as the bash text that does what its author meant. The shell judges `npm test | tail` by `tail`, which always
+// Rewrites a check so that its pipes do not hide a failure. The shell judges `npm test | tail` by `tail`, which always
 // passes. So a pipe that ends in such a filter gets `pipefail`, and any other, such as `cmd | grep -q x`, does not.
 import type { Pipeline } from "unbash"
 import { loadLibrary } from "../library.ts"
@@ -13,7 +13,7 @@ interface SyntaxNode {
 const FILTER =
   /^(?:\S*\/)?(?:tail|head|tee|cat|less|more|sort|uniq|cut|tr|sed|nl|tac|ts|fold|column|xcpretty|xcbeautify|jq(?!.* (?:-[a-z]{0,9}e|--exit)))(?![^\s<>])/
 const STOPS_READING = /^(?:\S*\/)?(?:head\b|sed .*q)/
-/** Reading on lets the writer finish and give its own exit code. The limit ends a writer such as `yes`. */
+/** Draining the pipe lets the writer finish with its own exit code. The limit stops an endless writer such as `yes`. */
 const READ_ON = "head -c 100000000 >/dev/null"
 const UNLESS_SIGPIPE = "[ $? = 141 ]"
 export const FIELDS_WITH_COMMANDS = new Set(["commands", "command", "body", "clause", "then", "elif", "else", "items"])
@@ -25,7 +25,7 @@ export function asScript(check: string): string {
   return script.errors?.length ? check : rewrite(check, { ...script, pos: 0, end: check.length }, false)
 }
 
-/** The script as a line that does the same in any shell. */
+/** Returns the rewritten check as a line that works in any shell. */
 export function asCommandLine(check: string): string {
   const script = asScript(check)
   return script === check ? check : `bash -c '${script.replaceAll("'", `'\\''`)}'`

@@ -14,7 +14,10 @@ const CHANGES_SHELL = new Set(
 
 export const hasSubstitution = (source: string): boolean => /`|\$[({[]|[<>=]\(/.test(source)
 
-/** Two commands with the same words do the same. A word that the shell expands keeps its quotes, and is marked. */
+/**
+ * Returns words that are equal only for commands that do the same. A word that the shell would expand keeps its quotes,
+ * and gets a NUL in front.
+ */
 export function wordsOf({ prefix, name, args, redirects }: Command): ReadonlyArray<string> {
   const settings = [...prefix.filter((part) => part.type === "Assignment"), ...redirects.filter(isUnportable)]
   const words = [...(name ? [name] : []), ...args]

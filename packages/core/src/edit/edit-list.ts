@@ -1,4 +1,5 @@
-// The one way to write a list. Whoever edits says only what they want of the list as it stands, in a pure function.
+// The only way to write a list. The caller passes a pure function from the current list to the list that it wants, and
+// `editList` applies checks, writes the linked file, stores the result and publishes it.
 
 import * as Effect from "effect/Effect"
 import type * as Result from "effect/Result"
@@ -36,7 +37,7 @@ import {
 } from "./transition.ts"
 
 export type Editor = {
-  /** The message that the edit hangs from. With none, that of the current list. */
+  /** The message that the edit is attached to. It defaults to the message of the current list. */
   readonly anchor?: NewAnchor
   /** The entries that a staged undo hides. The edit builds on the list before them. */
   readonly undone?: ReadonlySet<number> | undefined
@@ -50,7 +51,7 @@ export type Editor = {
 
 export interface EditContext {
   readonly journal: Journal
-  /** For closing claims. */
+  /** The checks that have passed, for closing claims. */
   readonly evidence: Evidence
   /** For the model: what was edited while its step was running. */
   readonly concurrentEdits: OutsideEdits | undefined
@@ -59,9 +60,9 @@ export interface EditContext {
 export interface Edited<Proposed extends Transition> {
   readonly before: List
   readonly proposed: Proposed
-  /** The proposed list once ticks were held to their checks and boxes were written. */
+  /** The final list, after unproved ticks became claims and the boxes were written. */
   readonly list: List
-  /** Present if boxes reached the file, but the list did not reach the database. */
+  /** Present if the linked file was written, but storing the list failed. */
   readonly notSaved: StoreError | undefined
 }
 
@@ -85,7 +86,7 @@ export function editList<Proposed extends Transition>(
     const settled = withNextStarted(before, held, proposed.startsNext, planning)
     const list = author === "plugin" ? settled : yield* writeBoxes(session, settled, consentOf(editor, before, settled))
 
-    // The model's every call has an entry, by which a step knows that the journal matches the transcript.
+    // Every call of the model's is stored, even one that changes nothing, so that a step can match calls to entries.
     const isEdit = author === "model" || !same(settled, before)
     const saving =
       isEdit || list !== settled ? append({ ...proposed, list }, isEdit ? author : "plugin", anchor) : Effect.void
@@ -100,7 +101,10 @@ export function editList<Proposed extends Transition>(
   return enqueue(session, Effect.ensuring(retryOnConflict(edit), publish(session, editor.undone)))
 }
 
-/** Syncs, adds records and takes in the file's edits. Each is an entry of its own, which stays if the change is refused. */
+/**
+ * Syncs the journal, updates the records and applies the linked file's edits. These are stored as entries of their own,
+ * so they stay if the caller's change is refused.
+ */
 const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Editor) {
   const store = yield* Store
   const { undone } = editor
@@ -124,7 +128,7 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
 
   const unfollowed = list
   const followed = editor.author === "plugin" ? list : yield* withFileEdits(session, list)
-  // The host puts files back for a staged undo, and again for a redo, so that is no edit to record.
+  // During a staged undo the host has restored older files, and a redo reverses that, so we do not store it as an edit.
   if (undone) list = followed
   else if (followed !== list)
     yield* append({ list: followed }, changesBetween(list.items, followed.items).length > 0 ? "file" : "plugin", anchor)
@@ -133,7 +137,9 @@ const bringUpToDate = Effect.fnUntraced(function* (session: string, editor: Edit
   return { journal: visible(), unfollowed, list, anchor, append, revise }
 })
 
-/** The model's ticks are first taken for claims, which shows whether any pass has to be looked at. */
+/**
+ * First assumes that no check has passed. Git is asked only if a stored pass could close one of the resulting claims.
+ */
 const turnTicksIntoClaims = Effect.fnUntraced(function* (
   call: CallPosition,
   journal: Journal,
@@ -146,7 +152,7 @@ const turnTicksIntoClaims = Effect.fnUntraced(function* (
   return passing === NO_PASSES ? claimed : withTicksAsClaims(before, proposed, { finalCheck, passing })
 })
 
-/** The user is asked about a tick when the model makes it, and not again at every later call. */
+/** Asks for permission only when the model makes a new tick, and not again at every later call. */
 function consentOf({ author, consent }: Editor, before: List, after: List): Consent {
   if (author === "user") return "user"
   const isNewTick = after.items.filter(hasUnwrittenTick).length > before.items.filter(hasUnwrittenTick).length

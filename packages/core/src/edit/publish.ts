@@ -18,7 +18,7 @@ import type { StoreError } from "../storage/transactions.ts"
 
 export const lastPublishedOf = perSession((): { published?: View } => ({}))
 
-/** The first of `resumable` is offered with the list. */
+/** Builds what an interface shows: the current list, and an offer to resume the first of the saved lists. */
 export const readView = Effect.fnUntraced(function* (
   journal: Journal,
   [first]: ReadonlyArray<SavedList>,

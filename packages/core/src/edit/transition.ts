@@ -1,4 +1,4 @@
-// From the list that a change proposes to the entries that the journal gains, as pure functions.
+// Pure functions that turn a proposed list into the entries that the journal gains.
 
 import * as Struct from "effect/Struct"
 import { lastRealEdit, rankAbove } from "../journal/journal.ts"
@@ -12,14 +12,14 @@ import { withClosers } from "../records/attribution.ts"
 import type { Author, Journal, JournalChanges, ListEntry, NewAnchor, NewEntry } from "../storage/entry.ts"
 import { fingerprintOf } from "../storage/format.ts"
 
-/** What a change makes of a list. */
+/** The list that a change proposes, and how it relates to the list before. */
 export interface Transition {
   readonly list: List
-  /** The list before is kept, to be resumed. */
+  /** Whether the previous list is set aside, so that it can be resumed. */
   readonly setsAside?: boolean
   /** The list, as it was stored, that this one was resumed or linked from. */
   readonly loaded?: List | undefined
-  /** The items were numbered anew, so only its text tells which item each was. */
+  /** Whether the items got new numbers. If so, they are matched to the previous items by their text. */
   readonly renumbered?: boolean
   /** If no item is in progress afterwards, the next one starts. */
   readonly startsNext?: boolean
@@ -42,13 +42,15 @@ export function withTicksAsClaims(before: List, { list, loaded, renumbered }: Tr
   return { ...list, items: holdToChecks(list.items, earlier, evidence) }
 }
 
-/** Plan mode starts nothing. A list that it edits is marked instead, and starts at the first step outside it. */
+/**
+ * No item starts in plan mode. A list that is edited there is marked, and starts at the first step outside that mode.
+ */
 export function withNextStarted(before: List, list: List, startsNext: boolean | undefined, planning: boolean): List {
   if (planning) return !same(list, before) && startNext(list) !== list ? { ...list, startsLater: true } : list
   return startsNext ? startNext(Struct.omit(list, ["startsLater"])) : list
 }
 
-/** The list that is followed, and its entry if it has one. */
+/** The list that a change builds on, and its entry if it has one. */
 export interface Base {
   readonly entry: ListEntry | undefined
   readonly list: List

@@ -23,16 +23,16 @@ import { Store } from "../storage/store.ts"
 import { type EditContext, editList } from "./edit-list.ts"
 import type { Revision, Transition } from "./transition.ts"
 
-/** An edit that may fail without holding up the others. */
+/** An automatic edit. If it fails, the failure is reported and the other edits still run. */
 type Chore = Task<unknown, { readonly message: string }>
 
-/** Adds the finished replies to the records, and takes in what they may have done to a plan's file. */
+/** Adds the finished replies to the items' records, and applies any edits that they made to a plan's file. */
 export const recordRepliesAndFileEdits = Effect.fnUntraced(function* (session: string) {
   yield* followSetAsidePlans(session).pipe(orReport(undefined))
   return (yield* editList(session, { author: "file" }, (list) => Result.succeed({ list }))).list
 })
 
-/** Makes the edits that are due before a request, and gives the journal as it then is. Mostly none is due. */
+/** Makes the automatic edits that are due before a request, and returns the updated journal. Usually none is due. */
 export const updateBeforeRequest = Effect.fnUntraced(function* (step: Step, synced: SyncedStep) {
   const chores = step.purpose === "compaction" ? choresOfCompaction(step, synced) : yield* choresOfStep(step, synced)
   for (const chore of chores) yield* orReport(undefined)(chore)
@@ -114,7 +114,10 @@ const followSetAsidePlans = Effect.fnUntraced(
   (work, session) => enqueue(session, work),
 )
 
-/** Between two steps, so that no call which was meant for the side list lands on the plan. */
+/**
+ * Brings the user's plan back once the side list is finished. It runs between steps, so that a call which was meant for
+ * the side list cannot change the plan.
+ */
 const returnToPlan = Effect.fnUntraced(function* (session: string, anchor: NewAnchor) {
   const journal = yield* (yield* Store).readJournal(session)
   const { items } = yield* currentList(journal)
@@ -128,8 +131,8 @@ const returnToPlan = Effect.fnUntraced(function* (session: string, anchor: NewAn
 })
 
 /**
- * Files a session under the folder that it now runs in. The copy of its linked file there may lack ticks that were never
- * committed, so they count as still to be written, and not as taken back.
+ * Moves a session's lists to the folder that it now runs in, such as a worktree. The linked file there may lack ticks
+ * that were never committed, so we mark them as unwritten. Otherwise their items would be reopened.
  */
 export const followMove = Effect.fnUntraced(function* (session: string, directory: string) {
   const store = yield* Store

@@ -13,8 +13,8 @@ export class PermissionNeeded extends Schema.TaggedError<PermissionNeeded>()("Pe
 }) {}
 
 /**
- * What stands in for the user's answer where the host's rules say "ask". The user's own action needs no question inside
- * the project, `ask` has the host put one, and `yes` and `no` are its answers. Where nobody can be asked, it is `no`.
+ * What to do where the host's rules say "ask". `user` is the user's own action, which is allowed inside the project.
+ * `ask` has the host ask, and `yes` and `no` are the answers. Where nobody can be asked, it is `no`.
  */
 export type Consent = "user" | "ask" | "yes" | "no"
 

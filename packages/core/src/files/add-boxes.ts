@@ -1,4 +1,4 @@
-// The lines of the items that the user has added to a linked list. Each is written like the box above it.
+// Writes a box for each item that the user has added to a linked list, in the style of the box above it.
 import { checksOfItem, definedOf, withFields } from "../list/fields.ts"
 import type { FileItem } from "../list/file-item.ts"
 import type { Item, Items } from "../list/item.ts"
@@ -9,11 +9,11 @@ import type { SourceLines } from "../markdown/splices.ts"
 import { writeChecklist } from "../markdown/write.ts"
 import type { BoxEdit } from "./change-box.ts"
 
-/** Where a box stands, or will. */
+/** How a box is laid out in the file, or how a new one will be. */
 interface BoxLayout {
   readonly prefix: string
   readonly lastLine: number
-  /** An empty line parts it from the sibling above. */
+  /** Whether an empty line separates it from the sibling above. */
   readonly isSpaced: boolean
 }
 
@@ -36,7 +36,8 @@ export function addBoxes(lines: SourceLines, pairs: ReadonlyMap<FileItem, Item>,
     const above = items.slice(0, position).findLast(isSibling) ?? (parent ? undefined : items.findLast(isSibling))
     const sibling = layouts.get(above?.number)
     const outer = layouts.get(parent?.number)
-    // Sub-steps that are only numbered as such would lose their parent to a box between them.
+    // Sub-steps such as "2.1" that are not indented would lose their parent if a box came between them, so insert after
+    // all of them.
     const head = above && sibling?.prefix === outer?.prefix ? parent : above
     const family = head ? [head, ...descendants(items, head)] : [parent]
     const lastLine = Math.max(...family.map((other) => layouts.get(other?.number)?.lastLine ?? 0))

@@ -1,5 +1,5 @@
-// Who edited a linked file: the user, unless it changed while a command, edit tool or subagent of the model's was running.
-// The file's own times and the transcript tell that, so it holds after an interrupt or a restart too.
+// Who edited a linked file: the user, unless it changed while a command, edit tool or subagent of the model's was
+// running. The file's own times and the transcript tell that, so it holds after an interrupt or a restart too.
 import { statSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { orReport } from "../host/faults.ts"
@@ -17,7 +17,10 @@ import type { Checklist } from "./checklist-file.ts"
 /** Milliseconds. File times are coarse, and a host notes a call's start a moment after it. */
 const SLACK = 50
 
-/** The list after an edit that the model may have made. Nothing if the user made it, or if who made it does not matter. */
+/**
+ * Returns the list after a file edit that the model may have made. Returns undefined if the user made the edit, or if
+ * the result would be the same either way.
+ */
 export const followIfModelMayHaveEdited = Effect.fnUntraced(function* (
   session: string,
   path: string,
@@ -29,7 +32,7 @@ export const followIfModelMayHaveEdited = Effect.fnUntraced(function* (
   const finalCheck = finalCheckOf(host.options, yield* (yield* Store).readJournal(session))
   const doubted = followFile(list, items, { finalCheck, isModelsTick: () => false })
   if (same(doubted, trusted)) return undefined
-  // A command can set the first of the two times, but not the second.
+  // A command can fake the file's mtime, but not its ctime, so we use both.
   const stats = statSync(path, { throwIfNoEntry: false })
   const transcript = yield* host.readTranscript(session).pipe(orReport(undefined))
   if (!stats || !transcript) return doubted
@@ -42,7 +45,8 @@ function runningAt(times: ReadonlyArray<number>, transcript: Transcript): Readon
   return transcript.flatMap(({ work }, position) =>
     (work?.actions ?? []).filter((action) => {
       if (action.kind === "todo") return false
-      // A call that was cut off has no end, and a subagent in the background reports back in a message of the user's role.
+      // An interrupted call and a background subagent have no end time. They count as running until the next user
+      // message.
       const isEndless = action.end === undefined || (action.kind === "subagent" && action.child === undefined)
       const end = isEndless ? transcript.slice(position).find(({ role }) => role === "user")?.time : action.end
       return times.some((time) => time >= action.start - SLACK && time <= (end ?? time) + SLACK)
@@ -50,7 +54,7 @@ function runningAt(times: ReadonlyArray<number>, transcript: Transcript): Readon
   )
 }
 
-/** Whether an edit tool wrote the box with its tick: its whole line, or a part that is not just the box. */
+/** Whether an edit tool wrote this tick, together with at least some of the box's text. */
 function wasTickedBy(actions: ReadonlyArray<Action>, path: string, source: string, box: FileItem): boolean {
   const [line = ""] = source.slice(box.offset - 1).split(/\r|\n/, 1)
   return actions.some((action) => {

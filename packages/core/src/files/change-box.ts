@@ -1,4 +1,4 @@
-// What an item's tick, and the user's changes to it, become in its box and the lines under it.
+// Writes an item's tick, and the user's changes to it, into its box and the lines below.
 import { checksOfItem, definedOf, withFields } from "../list/fields.ts"
 import type { FileItem } from "../list/file-item.ts"
 import { type Item, MAX_CHARACTERS } from "../list/item.ts"
@@ -12,9 +12,9 @@ import { codeSpan } from "../markdown/write.ts"
 
 export interface BoxEdit {
   readonly splices: ReadonlyArray<Splice>
-  /** What the box is meant to say afterwards. A new one has the line that it follows. */
+  /** What the box should say afterwards. For a new box, `line` is the line that it follows. */
   readonly box: Pick<FileItem, "line" | "content" | "ticked" | "checks">
-  /** Its item, with nothing left to write. */
+  /** The box's item, with its changes marked as written. */
   readonly item?: Item
 }
 
@@ -51,7 +51,7 @@ function newText(
   const marked = readBoxText(own)
   // A heading's label may stand before its box.
   const label = old.slice(0, Math.max(0, old.length - marked.text.length))
-  // A text that we cut was not seen whole, so it is not replaced, and reading back refuses the change.
+  // If we shortened the old text, the user never saw all of it. Keep it, so that `rewrite` refuses the change.
   const stays = content === old || old.length >= MAX_CHARACTERS
   const text = stays ? marked.text : content.slice(content.startsWith(label) ? label.length : 0)
   return { start, end, text: writeMarked({ ...marked, text, ...mark }, own.includes(" escaped -->")) }
@@ -68,7 +68,7 @@ function newReason(lines: SourceLines, box: FileItem, old?: string, reason?: str
   return splices
 }
 
-/** New commands take the old ones' place in their line, or else get lines of ours. The author's own words always stay. */
+/** Puts the new commands in place of the old ones, or else on new lines. The author's other words are always kept. */
 function newChecks(lines: SourceLines, box: FileItem, checks: ReadonlyArray<string>): ReadonlyArray<Splice> {
   const [first, ...others] = box.checkLines
   const ours = checks.map((command) => `${lines.below(lines.prefixOf(box))}verify: ${codeSpan(command)}`)
@@ -94,7 +94,7 @@ function endOfDetails(lines: SourceLines, box: FileItem): number {
   return last
 }
 
-/** The line with these commands in place of the old. Nothing if it holds none of the old, or would not be read so. */
+/** Replaces the old commands in a line. Returns undefined if it has none of them, or if the result would be misread. */
 function withCommands(line: string, old: ReadonlyArray<string>, commands: ReadonlyArray<string>): string | undefined {
   const spans = old.map(codeSpan).filter((span) => line.includes(span))
   if (spans.length === 0 || commands.length === 0) return undefined
@@ -104,7 +104,7 @@ function withCommands(line: string, old: ReadonlyArray<string>, commands: Readon
   return commandsOnLine(changed.slice(readPrefix(changed).length)).length === commands.length ? changed : undefined
 }
 
-/** A line that still says what is expected, but begins no check. */
+/** Turns a "Verify:" line into an "Expect:" line, which keeps its words but is no longer a check. */
 function asDetail(line: string): string {
   return looksLikeCheck(line.slice(readPrefix(line).length)) ? line.replace(LABEL_WORD, "Expect") : line
 }

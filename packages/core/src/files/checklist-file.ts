@@ -14,7 +14,7 @@ export interface Checklist extends Plan {
   readonly foundAt?: number
 }
 
-/** If the file has the bytes of `known`, that is returned as it is. Times and sizes would miss a quick second tick. */
+/** Returns `known` itself if the file still has its bytes. Comparing times and sizes would miss a quick second tick. */
 export function readChecklist(path: string, known?: Checklist): Result.Result<Checklist, FileProblem> {
   const read = Result.try({
     try: (): Buffer | FileProblem => {
@@ -33,7 +33,7 @@ export function readChecklist(path: string, known?: Checklist): Result.Result<Ch
   })
 }
 
-/** Makes each box as `ticks` has it, unless the file has changed since it was read. */
+/** Ticks or unticks each box as `ticks` says, unless the file has changed since it was read. */
 export function writeTicks(
   path: string,
   checklist: Checklist,
@@ -61,7 +61,7 @@ function parse(bytes: Buffer): Result.Result<Checklist, FileProblem> {
   return Result.map(readPlan(source), (plan) => ({ ...plan, bytes, source, foundAt: performance.now() }))
 }
 
-/** Gives nothing unless it is UTF-8. A byte order mark is kept, so that encoding the text gives the same bytes. */
+/** Returns undefined unless it is UTF-8. A byte order mark is kept, so that encoding the text gives the same bytes. */
 export function decodeChecklist(bytes: Uint8Array): string | undefined {
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes)
@@ -76,7 +76,10 @@ export function codeOf(error: unknown): string {
 
 type ByteRange = readonly [start: number, end: number]
 
-/** `busy` if the file no longer held `before`, and `collided` if it was saved during the write. Throws the system's errors. */
+/**
+ * Returns `busy` if the file no longer holds `before`, and `collided` if another program saved it during the write.
+ * Throws the system's errors.
+ */
 export function overwrite(path: string, before: Buffer, after: Buffer): "written" | "busy" | "collided" {
   const spans = differences(before, after)
   const file = openSync(path, "r+")
@@ -85,7 +88,7 @@ export function overwrite(path: string, before: Buffer, after: Buffer): "written
     try {
       for (const span of spans) writeSpan(file, after, span)
     } catch (error) {
-      // What was there needs no new room.
+      // Restore the old content. That works even on a full disk, since it needs no new space.
       for (const span of differences(after, before)) writeSpan(file, before, span)
       ftruncateSync(file, before.length)
       throw error
@@ -97,7 +100,10 @@ export function overwrite(path: string, before: Buffer, after: Buffer): "written
   }
 }
 
-/** Single bytes, so that another process's tick at this moment is kept. If the length changes, all from the first on. */
+/**
+ * Returns single changed bytes, so that a tick which another process writes at this moment survives. If the length
+ * changes, returns everything from the first difference on.
+ */
 function differences(before: Buffer, after: Buffer): ReadonlyArray<ByteRange> {
   const spans: Array<ByteRange> = []
   for (let at = 0; at < after.length; at++) {
@@ -108,13 +114,16 @@ function differences(before: Buffer, after: Buffer): ReadonlyArray<ByteRange> {
   return spans
 }
 
-/** One byte more than the file's size, so that text which has just been appended shows. */
+/** Reads one byte more than the file's size, to notice text that has just been appended. */
 function readWhole(file: number): Buffer {
   const bytes = Buffer.allocUnsafe(fstatSync(file).size + 1)
   return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0))
 }
 
-/** One call of the system's as a rule, so that nobody finds half of it. A full disk cuts it short, and the next one throws. */
+/**
+ * This is normally one system call, so no reader sees half of it. On a full disk it falls short, and the next call
+ * throws.
+ */
 function writeSpan(file: number, bytes: Buffer, [start, end]: ByteRange): void {
   for (let at = start; at < end; ) at += writeSync(file, bytes, at, end - at, at)
 }

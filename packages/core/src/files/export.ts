@@ -11,7 +11,7 @@ import { explainFile } from "../text/files.ts"
 import { locate, mayAccess } from "./access.ts"
 import { codeOf } from "./checklist-file.ts"
 
-/** Gives false, and writes nothing, if the file exists and may not be overwritten. */
+/** Returns false, and writes nothing, if the file exists and may not be overwritten. */
 export const exportList = Effect.fnUntraced(function* (
   session: string,
   { list, file }: View,

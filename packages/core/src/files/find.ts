@@ -10,7 +10,7 @@ const MOST_FILES = 2000
 const MOST_OFFERED = 50
 /** Hidden folders are searched, since Kiro and spec-kit keep their plans in them. */
 const SKIPPED = new Set([".git", ".venv", "node_modules", "vendor", "venv", "target", "dist", "build", "__pycache__"])
-/** After a bullet or in a heading. It spares most files the parser. */
+/** A quick test for a box after a bullet or in a heading, so that most files need not be parsed. */
 const MAY_HOLD_BOX = /(?:[-*+•.)]\s*|^.{0,3}#.*)\[.?\]/mu
 
 export interface FoundChecklist {
@@ -20,7 +20,7 @@ export interface FoundChecklist {
   readonly total: number
 }
 
-/** Those with open boxes first, and among them the most recently changed. Symbolic links are not followed. */
+/** Returns the checklists with open boxes first, each group newest first. Symbolic links are not followed. */
 export async function findChecklists(directory: string): Promise<ReadonlyArray<FoundChecklist>> {
   const stamped = await Promise.all(
     (await markdownFiles(directory)).map(async (path) => ({ path, stats: await stat(path).catch(() => undefined) })),

@@ -27,24 +27,24 @@ import { forgetProblem, noteProblem } from "./problems.ts"
 
 export interface Followed {
   readonly list: List
-  /** The model may have made the edit, and that made a difference. */
+  /** Set if the model may have made the edit, and the list is therefore not what the user's edit would have given. */
   readonly isDoubted?: boolean
   readonly problem?: FileProblem
 }
 
-/** A file as it was last taken in, and what it then made of a list. */
+/** The last read of a file, with the list before and after following it. */
 interface LastRead {
   readonly checklist: Checklist
   readonly before?: List
   readonly followed?: Followed
 }
 
-/** By file, since a plan that is set aside is followed too. */
+/** A session can follow several files, since set-aside plans are followed too. */
 export const lastReadsOf = perSession(() => new Map<string, LastRead>())
 
 /**
- * Reads a file that is to be linked, and gives the function that links it. A list that is linked to it already stays,
- * and one of `setAside` comes back.
+ * Reads a file, and returns the function that links a list to it. If the current list or a set-aside one is already
+ * linked to that file, that list is used.
  */
 export const readToLink = Effect.fnUntraced(function* (
   session: string,
@@ -67,7 +67,7 @@ export const readToLink = Effect.fnUntraced(function* (
   })
 })
 
-/** A stored list with its file as that now is. Taking it up needs the same permission as linking the file. */
+/** Brings a stored list up to date with its file. This needs the same permission as linking the file. */
 export const readToResume = Effect.fnUntraced(function* (session: string, stored: List, consent: Consent) {
   const { file } = stored
   if (file === undefined) return stored
@@ -75,7 +75,10 @@ export const readToResume = Effect.fnUntraced(function* (session: string, stored
   return restartedAtReopened(stored, yield* withFileEdits(session, stored))
 })
 
-/** If a box above the item in progress was unticked since the list was stored, as by an undo, the work goes on from there. */
+/**
+ * If a box above the item in progress was unticked since the list was stored, as by an undo, the work goes on from
+ * there.
+ */
 function restartedAtReopened(stored: List, list: List): List {
   const wasDone = (item: Item): boolean => byNumber(stored.items).get(item.number)?.status === "completed"
   const reopened = list.items.findIndex((item) => isOwed(item) && wasDone(item))
@@ -85,13 +88,16 @@ function restartedAtReopened(stored: List, list: List): List {
   return startNext({ ...list, items })
 }
 
-/** A stored list of any session with its file as that now is, for counting its items. It is unchanged if that cannot be read. */
+/** Brings any session's list up to date with its file, for counting items. An unreadable file leaves it unchanged. */
 export function withCurrentBoxes(directory: string, list: List): List {
   const read = list.file === undefined ? undefined : Result.getOrUndefined(readLinked(directory, list.file))
   return read ? followFile(list, read.items) : list
 }
 
-/** The list with its file as that now is. The same object if they agree, or if there is no file to read. */
+/**
+ * Applies the linked file's edits to the list. Returns the same object if there are none, or if there is no file to
+ * read.
+ */
 export const withFileEdits = Effect.fnUntraced(function* (session: string, list: List) {
   const { list: followed, problem } = yield* readFileEdits(session, list)
   if (problem) yield* noteProblem(session, list, problem)
@@ -99,7 +105,7 @@ export const withFileEdits = Effect.fnUntraced(function* (session: string, list:
   return followed
 })
 
-/** The same, with nobody told of a problem. */
+/** Like `withFileEdits`, but returns a problem instead of reporting it. */
 export const readFileEdits = Effect.fnUntraced(function* (session: string, list: List) {
   const { file } = list
   const unchanged: Followed = { list }
@@ -137,7 +143,7 @@ function differsOnlyInRecords(a: List, b: List): boolean {
   return a.items.length === b.items.length && a.items.every(matches)
 }
 
-/** A file that was linked earlier, unless its path has come to lead elsewhere. */
+/** Reads a linked file, unless a symbolic link now leads its path somewhere else. */
 export function readLinked(directory: string, file: string, known?: Checklist): Result.Result<Checklist, FileProblem> {
   return isUnmoved(directory, file)
     ? readChecklist(resolve(directory, file), known)
@@ -163,7 +169,7 @@ export const skippedIn = Effect.fnUntraced(function* (session: string, file: str
   return (yield* lastReadsOf(session)).get(file ?? "")?.checklist.skipped ?? []
 })
 
-/** A text for each item whose details are due. */
+/** Returns the details of the items that the model is working on, one text for each. */
 export const detailsIn = Effect.fnUntraced(function* (session: string, list: List) {
   const { file = "" } = list
   const plan = (yield* lastReadsOf(session)).get(file)?.checklist

@@ -1,5 +1,5 @@
-// Telling of a linked file that is out of reach, or whose edit is in doubt. Each is announced once, and the first
-// is also shown with the list for as long as it lasts.
+// Reports a linked file that cannot be read or written, and file edits that need the user's acceptance. Each is
+// announced once. A file problem is also shown with the list for as long as it lasts.
 import * as Effect from "effect/Effect"
 import { Host } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
@@ -31,7 +31,7 @@ export const currentProblem = Effect.fnUntraced(function* (session: string, file
   return last?.file === file ? last?.text : undefined
 })
 
-/** For a call's result. */
+/** Returns the file's problem for a call's result, but only the first time. */
 export const takeProblemForModel = Effect.fnUntraced(function* (session: string, { file }: List) {
   const { last } = yield* fileProblemOf(session)
   if (!last || last.file !== file || last.toldModel) return undefined
@@ -39,7 +39,7 @@ export const takeProblemForModel = Effect.fnUntraced(function* (session: string,
   return last.text
 })
 
-/** A claim that the evidence closes leaves the user nothing to accept. */
+/** Tells the user of new edits to accept. A tick whose check has already passed needs no acceptance. */
 export const notifyOfUnacceptedEdits = Effect.fnUntraced(function* (before: List, after: List, evidence?: Evidence) {
   if (before === after) return
   const left = evidence ? closeClaims(after.items, evidence).map(withoutSettled) : after.items

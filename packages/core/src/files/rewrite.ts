@@ -1,4 +1,4 @@
-// The text of a linked file once it has all that its list has yet to write. Pure.
+// Works out a linked file's new text from the list's unwritten changes, without touching the disk.
 import * as Result from "effect/Result"
 import type { FileItem } from "../list/file-item.ts"
 import type { Item, List } from "../list/item.ts"
@@ -14,7 +14,7 @@ import type { Checklist } from "./checklist-file.ts"
 
 export interface Rewritten {
   readonly checklist: Checklist
-  /** The list, with nothing left to write. */
+  /** The list, with its changes marked as written. */
   readonly list: List
 }
 

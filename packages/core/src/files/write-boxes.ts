@@ -17,7 +17,9 @@ import { rewrite } from "./rewrite.ts"
 /** Milliseconds. Saves come in bursts, so a file that another program has just written is left alone for this long. */
 const QUIET = 25
 
-/** Gives the file as it was last taken in, if the list has something to write, and nothing known stands in its way. */
+/**
+ * Returns the file's content if the list has unwritten changes, writing is allowed, and the file is as we last read it.
+ */
 export const readToWrite = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
   const { file } = list
   if (file === undefined || !hasUnwritten(list)) return undefined
@@ -33,19 +35,20 @@ export const readToWrite = Effect.fnUntraced(function* (session: string, list: L
   if (wait > 0) yield* Effect.sleep(wait)
   const found = readLinked(directory, file, taken)
   if (Result.isFailure(found)) yield* noteProblem(session, list, found.failure)
-  // A newer edit has to be taken in first. The model's next step does that, but the user may have to wait for one.
+  // The file has changed again, and must be followed before we write. The model's next step does that. The user may not
+  // get a next step soon, so we tell them.
   else if (found.success !== taken && consent === "user") yield* noteProblem(session, list, { kind: "busy" })
   return Result.getOrUndefined(found) === taken ? taken : undefined
 })
 
-/** Gives the same list if nothing was written. */
+/** Returns the same list if nothing was written. */
 export const writeBoxes = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
   const host = yield* Host
   const { file = "" } = list
   const taken = yield* readToWrite(session, list, consent)
   if (!taken) return list
   const rewritten = Result.orElse(rewrite(taken, list), (problem) => {
-    // That would be so at every try, and must not hold up the ticks.
+    // Retrying would fail again, so drop the user's edit and write only the ticks.
     host.notify(notWritten(file, problem))
     return rewrite(taken, withoutUserChanges(list))
   })

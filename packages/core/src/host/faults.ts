@@ -1,4 +1,4 @@
-// A step is put together from parts, and a fault costs only the part that it happened in.
+// Handles failures of the host or the database, so that one failure does not stop the rest of a step.
 import * as Effect from "effect/Effect"
 import type { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
@@ -21,7 +21,7 @@ export function orReport<B>(fallback: B) {
     )
 }
 
-/** Work that reads the journal and then writes it starts again if another process wrote in between. */
+/** Runs the work again if another process wrote the journal between the work's read and its write. */
 export function retryOnConflict<A, E extends { readonly _tag: string }, R>(
   work: Effect.Effect<A, E, R>,
 ): Effect.Effect<A, E, R> {

@@ -41,7 +41,7 @@ export interface Step {
   /** The agent only plans, and may change nothing. */
   readonly planning: boolean
   readonly messages: ReadonlyArray<Message>
-  /** Our tools, as far as the host's permissions leave them to the agent. */
+  /** Those of our tools that the host's permissions allow this agent to use. */
   readonly tools: ReadonlyArray<ToolName>
   /** Whether the provider has reported cache reads or writes. */
   readonly cached: Effect.Effect<boolean, HostError>
@@ -55,7 +55,7 @@ export interface Part {
   readonly text: string
 }
 
-/** All the text for each message. */
+/** The text to append to each message, by the message's id. */
 export type Additions = ReadonlyMap<string, string>
 
 /** A message of the host's stored transcript. */
@@ -74,7 +74,7 @@ export interface StoredMessage {
 /** Oldest first, messages under a staged undo included. */
 export type Transcript = ReadonlyArray<StoredMessage>
 
-/** For adapters: what `readTranscript` gives of a host's own messages. */
+/** Returns the messages from the one with the id `from` on, or all of them if there is no such message. */
 export function startingAt<A>(
   from: string | undefined,
   messages: ReadonlyArray<A>,
@@ -99,7 +99,9 @@ export interface SessionInfo {
 export interface FileAccess {
   readonly action: "read" | "edit"
   readonly path: string
-  /** Plan mode binds the model and not the user, whose own action is judged by the default agent's rules instead. */
+  /**
+   * Set for the user's own action. Plan mode does not restrict the user, so the default agent's rules apply instead.
+   */
   readonly byUser?: boolean
 }
 
@@ -113,18 +115,18 @@ export class Host extends Context.Service<
     readonly directory: string
     /** The checklist that new sessions are linked to, if any. */
     readonly startingFile: string | undefined
-    /** What the host's permissions say of the session's agent doing this. Nobody is asked. */
+    /** Returns the host's verdict on this access by the session's agent, without asking the user. */
     permission(session: string, access: FileAccess): Effect.Effect<Verdict, HostError>
     readSession(id: string): Effect.Effect<SessionInfo, HostError>
-    /** With `from`, it begins at that message, if it has it. */
+    /** If `from` names a message of the transcript, the result begins at that message. */
     readTranscript(id: string, from?: string): Effect.Effect<Transcript, HostError>
     /** Makes sure that forks of this session will name it as their origin. */
     markAsOrigin(id: string): Effect.Effect<void, HostError>
     /** Tells the user's interfaces of a changed list. */
     publish(id: string, view: View): void
-    /** Tells the user something, as often as it is called. */
+    /** Shows the user a message, even if the same one was shown before. */
     notify(message: string): void
-    /** Tells the user of a fault, once. */
+    /** Shows the user a fault. The same message is shown only once. */
     report(message: string): void
   }
 >()("opencode-plugin-todo/Host") {}
@@ -138,7 +140,7 @@ export type Action = {
   readonly end: number | undefined
 } & (
   | { readonly kind: "command"; readonly command: string; readonly exit: number | null }
-  /** `written` is the text that it put in. One that failed names no files, though it may have been cut off after writing. */
+  /** `written` is the text that the edit put in. A failed edit lists no files, though it may have written some. */
   | { readonly kind: "edit"; readonly files: ReadonlyArray<string>; readonly written?: string | undefined }
   /** `child` is absent while the subagent runs in the background. */
   | { readonly kind: "subagent"; readonly title: string; readonly child: string | undefined }

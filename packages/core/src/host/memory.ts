@@ -6,7 +6,10 @@ import * as Layer from "effect/Layer"
 
 const IDLE_SESSIONS_KEPT = 256
 
-/** The user wrote; a request is about to be sent; the turn ended; it was interrupted, or failed. */
+/**
+ * `prompt`: the user wrote. `step`: a request is about to be sent. `idle`: the turn ended. `halt`: it was interrupted
+ * or failed.
+ */
 export type Moment = "prompt" | "step" | "idle" | "halt"
 
 interface Session {
@@ -84,8 +87,8 @@ const QueueHeld = Context.Reference<string | undefined>("opencode-plugin-todo/Qu
 })
 
 /**
- * Runs a session's work one piece at a time, in order of arrival. A semaphore would let a newcomer overtake. Work that
- * is a part of the piece now running goes straight on.
+ * Runs a session's work one piece at a time, in order of arrival, which a semaphore would not guarantee. A nested call
+ * for the same session runs at once, since it would otherwise wait for itself.
  */
 export const enqueue = Effect.fnUntraced(function* <A, E, R>(id: string, work: Effect.Effect<A, E, R>) {
   if ((yield* QueueHeld) === id) return yield* work

@@ -2,10 +2,10 @@
 import type { ActionKind, Step } from "./host.ts"
 import { perSession } from "./memory.ts"
 
-/** Where a call stands: the reply that made it, and its place among all calls in order of arrival. */
+/** Identifies a tool call by the reply that made it, and by its position among all calls in order of arrival. */
 export interface CallPosition {
   readonly session: string
-  /** Call ids are no key: some providers repeat them. */
+  /** The reply's id. A call's own id cannot identify it, because some providers repeat those. */
   readonly message: string
   readonly position: number
 }
@@ -19,9 +19,9 @@ export interface StartedAction extends CallPosition {
 export interface RunningTurn {
   /** Absent until this process has seen a step of the session. */
   lastStep?: Pick<Step, "tools" | "planning">
-  /** Whether `opencode-todo run` began it, and so will run the checks when it ends. */
+  /** Whether `opencode-todo run` began this turn. If so, the run executes the checks when the turn ends. */
   isAssigned?: boolean
-  /** Those since the last request. */
+  /** The actions that have started since the last request. */
   actions: ReadonlyArray<StartedAction>
   /** The actions that run nothing but checks. Outside git, we have to trust these to change no file. */
   readonly checkCalls: WeakSet<CallPosition>

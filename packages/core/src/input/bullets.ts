@@ -34,7 +34,7 @@ export interface TextList {
   /** The lines with no bullet or box that were taken as items. */
   readonly prose: ReadonlyArray<string>
   readonly hasMarkers: boolean
-  /** Lines that are no items, because others have boxes. */
+  /** Lines that were not taken as items, because other lines have boxes. */
   readonly skipped: ReadonlyArray<string>
 }
 
@@ -65,7 +65,7 @@ function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
       status: box.ticked ? "completed" : (box.status ?? (box.parent === undefined ? undefined : "pending")),
       note: box.note,
       group: box.group,
-      // As code, it is a command even if it reads like a sentence.
+      // Backticks make it count as a command even if it reads like a sentence.
       verify: asOneLine(box.checks).replace(/^[^`]+$/, "`$&`") || undefined,
       after: box.after?.map((position) => boxes[position]?.content).filter(Predicate.isString),
       subtasks: [],
@@ -86,7 +86,7 @@ function hasBox(row: string): boolean {
   return MARKDOWN_BOX.test(asMarkdown(row))
 }
 
-/** Other kinds of box become Markdown's, and a line that is not indented does not go on with the item above it. */
+/** Rewrites boxes such as "☐" as Markdown boxes, and separates an unindented line from the item above it. */
 function asMarkdown(row: string): string {
   const marker = MARKER.exec(row)
   const box = marker?.[1] ?? marker?.[2]

@@ -9,11 +9,11 @@ import { structured, unquote } from "./json.ts"
 import { refuse } from "./refusal.ts"
 
 export interface RepairContext {
-  /** Whether lines of prose count as items. They are too little for `todowrite` to replace a whole list on. */
+  /** Whether lines of prose count as items. `todowrite` does not allow that, since it would replace the whole list. */
   readonly allowProse: boolean
-  /** Collects what was sent, could have been work, and was not used. */
+  /** Collects the unused parts of the input that might have been items, so that the result can name them. */
   readonly ignored: Array<string>
-  /** Collects what was sent as a check, and is kept as a note. */
+  /** Collects sentences that were sent in place of a check's command. They are kept as notes. */
   readonly sentences?: Array<string>
 }
 
@@ -37,7 +37,7 @@ export function entriesOf(given: unknown, context: RepairContext): ReadonlyArray
   return entries.map((entry) => fieldsOf(Predicate.isObject(entry) ? entry : { content: stringOnly(entry) }))
 }
 
-/** The fields, apart from the one that was used, that hold a list of their own. */
+/** Returns the unused fields that hold a list of possible items. */
 export function otherLists({ others }: Fields): Fields["others"] {
   return others.filter(([, value]) => Array.isArray(value) && value.some(mayBeItem))
 }

@@ -9,7 +9,7 @@ import { FIELDS, type Field, squash, statusOf } from "./words.ts"
 export interface Fields extends Partial<Record<Field, unknown>> {
   /** The name under which each field was sent. */
   readonly names: Partial<Record<Field, string>>
-  /** What was sent under a name that means nothing to us, or under a second name for one field. */
+  /** The fields with an unknown name, and those that repeat a field under a second name. */
   readonly others: ReadonlyArray<readonly [name: string, value: unknown]>
 }
 
@@ -89,13 +89,15 @@ const SENTENCE = [
   /^[\w ,`]+ (pass|passes|passing|works?|succeeds?|compiles|green|updated|manually|(is|are|should|must|the|that) [\w ,`]+)\.?$/,
 ]
 
-/** What was sent as a check, if it describes one and is no command. */
+/** Returns the value if it describes a check in words instead of giving a command. */
 export function sentence(value: unknown): string | undefined {
   const given = Predicate.isString(value) ? text(value, "verify")?.trim() : undefined
   return given && !/^`[^`]+`$/.test(given) && SENTENCE.some((pattern) => pattern.test(given)) ? given : undefined
 }
 
-/** A check's command. A flag in its place is no command, and backticks around it are Markdown. */
+/**
+ * Returns a check's command without Markdown backticks. Returns undefined for a flag such as `true`, or for a sentence.
+ */
 export function command(value: unknown): string | undefined {
   if (flagFrom(value) !== undefined) return undefined
   const joined = Array.isArray(value) && value.every(Predicate.isString) ? allOf(value) : value
@@ -104,7 +106,10 @@ export function command(value: unknown): string | undefined {
   return given === oneLine(given) ? given.replace(/^`([^`]+)`$/, "$1").trim() : refuse(refusals.commandLines)
 }
 
-/** Steps of one line, so a `cd` holds for those after it. None may hide the failure of another. */
+/**
+ * Joins commands into one line, so that a `cd` applies to the later ones. Brackets keep one from hiding another's
+ * failure.
+ */
 function allOf(steps: ReadonlyArray<string>): string {
   return steps.map((step) => (steps.length > 1 && /;|\|\||#/.test(step) ? `(${step})` : step)).join(" && ")
 }

@@ -73,7 +73,7 @@ function newEntries(fields: Fields, context: RepairContext): ReadonlyArray<Field
   return fields.subtasks === undefined ? [] : entriesOf(fields.subtasks, context)
 }
 
-/** What the call itself says about waiting holds for each new item, and its note and status for a single one. */
+/** Applies the call's own `after` to every new item. Its note and status apply only if there is a single item. */
 function withCallFields(entries: ReadonlyArray<Fields>, fields: Fields): ReadonlyArray<Fields> {
   const { after, note, status, done } = fields
   return withEndCheck(entries, fields).map((entry) => ({
@@ -86,7 +86,7 @@ function withCallFields(entries: ReadonlyArray<Fields>, fields: Fields): Readonl
   }))
 }
 
-/** A check beside a list is that of its end, so the last item has it as well as its own. */
+/** A check that is sent beside a list is meant for the whole list, so it is added to the last item's check. */
 function withEndCheck(entries: ReadonlyArray<Fields>, { verify }: Fields): ReadonlyArray<Fields> {
   const last = entries.at(-1)
   if (!last || isBlank(verify)) return entries

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 /** A call or an edit that was turned down. The list is unchanged. */
 export class Refusal extends Schema.TaggedError<Refusal>()("Refusal", { message: Schema.String }) {}
 
-/** Repair throws, to keep its functions flat. `refusable` turns that into a result. */
+/** Repair functions throw a refusal, which keeps them flat. `refusable` turns the exception into a result. */
 export function refuse(message: string): never {
   throw new Refusal({ message })
 }

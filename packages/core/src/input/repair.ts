@@ -31,9 +31,9 @@ export function isLoad(request: Request): request is Load {
 
 export interface Repaired {
   readonly edit: Request
-  /** The names of fields, and the lines of text, that could have been work and were not used. */
+  /** The names of unused fields, and the unused lines of text, that might have been items. */
   readonly ignored: ReadonlyArray<string>
-  /** What was sent as a check, and is kept as a note. */
+  /** Sentences that were sent in place of a check's command, and are kept as notes. */
   readonly sentences?: ReadonlyArray<string>
 }
 
@@ -81,7 +81,9 @@ function todo({ action, status, saidReplace }: RepairedAction, fields: Fields, c
   }
 }
 
-/** Models also say "resume" of one item. A lone 0 is the index that they send when they mean none. */
+/**
+ * Models also use "resume" to go on with one item. An index of 0 is ignored, since they send that when they mean none.
+ */
 function resume(fields: Fields, context: RepairContext): Request {
   const file = text(fields.file, "file")?.trim() || undefined
   const named = [0, "0", [0], ["0"]].some((zero) => same(zero, fields.index)) ? { ...fields, index: undefined } : fields

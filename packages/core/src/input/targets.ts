@@ -30,12 +30,15 @@ export function targetsOf({ index, id, label, items, names }: Fields, name?: unk
   return [{ number, id: byID[0]?.id, label: fileLabel, text: given, hint: isLabel ? label : loneText(items) }]
 }
 
-/** The one text of a list that stands beside an index. */
+/** Returns the text of a list with one entry. Beside an index, models use that to name the item. */
 function loneText(list: unknown): string | undefined {
   return Array.isArray(list) && list.length === 1 && Predicate.isString(list[0]) ? list[0] : undefined
 }
 
-/** One value or several. `first` says what a plain number is looked up as first: the model's id, a box's label or our number. */
+/**
+ * Reads one item reference or several. `first` says what a plain number most likely is: the model's id, a box's label
+ * or our number.
+ */
 export function targets(given: unknown, field: string, first: "id" | "label" | "number"): ReadonlyArray<Target> {
   const parts = split(given)
   if (parts.length > MAX_ITEMS) refuse(refusals.tooMany(parts.length))

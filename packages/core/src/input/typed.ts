@@ -11,11 +11,11 @@ import { type Refusal, refusable, refuse } from "./refusal.ts"
 
 export interface TypedItems {
   readonly drafts: ReadonlyArray<Draft>
-  /** Bullets that are no items, because others have boxes. */
+  /** Bullets that were not taken as items, because other lines have boxes. */
   readonly ignored: ReadonlyArray<string>
 }
 
-/** One line is one item, as it stands. Several are a list: a checklist, bullets, or an item to a line. */
+/** A single line becomes one item, unchanged. Several lines are read as a checklist, as bullets, or as an item each. */
 export function readTyped(typed: string): Result.Result<TypedItems, Refusal> {
   return refusable(() => {
     const text = typed.trim()

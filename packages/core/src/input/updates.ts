@@ -43,7 +43,7 @@ export function updatesOf(fields: Fields, context: RepairContext, implied?: Stat
   return found.map((target) => ({ target, status, content, note, after, verify }))
 }
 
-/** The call names its items itself, or holds a list with an entry for each. */
+/** Returns the fields for each item that a call is about: the call's own, or those of each entry in its list. */
 export function subjects(fields: Fields, context: RepairContext): ReadonlyArray<Fields> {
   const list = Predicate.isObject(fields.label) ? fields.label : fields.items
   if (isBlank(list) || (list === fields.items && namesAnItem(fields))) {

@@ -1,4 +1,4 @@
-// Whether a step can trust the journal as it stands. Reading the transcript is slow, so it is read only on a doubt.
+// Decides whether a step can use the journal without reading the transcript, which is slow.
 
 import type { Message } from "../host/host.ts"
 import type { Journal } from "../storage/entry.ts"

@@ -16,8 +16,8 @@ function supersedes(later: ListEntry, earlier: ListEntry | undefined): boolean {
 }
 
 /**
- * The rank of a list that builds on `base`. An edit made during a staged undo ranks between its base and the lists that
- * were undone, so that a redo brings those back.
+ * Returns the rank for a list that builds on `base`. An edit during a staged undo ranks between its base and the undone
+ * lists, so that a redo brings those back.
  */
 export function rankAbove(journal: Journal, base: ListEntry | undefined): number {
   const least = base?.rank ?? 0
@@ -25,7 +25,7 @@ export function rankAbove(journal: Journal, base: ListEntry | undefined): number
   return undone.length > 0 ? (least + Math.min(...undone)) / 2 : Math.floor(least) + 1
 }
 
-/** Edits by the user, in the file or by a check, that followed one another, as the lists before and after them. */
+/** Consecutive edits by one author (the user, the file or a check), given as the lists before and after them. */
 export interface EditSpan {
   /** One of them set the list aside, or exchanged it for another. */
   readonly exchanged: boolean
@@ -38,7 +38,7 @@ export function unreportedEdits(journal: Journal): ReadonlyArray<EditSpan> {
   return editsAfter(journal, journal.findLast((entry) => entry.kind === "reported")?.id ?? 0)
 }
 
-/** The same, with those that were reported in a request which the model has not answered, and which may be retried. */
+/** Like `unreportedEdits`, plus the edits reported in a request that has no reply yet, since it may be retried. */
 export function unansweredEdits(journal: Journal, messages: ReadonlyArray<Message>): ReadonlyArray<EditSpan> {
   const unanswered = new Set(messages.slice(Math.max(lastReply(messages), 0)).map((message) => message.id))
   const answered = journal.findLast(
@@ -63,8 +63,8 @@ export function listBeforeReply(journal: Journal, reply: string): ListEntry | un
 }
 
 /**
- * The newest list that the model, the user or a check changed, or else the one that the session started with. Records, edits
- * of the file and calls that changed nothing are left out, since a mere chat brings those.
+ * Returns the newest list that the model, the user or a check changed, or else the list that the session started with.
+ * New records, file edits and calls that changed nothing do not count, since they also happen in an unrelated chat.
  */
 export function lastRealEdit(journal: Journal): Entry | undefined {
   const isReal = (entry: Entry, position: number): boolean =>
@@ -80,7 +80,9 @@ export function isDelegated(journal: Journal): boolean {
   return journal.some((entry) => entry.kind === "subagent" || entry.kind === "run")
 }
 
-/** The project's check is for the whole task, and not for a part that was handed on. */
+/**
+ * Returns the `verify` option's command. It checks the whole task, so it does not apply to a subagent or a run's job.
+ */
 export function finalCheckOf({ verify }: Options, journal: Journal): string | undefined {
   return verify && !isDelegated(journal) ? verify.trim() : undefined
 }

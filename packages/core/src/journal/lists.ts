@@ -9,7 +9,7 @@ import type { StoreError } from "../storage/transactions.ts"
 import type { OutsideChanges } from "../text/reminders.ts"
 import { currentEntry, type EditSpan } from "./journal.ts"
 
-/** With no entry, or a damaged one, the empty list. */
+/** Returns the empty list if there is no entry, or if the entry is damaged. */
 export const readList = (entry: ListEntry | undefined): Effect.Effect<List, StoreError, Store> =>
   entry ? Store.use((store) => Effect.map(store.readList(entry), (list) => list ?? EMPTY)) : Effect.succeed(EMPTY)
 
@@ -25,7 +25,7 @@ export interface OutsideEdits {
   readonly exchanged: boolean
 }
 
-/** Gives nothing if there are no spans. */
+/** Returns undefined if there are no spans. */
 export const readOutsideEdits = Effect.fnUntraced(function* (
   spans: ReadonlyArray<EditSpan>,
 ): Effect.fn.Return<OutsideEdits | undefined, StoreError, Store> {
@@ -33,7 +33,7 @@ export const readOutsideEdits = Effect.fnUntraced(function* (
   const seen = yield* readList(spans[0].from)
   const exchange = spans.findLast((span) => span.exchanged)
   if (exchange) {
-    // Only a plan's return exchanges the list without the user.
+    // If the user did not exchange the list, a set-aside plan has come back by itself.
     const by = exchange.to.author === "user" ? "user" : "return"
     return { seen, exchanged: true, byAuthor: [{ by, file: seen.file, changes: [] }] }
   }

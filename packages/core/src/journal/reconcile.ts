@@ -1,5 +1,5 @@
-// Bringing a journal in line with the transcript, as pure functions. A clock can stand still or step back, so times
-// only identify messages here. They order them only where nothing else is known.
+// Pure functions that bring a journal in line with the transcript. A clock can stand still or step back, so times are
+// used to identify messages, and to order them only when nothing else is known.
 import type { StoredMessage, Transcript } from "../host/host.ts"
 import type { List } from "../list/item.ts"
 import { same } from "../list/same.ts"
@@ -20,13 +20,13 @@ export function anchorsOf(transcript: Transcript): ReadonlyArray<Anchor> {
 export interface Reconciled {
   /** The entries that survive, as they should now be. */
   readonly journal: Journal
-  /** Those of them that have changed. */
+  /** The surviving entries that have changed, and must be written. */
   readonly update: Journal
 }
 
 /**
- * An entry follows its message: by id, or by time into a fork's copy. It outlives a message that a summary hides, but
- * not one that was undone, nor a call that failed after it was applied.
+ * Finds each entry's message by its id or, in a fork, by its time. An entry is dropped if its message was undone, or if
+ * the host failed its call after we had applied it. It is kept if a summary only hides its message.
  */
 export function reconcile(journal: Journal, transcript: Transcript): Reconciled {
   const anchors = anchorsOf(transcript)
@@ -54,7 +54,9 @@ export function reconcile(journal: Journal, transcript: Transcript): Reconciled 
   }
 }
 
-/** A call writes its list, and before that the entries which say how that list came about. They all go with the call. */
+/**
+ * Whether the entry comes from a call that the host failed. The markers before a call's list belong to that call too.
+ */
 function callFailed({ id, kind }: Entry, message: StoredMessage, journal: Journal): boolean {
   if (!message.finished || message.calls.length > 0) return false
   if (kind !== "list" && kind !== "aside" && kind !== "loaded" && kind !== "unchanged") return false
@@ -62,8 +64,8 @@ function callFailed({ id, kind }: Entry, message: StoredMessage, journal: Journa
 }
 
 /**
- * Where the transcript begins with a summary, the entries whose messages lie before it. They are those written before
- * the entry that marks the compaction. A compaction that we did not see has no such entry, and times must do.
+ * If the transcript begins with a summary, finds the entries whose messages it hides: those written before the entry
+ * that marks the compaction. If we did not see the compaction, there is no marker, and we compare times.
  */
 function hiddenBySummary(
   journal: Journal,
@@ -79,7 +81,9 @@ function hiddenBySummary(
   return { boundary, isHidden: (entry) => messages.has(entry.anchor?.message) }
 }
 
-/** Lists in the transcript that are newer than any in the journal: made without the plugin, or with another database. */
+/**
+ * Lists in the transcript that are newer than any in the journal: made without the plugin, or with another database.
+ */
 export function unrecordedLists(journal: Journal, transcript: Transcript): ReadonlyArray<NewEntry> {
   const recorded = new Set(journal.flatMap((entry) => (entry.kind === "list" ? [entry.anchor?.message] : [])))
   const first = transcript.findLastIndex((message) => recorded.has(message.id)) + 1
@@ -99,9 +103,9 @@ export function unrecordedLists(journal: Journal, transcript: Transcript): Reado
 }
 
 /**
- * The id of the origin's last entry that a fork inherits. A fork may be noticed late, and must not get what the user has
- * done in the origin since. Only the clock tells which that is, and an entry that seems to be written in the future
- * shows that the clock has stepped back, so it is kept.
+ * Returns the id of the origin's last entry that a fork inherits. We may notice a fork late, and it must not inherit
+ * what the user did in the origin meanwhile. An entry that is dated in the future shows that the clock has stepped
+ * back, so it is inherited.
  */
 export function lastInherited(origin: Journal, forkedAt: number, now: number): number {
   return origin.findLast(({ written }) => written <= forkedAt || written > now)?.id ?? 0

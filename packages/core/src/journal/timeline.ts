@@ -1,5 +1,5 @@
-// Keeps each session's journal true to its transcript. Undo, fork and compaction are read off the transcript instead
-// of being followed as events, so a missed event or a killed host changes nothing.
+// Keeps each session's journal in line with its transcript, which we call a sync. Undo, fork and compaction are worked
+// out from the transcript and not from events, so a missed event or a killed host leaves no wrong list.
 
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -33,7 +33,7 @@ export const syncStateOf = perSession(
   },
 )
 
-/** How often an undo, a compaction or a failed call was seen to change the conversation, which otherwise only grows. */
+/** Counts how often an undo, a compaction or a failed call has changed earlier messages of the conversation. */
 export const countRewrites = (session: string): Task<number, never> =>
   Effect.map(syncStateOf(session), (state) => state.rewrites)
 
@@ -41,7 +41,7 @@ export const countRewrites = (session: string): Task<number, never> =>
 export const markUnsynced = (session: string): Task<void, never> =>
   Effect.map(syncStateOf(session), (state) => void Object.assign(state, { synced: false }))
 
-/** Gives a session its row and, if it is a fork, its origin's journal. */
+/** Returns a session its row and, if it is a fork, its origin's journal. */
 export const adopt = Effect.fnUntraced(function* (session: string) {
   const host = yield* Host
   const store = yield* Store
@@ -53,7 +53,8 @@ export const adopt = Effect.fnUntraced(function* (session: string) {
     if (parent !== undefined) yield* store.write(session, { add: [{ kind: "subagent", anchor: undefined }] })
     return
   }
-  // The sync looks up the times that copies are matched by. If the origin is gone, the transcript must do.
+  // Syncing the origin fills in the message times by which the fork's copies are matched. If the origin is gone, the
+  // fork's list is rebuilt from its transcript.
   yield* Effect.ignore(sync(origin.session))
   const inherited = yield* store.readJournal(origin.session)
   const lastEntry = lastInherited(inherited, origin.time, yield* Clock.currentTimeMillis)
@@ -68,11 +69,11 @@ export const sync: (session: string) => Task<{ readonly journal: Journal; readon
     const store = yield* Store
     const state = yield* syncStateOf(session)
     yield* adopt(session)
-    // Read first: an entry written meanwhile may hang from a message that this transcript does not have yet.
+    // Read the journal first. An entry that is newer than the transcript would look as if its message was undone.
     const basis = yield* store.readJournal(session)
     const transcript = yield* host.readTranscript(session)
     let { update, journal: kept } = reconcile(basis, transcript)
-    // The transcript's list takes the place of one that cannot be decoded.
+    // Drop a list that cannot be decoded. `unrecordedLists` then restores it from the transcript.
     while (yield* isDamaged(kept)) {
       const damaged = currentEntry(kept)
       kept = kept.filter((entry) => entry !== damaged)
@@ -90,7 +91,7 @@ export const sync: (session: string) => Task<{ readonly journal: Journal; readon
     state.synced = Result.isSuccess(written)
     if (Result.isSuccess(written)) return { journal: written.success, transcript }
     if (written.failure.reason === "conflict") return yield* written.failure
-    // A database that can only be read still knows what was sent, and a request without that may be rejected.
+    // Go on with what we could read: the provider may reject a request that lacks the earlier reminders.
     host.report(written.failure.message)
     return { journal: kept, transcript }
   }, retryOnConflict)
@@ -140,7 +141,7 @@ export const markCompaction = Effect.fnUntraced(function* (session: string, last
   yield* (yield* Store).write(session, { add: [{ kind: "compacting", anchor: { message: lastMessage } }] })
 })
 
-/** A synced session has a row. If that is gone, the database has been replaced. */
+/** Whether the journal can be used without a sync. If a synced session has no row, the database was replaced. */
 const isTrusted = Effect.fnUntraced(function* (session: string, journal: Journal) {
   if (!(yield* syncStateOf(session)).synced) return false
   return journal.length > 0 ? !(yield* isDamaged(journal)) : (yield* (yield* Store).readSettings(session)) !== undefined

@@ -1,4 +1,5 @@
-// A staged undo leaves its messages in the transcript until the next prompt. This is the session as the user then sees it.
+// An undo is only staged until the next prompt: its messages stay in the transcript, and a redo can bring them back.
+// This file works out what the user sees meanwhile.
 
 import type { Transcript } from "../host/host.ts"
 import type { Anchor, Entry, Journal } from "../storage/entry.ts"

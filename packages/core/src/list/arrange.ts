@@ -7,32 +7,32 @@ import { followParentRules } from "./progress.ts"
 import { isOpen } from "./readiness.ts"
 import { ancestors, descendants, inTreeOrder } from "./tree.ts"
 
-/** The item takes the place of another, which makes way. With no other, it goes to the end. */
+/** Moves the item to the position of `place`, or to the end if there is none. */
 export function moveItem(items: Items, item: Item, place: Item | undefined): Result.Result<Items, Problem> {
   if (place && descendants(items, item).includes(place))
     return Result.fail({ kind: "movedIntoItself", number: item.number })
   return Result.succeed(putAt(items, item, place ? items.indexOf(place) : items.length, place?.parent))
 }
 
-/** Past the sibling above or below it, if there is one. */
+/** Moves the item past the sibling above or below it, if there is one. */
 export function shiftItem(items: Items, item: Item, direction: -1 | 1): Items {
   const sibling = siblingOf(items, item, direction)
   return sibling ? putAt(items, item, items.indexOf(sibling), item.parent) : items
 }
 
-/** It becomes the last sub-step of the sibling above it. */
+/** Makes the item the last sub-step of the sibling above it. */
 export function indentItem(items: Items, item: Item): Items {
   const sibling = siblingOf(items, item, -1)
   return sibling ? putAt(items, item, items.indexOf(item), sibling.number) : items
 }
 
-/** It becomes the next sibling of its parent. */
+/** Makes the item the next sibling of its parent. */
 export function outdentItem(items: Items, item: Item): Items {
   const [parent] = ancestors(items, item)
   return parent ? putAt(items, item, items.indexOf(item), parent.parent) : items
 }
 
-/** Its sub-steps stay, one level up, and nothing waits for it any longer. */
+/** Deletes the item. Its sub-steps move up one level, and other items stop waiting for it. */
 export function deleteItem(items: Items, { number }: Item): Items {
   const deleted = items.find((item) => item.number === number)
   if (!deleted) return items

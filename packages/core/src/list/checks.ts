@@ -23,8 +23,8 @@ export function asOneLine(checks: ReadonlyArray<string>): string {
 }
 
 /**
- * Of the items that an edit has just completed, turns those whose checks have not passed into claims, and keeps their
- * parents open. `earlier` gives an item as it was before the edit.
+ * Turns each newly completed item whose checks have not passed into a claim, and keeps its parents open. `earlier`
+ * returns an item as it was before the edit.
  */
 export function holdToChecks(edited: Items, earlier: (item: Item) => Item | undefined, evidence: Evidence): Items {
   const completed = edited.filter((item) => item.status === "completed" && earlier(item)?.status !== "completed")
@@ -55,7 +55,7 @@ export function holdToChecks(edited: Items, earlier: (item: Item) => Item | unde
   return items
 }
 
-/** Completes the claims whose commands have now passed. Gives the same array if there are none. */
+/** Completes the claims whose commands have now passed. Returns the same array if there are none. */
 export function closeClaims(before: Items, evidence: Evidence): Items {
   const claims = before.filter((item) => isClaimed(item) && descendants(before, item).filter(isOwed).every(isClaimed))
   const due = claims.filter((item) => item.awaits?.every((command) => evidence.passing.has(command, item)))

@@ -16,13 +16,13 @@ export interface Draft extends Omit<Item, "number" | "parent" | "after" | "check
   /** The position, among the drafts, of the one that this is a sub-step of. */
   readonly parent?: number
   readonly after?: ReadonlyArray<Target>
-  /** A sub-step that was sent as a bare text. If it is there already, it keeps its status. */
+  /** Set for a sub-step that was sent without a status. If that sub-step already exists, it keeps its status. */
   readonly statusUnsaid?: boolean
 }
 
 /**
- * Numbers drafts on from a list's last. Their `after` may name the list's items, or each other. A draft for which `listed`
- * has an item is left out, and that item gets its sub-steps.
+ * Returns the drafts the list's next numbers. Their `after` may name existing items or other drafts. Where `listed` has
+ * an item for a draft, the draft is skipped and that item gets its sub-steps.
  */
 export function numberDrafts(
   list: List,
@@ -60,7 +60,7 @@ export function findNumbers(items: Items, targets: ReadonlyArray<Target>): Resul
 export interface InsertOptions {
   readonly before?: Item | undefined
   readonly parent?: Item | undefined
-  /** A text that is already open there is not added again. That item gets the note and the check that came with it. */
+  /** If set, a draft that repeats an open item in that place is not added. The item gets its note and check instead. */
   readonly once?: boolean
 }
 

@@ -36,7 +36,7 @@ export interface Update {
   readonly content?: string | undefined
   readonly note?: string | undefined
   readonly after?: ReadonlyArray<Target> | undefined
-  /** As `withModelCheck` takes it. */
+  /** The item's new check. An empty string removes the check. */
   readonly verify?: string | undefined
 }
 
@@ -44,7 +44,7 @@ export function applyEdit(list: List, edit: Edit): Result.Result<List, Problem> 
   return Result.flatMap(edited(list, edit), (after) => validated(list, after))
 }
 
-/** What no edit may do, whoever makes it. */
+/** Refuses any edit that makes items wait in a cycle, or that changes what only the linked file may change. */
 export function validated(before: List, after: List): Result.Result<List, Problem> {
   const stuck = itemInCycle(after.items)
   return stuck ? Result.fail({ kind: "cycle", number: stuck.number }) : keepsFileItems(before, after)
@@ -114,7 +114,7 @@ export function updateItems(before: Items, updates: ReadonlyArray<Update>): Resu
   })
 }
 
-/** Models repeat an item's text beside its new status. Such a text names the item, and is no rewording of another. */
+/** Models repeat an item's text beside its new status. Treat such a text as naming the item, and not as a rewording. */
 function repeatedText(items: Items, update: Update): Update {
   const { target, content, status, note } = update
   if (content === undefined || target.text !== undefined || !(status || note)) return update

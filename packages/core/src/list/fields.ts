@@ -4,19 +4,19 @@ import { same } from "./same.ts"
 /** Fields to change. One that is given as `undefined` is removed. */
 export type Fields = { readonly [Key in keyof Item]?: Item[Key] | undefined }
 
-/** Gives the same object if nothing changes, which keeps the comparing of long lists quick. */
+/** Returns the same object if nothing changes, which keeps the comparing of long lists quick. */
 export function withFields(item: Item, fields: Fields): Item {
   const changes = (Object.keys(fields) as Array<keyof Item>).some((key) => !same(item[key], fields[key]))
   return changes ? (definedOf({ ...item, ...fields }) as Item) : item
 }
 
-/** The fields that have a value, or nothing if none has. */
+/** The fields that have a value, or undefined if none has. */
 export function definedOf<A extends object>(fields: A): { [Key in keyof A]?: NonNullable<A[Key]> } | undefined {
   const entries = Object.entries(fields).filter(([, value]) => value !== undefined)
   return entries.length > 0 ? (Object.fromEntries(entries) as object) : undefined
 }
 
-/** A blocked item's note says why it is blocked, and is wrong once the work goes on. A claim ends when the item is blocked or settled. */
+/** Unblocking an item drops its note, which gave the reason. Blocking, completing or cancelling it ends its claim. */
 export function withStatus(item: Item, status: Status): Item {
   if (status === item.status) return item
   const unblocked = item.status === "blocked" && status !== "cancelled"
@@ -38,7 +38,7 @@ export function checksOfItem({ checks = [] }: Pick<Item, "checks">): ReadonlyArr
   return checks
 }
 
-/** A claim waits for the new checks instead of the old, and ends if that leaves it nothing to wait for. */
+/** Replaces the item's checks. A claim then waits for the new ones, and ends if there is none left to wait for. */
 export function withChecks(item: Item, checks: ReadonlyArray<string>, by: Item["checksBy"]): Item {
   const checksBy = checks.length > 0 ? by : undefined
   const old = checksOfItem(item)
@@ -52,7 +52,9 @@ export function withChecks(item: Item, checks: ReadonlyArray<string>, by: Item["
   })
 }
 
-/** The model's own check, which never replaces one of the user's. An empty one removes it, and none changes nothing. */
+/**
+ * Sets the model's check, unless the user or the file gave the item one. "" removes it, and undefined changes nothing.
+ */
 export function withModelCheck(item: Item, verify: string | undefined): Item {
   return verify === undefined || item.checksBy ? item : withChecks(item, verify ? [verify] : [], undefined)
 }

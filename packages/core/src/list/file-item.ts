@@ -20,7 +20,10 @@ export interface FileItem {
   readonly checks: ReadonlyArray<string>
   /** The lines under the box, without its sub-steps, note and checks. Empty if there are none. */
   readonly details: string
-  /** What an export says beside an open box. One that is struck out is cancelled, with its open sub-steps. */
+  /**
+   * The status written beside an open box, as in an export. A struck-out box is cancelled, and so are its open
+   * sub-steps.
+   */
   readonly status?: "in_progress" | "blocked" | "cancelled" | undefined
   readonly note?: string | undefined
   /** The boxes that it waits for, with their sub-steps. Its own sub-steps wait with it. There may be circles. */
@@ -32,7 +35,7 @@ export interface FileItem {
   /** The lines that its checks and its note are written on. */
   readonly checkLines: ReadonlyArray<number>
   readonly noteLines: ReadonlyArray<number>
-  /** The lines of those checks that say more than their commands. */
+  /** The check lines that hold other words besides their commands. */
   readonly remarkLines: ReadonlyArray<number>
   /** What stands between the brackets, or "" for "[]", and its index in the source. */
   readonly mark: string
@@ -42,7 +45,10 @@ export interface FileItem {
   readonly textEnd: number
 }
 
-/** A line that looks like a box, a check or a dependency, and was not taken for one. `text/skipped.ts` words each reason. */
+/**
+ * A line that looks like a box, a check or a dependency, and was not taken for one. `text/skipped.ts` words each
+ * reason.
+ */
 export const Skipped = Schema.Struct({
   line: Schema.Int,
   reason: Schema.Literals([
@@ -61,7 +67,9 @@ export const Skipped = Schema.Struct({
 })
 export type Skipped = typeof Skipped.Type
 
-/** Whether the line holds a command that was meant as a check and will not be run. A manual step or an example does not. */
+/**
+ * Whether the line holds a command that was meant as a check and will not be run. A manual step or an example does not.
+ */
 export function isUnreadCheck({ reason }: Skipped): boolean {
   return reason === "checkWithoutBox" || reason === "checkPartlyRead" || reason === "checkNotUnderstood"
 }

@@ -1,4 +1,4 @@
-// One item, brought up to date with its box. Whatever the box says as it did when last read is no edit.
+// Updates one item from its box. Only what has changed in the box since we last read it counts as an edit.
 import { checksOfItem, definedOf, withAfter, withChecks, withContent, withFields, withStatus } from "./fields.ts"
 import type { FileItem } from "./file-item.ts"
 import type { Item } from "./item.ts"

@@ -1,5 +1,5 @@
-// Taking in an edit of the linked file. The user's is taken as it is. One that may have been the model's is neither
-// trusted nor undone: what it would gain the model stays in the list as it was, and waits for the user to accept it.
+// Applies an edit of the linked file to its list. The user's edit is applied as it is. If the model may have made the
+// edit, any change that would spare the model work is held back until the user accepts it. The file is left as it is.
 import { holdToChecks } from "./checks.ts"
 import { replaceItem, withFields } from "./fields.ts"
 import type { FileItem } from "./file-item.ts"
@@ -30,7 +30,7 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>, doubt?: D
   const stays = (item: Item): boolean =>
     item.unaccepted?.missing ?? (!!doubt && isOpen(item) && !item.unaccepted?.added)
   const missing = new Set(without.filter(stays))
-  // Boxes have only now gone missing, so new ones may be another branch's.
+  // If boxes went missing in this same edit, the new ones may come from another git branch.
   const isExchange = [...missing].some((item) => !item.unaccepted?.missing)
 
   const numbers = numbersOf(boxes, known, list.nextNumber)
@@ -60,7 +60,7 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>, doubt?: D
   return withGone({ ...list, nextNumber, items: held.map(withoutSettled) }, gone)
 }
 
-/** A new box of an ordered list gets its own number where that is free, so that the model sees only one. */
+/** A new box of an ordered list gets its written number if that is free, so that the model does not see two numbers. */
 function numbersOf(
   boxes: ReadonlyArray<FileItem>,
   known: ReadonlyMap<FileItem, Item>,
@@ -76,7 +76,7 @@ function numbersOf(
   return boxes.map((box) => known.get(box)?.number ?? ordinals.get(box) ?? next++)
 }
 
-/** The items that stay without a box, by the number of the file's item that they follow. */
+/** Groups the items that have no box by the number of the file's item above them, so that they keep their place. */
 function keptInPlace(
   items: Items,
   staying: ReadonlySet<Item>,
@@ -94,7 +94,7 @@ function keptInPlace(
   return found
 }
 
-/** A tick past a check becomes a claim. Its box stays ticked, unless the tick is known to be the model's. */
+/** Turns a tick on a box with a check into a claim. The box stays ticked, unless we know that the model ticked it. */
 function turnTicksIntoClaims(before: List, items: Items, boxes: ReadonlyMap<unknown, FileItem>, doubt: Doubt): Items {
   const earlier = byNumber([...before.items, ...(before.gone ?? [])])
   const evidence = { passing: new Set<string>(), finalCheck: doubt.finalCheck }
@@ -105,7 +105,7 @@ function turnTicksIntoClaims(before: List, items: Items, boxes: ReadonlyMap<unkn
   })
 }
 
-/** A file cannot be refused, so an item that could never start stops waiting instead, until the circle is gone. */
+/** We cannot refuse a file's edit, so an item in a cycle stops waiting until the file no longer has the cycle. */
 function withoutCycles(items: Items): Items {
   const stuck = itemInCycle(items)
   return stuck ? withoutCycles(replaceItem(items, withFields(stuck, { after: undefined, boxAfter: undefined }))) : items

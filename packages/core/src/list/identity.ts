@@ -1,5 +1,5 @@
-// Which box of a file is which, from one reading to the next. A box is known by its headings and its text, and else by
-// where it stands. Whatever is unclear stays unpaired: a new item costs less than a tick in the wrong box.
+// Matches a file's boxes from one read to the next: by headings and text, and otherwise by position. An unclear box
+// stays unmatched, because a new item does less harm than a tick in the wrong box.
 import type { FileItem } from "./file-item.ts"
 import { withoutLabel } from "./label.ts"
 import { isAlike, pairUnambiguous, saysTheSame } from "./likeness.ts"
@@ -23,7 +23,10 @@ export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<BoxAddre
   }))
 }
 
-/** For each box, its position among the earlier ones followed by the `absent`, which are known only by their address. */
+/**
+ * Returns each box's index in `[...earlier, ...absent]`, or undefined for a new box. Boxes in `absent` had left the
+ * file, and match only if their headings, parent and text are unchanged.
+ */
 export function pairPlaces(
   earlier: ReadonlyArray<BoxAddress>,
   boxes: ReadonlyArray<BoxAddress>,
@@ -48,7 +51,7 @@ export function pairPlaces(
   for (const keyOf of [textOf, unlabelledOf, unlabelledInSection])
     pass(onlyUnique(earlier, keyOf), onlyUnique(boxes, keyOf), byKey(keyOf))
 
-  // What is left has a repeated text or a new one, and is told apart by the box that it follows.
+  // The remaining boxes have a repeated or a new text, so match them among those that follow the same matched box.
   const earlierRuns = runs(earlier, (place) => (taken.has(place) ? place : undefined))
   for (const [above, run] of runs(boxes, (box) => pairs.get(box)))
     for (const pair of [byAddress, inPlace, reworded]) pass(earlierRuns.get(above) ?? [], run, pair)
@@ -65,17 +68,17 @@ type Pairing = (
 
 const textOf = ({ content }: BoxAddress): string => content
 const sectionOf = ({ headings }: BoxAddress): string => headings.join("\n")
-/** A box that is numbered anew is the same job, and the one that gets its number is another. */
+/** Ignores a label such as "2.1", so that renumbering the boxes does not confuse them. */
 const unlabelledOf = (place: BoxAddress): string => withoutLabel(comparableOf(place)) || place.content
 const unlabelledInSection = (place: BoxAddress): string => `${sectionOf(place)}\0${unlabelledOf(place)}`
 const addressOf = (place: BoxAddress): string => `${sectionOf(place)}\0${place.under ?? ""}\0${place.content}`
 
-/** Earlier releases stored only an item's nearest heading. */
+/** A box that was known under one heading still matches if that heading now has others above it. */
 function isInSection(box: BoxAddress, { headings }: BoxAddress): boolean {
   return same(headings.length === 1 ? box.headings.slice(-1) : box.headings, headings)
 }
 
-/** Repeated ones are paired in order, if there are as many as there were. */
+/** Pairs boxes with equal keys. Boxes that share a key are paired in order, but only if their number is unchanged. */
 function byKey(keyOf: (place: BoxAddress) => string): Pairing {
   return (old, boxes) => {
     const known = Map.groupBy(old, keyOf)
@@ -85,7 +88,10 @@ function byKey(keyOf: (place: BoxAddress) => string): Pairing {
 
 const byAddress = byKey(addressOf)
 
-/** Each box stands where one like it stood: its heading was renamed, or it was reworded. A lone open box may say anything. */
+/**
+ * Pairs boxes by position if each resembles the old one, as after a rewording or a renamed heading. If one open box
+ * replaced one open box, treat it as reworded whatever it says.
+ */
 const inPlace: Pairing = (old, boxes) => {
   const pairs = zip(old, boxes)
   const fits = ([box, place]: readonly [BoxAddress, BoxAddress]): boolean =>
@@ -94,7 +100,7 @@ const inPlace: Pairing = (old, boxes) => {
   return pairs.every(fits) ? pairs : []
 }
 
-/** Boxes beside it came or went as well, so only its words can tell. */
+/** Pairs reworded boxes by their words, for when neighbours were added or removed and positions no longer help. */
 const reworded: Pairing = (old, boxes) =>
   pairUnambiguous(old, boxes, (place, box) => isInSection(box, place) && saysTheSame(place, box))
 
@@ -112,7 +118,7 @@ function onlyUnique(
   return [...Map.groupBy(places, keyOf).values()].flatMap((equal) => (equal.length === 1 ? equal : []))
 }
 
-/** The unpaired places, by the earlier place of the paired one above them. */
+/** Groups boxes by the nearest matched box above them. */
 function runs(
   places: ReadonlyArray<BoxAddress>,
   earlierOf: (place: BoxAddress) => BoxAddress | undefined,

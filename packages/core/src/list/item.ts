@@ -29,7 +29,7 @@ export type WorkRecord = typeof WorkRecord.Type
 
 const flag = Schema.optionalKey(Schema.Literal(true))
 
-/** What the file says of an item instead, since an edit that may have been the model's. It waits for the user to accept it. */
+/** Changes to an item's box that the model may have made. They apply to the item only once the user accepts them. */
 export const Unaccepted = Schema.Struct({
   ticked: flag,
   missing: flag,
@@ -42,12 +42,15 @@ export const Unaccepted = Schema.Struct({
 })
 export type Unaccepted = typeof Unaccepted.Type
 
-/** What the user has changed of an item, and the file has yet to get. `oldText` is what a reworded item's box still says. */
+/**
+ * What the user has changed of an item, and the file has yet to get. `oldText` is what a reworded item's box still
+ * says.
+ */
 const Unwritten = Schema.Struct({
   added: flag,
   removed: flag,
   status: flag,
-  /** With `status`: the box is to lose its mark, since the status is back to one that only the session had. */
+  /** Set with `status` after an undo to a status that was never in the file. The box then loses its written status. */
   unmarked: flag,
   checks: flag,
   oldText: Schema.optionalKey(Schema.String),
@@ -68,7 +71,7 @@ export const Item = Schema.Struct({
   parent: Schema.optionalKey(Schema.Int),
   /** The numbers of the items that must be settled first. */
   after: Schema.optionalKey(Schema.Array(Schema.Int)),
-  /** Those of them that its box named when we last read it. */
+  /** The numbers in `after` that came from the item's box. */
   boxAfter: Schema.optionalKey(Schema.Array(Schema.Int)),
   /** The heading that it stands under. */
   group: Schema.optionalKey(Schema.String),
@@ -80,13 +83,15 @@ export const Item = Schema.Struct({
   marked: Schema.optionalKey(Schema.Struct({ status: Status, note: Schema.optionalKey(Schema.String) })),
   unaccepted: Schema.optionalKey(Unaccepted),
   unwritten: Schema.optionalKey(Unwritten),
-  /** Present if it may be left undone: nothing starts it, completes it or waits for it unasked. */
+  /** Present if the item may be left undone. It is never started, completed or waited for automatically. */
   optional: Schema.optionalKey(Schema.Literal(true)),
   /** The shell commands that must all pass before the model can complete it. Never empty. */
   checks: Schema.optionalKey(Schema.Array(Schema.String)),
-  /** Present if the check is not the model's, which then cannot change it. */
+  /** Present if the user or the file set the checks. The model cannot change them then. */
   checksBy: Schema.optionalKey(Schema.Literals(["user", "file"])),
-  /** Present on an open item that the model has ticked: the commands that it closes on. */
+  /**
+   * Present on a claim, which is an open item that the model has ticked: the commands that must pass to complete it.
+   */
   awaits: Schema.optionalKey(Schema.Array(Schema.String)),
   /** Present on a completed item whose checks had passed. */
   verified: Schema.optionalKey(Schema.Literal(true)),

@@ -25,7 +25,7 @@ export function labelOf(text: string): Label | undefined {
   return { word: spaced ?? joined ?? "", number: number.replace(/\b0+(?=\d)/g, ""), rest: plain.slice(whole.length) }
 }
 
-/** For a comparable text. */
+/** Removes the label. The text must have been through `comparable`. */
 export function withoutLabel(text: string): string {
   return text.replace(LABEL, "")
 }

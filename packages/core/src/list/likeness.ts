@@ -24,7 +24,7 @@ function wordsOf(text: Worded): Words {
 
 function wordsIn(text: string): ReadonlySet<string> {
   const all = text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []
-  // At either end it may be a name, as in "Plan A".
+  // Keep a filler word at either end, where it may be a name, as in "Plan A".
   const telling = all.filter((word, at) => !FILLER.has(word) || at === 0 || at === all.length - 1)
   const stems = telling.map((word, at) => (at < telling.length - 1 ? word.replace(SYNONYM_OF_ADD, "add") : word))
   return new Set(stems.map((word) => word.replace(/(?<=...)s$/, "")))
@@ -54,7 +54,10 @@ export function isAlike(earlier: Worded, later: Worded): boolean {
   return shared > 0 && (shared * 2 >= Math.max(old.size, words.size) || shared === Math.min(old.size, words.size))
 }
 
-/** The later text has a word that this text has and no other. The first word is a verb that any task might have. */
+/**
+ * Whether `later` has a word that appears in `text` and in no other of `all`. The first word is ignored: it is a verb
+ * that any task might have.
+ */
 export function shareOwnWord(text: Worded, later: Worded, all: ReadonlyArray<Worded>): boolean {
   const isOwn = (word: string): boolean => all.every((other) => other === text || !wordsOf(other).all.has(word))
   return [...wordsOf(text).afterLabel].slice(1).some((word) => wordsOf(later).all.has(word) && isOwn(word))

@@ -20,7 +20,7 @@ export function boxTextOf(item: Item): string {
   return item.unwritten?.oldText ?? item.unaccepted?.content ?? item.content
 }
 
-/** The item of each box that has one: from the list, or from among those that are gone. */
+/** Finds each box's item, in the list or among the items whose boxes had gone. A new box has no entry. */
 export function pairBoxes({ items, gone = [] }: List, boxes: ReadonlyArray<FileItem>): ReadonlyMap<FileItem, Item> {
   const present = items.filter((item) => isInFile(item) && !item.unaccepted?.missing)
   const absent = [...items.filter((item) => item.unaccepted?.missing), ...gone]
@@ -31,7 +31,7 @@ export function pairBoxes({ items, gone = [] }: List, boxes: ReadonlyArray<FileI
     return { content: boxTextOf(item), headings, under: parent && boxTextOf(parent), isOpen: isOpen(item) }
   }
   const positions = pairPlaces(present.map(placeOf), placesOf(boxes), absent.map(placeOf))
-  // An item of the session's becomes the file's if its text is written there.
+  // An item that exists only in the session is matched to a new box with the same text.
   const own = Map.groupBy(
     items.filter((item) => !isInFile(item)),
     (item) => item.content,
@@ -79,7 +79,7 @@ export interface ItemDetails {
   readonly box: FileItem
 }
 
-/** Those of the items in progress, or else of the next one. An item with sub-steps is worked on through them. */
+/** Returns the details of the items in progress, or else of the next item, along with the details of their parents. */
 export function detailsDue(list: List, boxes: ReadonlyArray<FileItem>): ReadonlyArray<ItemDetails> {
   if (boxes.every((box) => box.details === "")) return []
   const { items } = startNext(list)

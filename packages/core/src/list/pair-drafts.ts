@@ -1,5 +1,5 @@
-// Which items of a linked list a replacement speaks of. A wrong pair puts a tick into the user's file, so a text that only
-// resembles a box's counts only where the replacement as a whole is the plan.
+// Matches the items of a model's replacement list to those of a linked list. A wrong match would put a tick into the
+// user's file, so a text that only resembles a box counts only if the replacement as a whole restates the plan.
 import type { Draft } from "./draft.ts"
 import type { Item, Items } from "./item.ts"
 import { labelOf } from "./label.ts"
@@ -9,12 +9,12 @@ import { comparableOf } from "./plain.ts"
 import { isOpen } from "./readiness.ts"
 import { pairByText } from "./replace.ts"
 
-/** A draft that could be any of several boxes is in the map with none. */
+/** A draft that could mean any of several boxes maps to undefined. */
 type Pairs = ReadonlyMap<Draft, Item | undefined>
 
-/** With fewer, other work could share a word with each box by chance. */
+/** Matching by order needs this many boxes. With fewer, unrelated work could share a word with each by chance. */
 const FEWEST_KNOWN_BY_ORDER = 3
-/** Such as `T003`. Any list may have a "Step 3". */
+/** Matches a code such as `T003`. A label such as "Step 3" does not count, since any list may have one. */
 const CODE = /^[a-z]+-?\d/
 
 export function pairDrafts(items: Items, drafts: ReadonlyArray<Draft>): Pairs {
@@ -49,7 +49,9 @@ function byCode(boxes: Items, drafts: ReadonlyArray<Draft>): (box: Item, draft: 
   }
 }
 
-/** As many drafts as `plan` has boxes, in its order: then a word that only one box has is enough to know it by. */
+/**
+ * If there is one draft for each box of `plan`, pairs them in order. Each pair must share a word that no other box has.
+ */
 function pairInOrder(plan: Items, boxes: Items, drafts: ReadonlyArray<Draft>, known: Pairs): Pairs | undefined {
   if (plan.length < FEWEST_KNOWN_BY_ORDER || plan.length !== drafts.length) return undefined
   const pairs = drafts.map((draft, at) => [draft, plan[at] as Item] as const)

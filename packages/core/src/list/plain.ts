@@ -6,7 +6,7 @@ const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal sequences; only whole ones, so that no text goes with them
 const SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g
 
-/** Also where invisible characters stand between its letters, or its bracket is the full-width one. */
+/** The tag is also matched with invisible characters between its letters, or with a full-width bracket. */
 const spelled = (word: string): string => [...word].join(String.raw`\p{Cf}*`)
 const REMINDER_TAG = new RegExp(
   String.raw`[<＜](?=[\s\\/／\p{Cf}]*${spelled("system")}[\W_]{0,9}${spelled("reminder")})`,
@@ -22,7 +22,7 @@ export function oneLine(text: string): string {
   return text.toWellFormed().replace(SEQUENCE, "").replace(UNPRINTABLE, " ").trim()
 }
 
-/** One line that can neither open nor close a reminder. */
+/** Returns the text on one line, with any tag escaped that could open or close a reminder. */
 export function escapeForModel(text: string): string {
   return oneLine(text).replace(REMINDER_TAG, "&lt;")
 }
@@ -44,7 +44,10 @@ export function shorten(text: string, length: number): string {
   return `${text.slice(0, new Intl.Segmenter().segment(text).containing(length - 1)?.index ?? 0)}…`
 }
 
-/** Equal for two texts that differ only in case, spacing, emphasis or the kind of quotes, or in how we showed them to the model. */
+/**
+ * Equal for two texts that differ only in case, spacing, emphasis or the kind of quotes, or in how we showed them to
+ * the model.
+ */
 export function comparable(text: string): string {
   const plain = escapeForModel(text).normalize().toLowerCase()
   return plain.replace(EMPHASIS, "").replace(QUOTE, "'").replace(/\s+/g, " ").trim()
@@ -52,7 +55,9 @@ export function comparable(text: string): string {
 
 const comparables = new WeakMap<object, string>()
 
-/** `comparable` of its text, kept for the next time: one call may compare every item with hundreds of texts. */
+/**
+ * Returns `comparable` of the item's text. It is cached, since one call may compare every item with hundreds of texts.
+ */
 export function comparableOf(item: { readonly content: string }): string {
   const known = comparables.get(item) ?? comparable(item.content)
   comparables.set(item, known)

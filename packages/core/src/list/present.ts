@@ -5,7 +5,10 @@ import { activeItem, isOpen, nextItem, waits } from "./readiness.ts"
 import { depths } from "./tree.ts"
 
 export type State = "pending" | "waiting" | "in progress" | "claimed" | "blocked" | "done" | "verified" | "cancelled"
-/** "Pending" includes the items that are waiting, and "done" those that are verified. An optional item that nobody has started is only "optional". */
+/**
+ * "Pending" includes the items that are waiting, and "done" those that are verified. An optional item that nobody has
+ * started is only "optional".
+ */
 export type Counts = Readonly<Record<State | "open" | "changed in the file" | "optional", number>>
 
 export interface ShownItem extends Item {
@@ -13,7 +16,7 @@ export interface ShownItem extends Item {
   readonly depth: number
   /** The open items that must be settled first. */
   readonly waitsFor: ReadonlyArray<number>
-  /** Whether its heading, or the lack of one, begins here. */
+  /** Whether this is the first top-level item, or its heading differs from that of the one before. */
   readonly startsGroup: boolean
   /** How many items the subagents in its record left open. */
   readonly leftOpen: number

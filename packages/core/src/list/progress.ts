@@ -45,13 +45,15 @@ function newlyCompleted(before: Items, after: Items): Items {
   return after.filter((item) => item.status === "completed" && wereOpen.has(comparableOf(item)))
 }
 
-/** The items that an edit completed, unless a file, a command or a subagent is on record for one of them. */
+/**
+ * Returns the items that an edit completed, or none if any of them has a file, a command or a subagent in its record.
+ */
 export function completedWithoutWork(before: Items, after: Items): Items {
   const done = newlyCompleted(before, after)
   return done.some(({ record }) => record?.files || record?.command || record?.subagents) ? [] : done
 }
 
-/** The items that an edit completed although they wait for others, with those others. */
+/** Maps each item that an edit completed too early to the open items that it was waiting for. */
 export function completedEarly(before: Items, after: Items): ReadonlyMap<number, ReadonlyArray<number>> {
   if (!after.some((item) => item.after)) return new Map()
   const done = new Set(newlyCompleted(before, after).map((item) => item.number))
@@ -62,7 +64,9 @@ export function completedEarly(before: Items, after: Items): ReadonlyMap<number,
   return new Map(stillAwaited.filter(([, others]) => others.length > 0))
 }
 
-/** Starts the next item unless one is being worked on. A started item with owed sub-steps is only their heading. */
+/**
+ * Starts the next item, unless one is being worked on. A started item with unfinished sub-steps does not count as that.
+ */
 export function startNext(list: List): List {
   const { items } = list
   const working = items.some((item) => item.status === "in_progress" && !descendants(items, item).some(isOwed))

@@ -11,7 +11,7 @@ export function isOwed(item: Item): boolean {
   return isOpen(item) && !item.optional
 }
 
-/** Worth a reminder or a checklist: owed, or optional and started. */
+/** Whether the item needs a reminder: it is open and required, or it is optional but started. */
 export function isToDo(item: Item): boolean {
   return isOwed(item) || item.status === "in_progress"
 }
@@ -20,7 +20,7 @@ export function count(items: Items, status: Status): number {
   return items.filter((item) => item.status === status).length
 }
 
-/** For each item that waits, the owed items that it waits for. A sub-step waits with its parent. */
+/** Maps each waiting item to the required open items that it waits for. A sub-step waits with its parent. */
 export function waits(items: Items): ReadonlyMap<number, ReadonlyArray<number>> {
   const found = new Map<number, ReadonlyArray<number>>()
   if (!items.some((item) => item.after)) return found
@@ -32,7 +32,10 @@ export function waits(items: Items): ReadonlyMap<number, ReadonlyArray<number>> 
   return found
 }
 
-/** What could be worked on now: owed, not waiting, not blocked or under a blocked item, and with no owed sub-step. */
+/**
+ * Returns the required open items that are not waiting, blocked or under a blocked item, and have no required sub-step
+ * open.
+ */
 export function readyItems(items: Items): Items {
   const waiting = waits(items)
   const withOwedSteps = new Set(items.filter(isOwed).map((item) => item.parent))

@@ -19,7 +19,7 @@ export function createList(list: List, drafts: ReadonlyArray<Draft>): Result.Res
   })
 }
 
-/** `todowrite`: the same, except that a kept item keeps what that tool has no field for. */
+/** Like `createList`, for `todowrite`. A kept item also keeps the fields that this tool cannot express. */
 export function rewriteList(list: List, drafts: ReadonlyArray<Draft>): Result.Result<List, Problem> {
   return Result.map(numberDrafts(EMPTY, drafts), (written) => {
     const earlier = pairByText(list.items, written)
@@ -55,8 +55,8 @@ function withCheckAndRecord(item: Item, old: Item | undefined): Item {
 }
 
 /**
- * A check of the user's is not the model's to drop. It goes to every new item with the same text, and an open item that
- * has one and was left out follows the new items.
+ * The model may not drop a check that the user set. Every new item with the same text inherits it, and an open item
+ * with such a check that was left out is appended.
  */
 export function keepUserChecks(before: Items, list: List): { readonly list: List; readonly kept: Items } {
   const guarded = before.filter((item) => item.checksBy === "user")
@@ -85,7 +85,7 @@ export function isMostOf(list: List, open: Items): boolean {
   return open.length * 2 > list.items.filter(isOpen).length
 }
 
-/** The drafts, with the status that a model leaves out when it repeats a sub-step. */
+/** Returns a repeated sub-step that was sent without a status the status that it already has. */
 export function withUnsaidStatus(before: Items, drafts: ReadonlyArray<Draft>): ReadonlyArray<Draft> {
   const earlier = pairByText(before, drafts)
   return drafts.map((draft) =>
@@ -94,8 +94,8 @@ export function withUnsaidStatus(before: Items, drafts: ReadonlyArray<Draft>): R
 }
 
 /**
- * For each new item that has one, the old item with the same text. Repeated texts are paired in order. Where only some of
- * them come again, as when a model lists what is left, those are the open ones.
+ * Maps each new item to the old item with the same text. Repeated texts are paired in order. If a text comes fewer
+ * times than before, as when a model lists only what is left, the open items are preferred.
  */
 export function pairByText<New extends { readonly content: string }>(
   before: Items,

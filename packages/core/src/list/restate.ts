@@ -1,4 +1,5 @@
-// A replacement of a linked list that is about the same work. It sets statuses, and replaces only what the session added.
+// Handles a model that sends a linked plan again as a whole list. That only sets statuses, and replaces the items that
+// the session added.
 import * as Result from "effect/Result"
 import { deleteItem } from "./arrange.ts"
 import { addDrafts, type Draft } from "./draft.ts"
@@ -10,7 +11,7 @@ import type { Problem } from "./problem.ts"
 import { followParentRules } from "./progress.ts"
 import { byNumber } from "./tree.ts"
 
-/** Gives nothing for a replacement of which less than half is the file's items. */
+/** Returns undefined if fewer than half of the drafts are items of the file, since the list is then other work. */
 export function restate(
   list: List,
   drafts: ReadonlyArray<Draft>,

@@ -1,4 +1,7 @@
-/** Deep equality of plain data. Unlike Node's own, it takes a field that is `undefined` for one that is absent, as JSON does. */
+/**
+ * Deep equality of plain data. Unlike Node's own, it takes a field that is `undefined` for one that is absent, as JSON
+ * does.
+ */
 export function same(a: unknown, b: unknown): boolean {
   if (a === b) return true
   if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false

@@ -1,12 +1,12 @@
 import type { Item, Items } from "./item.ts"
 import { activeItem, isOpen } from "./readiness.ts"
 
-/** The share of a subagent's title that must stand in an item's text. */
+/** The share of the words in a subagent's title that an item's text must contain. */
 const LEAST_OVERLAP = 0.6
 
 /**
- * The item that a subagent works for, where that can be told: the one open item whose text best fits its title or, for a
- * subagent that runs alone, the one item in progress.
+ * The item that a subagent works for, where that can be told: the one open item whose text best fits its title or, for
+ * a subagent that runs alone, the one item in progress.
  */
 export function itemOfSubagent(items: Items, title: string, runsAlone: boolean): Item | undefined {
   const words = wordsOf(title)

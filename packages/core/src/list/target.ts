@@ -38,7 +38,10 @@ export function findItem(items: Items, target: Target): Result.Result<Item, Prob
   return onlyOne(named.length > 0 ? named : items.filter((item) => item.id === text), text)
 }
 
-/** The same for a field in which models also write remarks, such as `blockedBy`. Words that name no item are passed over. */
+/**
+ * Like `findItem`, for a field such as `blockedBy` in which models also write remarks. Words that name no item are
+ * ignored.
+ */
 export function findUnlessRemark(items: Items, target: Target): Result.Result<Item | undefined, Problem> {
   const found = findItem(items, target)
   const isRemark = Result.isFailure(found) && found.failure.kind === "noSuchName" && target.number === undefined
@@ -55,7 +58,7 @@ function itemsPointedAt(items: Items, target: Target): Items {
   return items.filter((item) => Number(labelOf(item.content)?.number) === number)
 }
 
-/** In a file with labels, "#2" or "002" is one of them even if its box has gone. */
+/** In a file with labels, "#2" or "002" always means a label, even if that box has gone. It never means our item 2. */
 function mayMeanOurNumber(items: Items, { id, number, label = `${number}` }: Target): boolean {
   const isFilesLabel = label !== `${number}` && items.some((item) => item.ticked !== undefined && labelOf(item.content))
   return !isFilesLabel && !continuesIDs(items, id)
@@ -104,21 +107,23 @@ function onlyOne(found: Items, name: string): Result.Result<Item, Problem> {
 
 const NUMBER_AND_STATUS = /^\d+ \[\w+\] /
 
-/** A line as comparable text, without the number and status before an item's text, or that item's check behind it. */
+/** Strips what we added when we showed an item to the model: its number and status in front, and its check behind. */
 function withoutOurMarks(items: Items, line: string): string {
   const text = comparable(line).replace(NUMBER_AND_STATUS, "")
   const checked = text.endsWith(")") && items.find((item) => isWithItsCheck(item, text))
   return checked ? comparableOf(checked) : text
 }
 
-/** A check other than the item's own is the model's text. Quotes do not count, as one may have replaced a backtick. */
+/**
+ * Whether the text is the item's text followed by its own check. Quotes are ignored, as models swap them for backticks.
+ */
 function isWithItsCheck(item: Item, text: string): boolean {
   if (!item.checks || !text.startsWith(`${comparableOf(item)} (`)) return false
   const unquoted = (words: string): string => comparable(words).replaceAll("'", "")
   return unquoted(text).endsWith(`: ${unquoted(checksOfItem(item).join(" and "))})`)
 }
 
-/** The drafts, with an item's own text for each that is a copy of its line, whole or cut short. */
+/** If a draft is a copy of an item's line, whole or cut short, gives that draft the item's own text. */
 export function withOwnTexts<Draft extends { readonly content: string }>(
   items: Items,
   drafts: ReadonlyArray<Draft>,

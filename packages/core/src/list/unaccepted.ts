@@ -12,7 +12,10 @@ export function withUnaccepted(item: Item, fields: { [Key in keyof Unaccepted]?:
   return withFields(item, { unaccepted: definedOf({ ...item.unaccepted, ...fields }) })
 }
 
-/** Once an item is completed, its tick and its wording gain the model nothing. Its check still would, if it were reopened. */
+/**
+ * Accepts the pending tick and wording of a completed item, which can no longer spare the model work. A changed check
+ * stays pending, since the item could be reopened.
+ */
 export function withoutSettled(item: Item): Item {
   if (!item.unaccepted || item.status !== "completed") return item
   return withUnaccepted(withWording(item), {
@@ -23,7 +26,7 @@ export function withoutSettled(item: Item): Item {
   })
 }
 
-/** The items of which something waits for the user that did not before. */
+/** Returns the items that have a new file edit for the user to accept. */
 export function newlyUnaccepted(before: List, after: List): Items {
   return after.items.filter(({ number, unaccepted: { added: _, ...waiting } = {} }) => {
     const known = byNumber(before.items).get(number)?.unaccepted ?? {}
@@ -31,7 +34,7 @@ export function newlyUnaccepted(before: List, after: List): Items {
   })
 }
 
-/** The list as the file has it, unless that is no longer what the user was shown. */
+/** Accepts the file's pending edits. Fails if they differ from `shown`, which is what the user reviewed. */
 export function acceptFile(list: List, shown?: ReadonlyArray<Unaccepted>): Result.Result<List, Problem> {
   const waiting = list.items.flatMap((item) => item.unaccepted ?? [])
   if (shown && !same(shown, waiting)) return Result.fail({ kind: "changedMeanwhile" })

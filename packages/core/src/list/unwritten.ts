@@ -1,5 +1,5 @@
-// What the linked file has yet to get: ticks, and what the user has changed in the editor. Items carry that until it is
-// written, so a write that cannot be made now is made later, also after a restart.
+// Tracks the changes that have yet to be written to the linked file: ticks, and the user's edits in `/todos`. They are
+// stored on the items, so a write that fails now is retried later, even after a restart.
 import { checksOfItem, definedOf, withFields } from "./fields.ts"
 import type { Item, List, Status } from "./item.ts"
 import { boxTextOf, isInFile } from "./linked.ts"
@@ -15,14 +15,14 @@ export function hasUnwritten({ items }: List): boolean {
   return items.some((item) => hasUnwrittenTick(item) || (!!item.unwritten && !item.unaccepted?.missing))
 }
 
-/** The status that stands beside a box. The others are told by its tick, or concern only the session. */
+/** Returns the status if it is written beside a box. The others show in the tick, or matter only to the session. */
 export function markOf(status: Status): "blocked" | "cancelled" | undefined {
   return status === "blocked" || status === "cancelled" ? status : undefined
 }
 
 /**
- * Notes on each item what the user's edit has changed of it. The model's own items stay in the session, and so does a
- * status of the model's that an undo brings back.
+ * Marks what the user's edit changed on each item, to be written to the file. Items that the model added are not
+ * written, and nor is a status of the model's that an undo brings back.
  */
 export function withUserChanges(before: List, after: List, { isUndo = false } = {}): List {
   if (before.file === undefined || before.file !== after.file) return after
@@ -33,14 +33,14 @@ export function withUserChanges(before: List, after: List, { isUndo = false } = 
     const isAdded = item.number >= before.nextNumber || (isInFile(item) && !item.unaccepted)
     return isAdded ? withFields(item, { ticked: undefined, unwritten: { added: true } }) : item
   })
-  // Only the undo of an addition takes a box's item away. It keeps its place until the box has gone too.
+  // Undoing an addition removes a box's item. The item stays in the list until its box has been removed too.
   for (const [position, item] of before.items.entries())
     if (isInFile(item) && !item.unaccepted?.missing && !byNumber(after.items).has(item.number))
       items.splice(position, 0, withFields(item, { unwritten: { removed: true } }))
   return { ...after, items }
 }
 
-/** The list once the user's changes cannot be written: a rewording is taken back, and the rest stays in the session. */
+/** Returns up on writing the user's changes. A rewording is taken back, and other changes stay in the session only. */
 export function withoutUserChanges(list: List): List {
   const withdrawn = (item: Item): Item =>
     withFields(item, { content: item.unwritten?.oldText ?? item.content, unwritten: undefined })
@@ -57,7 +57,7 @@ function withChanges(old: Item, item: Item, isUndo: boolean): Item {
     checks: hasNewChecks || undefined,
   })
   if (!changes) return withFields(item, { marked: old.marked, unwritten: old.unwritten })
-  // What the user has just decided no longer waits for them.
+  // The user's own edit overrules a pending file edit of the same field.
   const decided = withUnaccepted(item, {
     ...(isReworded && { content: undefined }),
     ...(isMarked && { ticked: undefined, cancelled: undefined }),

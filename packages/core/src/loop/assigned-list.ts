@@ -1,6 +1,6 @@
-// A session of `opencode-todo run` gets its job as its list. The list is not linked to the plan: the session must not be
-// led on to other items, and only the command ticks boxes. Nor is it one of the project's lists, since it stays as the
-// model left it, whatever the checks then prove.
+// A session of `opencode-todo run` gets its job as its list. The list is not linked to the plan: the session must not
+// be led on to other items, and only the command ticks boxes. Nor is it one of the project's lists, since it stays as
+// the model left it, whatever the checks then prove.
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { editList } from "../edit/edit-list.ts"
@@ -10,7 +10,7 @@ import { unlinked } from "../list/linked.ts"
 import { readPlan } from "../markdown/plan.ts"
 import { Store } from "../storage/store.ts"
 
-/** What comes with a run's message. Only the first message of a job that needs ticks has a checklist. */
+/** What a run sends with its message. `checklist` is present only in the first message of a job that needs ticks. */
 export interface Assigned {
   readonly checklist?: string | undefined
 }

@@ -4,14 +4,14 @@ import { isOpen, readyItems } from "../list/readiness.ts"
 import { asks } from "./question.ts"
 
 const FRUITLESS_IN_A_ROW = 2
-/** These two apply where the user has set no limit. The ceiling ends a model that changes files for ever. */
+/** These two apply only if the user has set no limit. `CEILING` stops a model that goes on changing files for ever. */
 const FRUITLESS_IN_ALL = 5
 const CEILING = 100
 
 /** The continuations since the user's last message. */
 export interface Streak {
   readonly count: number
-  /** How many have got nowhere: in a row, and in all. */
+  /** How many continuations made no progress: in a row, and in all. */
   readonly fruitless: number
   readonly allFruitless: number
   /** The items that were settled when the last one was sent. */
@@ -35,11 +35,13 @@ export interface EndedTurn extends Ending {
   readonly items: Items
   /** Since the last continuation. */
   readonly changedFile: boolean
-  /** Nobody is watching, and the session was started on a plan, so that plan is its order. */
+  /**
+   * Whether nobody is watching a session that was started on a plan. It then continues even after asking a question.
+   */
   readonly isUnattended: boolean
 }
 
-/** The streak with one more continuation, or why there is none: the session may rest, or it is given up on. */
+/** Returns the streak with one more continuation, "rest" if none is needed, or "give up" if a limit is reached. */
 export function extendStreak(streak: Streak, limit: number | undefined, turn: EndedTurn): Streak | "rest" | "give up" {
   const { items } = turn
   if (!hasWork(items) || turn.waiting || (asks(turn.reply) && !turn.isUnattended)) return "rest"

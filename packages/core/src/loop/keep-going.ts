@@ -1,4 +1,5 @@
-// Sends a session that stops with work open back to it. The rules are in `continuation.ts`; this follows the turn for them.
+// Sends a session that stops with work open back to it. The rules are in `continuation.ts`; this follows the turn for
+// them.
 
 import * as Effect from "effect/Effect"
 import { plural, summarise } from "../describe.ts"
@@ -15,7 +16,10 @@ import { continuation } from "../text/reminders.ts"
 import { type Ending, extendStreak, NO_STREAK, type Streak } from "./continuation.ts"
 
 interface State {
-  /** From the user's message until an interrupt or an error. With none, as after a restart, nothing is continued. */
+  /**
+   * Present from the user's message until an interrupt or an error. Without it, as after a restart, nothing is
+   * continued.
+   */
   streak?: Streak | undefined
   /** The turn has edited the list or changed a file. */
   didWork: boolean
@@ -32,7 +36,9 @@ export const continuationOf = perSession((): State => ({ didWork: false, changed
 export const noteListEdit = (session: string): Task<unknown, never> =>
   Effect.map(continuationOf(session), (state) => Object.assign(state, { didWork: true }))
 
-/** Before a step of a session with a list. Whether the last reply changed a file is read only while that still matters. */
+/**
+ * Call this before each step of a session with a list. It reads the transcript only until it has found a changed file.
+ */
 export const noteStep = Effect.fnUntraced(function* (session: string, list: List, surface: Surface) {
   const host = yield* Host
   const state = yield* continuationOf(session)
@@ -57,7 +63,7 @@ export const mayContinue = Effect.fnUntraced(function* (session: string, journal
   return isDue(state) && !isDelegated(journal) && !lastStep?.planning && Boolean(lastStep?.tools.length)
 })
 
-/** Gives the message to continue the session with, if any. */
+/** Returns the message to continue the session with, if any. */
 export const continueOrRest = Effect.fn("continueOrRest")(function* (session: string, ending: Ending) {
   const host = yield* Host
   const state = yield* continuationOf(session)

@@ -1,4 +1,4 @@
-// All of core, over a host and a store.
+// Builds all of core's services from a host and a store.
 
 import * as Layer from "effect/Layer"
 import { callHistoryOf } from "../calls/model-calls.ts"

@@ -41,24 +41,26 @@ export interface Prepared {
 export class SessionRunLoop extends Context.Service<
   SessionRunLoop,
   {
-    /** The user wrote, or with `assigned` a run did. */
+    /** A prompt arrived. `assigned` is present if `opencode-todo run` sent it. */
     onPrompt(session: string, assigned?: Assigned): Task<void>
-    /** Never fails: a fault costs only the part of the answer that needed what failed. */
+    /** Never fails. After a fault, the result lacks only the part that could not be worked out. */
     beforeStep(step: Step): Task<Prepared, never>
-    /** The model called a todo tool. Gives nothing if the step was not offered that tool, which the host will say. */
+    /**
+     * The model called a todo tool. Returns undefined if the step was not offered that tool, which the host will say.
+     */
     onCall(call: Call): Task<Applied | undefined, Refusal | PermissionNeeded | Fault>
-    /** The model called another tool, which may change files. Gives the runs of checks that the call stands for. */
+    /** The model called another tool, which may change files. Returns the runs of checks that the call stands for. */
     onAction(action: StartedAction, typed?: TypedInput, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
     afterRun(run: Run, ending: RunEnding): Task<void>
-    /** A subagent returned. Gives the text to put at the end of its result, if any. */
+    /** A subagent returned. Returns the text to put at the end of its result, if any. */
     afterSubagent(child: string): Task<string | undefined>
-    /** The session is about to go idle. Gives the message to continue it with, if any. */
+    /** The session is about to go idle. Returns the message to continue it with, if any. */
     beforeIdle(session: string, ending: Ending): Task<string | undefined>
-    /** The session went idle. Gives a line that sums up its list, if that is unfinished. */
+    /** The session went idle. Returns a line that sums up its list, if that is unfinished. */
     onIdle(session: string): Task<string | undefined>
     /** The session was interrupted, or failed. */
     onHalt(session: string): Task<void, never>
-    /** These three may be of another project's sessions. */
+    /** The next three events may concern another project's sessions. */
     onMove(session: string, directory: string): Task<void, never>
     onFork(session: string): Task<void>
     onDelete(session: string): Task<void>
@@ -78,7 +80,7 @@ export class SessionRunLoop extends Context.Service<
 
       const onPrompt = Effect.fn("SessionRunLoop.onPrompt")(function* (session: string, assigned?: Assigned) {
         yield* announce(session, "prompt")
-        // In this order: a fork carries its origin's mark until it has been adopted.
+        // Adopt first: a fork carries its origin's mark, and `markAsOrigin` overwrites that.
         yield* adopt(session)
         yield* host.markAsOrigin(session)
         yield* followMove(session, host.directory).pipe(orReport(undefined))

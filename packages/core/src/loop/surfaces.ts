@@ -34,7 +34,10 @@ export class Surfaces extends Context.Service<
       const store = yield* Store
       let connected = false
 
-      /** An interface opens a new session and sends its first prompt at once, so its word may be a moment behind. */
+      /**
+       * An interface sends a new session's first prompt at once, so we wait briefly for it to say that it shows the
+       * session.
+       */
       const isShown = (session: string): Task<boolean, never> =>
         Effect.repeat(
           Effect.map(watchersOf(session), (state) => state.isShown === true),

@@ -23,7 +23,7 @@ interface Commands {
   readonly commands: ReadonlyArray<string>
   /** Whatever is said besides the commands, such as "passes without warnings". */
   readonly remark: string
-  /** It names a command that is not among `commands`. */
+  /** Whether the text names another command that we could not read as a check. */
   readonly hasUnread: boolean
 }
 
@@ -34,7 +34,9 @@ export interface WrittenCheck extends Commands {
 
 interface CheckLabel {
   readonly pattern: RegExp
-  /** A label with other uses, as in "Test: `cart.test.ts`", asks more of what follows it. */
+  /**
+   * Whether text in backticks counts as a command. A label with other uses, as in "Test: `cart.test.ts`", is stricter.
+   */
   accepts(code: string): boolean
   /** The line is meant as a check even if it has no command. */
   readonly isAlwaysCheck: boolean
@@ -73,7 +75,9 @@ export function looksLikeCheck(content: string): boolean {
   return LABELS.some(({ pattern }) => pattern.test(content))
 }
 
-/** The check that begins with `written`, which is the content of the line at `start`, or nothing if none was meant. */
+/**
+ * The check that begins with `written`, which is the content of the line at `start`, or undefined if none was meant.
+ */
 export function readCheck(lines: ReadonlyArray<Line>, start: number, written: string): WrittenCheck | undefined {
   const content = withPlainWordSpaces(written)
   const label = LABELS.find(({ pattern }) => pattern.test(content))
@@ -113,7 +117,9 @@ export function checkUnderHeading(lines: ReadonlyArray<Line>, { heading, number 
   return below.commands.length > 0 || below.hasUnread ? below : undefined
 }
 
-/** The commands that a text begins with. One word that goes on as a sentence may be the name of a thing instead. */
+/**
+ * Reads the commands at the start of a text. A single word in backticks that begins a sentence may only name a thing.
+ */
 function readSpans(text: string, accepts: CheckLabel["accepts"]): Commands {
   const spans: Array<Span> = []
   let before = BEFORE_SPANS.exec(text)?.[0] ?? ""
@@ -149,7 +155,10 @@ function readBelow(
   return { ...below, length: next - start + below.length }
 }
 
-/** The lines that are indented alike and each begin with a command. Later bullets past `margin` are only looked through. */
+/**
+ * Reads consecutive lines with the same indentation that each begin with a command. Later bullets that are indented
+ * past `margin` are searched only to report unread commands.
+ */
 function readBullets(
   lines: ReadonlyArray<Line>,
   start: number,

@@ -83,8 +83,8 @@ export function commentIn(row: string): string {
 }
 
 /**
- * Each line is a command, unless one sets the shell up for the next: then they are one command, which fails if any line
- * does. If some have a prompt, the others are output. A script, whose lines cannot be run one by one, gives none.
+ * Returns each line of a shell block as a command. If a line changes the shell, as `cd` does, all are joined with `&&`.
+ * If some lines have a prompt, the others are output. A script whose lines cannot run one by one has no commands.
  */
 export function commandsInBlock(language: string, rows: ReadonlyArray<string>): ReadonlyArray<string> {
   const uncommented = rows.map((row) => row.slice(0, row.length - commentIn(row).length).trim())

@@ -20,7 +20,10 @@ const IN_A_TEXT = new RegExp(
   String.raw`(?:[([\x60]|[,;.–—-] |\s(?=[*_]|depends(?: on)?:))${KEYWORD}([^)\]\x60]{0,200})`,
   "giu",
 )
-/** The others, and these without a colon, also begin prose, as in "After: 20 ms" or "depends on the locale". */
+/**
+ * With a colon, these keywords always mean a dependency. Others may begin prose, as in "After: 20 ms" or "depends on
+ * the locale".
+ */
 const ALWAYS_DEPENDENCY = /^(?:depends|blocked)/i
 const NONE = /^(?:(?:none|nothing|no|n\/a|nil)\b|[\s.–—[\]-]*$)/
 const ASIDE = /\([^()]*\)|<!--[^<]*-->|\|.*|\. \p{L}{2}.*(?<!\d)/gu

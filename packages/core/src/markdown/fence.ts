@@ -12,7 +12,7 @@ export interface Fence {
 const FENCE = /^\s*(?:(`{3,})([^`]*)|(~{3,})(?!~)(.*))$/s
 const CODE_INDENT = 4
 
-/** The lines of a parse that are known to open a block that never closes. Each would search to the end again. */
+/** Remembers the fences that never close, since each would otherwise be searched to the end of the file again. */
 const unclosedLines = new WeakMap<StateBlock, Set<number>>()
 
 export function matchFence(text: string): Fence | undefined {

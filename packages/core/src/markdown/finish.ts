@@ -73,7 +73,7 @@ function saysOptional(heading: string): boolean {
   return OPTIONAL_HEADING.test(withoutLabel(comparable(heading)))
 }
 
-/** Of the lines that are not blank. */
+/** Returns the numbers of the lines that are not blank. */
 function numbersOf(lines: ReadonlyArray<Line>): ReadonlyArray<number> {
   return lines.flatMap(({ text, number }) => (text.trim() === "" ? [] : number))
 }

@@ -35,7 +35,9 @@ const MISREAD_ANYWHERE = /<!-- todo:|(?<![^\s*_`])\[[\sxX~/-]?\]/
 const PUNCTUATION = /[\\`*_~<![\]&#]/g
 const ESCAPED_PUNCTUATION = new RegExp(String.raw`\\(${PUNCTUATION.source})`, "g")
 
-/** Without `isPlain`, the text is somebody's own Markdown, and stays as they wrote it. */
+/**
+ * Adds the status and our comment to a text. If `isPlain` is false, the text is already Markdown and is not escaped.
+ */
 export function writeMarked({ text, status, id, after }: Marked, isPlain = true): string {
   const needsEscapes =
     isPlain && (MISREAD_ANYWHERE.test(text) || MISREAD_OUTSIDE_CODE.test(text.replace(CODE_SPAN, "code")))
@@ -63,7 +65,7 @@ export function readMarked(written: string): Marked {
   }
 }
 
-/** The same for the text of a box, which is cancelled if it is struck out, apart from its label and a reason. */
+/** Like `readMarked`, for a box's text. The box is cancelled if all but its label and a reason is struck out. */
 export function readBoxText(written: string): Marked {
   const marked = readMarked(written)
   if (marked.status || written.includes(" escaped -->") || !/~~|<\//.test(marked.text)) return marked

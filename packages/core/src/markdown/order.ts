@@ -7,7 +7,7 @@ import { MAX_DEPENDENCY_NAMES } from "./limits.ts"
 
 export interface Dependency extends WrittenDependency {
   readonly line: number
-  /** The box that it is written for or, with `headings`, the first box under the heading that it is written for. */
+  /** The position of the box that has the dependency. With `headings`, a heading has it, and this is its first box. */
   readonly box: number
   readonly headings?: ReadonlyArray<string>
 }
@@ -138,8 +138,8 @@ function resolve(boxes: Boxes, targets: NameIndex, name: string, owner: NamedBox
 }
 
 /**
- * What a name means, seen from `owner`. Where several things have its number, the preferences narrow them down: to the
- * word that was written, to the owner's own kind and surroundings, and then to a label that is not repeated.
+ * Finds what a name refers to. If several boxes or headings have its number, we prefer the word that was written, then
+ * the kind and surroundings of `owner`, and then a label that is not repeated.
  */
 function find(
   { byNumber, byTitle, repeatedWords }: NameIndex,
@@ -176,7 +176,9 @@ function find(
   }, candidates)
 }
 
-/** For each box, as bits: itself and all that must be done before it, by way of `after` and sub-steps. */
+/**
+ * Returns a bit set for each box: the box itself, and every box that must be done first through `after` or sub-steps.
+ */
 function needsOf(boxes: Boxes): ReadonlyArray<bigint> {
   const needs = boxes.map((_, position) => {
     const awaited = lineage(boxes, position).flatMap((other) => boxes[other]?.after ?? [])

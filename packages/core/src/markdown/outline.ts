@@ -7,7 +7,7 @@ interface Section {
   readonly level: number
   readonly title: string
   readonly box: number | undefined
-  /** The position that the first box under it has, if there is one. */
+  /** The position of the first box under this heading, or of the next box if it has none. */
   readonly firstBox: number
 }
 
@@ -33,7 +33,7 @@ export class Outline {
     return this.listItems.at(-1)?.box
   }
 
-  /** The box that the line says something about. */
+  /** The box that the current line belongs to. */
   get owner(): number | undefined {
     return this.enclosingBox ?? this.outerBox ?? this.headingBox
   }

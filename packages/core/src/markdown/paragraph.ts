@@ -12,7 +12,9 @@ export interface Paragraph {
 /** Such as "Files: a.ts" or "**Run:** `make`", and those that we read in lower case too. */
 const FIELD =
   /^[*_]{0,3}(?:\p{Lu}\p{L}*(?: \p{L}+)?|note|verif\w+|validat\w+|checks?|tests?|depend\w+(?:[ -]on)?|deps|after|blocked by)[*_]{0,3} ?[:：][*_]{0,3}(?:[\s`]|$)/u
-/** A runner writes or reads these lines, and their words may be a model's, so nothing in them has a meaning here. */
+/**
+ * `opencode-todo run` writes or reads these lines. A model may have worded them, so they never hold a box or a check.
+ */
 const PLAIN_FIELD = /^[*_]{0,3}(?:question|answer|may\schange)[*_]{0,3}\s?[:：]/i
 
 /** Text from a browser has no-break spaces between its words. Those in backticks are kept. */

@@ -1,4 +1,5 @@
-// The boxes of a Markdown text, each with the lines that belong to it, and the lines that only look like a box or a check.
+// The boxes of a Markdown text, each with the lines that belong to it, and the lines that only look like a box or a
+// check.
 import type { FileItem, Skipped } from "../list/file-item.ts"
 import { MAX_ITEMS } from "../list/item.ts"
 import { oneLine } from "../list/plain.ts"
@@ -22,9 +23,11 @@ interface ParserState {
   readonly lines: ReadonlyArray<Line>
   readonly outline: Outline
   readonly drafts: Array<CollectedBox>
-  /** The lines of boxes and checks: why one was skipped, or nothing if it was taken. */
+  /** The lines of boxes and checks: why one was skipped, or undefined if it was taken. */
   readonly verdicts: Map<Line, Skipped["reason"] | undefined>
-  /** The commands in the text of a box or under a heading. They need no report if they are some box's checks too. */
+  /**
+   * Commands in a box's text or under a heading. They are reported as skipped, unless a box also has them as checks.
+   */
   readonly strayCommands: Map<Line, ReadonlyArray<string>>
   readonly dependencies: Array<Dependency>
 }
@@ -60,7 +63,7 @@ export function boxesIn(lines: ReadonlyArray<Line>): Boxes {
   return { items: ordered.items, skipped: [...skipped, ...ordered.skipped].sort((a, b) => a.line - b.line) }
 }
 
-/** Gives the number of lines that it has read. */
+/** Returns the number of lines that it has read. */
 function readLine(state: ParserState, line: Line): number {
   const { lines, outline } = state
   if (line.role === "frontMatter") return 1
@@ -143,7 +146,7 @@ function addStrayCheck(state: ParserState, line: Line, check: Omit<WrittenCheck,
   if (check.commands.length > 0 && !check.hasUnread) state.strayCommands.set(line, check.commands)
 }
 
-/** A check that says more than its commands is among the details as well. */
+/** Adds a check to its box. If the line has other words too, it also becomes part of the box's details. */
 function addCheck(state: ParserState, line: Line, check: WrittenCheck): number {
   const { lines, outline, drafts, verdicts } = state
   const draft = drafts[outline.owner ?? -1]

@@ -1,5 +1,5 @@
-// The lists that a project has: each session's current one, and those that were set aside. They are read off the
-// journals, so setting aside and resuming follow undo and fork like everything else.
+// Finds a project's saved lists: each session's current list, and those that were set aside. They are read from the
+// journals, so setting aside and resuming follow undo and fork like any other edit.
 
 import * as Effect from "effect/Effect"
 import type { Offer } from "../host/view.ts"
@@ -18,7 +18,7 @@ export interface SavedList {
   readonly entry: ListEntry
   readonly list: List
   readonly isSetAside: boolean
-  /** Whose edit took its place, if it was set aside. */
+  /** Who replaced the list, if it was set aside. */
   readonly setAsideBy?: Author | undefined
   /** When it was last edited, in milliseconds. */
   readonly edited: number
@@ -26,7 +26,9 @@ export interface SavedList {
   readonly wasResumed: boolean
 }
 
-/** The lists of these journals, the newest first. `others` are entries of other sessions, which may have resumed some. */
+/**
+ * The lists of these journals, the newest first. `others` are entries of other sessions, which may have resumed some.
+ */
 export const readSavedLists = Effect.fnUntraced(function* (journals: ReadonlyArray<Journal>, others: Journal = []) {
   const store = yield* Store
   const loads = [...journals.flat(), ...others].flatMap((entry) => (entry.kind === "loaded" ? entry : []))
@@ -35,7 +37,8 @@ export const readSavedLists = Effect.fnUntraced(function* (journals: ReadonlyArr
     const list = yield* store.readList(candidate.entry)
     if (!list?.items.length) continue
     const later = loads.filter(({ id }) => id > since)
-    // A mere chat can change a list after it was resumed: it takes in the file's edits, or starts a plan's first item.
+    // An unrelated chat can change a list after it was resumed, by following its file or starting its first item. So we
+    // also compare the list as it was at its last real edit.
     const asEdited = later.length > 0 ? ((yield* store.readList(lastEdit)) ?? list) : list
     const wasResumed = later.some(({ text }) => [list, asEdited].map(fingerprintOf).includes(text))
     saved.push({ ...candidate, list, wasResumed })
@@ -43,7 +46,7 @@ export const readSavedLists = Effect.fnUntraced(function* (journals: ReadonlyArr
   return saved
 })
 
-/** What may be resumed. Forks hold equal lists, and many sessions may link one file: only the newest of those counts. */
+/** Keeps the lists that can be resumed. Of equal lists, as in forks, or lists of one file, only the newest is kept. */
 export function resumable(saved: ReadonlyArray<SavedList>): ReadonlyArray<SavedList> {
   const seen = new Set<string>()
   return saved.filter(({ list, wasResumed }) => {
@@ -63,7 +66,10 @@ export const readResumable = Effect.fnUntraced(function* (journal: Journal) {
   return resumable(ordered).filter((other) => other.isSetAside || !isOwn(other))
 })
 
-/** The session's own set-aside lists that can be resumed. Every edit needs them, so no other journal is read whole. */
+/**
+ * Returns the session's own set-aside lists that can be resumed. Every edit calls this, so it avoids reading other
+ * sessions' whole journals.
+ */
 export const readSetAside = Effect.fnUntraced(function* (journal: Journal) {
   const first = journal.find(({ kind }) => kind === "aside")
   if (!first) return []
@@ -72,7 +78,7 @@ export const readSetAside = Effect.fnUntraced(function* (journal: Journal) {
   return resumable(yield* readSavedLists([journal], others)).filter(({ isSetAside }) => isSetAside)
 })
 
-/** The user linked it, and only the model set it aside. */
+/** A plan comes back after a side task if the user linked it and the model set it aside. */
 export function returnsByItself({ list, setAsideBy }: SavedList): boolean {
   return list.linkedByUser === true && setAsideBy === "model"
 }

@@ -1,4 +1,4 @@
-// The record of an item, as pure functions: the work of a reply goes to the item that was active.
+// Pure functions that add the work of each reply to the record of the item that was active.
 
 import type { StoredMessage, Transcript } from "../host/host.ts"
 import { type Action, changedFiles, editedFiles, type Work } from "../host/host.ts"
@@ -16,8 +16,8 @@ const LONGEST_TEXT = 300
 export type Reply = StoredMessage & { readonly work: Work }
 
 /**
- * Every list is written with the work so far recorded, so this is the work since the current one was. A caller that has
- * seen some of it names the last reply that it has.
+ * Returns the finished replies that the current list's records do not include yet. If `seen` names a reply, only those
+ * after it are returned.
  */
 export function unrecordedReplies(current: ListEntry, transcript: Transcript, seen?: string): ReadonlyArray<Reply> {
   const position = transcript.findIndex(({ id }) => id === (seen ?? current.anchor?.message))
@@ -28,7 +28,7 @@ export function unrecordedReplies(current: ListEntry, transcript: Transcript, se
 }
 
 export interface RecordContext {
-  /** The reply whose todo call made the list what it is, and the item that was active until that call. */
+  /** The reply whose todo call wrote the current list, and the item that was active before that call. */
   readonly handover: { readonly reply: string; readonly item: number } | undefined
   /** How many items each subagent's session left open. */
   readonly leftOpen: ReadonlyMap<string, number>
@@ -70,7 +70,7 @@ export function withClosers(before: Items, after: Items, closedBy: WorkRecord["c
   })
 }
 
-/** Of a reply that made another item the active one, the files that count for that item. */
+/** For a reply that made another item active, returns the changed files that belong to the new item. */
 export function filesAfterHandover(work: Work): ReadonlyArray<string> {
   const previous = 0
   const active = 1
@@ -83,7 +83,10 @@ interface Share {
   readonly files: ReadonlyArray<string>
 }
 
-/** A reply that ticks one item may also work on it before the tick, and on the next one after. */
+/**
+ * Splits a reply's work at its todo call: work before the call goes to the previous item, and the rest to the active
+ * one.
+ */
 function sharesOf(work: Work, previous: number | undefined, active: number | undefined): ReadonlyArray<Share> {
   const tick = work.actions.findIndex((action) => action.kind === "todo")
   const early = work.actions.slice(0, tick)

@@ -1,5 +1,5 @@
-// Brings each item's record up to date, from what the host stored of the model's work. That takes a call to the host, so
-// it is done only before the list changes and at the end of a turn.
+// Brings each item's record up to date, from what the host stored of the model's work. That takes a call to the host,
+// so it is done only before the list changes and at the end of a turn.
 
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
@@ -15,7 +15,10 @@ import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { type Reply, recordWork, unrecordedReplies } from "./attribution.ts"
 
-/** The current list with the finished replies in its records, and the last of those. Nothing if there are none. */
+/**
+ * Returns the current list with updated records, and the last reply that they include. Returns undefined if no reply is
+ * new.
+ */
 export const readRecords = Effect.fnUntraced(function* (session: string, journal: Journal) {
   const host = yield* Host
   const current = currentEntry(journal)
@@ -42,7 +45,7 @@ export const readRecords = Effect.fnUntraced(function* (session: string, journal
   return { list: { ...before, items }, anchor: anchorsOf(transcript)[transcript.indexOf(last)] }
 })
 
-/** The same item after a call, which may have numbered the list anew. */
+/** Finds an item again after a call, which may have renumbered the list. */
 function successorOf(item: Item, items: Items): Item | undefined {
   const unmoved = items.find(({ number, content }) => number === item.number && content === item.content)
   return unmoved ?? pairByText(items, [item]).get(item)
@@ -58,7 +61,7 @@ const countLeftOpen = Effect.fnUntraced(function* (replies: ReadonlyArray<Reply>
   return counts
 })
 
-/** Our own ticks are none of an item's work. */
+/** Leaves the linked file out of a reply's changes, since the plugin wrote those ticks. */
 function withoutFile(reply: Reply, file: string | undefined): Reply {
   const snapshotFiles = reply.work.snapshotFiles.filter((other) => file === undefined || !samePath(other, file))
   return { ...reply, work: { ...reply.work, snapshotFiles } }

@@ -1,4 +1,5 @@
-// Work that the list does not show: the files changed since it was last written. Each scan reads on from the last one.
+// Finds the files that have changed since the list was last written, for reminders. Each scan continues from the last
+// one.
 
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
@@ -24,7 +25,7 @@ export const lastScanOf = perSession((): { scan?: ChangedFilesScan | undefined; 
   prompt: (state) => Object.assign(state, { scan: undefined }),
 })
 
-/** Gives the files, the latest first, unless none has changed since the last scan. */
+/** Returns the changed files, latest first, or undefined if none has changed since the last scan. */
 export const scanChangedFiles = Effect.fnUntraced(function* (session: string, journal: Journal) {
   const host = yield* Host
   const state = yield* lastScanOf(session)

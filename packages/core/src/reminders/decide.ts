@@ -17,10 +17,14 @@ export interface ReminderInput {
   readonly journal: Journal
   readonly list: List
   readonly planNotes: PlanNotes
-  /** What was edited, until the model has answered a request that reported it. */
+  /**
+   * Edits by the user, the file or a check. They stay here until the model has replied to a request that reported them.
+   */
   readonly outsideChanges: ReadonlyArray<OutsideChanges> | undefined
   readonly appendOnly: boolean
-  /** A run has sent the last message. Its first one gives the job, and its later ones are about the same job. */
+  /**
+   * Whether `opencode-todo run` sent the last message. All of a run's messages to one session are about the same job.
+   */
   readonly isAssigned: boolean
 }
 
@@ -46,9 +50,10 @@ export function decide(input: ReminderInput, changed?: Files): Part | undefined 
     return details.length > 0
       ? { message: place.id, text: reminder({ list: undefined, nudge: undefined, details }) }
       : undefined
-  // `every-step` keeps its one wording.
+  // In `every-step` mode the wording never varies with the history.
   const isPlain = options.reminder.mode === "every-step"
-  // A part that is not stored must come out the same when it is worked out again, and records grow in between.
+  // Name files only in stored reminders. Others must come out the same when they are rebuilt, but records grow
+  // meanwhile.
   const namesFiles = input.appendOnly && (changed !== undefined || !isMidTurn(input))
   const text = reminder({
     list: options.reminder.mode === "off" ? undefined : list,
@@ -64,7 +69,10 @@ export function decide(input: ReminderInput, changed?: Files): Part | undefined 
   return { message: place.id, text }
 }
 
-/** The last user message or, where nothing that was sent may change, the end of the request. */
+/**
+ * Returns the message that gets the reminder: the last user message or, in append-only mode, the request's last
+ * message.
+ */
 function placeFor({ messages, journal, appendOnly }: ReminderInput): Message | undefined {
   if (!appendOnly) return messages.findLast((message) => message.role === "user")
   const last = messages.at(-1)
@@ -87,8 +95,9 @@ function shouldRestate(input: ReminderInput, shown: ListShown | undefined, chang
 }
 
 /**
- * Any todo call shows the whole list, so in the middle of a turn the active item is enough to ask for one. If the first
- * reminder after a call or a prompt finds changed files, it has all open items: the work may have moved on to one.
+ * Whether to name only the active item. In the middle of a turn that is enough, since any todo call shows the whole
+ * list. But the first reminder that reports changed files names all open items, as the work may have moved on to
+ * another.
  */
 function isBrief(input: ReminderInput, shown: ListShown | undefined, changed: Files | undefined): boolean {
   const { options, outsideChanges } = input
@@ -96,7 +105,7 @@ function isBrief(input: ReminderInput, shown: ListShown | undefined, changed: Fi
   return !changed || shown.kind === "result"
 }
 
-/** The part would go at the end of a tool result. */
+/** Whether the reminder would be appended to a tool result. */
 function isMidTurn({ messages, appendOnly }: ReminderInput): boolean {
   return appendOnly && messages.at(-1)?.role === "assistant"
 }
@@ -110,12 +119,12 @@ export interface PlanNotes {
   readonly skipped: ReadonlyArray<Skipped>
 }
 
-/** A model may mark any number of items as in progress. */
+/** Limits the details in one reminder, since a model may mark any number of items as in progress. */
 const MOST_AT_ONCE = 6
 
 /**
- * Details are given unless the request holds them already. That one rule covers every way in which an item starts, and
- * also a compaction, an undo and an edit of the file.
+ * Returns the details that the request does not hold yet. This covers a newly started item, and also a compaction, an
+ * undo and an edit of the file.
  */
 function missingDetails({ planNotes, journal, messages, appendOnly }: ReminderInput): ReadonlyArray<string> {
   const holds = (entry: Entry, text: string): boolean =>
@@ -127,7 +136,10 @@ function missingDetails({ planNotes, journal, messages, appendOnly }: ReminderIn
     .slice(0, MOST_AT_ONCE)
 }
 
-/** A model that links a file is told in the result. Otherwise it is told when the list is new to it. */
+/**
+ * Returns the file's skipped lines if the list is new to the model. A model that links a file itself gets them in the
+ * call's result.
+ */
 function skippedLinesToReport({ planNotes, outsideChanges }: ReminderInput, wasShown: boolean): PlanNotes["skipped"] {
   const isNew = outsideChanges?.some(
     ({ by, changes }) => by === "user" && changes.every(({ kind }) => kind === "added"),

@@ -5,7 +5,10 @@ import type { Options } from "../options.ts"
 import type { Journal } from "../storage/entry.ts"
 
 const STALE_AFTER = 5
-/** Steps. A model that has passed over six reminders is on a long item, and every later request pays for each one more. */
+/**
+ * After this many steps without a todo call, reminders come half as often. The model is probably on one long item, and
+ * each reminder adds to the cost of every later request.
+ */
 const LONG_ITEM = 30
 
 /** The steps from one reminder of changed files to the next. */
@@ -46,7 +49,7 @@ export function isQuietReminderDue(options: Options, { stepsSince, gap }: ListSh
   return stepsSince >= (options.reminder.staleAfter ?? Math.max(STALE_AFTER, 2 * gap))
 }
 
-/** A whole turn has passed since the model or the user last touched the list. */
+/** Whether a whole turn has passed since the model or the user last touched the list. */
 export function isLeftOver(messages: ReadonlyArray<Message>, journal: Journal): boolean {
   const edit = journal.findLast((entry) => entry.kind === "list" && entry.author !== "plugin")?.anchor?.message
   const since = messages.slice(messages.findLastIndex(({ id, hasTodoCall }) => hasTodoCall || id === edit) + 1)

@@ -22,7 +22,7 @@ const MOST_BYTES_READ_AGAIN = 6000
 
 export interface Restored {
   readonly parts: ReadonlyArray<Part>
-  /** Absent if the list is in doubt, so that nothing new may be said about it. */
+  /** Absent if an undo may have changed the list unseen. No new reminder is added then. */
   readonly input: ReminderInput | undefined
 }
 
@@ -60,8 +60,8 @@ export class SessionReminders extends Context.Service<
       })
 
       /**
-       * The last reply answered a request that held an every-step part, and its reasoning or the cache now depends on
-       * that part. Such parts are not stored, so it is worked out again, and is kept from now on.
+       * The last request held a reminder that was not stored, and the reply's reasoning or the cache now depends on it.
+       * So we rebuild that reminder and store it.
        */
       const switchToAppendOnly = Effect.fnUntraced(function* (step: Step, surface: Surface, journal: Journal) {
         const messages = step.messages.slice(0, Math.max(lastReply(step.messages), 0))
@@ -83,7 +83,7 @@ export class SessionReminders extends Context.Service<
           settings &&
           (yield* movingReminderIsCostly(step, journal).pipe(orReport(false)))
         ) {
-          // A session gets its surface at the first step that we see. Before that, no request held a part of ours.
+          // A session without a surface has had no step with the plugin, so there is no earlier reminder to rebuild.
           const switching = settings.surface
             ? switchToAppendOnly(step, surface, journal)
             : store.write(step.session, {}, { appendOnly: true })
@@ -103,8 +103,8 @@ export class SessionReminders extends Context.Service<
 }
 
 /**
- * Many local servers keep a cache without reporting it. Each time the reminder moves on, they read the turn behind it again,
- * so over a session they read all that follows the first prompt to have had one.
+ * Whether moving the reminder would lose reasoning or a cache. Many local servers cache without reporting it, and read
+ * again everything behind a reminder that has moved. So we also measure the text after the first prompt that had one.
  */
 function movingReminderIsCostly(
   { messages, cached, bytesAfter }: Step,

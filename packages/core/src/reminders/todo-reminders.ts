@@ -31,7 +31,8 @@ export class TodoReminders extends Context.Service<
         if (input.appendOnly) entries.push({ kind: "reminder", anchor: { message: part.message }, text: part.text })
         if (input.outsideChanges)
           entries.push({ kind: "reported", anchor: { message: input.messages.at(-1)?.id ?? part.message } })
-        // Recorded before it is sent: a part that could not be replayed would rewrite history at the next step.
+        // Store it before sending it. If it were sent but not stored, the next request would change what the model has
+        // seen.
         if (entries.length > 0) yield* store.write(session, { add: entries })
         return [part]
       })

@@ -1,4 +1,4 @@
-// Opening the SQLite file. Nothing is written until the file has been read and found to be ours, and no newer.
+// Opens and migrates the SQLite file. Nothing is written until we know that a newer release has not written the file.
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { dirname, join, resolve, sep } from "node:path"
 import { SQLiteBunSession } from "drizzle-orm/bun-sqlite/session"
@@ -56,7 +56,10 @@ export function connect(path: string): Connection {
   }
 }
 
-/** For a process that only reads, and so may wait: with the store's retries, about five seconds in all. */
+/**
+ * Opens the file for the command, which never writes it. Unlike a host, the command can afford to wait for a lock:
+ * about five seconds in all, with the store's retries.
+ */
 export function connectReadOnly(path: string): Connection {
   const client = openSQLite(path, true)
   try {
@@ -72,14 +75,16 @@ export function connectReadOnly(path: string): Connection {
   }
 }
 
-/** After a deletion: gives the space back once a quarter of the file is free, and empties the log of the old text. */
+/**
+ * Call this after a deletion. It shrinks the file once a quarter is free, and removes the deleted text from the log.
+ */
 export function reclaim({ $client: client }: Connection): void {
   const pages = (name: string): number => Number(firstValue(client, `PRAGMA ${name}`))
   if (pages("freelist_count") * 4 > pages("page_count")) client.run("VACUUM")
   client.run("PRAGMA wal_checkpoint(TRUNCATE)")
 }
 
-/** Drizzle's own function of this name imports `bun:sqlite`. Its session needs no more than a `Client`. */
+/** Drizzle's own `drizzle` imports `bun:sqlite`, which Node lacks. Its session class works with any `Client`. */
 function drizzle(client: Client): Connection {
   const dialect = new SQLiteSyncDialect()
   const session = new SQLiteBunSession<Record<string, never>, Record<string, never>>(

@@ -1,16 +1,20 @@
-// A session's journal: entries that each hang from a message, and last as long as that message does.
+// A session's journal. Each entry is attached to a message, called its anchor, and is dropped if that message is
+// undone.
 import type { List } from "../list/item.ts"
 
 export interface Anchor {
   readonly message: string
   /**
-   * When the message was created, which is all that a fork's copy shares with it. Thousandths tell messages of one
-   * millisecond apart. Until the transcript has been read, this is when the entry was written.
+   * When the message was created. A fork gives its copies new ids, so they are matched by this time. Messages of the
+   * same millisecond differ by thousandths. Until the transcript has been read, this is when the entry was written.
    */
   readonly time: number
 }
 
-/** `file` is an outside edit of the linked file, and `check` a claim that closed. `plugin` is our own bookkeeping, which is no news to the model. */
+/**
+ * Who changed a list. `file` means an outside edit of the linked file, and `check` a claim whose check passed. `plugin`
+ * means our own bookkeeping, which is not reported to the model.
+ */
 export const AUTHORS = ["model", "user", "file", "check", "plugin"] as const
 export type Author = (typeof AUTHORS)[number]
 
@@ -39,13 +43,13 @@ type Content =
   /** The message is a summary, and hides the messages of all earlier entries. */
   | { readonly kind: "summary" }
 
-/** An entry as it is read. A list's items are read apart, when they are wanted. */
+/** A stored entry. It does not hold its list, which is large: `Store.readList` loads that when it is needed. */
 export type Entry = Content & {
   /** Rises in the order of writing, across all sessions. */
   readonly id: number
   /** The key of its session's row. */
   readonly sessionKey: string
-  /** Absent for what was done before the first reply, which no undo takes back. */
+  /** Absent for an edit that was made before the first reply. No undo takes such an edit back. */
   readonly anchor: Anchor | undefined
   readonly written: number
 }
@@ -55,7 +59,7 @@ export type ListEntry = Extract<Entry, { kind: "list" }>
 /** In the order of writing. */
 export type Journal = ReadonlyArray<Entry>
 
-/** Its time may be left to be looked up later. */
+/** If `time` is left out, the next sync with the transcript fills it in. */
 export type NewAnchor = { readonly message: string; readonly time?: number } | undefined
 
 export type NewEntry = (
@@ -63,12 +67,12 @@ export type NewEntry = (
   | (Extract<Content, { kind: "list" }> & { readonly list: List })
 ) & { readonly anchor: NewAnchor }
 
-/** Written together, or not at all. */
+/** The store writes these changes in one transaction. */
 export interface JournalChanges {
   readonly drop?: Journal
   /** Entries with a new anchor, or a `compacting` that has become a `summary`. */
   readonly update?: Journal
   readonly add?: ReadonlyArray<NewEntry>
-  /** The journal that the changes were worked out from. They are refused if an entry has been added to it since. */
+  /** The journal that the changes are based on. If an entry has been added since, the write fails with a conflict. */
   readonly basis?: Journal
 }

@@ -39,7 +39,9 @@ type OldRow = readonly [
 const OLD_COLUMNS = "id, session_id, kind, message_id, message_time, created, rank, text, items"
 const COLUMNS = "id, session_id, kind, message_id, message_time, written, author, rank, text, list, is_patch"
 
-/** Converts every item inside a JSON value. Format 1 kept an item's first check in `verify`, and others in `moreChecks`. */
+/**
+ * Converts every item inside a JSON value. Format 1 kept an item's first check in `verify`, and others in `moreChecks`.
+ */
 export function upgradeItems(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(upgradeItems)
   if (!Predicate.isObject(value)) return value

@@ -13,10 +13,10 @@ import { byNumber } from "../list/tree.ts"
 /** A longer list is stored as patches, so that storage grows with size plus edits, and not with their product. */
 const LONGEST_STORED_WHOLE = 50
 
-/** An item with no number has that of its position. */
+/** An item's number is left out if it equals the item's position. */
 const StoredItem = Schema.Struct({ ...Item.fields, number: Schema.optionalKey(Schema.Int) })
 
-/** What a list has besides its items. With no `nextNumber`, it is one more than the highest. */
+/** A list's fields besides its items. `nextNumber` is left out if it is one more than the highest number. */
 const listFields = {
   nextNumber: Schema.optionalKey(Schema.Int),
   file: Schema.optionalKey(Schema.String),

@@ -1,4 +1,4 @@
-// The `journal` table. Every step reads its session's whole journal, so what was read is kept until someone changes it.
+// Reads and writes the `journal` table. Every step reads its session's whole journal, so journals are cached.
 
 import { and, asc, desc, eq, gt, inArray, lte, type SQLWrapper, sql } from "drizzle-orm"
 import type { List } from "../list/item.ts"
@@ -34,7 +34,7 @@ export class Journals {
     this.statements = prepare(db)
   }
 
-  /** Another process has written, or a transaction was rolled back. */
+  /** Empties the caches. Call this when another process has written, or a transaction was rolled back. */
   forget(): void {
     this.journals.clear()
     this.lists.clear()
@@ -49,7 +49,7 @@ export class Journals {
     return this.lists.get(`${entry}`)
   }
 
-  /** Gives nothing if the entry is gone, or if it or an entry that it builds on cannot be decoded. */
+  /** Returns undefined if the entry is gone, or if it or an entry that it builds on cannot be decoded. */
   readList(session: string, entry: number): List | undefined {
     const known = this.cachedList(entry)
     if (known) return known
@@ -67,7 +67,7 @@ export class Journals {
     for (const entry of add) this.add(session, entry, now)
   }
 
-  /** Of these sessions, those that are no subagent's and have done more than look at a list, the most recently edited first. */
+  /** Returns the sessions that have edited a list, most recent first. Those of subagents and runs are left out. */
   byLastEdit(sessions: SQLWrapper, limit: number): ReadonlyArray<string> {
     const isDelegation = inArray(kind, ["subagent", "run"])
     const isRealEdit = inArray(author, ["model", "user", "check"])
@@ -90,7 +90,7 @@ export class Journals {
     return toJournal(this.db.select(LIGHT).from(entries).where(wanted).all())
   }
 
-  /** Gives a session the entries of another, up to and including the one with this id. */
+  /** Returns a session the entries of another, up to and including the one with this id. */
   copy(from: string, to: string, lastEntry: number): void {
     const columns = { kind, message, time, written, author, rank, text, list: entries.list, isPatch }
     const originals = this.db
@@ -116,7 +116,7 @@ export class Journals {
     this.journals.delete(session)
   }
 
-  /** A patch that builds on a dropped list is first written out whole or, if it is damaged, dropped too. */
+  /** A patch that builds on a dropped list is first rewritten as a whole list. If it is damaged, it is dropped too. */
   private drop(session: string, dropped: Journal): void {
     const gone = new Set(dropped.map((entry) => entry.id))
     const lists = this.cached(session).rows.filter((row) => row.kind === "list")
@@ -136,7 +136,10 @@ export class Journals {
     this.journals.delete(session)
   }
 
-  /** The list that a new one may be a patch on. After as many patches as it has items, it is written whole again. */
+  /**
+   * Returns the list that a new one may be stored as a patch on. A chain of patches ends once it is as long as the
+   * list.
+   */
   private patchBase(session: string, list: List): List | undefined {
     const chain = this.chainTo(session, Number.POSITIVE_INFINITY)
     const last = chain.at(-1)

@@ -5,7 +5,7 @@ import { samePath } from "../paths.ts"
 import type { Connection } from "./database.ts"
 import { sessions } from "./sql.ts"
 
-/** Who can tell whether a session still exists: one installation of a host, in one project. */
+/** One installation of a host, in one project. Only a session's owner can tell whether that session still exists. */
 export interface Owner {
   readonly installation: string
   readonly directory: string
@@ -48,7 +48,7 @@ export class Sessions {
     return this.byKey.get({ key: session })
   }
 
-  /** Gives the new row's key. */
+  /** Returns the new row's key. */
   create(session: string, settings: Settings | undefined): string {
     const id = this.findOfAnyHost(session) ? this.secondKey(session) : session
     this.db
@@ -72,7 +72,7 @@ export class Sessions {
     return row !== undefined && !samePath(row.owner.slice(this.ownerIn("").length), directory)
   }
 
-  /** Its entries go with it. */
+  /** Also deletes the session's entries. */
   delete(key: string): void {
     this.db.delete(sessions).where(eq(sessions.id, key)).run()
   }
@@ -94,7 +94,7 @@ export class Sessions {
   /** A query for the keys of the project's sessions, of every host. */
   ofProject(): SQLWrapper {
     const ending = ` ${this.owner.directory}`
-    // As `pathKey` has it, for a path of Windows.
+    // A Windows path is compared without regard to case or the kind of slash, as `pathKey` does.
     const key = (text: unknown): SQL =>
       /^ [a-z]:/i.test(ending) ? sql`lower(replace(${text}, '\\', '/'))` : sql`${text}`
     return this.db

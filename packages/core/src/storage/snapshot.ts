@@ -27,7 +27,7 @@ export function toMetadata(list: List, previous?: List): CallMetadata {
   return { todo: { version: 2, ...encodeList(withoutRecords(list), previous && withoutRecords(previous)) } }
 }
 
-/** Records would only repeat what the transcript says, and the items that are gone would be repeated at every call. */
+/** Leaves out the records, which only repeat the transcript, and the `gone` items, which would swell every call. */
 function withoutRecords({ gone: _, ...list }: List): List {
   return { ...list, items: list.items.map((item) => (item.record ? Struct.omit(item, ["record"]) : item)) }
 }
@@ -35,7 +35,7 @@ function withoutRecords({ gone: _, ...list }: List): List {
 /** Tells our calls from those of another plugin's tool with the same name. */
 export const isOurMetadata = Schema.is(Versioned)
 
-/** The list after these calls, in order. Nothing if none of them gives one. */
+/** Replays these calls in order, and returns the resulting list. Returns undefined if none of them holds a list. */
 export function listAfter(calls: ReadonlyArray<StoredCall>, before?: List): List | undefined {
   return calls.reduce((list: List | undefined, call) => listAfterCall(call, list) ?? list, before)
 }

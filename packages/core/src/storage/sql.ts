@@ -3,11 +3,11 @@ import type { Author, Entry } from "./entry.ts"
 
 export const sessions = sqliteTable("session", {
   id: text("id").primaryKey(),
-  /** The host installation and project that the session lives in: who can tell whether it still exists. */
+  /** The host installation and the project that the session belongs to, joined by a space. */
   owner: text("owner").notNull(),
-  /** Decided at the first step, for good. */
+  /** Whether a person watches the session. It is decided at the first step, and never changes. */
   surface: text("surface", { enum: ["interactive", "headless"] }),
-  /** Whether `auto` has switched. */
+  /** Whether the reminder mode `auto` has switched this session to append-only. */
   appendOnly: integer("append_only", { mode: "boolean" }).notNull().default(false),
 })
 

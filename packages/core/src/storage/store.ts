@@ -18,12 +18,14 @@ export interface Inheritance {
 export class Store extends Context.Service<
   Store,
   {
-    /** Gives nothing for a session that has not been created. */
+    /** Returns undefined for a session that has not been created. */
     readSettings(session: string): Effect.Effect<Settings | undefined, StoreError>
     readJournal(session: string): Effect.Effect<Journal, StoreError>
-    /** Gives nothing if the entry is gone or damaged. */
+    /** Returns undefined if the entry is gone or damaged. */
     readList(entry: Entry): Effect.Effect<List | undefined, StoreError>
-    /** The journals of the project's root sessions that have had a list, on any host, the most recently edited first. */
+    /**
+     * The journals of the project's root sessions that have had a list, on any host, the most recently edited first.
+     */
     readProjectJournals(limit: number): Effect.Effect<ReadonlyArray<Journal>, StoreError>
     /** The project's entries of the kind `loaded` that were written after the one with this id. */
     readProjectLoads(after: number): Effect.Effect<Journal, StoreError>
@@ -34,7 +36,7 @@ export class Store extends Context.Service<
     readJournalOf(session: StoredSession): Effect.Effect<Journal, StoreError>
     /** Does nothing if it is there. A session that another host knows starts with a copy of that host's data. */
     createSession(session: string, inheritance?: Inheritance): Effect.Effect<void, StoreError>
-    /** Gives the journal as it is afterwards. */
+    /** Returns the journal as it is afterwards. */
     write(session: string, changes: JournalChanges, settings?: Partial<Settings>): Effect.Effect<Journal, StoreError>
     /** Whether the session has a row, and under another folder than this. */
     isFiledElsewhere(session: string, directory: string): Effect.Effect<boolean, StoreError>
@@ -42,7 +44,7 @@ export class Store extends Context.Service<
     deleteSession(session: string): Effect.Effect<void, StoreError>
   }
 >()("opencode-plugin-todo/Store") {
-  /** For the command, which never writes the database. */
+  /** A store that only reads, for the command. It reads an older format too, without migrating the file. */
   static readonly readOnly = (path: string, directory: string): Layer.Layer<Store> =>
     Store.layer(path, { installation: "command", directory }, connectReadOnly)
 
@@ -78,7 +80,7 @@ export class Store extends Context.Service<
             sessions.delete(row.id)
             journals.forget()
           })
-          // Another process may be reading. The next deletion then does this for both.
+          // This fails if another process is reading. The next deletion then reclaims the space of both.
           yield* Effect.ignore(file.attempt(({ db }) => reclaim(db)))
         })
 

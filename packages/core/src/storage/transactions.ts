@@ -1,4 +1,4 @@
-// The open file. Work is one synchronous transaction, so processes never see each other half done.
+// Runs each piece of work as one synchronous transaction, so that no other process sees it half done.
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
@@ -9,7 +9,7 @@ import { firstValue } from "./sqlite.ts"
 
 export class StoreError extends Schema.TaggedError<StoreError>()("StoreError", {
   message: Schema.String,
-  /** Another process is writing, or has just changed what we read. Trying again may succeed. */
+  /** `locked`: another process is writing. `conflict`: it changed what we had read. Both may succeed if retried. */
   reason: Schema.Literals(["locked", "conflict", "unusable"]),
 }) {}
 
@@ -49,7 +49,7 @@ export class Transactions {
     return this.attempt((tables) => this.transact("IMMEDIATE", tables, work))
   }
 
-  /** Work outside a transaction. */
+  /** Runs work without a transaction. It opens the file if need be, and retries while the file is locked. */
   attempt<A>(work: (tables: Tables) => A): Effect.Effect<A, StoreError> {
     return Effect.try({
       try: () => work(this.tables ?? this.open()),
@@ -81,7 +81,7 @@ export class Transactions {
     const client = tables.db.$client
     client.query(`BEGIN ${behavior}`).run()
     try {
-      // SQLite counts the commits of every connection but this one.
+      // This number changes when another connection commits, which makes our caches stale.
       const version = firstValue(client, "PRAGMA data_version")
       if (version !== this.dataVersion) tables.journals.forget()
       this.dataVersion = version

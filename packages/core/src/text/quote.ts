@@ -1,4 +1,4 @@
-// Values as they stand in any text for a model: on one line, harmless and bounded.
+// Quotes values for a model: on one line, escaped and limited in length.
 import { escapeForModel, shorten } from "../list/plain.ts"
 
 /** The most open items, changes or dropped items that one text names. */

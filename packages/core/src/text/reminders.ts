@@ -41,7 +41,7 @@ export interface Reminder {
   readonly details?: ReadonlyArray<string>
 }
 
-/** It may stand inside a tool result, where a model is right to distrust an order, so it states only facts. */
+/** A reminder may be part of a tool result, where a model is right to distrust an order, so it states only facts. */
 export function reminder(parts: Reminder): string {
   const { list, outsideChanges = [], changed, nudge, brief, leftOver, forgotten, skipped = [], details = [] } = parts
   const open = list ? openLines(list.items, brief) : []
@@ -116,7 +116,9 @@ export function continuation(items: Items): string {
 
 const MOST_CHARACTERS = 1500
 
-/** They are indented, so that none can pass for a line of ours. */
+/**
+ * Formats the lines under an item's box. They are indented, so that the model cannot mistake one for a line of ours.
+ */
 export function detailsText(file: string, { number, box }: ItemDetails): string {
   const isWhole = box.details.length <= MOST_CHARACTERS
   const shown = escapeLinesForModel(shorten(box.details, MOST_CHARACTERS)).replace(/^(?=.)/gm, "  ")

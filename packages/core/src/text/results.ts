@@ -16,7 +16,9 @@ const GLIMPSE = 60
 export interface ListChange {
   readonly before: Items
   readonly after: Items
-  /** `listing` shows the list however long it is. `loading` brought one whose items the model did not just write. */
+  /**
+   * `listing` shows the whole list, however long. `loading` means a link or a resume, whose items are new to the model.
+   */
   readonly kind: "edit" | "listing" | "loading"
 }
 
@@ -63,14 +65,17 @@ export const remarks = {
     `An earlier list has ${open} open, starting with ${quote(first)}. If the user wants it, the resume action brings it back.`,
 }
 
-/** What a call changed in a long list, and the items that come next. With no `before`, those are new to the model. */
+/**
+ * Shows what a call changed in a long list, and the next open items. Without `before`, all of them are new to the
+ * model.
+ */
 function excerpt(before: Items | undefined, after: Items): ReadonlyArray<string> {
   const earlier = byNumber(before ?? after)
   const next = new Set(openItems(after).slice(0, MOST_NAMED))
   const shown = after.flatMap((item) => {
     if (!same(item, earlier.get(item.number))) return [item]
     if (!next.has(item)) return []
-    // Each result stays in every later request, and these lines are the same in each.
+    // Shorten unchanged pending items: every result repeats them, and every later request holds every result.
     return [before && item.status === "pending" ? { ...item, content: shorten(item.content, GLIMPSE) } : item]
   })
   const tally = Status.literals.flatMap((status) => (count(after, status) ? `${count(after, status)} ${status}` : []))

@@ -9,7 +9,9 @@ import { Status } from "../list/item.ts"
 export const ToolName = Schema.Literals(["todowrite", "todo"])
 export type ToolName = typeof ToolName.Type
 
-/** Asked of every call in every request, which is too often for a decoder that builds an error for each "no". */
+/**
+ * This runs for every call in every request. A Schema decoder would be too slow, as it builds an error for each "no".
+ */
 export const isToolName = (name: string): name is ToolName => name === "todowrite" || name === "todo"
 
 export function guidance(surface: "interactive" | "headless", tools: ReadonlyArray<ToolName>): string {

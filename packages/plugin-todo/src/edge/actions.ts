@@ -1,4 +1,5 @@
-// The hosts' own tools, as the work that a call stands for. No name means two things, so one table serves them all.
+// Translates calls to the hosts' own tools into core's actions. No tool name means two things, so all hosts share one
+// table.
 import { resolve } from "node:path"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
@@ -15,7 +16,7 @@ const KINDS = new Map(
   ),
 )
 
-/** Gives nothing for a tool that changes no file. */
+/** Returns undefined for a tool that changes no file. */
 export function actionKindOf(tool: string): ActionKind | undefined {
   const kind = KINDS.get(tool) ?? "other"
   return kind === "readOnly" || isToolName(tool) ? undefined : kind
@@ -23,7 +24,7 @@ export function actionKindOf(tool: string): ActionKind | undefined {
 
 export interface ToolCall extends Pick<Action, "start" | "end"> {
   readonly tool: string
-  /** It is a successful call of ours. */
+  /** Whether it is a successful call to one of our todo tools. */
   readonly isTodo: boolean
   readonly failed: boolean
   readonly input: unknown

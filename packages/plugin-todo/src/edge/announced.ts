@@ -1,5 +1,5 @@
-// A plugin before ours may have rewritten a command by the time that our hook sees it. Both hosts also announce each call
-// by an event, which has it as the model typed it unless the rewriting was quicker.
+// Another plugin may rewrite a command before our hook sees it. Both hosts also announce each call in an event, which
+// usually still has the command as the model typed it.
 import { same } from "#core/list/same"
 import { Recent } from "#core/recent"
 import { typedIn } from "./actions.ts"

@@ -16,7 +16,9 @@ import type { Edge } from "./edge.ts"
 /** Has the host ask the user. Rejects, with the host's own error, if the answer is no. */
 export type Ask = (access: FileAccess) => Promise<void>
 
-/** Nothing for a tool that we did not offer to the step. Rejects with the text that the model is to read. */
+/**
+ * Resolves to undefined for a tool that we did not offer to the step. Rejects with the text that the model should read.
+ */
 export type CallResult = Promise<Applied | undefined>
 
 export type MadeCall<Tool = ToolName> = Pick<Call, "session" | "message" | "input"> & { readonly tool: Tool }
@@ -44,7 +46,7 @@ export class Calls {
     this.commands = new Commands(edge)
   }
 
-  /** For a call to any other tool. `latest` gives its input as later plugins have left it. */
+  /** Notes a call to a tool that is not ours. `latest` returns its input after later plugins have rewritten it. */
   async noteOther(
     id: string,
     { session, message, tool, input }: MadeCall<string>,
@@ -61,12 +63,15 @@ export class Calls {
     if (kind === "command") this.commands.add({ session, message, id, input: latest }, runs ?? [])
   }
 
-  /** For our own tool, which can have the user asked once it runs. Its outcome is for `take` alone. */
+  /** Starts a call to our own tool, which can ask for permission only once it runs. `take` then returns the result. */
   begin(id: string, call: MadeCall): void {
     this.enqueue(id, call)
   }
 
-  /** For a call whose outcome is needed before the tool runs. With no `ask`, what would need asking is not done. */
+  /**
+   * Applies a call whose result is needed before the tool runs. Without `ask`, anything that needs permission is
+   * skipped.
+   */
   async apply(id: string, call: MadeCall, ask?: Ask): CallResult {
     const entry = this.enqueue(id, call)
     entry.asker.resolve(ask)

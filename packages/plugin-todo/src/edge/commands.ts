@@ -1,4 +1,5 @@
-// Follows the model's shell commands through a host's hooks: from the call, by the shell that runs it, to the exit code.
+// Follows the model's shell commands through a host's hooks: from the call, by the shell that runs it, to the exit
+// code.
 import { basename } from "node:path"
 import * as Effect from "effect/Effect"
 import type { Run } from "#core/checks/runs"
@@ -34,7 +35,10 @@ export class Commands {
     this.commands.add({ ...call, runs })
   }
 
-  /** The host is about to start a shell. Neither host says enough to be sure for which call, so a tie gets no `pipefail`. */
+  /**
+   * Call this when the host is about to start a shell. Neither host says for certain which call it is for, so if
+   * several fit, none gets `pipefail`.
+   */
   async beforeShell(path: string, env: Environment, fits: (call: ShellCall) => boolean): Promise<void> {
     const shell = (["bash", "zsh"] as const).find((name) => name === basename(path, ".exe"))
     this.shell = shell

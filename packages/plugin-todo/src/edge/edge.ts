@@ -1,4 +1,4 @@
-// The one place in a host where Effect is run. Whatever a hook does, the host soon gets control back, and no exception.
+// The only place where the plugin runs Effect inside a host. Every hook returns within a time limit, and never throws.
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -35,11 +35,11 @@ export interface Edge {
   /** What is wrong with the options, for the user to read. */
   readonly optionsProblem: string | undefined
   readonly announced: AnnouncedCommands
-  /** Runs work, and gives what it failed with. A fault is also reported. */
+  /** Runs work, and returns its result or its error. A fault is also reported to the user. */
   attempt<A>(work: Effect.Effect<A, unknown, Core>): Promise<Result.Result<A, Error>>
-  /** Runs a hook's work. A fault is reported, and gives `undefined`. */
+  /** Runs a hook's work. A fault is reported, and returns `undefined`. */
   run<A>(work: (loop: Loop) => Effect.Effect<A, unknown, Core>): Promise<A | undefined>
-  /** The same, for a hook that gives nothing back. */
+  /** Like `run`, for a hook that returns no value. */
   hook(work: (loop: Loop) => Effect.Effect<unknown, unknown, Core>): Promise<void>
   /** Each message is reported once. */
   report(message: string | undefined): void

@@ -1,6 +1,7 @@
-// Turns on `pipefail` for one command without touching its text, so that the host's permissions see what the model typed.
-// Both shells read a startup file that a variable names. Ours puts the variables back, so that nothing reaches the
-// check's own scripts, and reads the user's file. It also leaves a receipt: a shell that skipped it proves nothing.
+// Turns on `pipefail` for one command without changing its text, so that the host's permissions see what the model
+// typed. We point bash or zsh at a startup file of ours. That file restores the variable, so the check's own scripts
+// are not affected, and then reads the user's startup file. It also creates a receipt file, which proves that the shell
+// ran it.
 import { existsSync } from "node:fs"
 import { mkdtemp, rm, writeFile } from "node:fs/promises"
 import { tmpdir } from "node:os"

@@ -1,4 +1,5 @@
-// The plugin entries in one source of a host's configuration. What a host gets from a server or a macOS profile is not read.
+// The plugin entries in one source of a host's configuration. What a host gets from a server or a macOS profile is not
+// read.
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Option from "effect/Option"
@@ -38,10 +39,10 @@ const decodeEntry = Schema.decodeUnknownOption(
   ]),
 )
 
-/** What a script imports from, less the path to a server entry. */
+/** Captures the package that a script imports, without the path to its server entry. */
 const IMPORTED_PACKAGE = /from\s*["'](.+?)(\/packages\/plugin-todo\/src)?(\/server[\w.-]*)?["']/g
 
-/** `path` may also be the name of a variable. Gives nothing if the source is not there. */
+/** `path` may also be the name of a variable. Returns undefined if the source is not there. */
 export function readSource(path: string, directory: string, env: NodeJS.ProcessEnv): ConfigFile | undefined {
   const content = env[path]
   if (!content && !existsSync(path)) return undefined
@@ -73,7 +74,10 @@ function configIn(text: string, source: string, base: string, env: NodeJS.Proces
   return { path: source, entries, experimental: config.experimental }
 }
 
-/** A package, which only OpenCode 2 loads from there, or a script that is or exports a package's server entry. */
+/**
+ * Reads one file of a plugin folder. It is a package, which only OpenCode 2 loads from there, or a script that exports
+ * a package's server entry.
+ */
 function entryInFolder(folder: string): (name: string) => ReadonlyArray<PluginEntry> {
   return (name) => {
     const source = join(folder, name)

@@ -10,7 +10,7 @@ import { ID } from "../protocol.ts"
 import type { PluginEntry } from "./config-files.ts"
 import type { Copy } from "./package.ts"
 
-/** Gives nothing for a git URL or a tarball, which the host installs. */
+/** Returns undefined for a git URL or a tarball, which the host installs. */
 export function folderOf({ base, spec }: Pick<PluginEntry, "base" | "spec">, system = nodePath): string | undefined {
   const windows = system.sep === "\\"
   if (spec.startsWith("file:///")) return Result.getOrUndefined(Result.try(() => fileURLToPath(spec, { windows })))

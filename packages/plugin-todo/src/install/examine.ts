@@ -22,7 +22,7 @@ export interface Findings {
 
 const FOR_2_ALONE = ' For OpenCode 2 alone, list the plugin under "plugins".'
 
-/** Gives nothing for Kilo where there is no sign of it, since it reads a project's opencode.json too. */
+/** Returns undefined for Kilo where there is no sign of it, since it reads a project's opencode.json too. */
 export function examineHost(
   host: Profile,
   folder: string,

@@ -21,7 +21,7 @@ export interface Listing extends PluginEntry {
 export interface Installation {
   /** Wherever the host looks, starting with its global file. */
   readonly sources: ReadonlyArray<string>
-  /** Those of them that are there. */
+  /** The sources that exist. */
   readonly files: ReadonlyArray<ConfigFile>
   readonly listings: ReadonlyArray<Listing>
   readonly used: Listing | undefined
@@ -50,14 +50,16 @@ export function findInstallation(
   return { sources, files, listings, used: listingInUse(host, listings) }
 }
 
-/** A later listing of one spec replaces the earlier. Of two copies, the later acts on OpenCode 1, and the first on 2. */
+/**
+ * A later listing of one spec replaces the earlier. Of two copies, the later acts on OpenCode 1, and the first on 2.
+ */
 function listingInUse(host: Profile, listings: ReadonlyArray<Listing>): Listing | undefined {
   const loadable = listings.filter(({ folder, copy }) => copy || !folder)
   const targets = loadable.map(({ folder, spec }) => (folder ? pathKey(folder) : spec))
   return loadable.findLast((_, position) => host.line === 1 || targets[position] === targets[0])
 }
 
-/** Options that do nothing, since the listing in use is another, and has none. */
+/** Returns a warning if a listing has options, but the host uses another listing that has none. */
 export function overruledOptions({ listings, used }: Installation): string | undefined {
   const ignored = listings.findLast(hasOptions)
   if (!used || !ignored || hasOptions(used)) return undefined

@@ -14,7 +14,10 @@ export interface Reply {
   calledTool: boolean
   /** The calls whose input the host has saved. */
   readonly saved: Set<string>
-  /** While it runs: what its request was made from, which has every reply that has finished. */
+  /**
+   * The messages of the request that this reply answers. They include every finished reply, and are kept only while it
+   * runs.
+   */
   messages?: ReadonlyArray<HostMessage>
 }
 
@@ -66,7 +69,10 @@ export class Activity {
     for (let waits = 0; waits < 500 && this.reply(session)?.saved.has(callID) === false; waits++) await sleep(2)
   }
 
-  /** A question or a permission holds up the step that asked, so at a reply's end only a subagent can be waiting. */
+  /**
+   * Whether a subagent is still running. A question or a permission blocks its own step, so neither can outlast a
+   * reply.
+   */
   hasBackground(session: string): boolean {
     return this.busy.values().some((parent) => parent === session)
   }

@@ -1,5 +1,5 @@
 // OpenCode 1 loads the plugin twice if the global and the project's configuration list it under different specs. It
-// loads the project's last, and gives both the same input object, on which the copies can find each other.
+// loads the project's last, and returns both the same input object, on which the copies can find each other.
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import { ID } from "../protocol.ts"
 

@@ -1,5 +1,6 @@
-// OpenCode 1's own todo table, which its dock draws. Only the host's `todowrite` is meant to write it, so we borrow that
-// tool's service from the fiber that calls our hooks. All of this is private to the host, and so stays in this file.
+// OpenCode 1's own todo table, which its dock draws. Only the host's `todowrite` is meant to write it, so we borrow
+// that tool's service from the fiber that calls our hooks. All of this is private to the host, and so stays in this
+// file.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 import * as Result from "effect/Result"

@@ -31,7 +31,10 @@ export const getSession = (client: Client, id: string): Effect.Effect<Session, H
 export const getAgents = (client: Client): Effect.Effect<ReadonlyArray<Agent>, HostError> =>
   ask("list its agents", () => client.app.agents({ throwOnError: true }))
 
-/** A call takes about ten milliseconds and more for each message, so those at hand are tried first, then the last few. */
+/**
+ * Reading messages costs about ten milliseconds plus more for each one. So we try those in memory, then the last few,
+ * then all.
+ */
 const readMessages = Effect.fnUntraced(function* (
   client: Client,
   id: string,
@@ -61,7 +64,10 @@ export function send(client: Client, envelope: Envelope): void {
   quietly(publish().catch(publish))
 }
 
-/** A fork has no link to its origin, but copies its metadata. So each session marks its own, and a fork shows another's. */
+/**
+ * A fork has no link to its origin, but it copies the metadata. So we store each session's id there: a session that
+ * shows another id is a fork of that one.
+ */
 const decodeMark = Schema.decodeUnknownOption(Schema.Struct({ todo: Schema.Struct({ session: Schema.String }) }))
 
 export function markedOrigin(session: Pick<Session, "metadata">): string | undefined {

@@ -36,8 +36,8 @@ export function matches(pattern: string, text: string, platform = process.platfo
 }
 
 /**
- * Gives each agent a rule of its own for each tool. The host denies `todowrite` to any subagent that has none, and a
- * blanket "ask" would put a prompt before every call. A denial stands, and so does a rule that names the tool.
+ * Returns each agent an "allow" rule for each of our tools. Without one, the host denies `todowrite` to subagents, and
+ * a blanket "ask" prompts at every call. We keep the user's denials, and any rule that names the tool.
  */
 export function grant(config: Config, tools: ReadonlyArray<ToolName>): void {
   config.agent ??= {}

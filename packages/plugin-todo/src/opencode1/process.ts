@@ -17,12 +17,17 @@ export function subcommand(args: ReadonlyArray<string> = process.argv.slice(2)):
   return parseArgs({ args, strict: false, options: { "log-level": { type: "string" } } }).positionals[0]
 }
 
-/** There the server is a worker. The module takes milliseconds to load, and so is not imported. */
+/**
+ * Under the terminal interface, the server runs in a worker. The module is slow to load, so it is fetched only here.
+ */
 export function underTerminalInterface(): boolean {
   return !process.getBuiltinModule("node:worker_threads").isMainThread
 }
 
-/** The host takes its default in place of these. */
+/**
+ * OpenCode 1 does not tell a plugin which shell it uses, so `shellOf` repeats its rule. It replaces these with its
+ * default.
+ */
 const UNUSED = ["", "fish", "nu"]
 
 export function shellOf({ shell }: Config): string {

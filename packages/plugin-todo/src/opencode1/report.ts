@@ -22,7 +22,7 @@ export function reportAtFirstPrompt(client: Client, message: string): Hooks {
   }
 }
 
-/** There is nowhere left to report a failure to report. */
+/** Ignores a failure of the request. It is for reports, whose own failure we have no way to report. */
 export function quietly(request: Promise<unknown>): void {
   request.catch(() => {})
 }

@@ -43,7 +43,10 @@ export class Requests {
     this.compacting.add(session)
   }
 
-  /** A step's own reply has been created by the time its hook runs, and a compaction's has not. */
+  /**
+   * Ends `expectCompaction`. A step's reply is created before its messages hook runs, and a compaction's reply only
+   * after.
+   */
   replyStarted(session: string): void {
     this.compacting.delete(session)
   }

@@ -57,7 +57,10 @@ export class Standby {
     return held.parked.promise
   }
 
-  /** For the `chat.message` hook: what it must wait for if the message is ours. This wait holds up no turn. */
+  /**
+   * If the message is our held prompt, returns the promise that the `chat.message` hook must wait for. That blocks no
+   * turn.
+   */
   park(message: UserMessage, parts: ReadonlyArray<Part>): Promise<void> | undefined {
     const held = this.held.get(message.sessionID)
     if (!held || !parts.some((part) => part.type === "text" && part.text === HELD_TEXT)) return undefined

@@ -74,7 +74,7 @@ export class Tools {
     const applied = await this.calls.apply(callID, this.callOf(sessionID, tool, Predicate.isObject(args) ? args : null))
     if (!applied) return
     await this.activity.inputSaved(sessionID, callID)
-    // The host puts these in its table. If we cannot keep that true, it stays empty.
+    // The host copies these into its todo table. If we cannot keep that table up to date, we leave it empty.
     args.todos = this.dock.table.isWritable ? toRows({ list: applied.list.items }) : []
   }
 
@@ -116,7 +116,10 @@ export class Tools {
     }
   }
 
-  /** A call to an unknown tool becomes one to `invalid`, with its name but not its arguments. Only a read needs none. */
+  /**
+   * The host turns a call to an unknown tool into one to `invalid`, and drops its arguments. So we can answer only a
+   * read.
+   */
   private async applyMeant(session: string, id: string, name: string): Promise<void> {
     const meant = toolMeantBy(name)
     if (meant?.input) await this.calls.apply(id, this.callOf(session, meant.tool, meant.input))

@@ -14,7 +14,10 @@ type ToolResult = Extract<Content, { type: "tool-result" }>
 type Stored = Awaited<ReturnType<Plugin.Context["session"]["context"]>>[number]
 type Reply = Extract<Stored, { type: "assistant" }>
 
-/** Tool results have no id, and count as part of the reply before them. What else has none is not stored, and is left out. */
+/**
+ * Tool results have no id, and count as part of the reply before them. Any other message without an id is not stored by
+ * the host, and is left out.
+ */
 export function toMessages(
   messages: ReadonlyArray<HostMessage>,
   isOurs: (tool: string) => boolean,

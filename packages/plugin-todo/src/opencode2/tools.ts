@@ -44,14 +44,15 @@ export class Tools {
     return isToolName(name) ? { tool: name } : toolMeantBy(name)
   }
 
-  /** Puts the exact definitions into a request, and gives the tools of ours that it offers. */
+  /** Puts the exact definitions into a request, and returns the tools of ours that it offers. */
   describe({ sessionID, tools }: SessionContext): ReadonlyArray<ToolName> {
     for (const [name, { description }] of Object.entries(tools)) {
       const isOurTodo = name === "todo" && description.includes(definitions.todo.description)
       if (name !== "todowrite" && !isOurTodo && this.meantBy(name)) this.theirs.add(name)
     }
     if (this.theirs.has("todo") && this.edge.options.tools.includes("todo")) this.edge.report(NAME_TAKEN)
-    // There the host's own pill shows the input of the last `todowrite`, whatever happens next, and no plugin can feed it.
+    // In the app, the host's pill shows the input of the last `todowrite`, and no plugin can update it. So we hide that
+    // tool there, and the model uses `todo`.
     const hasTodo = "todo" in tools && !this.theirs.has("todo")
     if (this.hostHasTodowrite && this.inApp.has(sessionID) && hasTodo) delete tools.todowrite
     const ours = ToolName.literals.filter((tool) => tool in tools && !this.theirs.has(tool))
@@ -85,7 +86,7 @@ export class Tools {
         return this.calls.noteOther(call.id, { ...place, tool: call.tool, input: call.input }, () => call.input)
       const { tool, input = call.input } = meant
       const made = { ...place, tool, input }
-      // The host looks the tool up by what is left here, and validates that input. It has stored the call already.
+      // The host has already stored the call. It now runs the tool, and validates the input, that we leave in `call`.
       if (tool === "todo") {
         this.calls.begin(call.id, made)
         Object.assign(call, { tool, input: {} })
@@ -114,7 +115,10 @@ export class Tools {
     })
   }
 
-  /** A `todowrite` that is there is the host's, and runs on our terms. A `todo` that is there is another plugin's. */
+  /**
+   * Registers our tools. An existing `todowrite` is the host's, and we take over its input. An existing `todo` is
+   * another plugin's.
+   */
   private add(editor: ToolEditor): void {
     this.hostHasTodowrite = editor.get("todowrite") !== undefined
     for (const name of this.edge.options.tools) {
