@@ -1,4 +1,4 @@
-// A model's call, from its input to its result. The rules are in `evaluate.ts`; this reads what they need.
+// Takes a model's call from its input to its result. This file reads and writes, and `evaluate.ts` has the rules.
 
 import * as Effect from "effect/Effect"
 import { editList } from "../edit/edit-list.ts"

@@ -1,4 +1,4 @@
-// Where a check has to run, and which changes count there.
+// Works out the folder in which a check must run, and which changed files make its pass outdated.
 import { join, relative, resolve } from "node:path"
 import type { Item, List } from "../list/item.ts"
 import { pathInside, realPath, samePath } from "../paths.ts"

@@ -85,8 +85,7 @@ async function analyseLine(
   const proofs = verdicts.flatMap(({ verdict, ...one }) => (typeof verdict === "string" ? [] : { ...one, ...verdict }))
   const misses = verdicts.slice(0, mentioned.length).flatMap(({ line, checks, item, verdict: why }) => {
     if (typeof why !== "string" || checks.length > 1) return []
-    // Report no miss if the line proves this check, or proves another whose words contain it, such as `make` in `make
-    // test`.
+    // A line that proves `make test` is no near miss of the check `make`, although it has its words.
     if (proofs.some((proof) => proof.line === line || why === "otherWords")) return []
     return [[line, { why, ...(why === "otherFolder" && { folder: folderOf(item, list, checkouts) }) }] as const]
   })
@@ -109,7 +108,8 @@ export interface MentionedCheck {
 
 /**
  * Finds the checks whose words appear in the line, without parsing it. Single checks come first. An item's checks are
- * also matched as one joined line, since run apart, the files that one writes would outdate another's pass.
+ * also matched as one joined line, because in separate runs the files that one check writes would outdate the other's
+ * pass.
  */
 function checksMentionedIn(line: string, items: Items, finalCheck: string | undefined): ReadonlyArray<MentionedCheck> {
   const final = finalCheck ? [finalCheck] : []
@@ -123,7 +123,7 @@ function checksMentionedIn(line: string, items: Items, finalCheck: string | unde
   const words = wordsIn(line)
   const isScriptOf = (one: MentionedCheck): boolean =>
     line.includes("bash -c") && line.includes(asCommandLine(one.line))
-  return [...new Map(all.toReversed().map((watched) => [watched.line, watched])).values()]
+  return [...new Map(all.toReversed().map((one) => [one.line, one])).values()]
     .filter((one) => one.checks.every((check) => isMentioned(check, words)) || isScriptOf(one))
     .sort((a, b) => a.checks.length - b.checks.length)
 }
@@ -186,7 +186,7 @@ export const afterRun = Effect.fnUntraced(function* (
   }
 })
 
-/** Returns why the line's exit code says nothing about the check, or undefined if it does. */
+/** Returns the reason if the line's exit code cannot be taken as the check's own. */
 function missIn(proof: Proof & MentionedCheck, { exit, isBashOrZsh, hadPipefail }: RunEnding): NearMiss | undefined {
   if (exit === undefined) return { why: "noExitCode" }
   if (!proof.exact && !isBashOrZsh) return { why: "unknownShell" }

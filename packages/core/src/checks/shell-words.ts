@@ -33,7 +33,7 @@ export function changesShell({ name, args, redirects }: Command): boolean {
   return name.value !== "[" && expands(name.text)
 }
 
-/** Where a `cd` leads, if that can be told without a shell. */
+/** Returns the folder that a `cd` leads to, or undefined if only a shell could work that out. */
 export function folderAfter({ prefix, args }: Command, from: string | undefined): string | undefined {
   const [target] = args
   if (prefix.length > 0 || args.length !== 1 || target?.type !== "Word" || from === undefined) return undefined

@@ -1,5 +1,5 @@
-// The edits that the plugin makes by itself: it follows the linked file, closes claims, records work, brings a set-
-// aside plan back when the side list is finished, and follows a session to another folder.
+// The edits that the plugin makes by itself. It follows the linked file, closes claims, records work, returns to a plan
+// after a side task, and follows a session to another folder.
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { mayCloseClaim } from "../checks/claims.ts"

@@ -1,4 +1,4 @@
-// Where a path really leads, and whether the host's permissions let a session go there.
+// Resolves a linked file's path, and asks the host's permissions whether the session may read or edit it.
 
 import { isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
@@ -19,7 +19,7 @@ export class PermissionNeeded extends Schema.TaggedError<PermissionNeeded>()("Pe
 export type Consent = "user" | "ask" | "yes" | "no"
 
 export interface Location {
-  /** As a list stores it. */
+  /** The path as a list stores it: relative to the project if it lies inside. */
   readonly file: string
   readonly real: string
   /** The path as it was given, if a symbolic link makes that another. */

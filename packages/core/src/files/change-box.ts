@@ -49,7 +49,7 @@ function newText(
 ): Splice {
   const own = source.slice(start, end)
   const marked = readBoxText(own)
-  // A heading's label may stand before its box.
+  // In a heading, a label such as "2.1" may come before the box.
   const label = old.slice(0, Math.max(0, old.length - marked.text.length))
   // If we shortened the old text, the user never saw all of it. Keep it, so that `rewrite` refuses the change.
   const stays = content === old || old.length >= MAX_CHARACTERS

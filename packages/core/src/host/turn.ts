@@ -1,4 +1,4 @@
-// What the host has told us of a session's running turn. The loop writes it, and every folder may read it.
+// What we know of a session's running turn. The loop updates it, and every folder may read it.
 import type { ActionKind, Step } from "./host.ts"
 import { perSession } from "./memory.ts"
 

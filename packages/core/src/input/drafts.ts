@@ -1,4 +1,4 @@
-// Entries as new items.
+// Turns the entries of a call's list into drafts of new items.
 import * as Predicate from "effect/Predicate"
 import type { Draft } from "../list/draft.ts"
 import { MAX_ITEMS, type Status } from "../list/item.ts"

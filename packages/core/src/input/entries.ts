@@ -67,7 +67,7 @@ function fromText(text: string, { allowProse, ignored }: RepairContext): Readonl
   return hasMarkers || allowProse ? items : []
 }
 
-/** An entry that is itself an array, JSON or a Markdown list. Any other text is an item as it stands. */
+/** Expands an entry that is itself an array, JSON or a Markdown list. Any other text is one item. */
 function spread(entry: unknown, context: RepairContext): ReadonlyArray<unknown> {
   if (Array.isArray(entry) && !isBlank(entry) && entry.every(Predicate.isObject)) return entry.slice(0, MAX_ITEMS + 1)
   if (!Predicate.isString(entry) || entry.length > MAX_CHARACTERS * 4) return [entry]

@@ -15,7 +15,7 @@ import { currentEntry } from "./journal.ts"
 import { lastInherited, reconcile, unrecordedLists } from "./reconcile.ts"
 
 interface State {
-  /** The journal was reconciled with the transcript, and nothing since has put that in doubt. */
+  /** Whether the journal is known to match the transcript. */
   synced: boolean
   checkpoint?: Checkpoint
   promptsSinceStep: number

@@ -1,4 +1,4 @@
-// Changes to where items stand. An item takes its sub-steps along, and no number changes.
+// Moves and deletes items. A moved item takes its sub-steps along, and keeps its number.
 import * as Result from "effect/Result"
 import { withAfter, withFields } from "./fields.ts"
 import type { Item, Items } from "./item.ts"

@@ -47,7 +47,7 @@ export function clashes(byUser: ReadonlyArray<Change>, byModel: ReadonlyArray<Ch
   )
 }
 
-/** Items that now stand before one that they used to follow. */
+/** Returns the numbers of the items that now come before an item that they used to follow. */
 function movedNumbers(before: Items, after: Items): ReadonlySet<number> {
   const positions = new Map(before.map((item, position) => [item.number, position]))
   const moved = new Set<number>()

@@ -12,7 +12,7 @@ export interface FileItem {
   /** Written `[ ]*`, under a heading such as "Optional", or a sub-step of a box that is. */
   readonly optional: boolean
   readonly parent: number | undefined
-  /** The headings that it stands under, the outermost first. A heading with a box is given without it. */
+  /** The headings above it, outermost first. If a heading has a box, only its text is given. */
   readonly headings: ReadonlyArray<string>
   /** The nearest heading that has no box. */
   readonly group: string | undefined
@@ -37,7 +37,7 @@ export interface FileItem {
   readonly noteLines: ReadonlyArray<number>
   /** The check lines that hold other words besides their commands. */
   readonly remarkLines: ReadonlyArray<number>
-  /** What stands between the brackets, or "" for "[]", and its index in the source. */
+  /** The character between the brackets, or "" for "[]". `offset` is its index in the source. */
   readonly mark: string
   readonly offset: number
   /** Where its text after the box starts and ends in the source, with any wrapped lines and our own comment. */

@@ -73,7 +73,7 @@ export const Item = Schema.Struct({
   after: Schema.optionalKey(Schema.Array(Schema.Int)),
   /** The numbers in `after` that came from the item's box. */
   boxAfter: Schema.optionalKey(Schema.Array(Schema.Int)),
-  /** The heading that it stands under. */
+  /** The heading above the item. */
   group: Schema.optionalKey(Schema.String),
   /** Present if the item is a box of the linked file: how that box stood when we last read or wrote it. */
   ticked: Schema.optionalKey(Schema.Boolean),

@@ -11,7 +11,7 @@ export interface Label {
   readonly rest: string
 }
 
-/** Only these words may stand apart from their number, or "Add 3 tests" would have a label. */
+/** Only these words may have a space before their number. Otherwise "Add 3 tests" would have a label. */
 const SPACED_WORD = "(?:sub-?)?(?:step|task)|phase|part|stage|story|item|milestone"
 const LABEL = new RegExp(
   String.raw`^\[?(?:(${SPACED_WORD}) #?|([a-z]{1,8})-?|#)?(\d+(?:[.-]\d+)*[a-z]?)(?:[.:)\]]{0,2}(?: |$)|[:：、])`,

@@ -1,4 +1,4 @@
-// Text from models and users, made fit to stand on one line of a prompt or a terminal.
+// Makes text from models and users safe to show on one line of a prompt or a terminal.
 
 // Controls, line and paragraph separators, and the marks that reorder text on a screen.
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu

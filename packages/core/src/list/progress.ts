@@ -1,4 +1,4 @@
-// What follows from an edit by itself: statuses pass between an item and its sub-steps, and the next item starts.
+// The automatic effects of an edit: statuses pass between an item and its sub-steps, and the next item starts.
 import { replaceItem, withStatus } from "./fields.ts"
 import type { Items, List, Status } from "./item.ts"
 import { comparableOf } from "./plain.ts"

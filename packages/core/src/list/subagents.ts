@@ -5,8 +5,8 @@ import { activeItem, isOpen } from "./readiness.ts"
 const LEAST_OVERLAP = 0.6
 
 /**
- * The item that a subagent works for, where that can be told: the one open item whose text best fits its title or, for
- * a subagent that runs alone, the one item in progress.
+ * Returns the open item whose text best fits a subagent's title. If none fits and the subagent runs alone, returns the
+ * only item in progress. Returns undefined if that is unclear.
  */
 export function itemOfSubagent(items: Items, title: string, runsAlone: boolean): Item | undefined {
   const words = wordsOf(title)

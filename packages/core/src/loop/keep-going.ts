@@ -1,5 +1,4 @@
-// Sends a session that stops with work open back to it. The rules are in `continuation.ts`; this follows the turn for
-// them.
+// Continues a session that stops with open items. This file tracks the turn, and `continuation.ts` has the rules.
 
 import * as Effect from "effect/Effect"
 import { plural, summarise } from "../describe.ts"

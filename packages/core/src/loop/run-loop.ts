@@ -1,5 +1,5 @@
-// The moments of the host's agent loop, as one service. The host runs the loop; an adapter only reports each moment
-// here and carries out the answer.
+// One service with a method for each moment of the host's agent loop. The host runs the loop. An adapter reports each
+// moment here, and carries out the answer.
 
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -49,7 +49,7 @@ export class SessionRunLoop extends Context.Service<
      * The model called a todo tool. Returns undefined if the step was not offered that tool, which the host will say.
      */
     onCall(call: Call): Task<Applied | undefined, Refusal | PermissionNeeded | Fault>
-    /** The model called another tool, which may change files. Returns the runs of checks that the call stands for. */
+    /** The model called another tool, which may change files. Returns the runs of checks that the call contains. */
     onAction(action: StartedAction, typed?: TypedInput, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
     afterRun(run: Run, ending: RunEnding): Task<void>
     /** A subagent returned. Returns the text to put at the end of its result, if any. */

@@ -31,7 +31,10 @@ const SEPARATOR = /[,;&+、]|\band\b/
 const PLURAL = /^(task|step|phase|part|stage|item|milestone)s? /
 const RANGE = /^(.{0,30}?\d[a-z]?) ?(?:[–—-]|\.{2,3}|…| to | through ) ?((?:[a-z]{1,9}[ -]?)?#?\d[\d.]*[a-z]?)$/
 
-/** `content` is that of the line at `start`. Its names may go on in the next line, or stand in bullets below it. */
+/**
+ * Reads a dependency from `content`, the text of the line at `start`. Its names may continue on the next line, or in
+ * bullets below.
+ */
 export function dependencyAt(
   lines: ReadonlyArray<Line>,
   start: number,

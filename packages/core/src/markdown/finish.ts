@@ -1,4 +1,4 @@
-// The last step of reading a plan: each box, with the lines that were collected for it, becomes an item.
+// The last stage of reading a plan: turns each box, with the lines that were collected for it, into an item.
 import type { FileItem } from "../list/file-item.ts"
 import { withoutLabel } from "../list/label.ts"
 import { comparable } from "../list/plain.ts"

@@ -7,7 +7,7 @@ export const MAX_LINES = 50_000
 /** The names in all dependencies of a plan. Any more are reported as unknown. */
 export const MAX_DEPENDENCY_NAMES = 5000
 
-/** `text/files.ts` puts each into words. */
+/** Why a file cannot be used. `text/files.ts` has the message for each. */
 export type FileProblem =
   | { readonly kind: "missing" | "notAFile" | "tooLarge" | "tooManyLines" | "notUTF8" | "todosInFrontMatter" }
   | { readonly kind: "noBoxes"; readonly skipped: ReadonlyArray<Skipped> }

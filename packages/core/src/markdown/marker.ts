@@ -22,7 +22,7 @@ const APPEARANCES: Record<MarkedStatus, { readonly opening: string; readonly clo
 }
 const MARKER =
   /<!-- todo:(?! -->)(?: (in_progress|blocked|cancelled|verified))?(?: id=(\d+))?(?: after=(\d[\d,]*))?( escaped)? -->/
-/** The groups are what stands before the strike, inside it and after it. */
+/** Captures the text before a strikethrough, inside it and after it. */
 const STRUCK = /^(.{0,40}?)(?:~~|<(?:del|s|strike)>)(.+?)(?:~~|<\/(?:del|s|strike)>)(.*)$/is
 /** A reason may follow. In "~~Redis~~ Postgres", the strike only corrects a word. */
 const AFTER_STRIKE =
@@ -86,7 +86,7 @@ function hideStatus(shown: string, status: MarkedStatus | undefined): Marked {
   if (!status) return { text: shown }
   const { opening, closing } = APPEARANCES[status]
   const text = shown.slice(0, -closing.length)
-  // In a heading, a label may stand before the opening.
+  // In a heading, a label may come before the opening tildes.
   if (!text.includes(opening) || !shown.endsWith(closing)) return { text: shown }
   return { text: text.replace(opening, "").trimEnd(), status }
 }

@@ -132,7 +132,7 @@ function resolve(boxes: Boxes, targets: NameIndex, name: string, owner: NamedBox
   if (ends.length === 0 || !ends.every((end) => end !== undefined)) return []
   const first = Math.min(...ends.map((end) => end.first))
   const last = Math.max(...ends.map((end) => end.last))
-  // The range 1.2 to 2.1 passes over the box 2, which stands for more than that.
+  // The range 1.2 to 2.1 passes over box 2. Leave that box out, since it would also bring in 2.2.
   const enclosing = ends.some((end) => end.isHeading) ? [] : lineage(boxes, last).slice(1)
   return between(first, last).filter((position) => position === first || !enclosing.includes(position))
 }

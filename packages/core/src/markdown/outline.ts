@@ -1,4 +1,4 @@
-// Where a line stands among the headings, list items and boxes above it.
+// Tracks the headings, list items and boxes above the current line, to find each box's parent and group.
 import { labelOf } from "../list/label.ts"
 import { type Bullet, isIndentedUnder, type Prefix } from "./prefix.ts"
 
@@ -38,7 +38,7 @@ export class Outline {
     return this.enclosingBox ?? this.outerBox ?? this.headingBox
   }
 
-  /** The heading without a box that the line stands directly under, before any box. */
+  /** The heading directly above the current line, if it has no box itself and no box has come under it yet. */
   get openHeading(): { readonly box: number; readonly headings: ReadonlyArray<string> } | undefined {
     const section = this.sections.at(-1)
     if (!section || section.box !== undefined || section.firstBox !== this.boxes.length) return undefined

@@ -1,4 +1,4 @@
-// What stands before a line's content: indentation, quote marks and bullets. Nesting is read from these columns.
+// Reads a line's prefix: indentation, quote marks and bullets. Nesting is worked out from their columns.
 
 export interface Prefix {
   readonly length: number

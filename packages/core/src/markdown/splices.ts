@@ -20,7 +20,7 @@ export function tickOf({ ticked: was, offset, mark }: FileItem, ticked: boolean)
   return was === ticked ? [] : [{ start: offset, end: offset + mark.length, text: ticked ? "x" : " " }]
 }
 
-/** Lines count from 1. A prefix is what stands before a box: indentation, and a bullet or a heading's marks. */
+/** Lines count from 1. A prefix is the text before a box: indentation, and a bullet or a heading's marks. */
 export class SourceLines {
   readonly source: string
   private readonly lines: ReadonlyArray<RegExpExecArray>

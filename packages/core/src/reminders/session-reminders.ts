@@ -1,4 +1,4 @@
-// The first pass before a step: put back, byte for byte, what this session was sent earlier.
+// The first stage before a step: restores, byte for byte, the text that this session was sent earlier.
 
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"

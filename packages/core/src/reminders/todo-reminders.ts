@@ -1,4 +1,4 @@
-// The second pass before a step: add at most one new reminder, and record it if it must be sent again.
+// The second stage before a step: adds at most one new reminder, and stores it if it must be sent again.
 
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"

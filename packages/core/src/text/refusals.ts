@@ -1,4 +1,4 @@
-// What a call that was turned down answers.
+// The messages that a refused call returns to the model.
 
 import type { Edit } from "../list/edit.ts"
 import { type Items, MAX_CHARACTERS, MAX_ITEMS, Status } from "../list/item.ts"

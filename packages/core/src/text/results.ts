@@ -1,4 +1,4 @@
-// What a call that succeeded answers.
+// The results that a successful call returns to the model.
 import { type Items, type List, MAX_CHARACTERS, Status } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
 import { activeItem, count, openItems } from "../list/readiness.ts"

@@ -1,4 +1,4 @@
-// The copy of this package that a spec stands for: the folder that it names, or the host's installation of it.
+// Finds the copy of this package that a spec refers to: the folder that it names, or where the host installed it.
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import nodePath, { join } from "node:path"
 import { fileURLToPath } from "node:url"

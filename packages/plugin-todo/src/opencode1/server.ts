@@ -1,4 +1,4 @@
-// OpenCode 1's hooks and events, each passed on to the moment of the loop that it stands for.
+// Connects OpenCode 1's hooks and events to `SessionRunLoop`.
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import type { Config, Event, Part, UserMessage } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"

@@ -1,4 +1,4 @@
-// OpenCode 2's hooks and events, each passed on to the moment of the loop that it stands for.
+// Connects OpenCode 2's hooks and events to `SessionRunLoop`.
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext, SessionIdle } from "@opencode/plugin/promise/session"
 import * as Effect from "effect/Effect"
