@@ -84,7 +84,9 @@ test("the last line says what the run is doing or waiting for, and for how long"
   const inCommand = (await made.run({ killAt: ({ hasCommand }) => hasCommand })).state
   expect(activityOf(inCommand, made.now + 65_000)).toBe("try 1, 0 steps: the model is running a command, 1m 5s")
   const { state } = await made.run({ killAt: ({ type }) => type === "waiting" })
-  expect(activityOf(state, made.now + 1000)).toBe("waiting for the provider, 1s; the next try is in 2s")
+  expect(activityOf(state, made.now + 1000)).toStartWith(
+    "waiting for the provider, 1s; the next try is in 2s (The provider answered 503",
+  )
 })
 
 test.each([[{ status: 401 }], [{ message: "Cannot connect to API" }]])(
@@ -300,4 +302,25 @@ test("only the user may read a run's folder, and its checkpoints go when the pla
   await expect(made.diff()).rejects.toThrow("have been cleared")
   made.model = ({ write }) => write("A")
   expect([(await made.run()).code, Effect.runSync(folderFor(made.file))]).toEqual([0, old])
+})
+
+test.each([
+  [403, "openai/gpt-4o requires moderation on OpenAI. Your input was flagged for violence."],
+  [400, "Input token limit exceeded: 210000 > 200000"],
+  [400, "Invalid schema for function 'search': 'author' is not of type 'object'"],
+])("%i %s costs the item a session", (status, message) => {
+  expect(classify({ status, message }).kind).toBe("refused")
+})
+
+test("reading the same files again after a compaction is no circle", async () => {
+  const made = project(item("A"), async ({ emit, write }) => {
+    const read = async () => {
+      for (let at = 0; at < 10; at++) await emit({ type: "result", id: `r${at}`, content: `file ${at}` })
+    }
+    await read()
+    await emit({ type: "compacted" })
+    await read()
+    await write("A")
+  })
+  expect((await made.run()).verdicts).toEqual(["verified A"])
 })

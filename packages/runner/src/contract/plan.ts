@@ -1,6 +1,7 @@
 // What a plan asks for: its boxes, divided into jobs that each get a session. `run` and `verify` both read it so.
+import { hash } from "node:crypto"
 import * as Result from "effect/Result"
-import type { FileItem } from "#core/list/file-item"
+import { type FileItem, isUnreadCheck, type Skipped } from "#core/list/file-item"
 import { labelOf } from "#core/list/label"
 import { readPlan } from "#core/markdown/plan"
 import { readPrefix } from "#core/markdown/prefix"
@@ -15,6 +16,7 @@ export interface Plan {
   readonly source: string
   readonly boxes: ReadonlyArray<Box>
   readonly jobs: ReadonlyArray<Job>
+  readonly skipped: ReadonlyArray<Skipped>
   /** What came into the file while a command of the model's ran, and waits for `--accept`, as keys of `HELD`. */
   readonly held: ReadonlyArray<string>
 }
@@ -31,6 +33,8 @@ export interface Job {
   /** The last question under its boxes, if no answer follows it. */
   readonly openQuestion: string | undefined
   readonly needsReview: boolean
+  /** A line of its own that was meant as a check and cannot be read. Without it, nothing can call the job done. */
+  readonly unreadCheck: number | undefined
 }
 
 export const HELD = {
@@ -41,21 +45,33 @@ export const HELD = {
 }
 
 export const REVIEW_NOTE = "note: Needs review."
-export const NO_PLAN: Plan = { source: "", boxes: [], jobs: [], held: [] }
+export const NO_PLAN: Plan = { source: "", boxes: [], jobs: [], skipped: [], held: [] }
 
-export function planOf(source: string, ids: ReadonlyArray<number>, held: Plan["held"], by: Settings["by"]): Plan {
-  const boxes = (Result.getOrUndefined(readPlan(source))?.items ?? []).map((item, position) => ({
+/** A job keeps the id that it had in the `earlier` plan, even if the box which gave it that id has left it. */
+export function planOf(
+  source: string,
+  ids: ReadonlyArray<number>,
+  held: Plan["held"],
+  by: Settings["by"],
+  earlier = NO_PLAN,
+): Plan {
+  const { items = [], skipped = [] } = Result.getOrUndefined(readPlan(source)) ?? {}
+  const unread = skipped.filter(isUnreadCheck).map(({ line }) => line)
+  const boxes = items.map((item, position) => ({
     ...item,
     id: ids[position] ?? position,
     checks: item.checks.filter((command) => !held.includes(HELD.check(command))),
   }))
   const isAccepted = (box: Box): boolean => !lineage(boxes, box).some(({ id }) => held.includes(HELD.box(id)))
   const isWanted = (box: Box): boolean => isRequired(boxes, box) && isAccepted(box)
+  const wanted = new Set(boxes.filter(isWanted).map(({ id }) => id))
+  const orphans = earlier.jobs.filter(({ id }) => !wanted.has(id))
   const jobs = groupsOf(boxes.filter(isWanted), by).map(({ title, members }): Job => {
     const awaited = members.flatMap(({ after = [] }) => after.flatMap((position) => boxes[position] ?? []))
+    const heir = orphans.findIndex((job) => job.boxes.some((box) => members.some(({ id }) => id === box.id)))
     const dialogue = members.flatMap((box) => fieldsOf(box, "question|answer"))
     return {
-      id: Math.min(...members.map(({ id }) => id)),
+      id: (heir < 0 ? undefined : orphans.splice(heir, 1)[0]?.id) ?? Math.min(...members.map(({ id }) => id)),
       title,
       boxes: members,
       checks: [...new Set(members.flatMap((box) => box.checks))],
@@ -63,10 +79,21 @@ export function planOf(source: string, ids: ReadonlyArray<number>, held: Plan["h
       awaits: awaited.filter((box) => !members.includes(box) && isWanted(box)),
       answers: dialogue.flatMap(({ name, value }) => (name === "answer" ? [value] : [])),
       openQuestion: dialogue.at(-1)?.name === "question" ? dialogue.at(-1)?.value : undefined,
-      needsReview: members.some(({ note, details }) => `note: ${note}\n${details}`.includes(REVIEW_NOTE)),
+      unreadCheck: unread.find((at) => members.some(({ line, lastLine }) => line <= at && at <= lastLine)),
+      needsReview: members.some(({ note, details }) =>
+        /^[\s>*+-]*note:\sNeeds\sreview\./m.test(`note: ${note}\n${details}`),
+      ),
     }
   })
-  return { source, boxes, jobs, held }
+  return { source, boxes, jobs, skipped, held }
+}
+
+/** Returns a hash of all that a job says, to tell whether it has been edited. */
+export function wordingOf({ boxes }: Job): string {
+  return hash(
+    "sha1",
+    JSON.stringify(boxes.map(({ content, details, note, checks }) => [content, details, note, checks])),
+  )
 }
 
 /** Returns a box and the boxes that it is a sub-step of, the nearest first. */
@@ -81,7 +108,7 @@ export function isRequired(boxes: ReadonlyArray<FileItem>, box: FileItem): boole
 
 /** Returns the paths and patterns of a box's `may change:` lines, with or without backticks. */
 export function mayChange(box: FileItem): ReadonlyArray<string> {
-  return fieldsOf(box, "may change").flatMap(({ value }) => {
+  return fieldsOf(box, "may\\schange").flatMap(({ value }) => {
     const quoted = [...value.matchAll(/`([^`]+)`/g)].map(([, pattern = ""]) => pattern.trim())
     return quoted.length > 0 ? quoted : value.split(/[\s,]+/)
   })

@@ -1,10 +1,13 @@
 // Each job as every view shows it: the report, the status, the JSON and the checklist.
 import { duration, plural } from "#core/describe"
 import { oneLine } from "#core/list/plain"
-import { HELD, type Job } from "../contract/plan.ts"
+import { skippedPhrases } from "#core/text/skipped"
+import { addEffort, type Effort, NO_EFFORT } from "../attempt-state.ts"
+import { HELD, type Job, type Plan } from "../contract/plan.ts"
 import { type CheckResult, failures, lacksProgram } from "../events.ts"
 import { awaitedBox, blockedBox, selectedJobs } from "../schedule.ts"
-import { addEffort, type Effort, type JobRecord, NO_EFFORT, openBoxes, type State, shownPath } from "../state.ts"
+import { type JobRecord, openBoxes, type State, shownPath } from "../state.ts"
+import { ending } from "../verdict.ts"
 
 export interface Row {
   readonly title: string
@@ -24,6 +27,8 @@ export interface Row {
   readonly checks: ReadonlyArray<string>
   readonly failed: ReadonlyArray<CheckResult>
   readonly question: string | null
+  /** The end of what the model last said. */
+  readonly said: string
   readonly effort: Effort
   readonly files: ReadonlyArray<string>
   readonly session: string | null
@@ -94,6 +99,14 @@ export function rowOf(state: State, job: Job): Row {
       status: "review",
       reasons: [...(verdict === "review" ? recorded : []), "Look at its work, and tick its box if it is right."],
     }
+  if (job.unreadCheck) {
+    const advice = "Put its command in backticks, on a verify: line of its own."
+    return {
+      ...row,
+      status: "blocked",
+      reasons: [`${state.file}:${job.unreadCheck} was meant as a check, and cannot be read. ${advice}`],
+    }
+  }
   const marked = blockedBox(state, job)
   if (marked)
     return { ...row, status: "blocked", reasons: [`The plan marks it as blocked. ${marked.note ?? ""}`.trim()] }
@@ -104,7 +117,8 @@ export function rowOf(state: State, job: Job): Row {
       record?.handOver && record.handOver !== record.session?.id
         ? [`You can go on with it in the session ${record.handOver}.`]
         : []
-    const truth = passesNow ? ["Its check failed then, and passes now."] : []
+    const missing = failed.some(lacksProgram) ? [`The program of its check is missing: ${state.file}:${row.line}.`] : []
+    const truth = passesNow ? ["Its check failed then, and passes now."] : missing
     return {
       ...row,
       status: "blocked",
@@ -138,12 +152,17 @@ export function remarksOf(state: State): ReadonlyArray<string> {
   })
   const hasChecks = settings.verify.length > 0 || plan.jobs.some(({ checks }) => checks.length > 0)
   return [
+    ...skippedWarnings(state.file, plan),
     ...notices,
     ...(held.length > 0 ? [`Waiting for you to look, and to run the command with --accept: ${held.join(", ")}.`] : []),
     ...failing(settings.verify).map((result) => `--verify fails: ${describeFailure(result)}.`),
     ...failing(ofNoJob).map((result) => `The check of an optional item fails: ${describeFailure(result)}.`),
     ...(hasChecks ? [] : [NOTHING_PROVED]),
   ]
+}
+
+export function skippedWarnings(file: string, { skipped }: Pick<Plan, "skipped">): ReadonlyArray<string> {
+  return skippedPhrases(skipped).map((phrase) => `Passed over in ${file}, ${phrase}.`)
 }
 
 export const NOTHING_PROVED =
@@ -177,7 +196,12 @@ export function describeEffort({ tries, milliseconds, tokens, cost }: Effort): s
   return `${tries === 1 ? "1 try" : `${tries} tries`}, ${duration(milliseconds)}, ${tokens.toLocaleString("en")} tokens${price}`
 }
 
-function factsOf(state: State, record: JobRecord | undefined): Pick<Row, "effort" | "files" | "session"> {
+function factsOf(state: State, record: JobRecord | undefined): Pick<Row, "effort" | "files" | "session" | "said"> {
   const files = record?.changes.map(({ path }) => shownPath(state, path)) ?? []
-  return { effort: record?.effort ?? NO_EFFORT, files, session: record?.session?.id ?? null }
+  return {
+    effort: record?.effort ?? NO_EFFORT,
+    files,
+    session: record?.session?.id ?? null,
+    said: ending(record?.lastWords ?? ""),
+  }
 }

@@ -25,6 +25,7 @@ const SETTINGS = [
 const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
 /** Git looks into a nested repository only if the index has a path in it. This one is dropped at the next look. */
 const PLACEHOLDER = ".opencode-todo-placeholder"
+const OUR_OUTPUT = [1, 2].map((descriptor) => fs.fstatSync(descriptor))
 const CANNOT_STORE = "A checkpoint cannot be written"
 
 export class Checkpoints {
@@ -33,7 +34,7 @@ export class Checkpoints {
   private readonly repository: Repository | undefined
   private readonly git: Git
   private tree: string | undefined
-  /** The files that are too large, or whose names are not UTF-8. */
+  /** The files that are too large or unreadable, or whose names are not UTF-8. */
   readonly leftOut = new Set<string>()
 
   constructor(store: string, root: string, repository?: Repository) {
@@ -59,29 +60,45 @@ export class Checkpoints {
     })
   })
 
+  /** Has every file read again. The repository may have lost objects that an earlier run borrowed, as in a new clone. */
+  readonly startAfresh = orFail(CANNOT_STORE, () => fs.rmSync(join(this.store, "index"), { force: true }))
+
+  /** Returns a sentence that tells the user how to get a version which has been replaced. */
+  wayBack(version: string | null): string {
+    return version ? `To see what it held: git --git-dir=${this.store} show ${version.split(" ")[1]?.slice(0, 12)}` : ""
+  }
+
   /**
    * Settles which files count until the next call. What is ignored now stays out even if the model deletes a
-   * .gitignore, so that it is never taken for the model's work. What git tracks counts even if it is ignored.
+   * .gitignore, so that it is never taken for the model's work. What git tracks counts even if it is ignored. The
+   * plan stays out, since the journal holds it.
    */
-  readonly fixScope = Effect.fnUntraced(function* (this: Checkpoints) {
-    const { git, repository } = this
+  readonly fixScope = Effect.fnUntraced(function* (this: Checkpoints, plan: string) {
+    const { git, repository, root } = this
     const theirs = repository && join(repository.commonFolder, "info/exclude")
-    const ours = pathInside(this.root, dirname(runsFolder()))
+    const ours = [dirname(runsFolder()), plan].flatMap((path) => pathInside(root, path) || [])
     const literally = (path: string): string => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}\n`
-    const rules = `${theirs && fs.existsSync(theirs) ? fs.readFileSync(theirs) : ""}\n${ours ? literally(ours) : ""}`
-    const exclude = (text: string) =>
-      orFail(CANNOT_STORE, () => fs.writeFileSync(join(this.store, "info/exclude"), text))
-    yield* exclude(rules)
-    const ignoredBy = (one: Git, ...which: Array<string>) =>
-      one(["ls-files", "-z", "--ignored", "--exclude-standard", ...which])
-    const tracked = repository ? entries(yield* ignoredBy(gitIn(this.root), "--cached")) : []
-    yield* this.update(tracked)
-    yield* this.take()
-    // This list also has folders that merely hold nothing else, which `check-ignore` leaves out.
-    const { bytes } = yield* ignoredBy(git, "--others", "--directory")
-    if (bytes.length === 0) return
-    const ignored = yield* git(["check-ignore", "-z", "--stdin"], { input: bytes, answers: [0, 1] })
-    yield* exclude(rules + entries(ignored).map(literally).join(""))
+    const exclude = (paths: ReadonlyArray<string>) =>
+      orFail(CANNOT_STORE, () => {
+        const rules = theirs && fs.existsSync(theirs) ? fs.readFileSync(theirs) : ""
+        fs.writeFileSync(join(this.store, "info/exclude"), `${rules}\n${[...ours, ...paths].map(literally).join("")}`)
+      })
+    const ignoredIn = (one: Git, ...which: Array<string>) =>
+      Effect.map(one(["ls-files", "-z", "--ignored", "--exclude-standard", ...which]), entries)
+    yield* exclude([])
+    const [tracked, stored, others] = yield* Effect.all(
+      [
+        repository ? ignoredIn(gitIn(root), "--cached") : Effect.succeed([]),
+        ignoredIn(git, "--cached"),
+        ignoredIn(git, "--others", "--directory"),
+      ],
+      { concurrency: 3 },
+    )
+    yield* this.update([...new Set(tracked).difference(new Set(stored))])
+    yield* this.forget([...new Set(stored).difference(new Set(tracked))])
+    // Git also lists a folder that is not ignored but has only ignored files. `check-ignore` drops such folders.
+    const input = zeroEnded(others.filter((path) => !ours.includes(path)))
+    if (input) yield* exclude(entries(yield* git(["check-ignore", "-z", "--stdin"], { input, answers: [0, 1] })))
   })
 
   /** Takes a checkpoint, and returns its tree. */
@@ -183,8 +200,7 @@ export class Checkpoints {
       return stats !== undefined && (stats.isFile() || stats.isSymbolicLink()) && !this.isBehindFile(path)
     }
     const { present = [], gone = [] } = Object.groupBy(paths, (path) => (isFile(path) ? "present" : "gone"))
-    if (gone.length > 0)
-      yield* this.git(["update-index", "--force-remove", "-z", "--stdin"], { input: zeroEnded(gone) })
+    yield* this.forget(gone)
     const add = this.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       input: zeroEnded(present),
     })
@@ -192,9 +208,18 @@ export class Checkpoints {
     if (present.length > 0) yield* Effect.retry(add, { times: 3 })
   })
 
+  private forget(paths: ReadonlyArray<string>): Effect.Effect<unknown, CommandError> {
+    if (paths.length === 0) return Effect.void
+    this.tree = undefined
+    return this.git(["update-index", "--force-remove", "-z", "--stdin"], { input: zeroEnded(paths) })
+  }
+
   private counts(path: string): boolean {
     const stats = this.stat(path)
-    const isLeftOut = stats ? stats.isFile() && stats.size > LARGEST_FILE : path.includes("\ufffd")
+    // The run's own log may lie in the project, and grows while the model's commands run.
+    if (stats && OUR_OUTPUT.some(({ ino, dev }) => ino === stats.ino && dev === stats.dev)) return false
+    const isReadable = () => Result.isSuccess(Result.try(() => fs.accessSync(join(this.root, path), fs.constants.R_OK)))
+    const isLeftOut = stats ? stats.isFile() && (stats.size > LARGEST_FILE || !isReadable()) : path.includes("\ufffd")
     this.leftOut[isLeftOut ? "add" : "delete"](path)
     return !isLeftOut
   }
@@ -215,7 +240,7 @@ export class Checkpoints {
   }
 
   private remove(path: string): void {
-    fs.rmSync(join(this.root, path), { force: true })
+    fs.unlinkSync(join(this.root, path))
     const isEmpty = (folder: string): boolean => fs.readdirSync(join(this.root, folder)).length === 0
     for (let folder = posix.dirname(path); folder !== "." && isEmpty(folder); folder = posix.dirname(folder))
       fs.rmdirSync(join(this.root, folder))
