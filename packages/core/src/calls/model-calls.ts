@@ -1,13 +1,13 @@
-// A model's call, from its input to its result. The rules are in `evaluate.ts`; this reads what they need.
+// Takes a model's call from its input to its result. This file reads and writes, and `evaluate.ts` has the rules.
 
 import * as Effect from "effect/Effect"
 import { editList } from "../edit/edit-list.ts"
 import type { Consent } from "../files/access.ts"
-import { skippedIn } from "../files/last-plan.ts"
-import { takeUntoldProblem } from "../files/problems.ts"
+import { skippedIn } from "../files/linked-files.ts"
+import { takeProblemForModel } from "../files/problems.ts"
 import type { FileAccess } from "../host/host.ts"
 import { enqueue, perSession } from "../host/memory.ts"
-import type { CallPlace } from "../host/turn.ts"
+import type { CallPosition } from "../host/turn.ts"
 import { turnOf } from "../host/turn.ts"
 import { isLoad, type Request, repair } from "../input/repair.ts"
 import { countRewrites, syncIfInDoubt } from "../journal/timeline.ts"
@@ -23,10 +23,12 @@ import { ToolName } from "../text/tools.ts"
 import { describeCall, evaluateCall } from "./evaluate.ts"
 import { meaningOf, nameWaitingPlan, prepareLoad, resumeIfRestated } from "./load.ts"
 
-export interface Call extends CallPlace {
+export interface Call extends CallPosition {
   readonly tool: ToolName
   readonly input: unknown
-  /** The user's answers so far. Without one, a call that needs it fails with `PermissionNeeded`, and can be made again. */
+  /**
+   * The user's answers so far. Without one, a call that needs it fails with `PermissionNeeded`, and can be made again.
+   */
   readonly consent?: Partial<Record<FileAccess["action"], Consent>>
 }
 
@@ -44,11 +46,14 @@ interface State {
   steps?: number | undefined
   /** The model's last call, how often in a row it has been made, and whether a request has been sent since. */
   last?: { readonly edit: Request; readonly count: number; readonly isAnswered?: true } | undefined
-  /** The list in the transcript's last metadata. The next may be a patch on it, unless the conversation was rewritten. */
+  /**
+   * The list in the last call's metadata. The next call may store a patch on it, unless earlier messages have changed
+   * since.
+   */
   stored?: { readonly list: List; readonly rewrites: number }
 }
 
-const stateOf = perSession((): State => ({}), {
+export const callHistoryOf = perSession((): State => ({}), {
   prompt: (state) => {
     state.steps = 0
   },
@@ -62,7 +67,8 @@ const stateOf = perSession((): State => ({}), {
 export const applyCall = Effect.fn("applyCall")(
   function* (call: Call) {
     const { session, message, consent } = call
-    const [state, { lastStep, actions, isAssigned = false }] = [yield* stateOf(session), yield* turnOf(session)]
+    const state = yield* callHistoryOf(session)
+    const { lastStep, actions, isAssigned = false } = yield* turnOf(session)
     const { edit: said, ...repaired } = yield* Effect.fromResult(repair(call.tool, call.input))
     const edit = yield* meaningOf(session, said)
     yield* resumeIfRestated(call, edit)
@@ -82,7 +88,8 @@ export const applyCall = Effect.fn("applyCall")(
 
     const looksForWork = edit.action === "list" && list.items.length === 0
     const [offer] = looksForWork ? (yield* readResumable(yield* syncIfInDoubt(session))).map(toOffer) : []
-    // Later in a turn, an item with nothing on record may have been one of reading, or been done beside another.
+    // Question a tick without work only on the turn's first move. Later, the item may have needed only reading, or been
+    // done along with another.
     const isFirstMove = state.steps === 1 && actions.length === 0 && !load
     const unearned = isFirstMove ? completedWithoutWork(before.items, list.items) : []
     const lines = [
@@ -90,7 +97,7 @@ export const applyCall = Effect.fn("applyCall")(
       unearned.length > 0 && remarks.noWork(unearned),
       ...skippedLines(load ? yield* skippedIn(session, list.file) : []),
       notSaved && remarks.onlyFileSaved(list, notSaved.message),
-      yield* takeUntoldProblem(session, list),
+      yield* takeProblemForModel(session, list),
       !notSaved && (yield* nameWaitingPlan(session, before, list)),
       offer && remarks.resumable(offer.open, offer.first),
     ]

@@ -14,7 +14,10 @@ const CHANGES_SHELL = new Set(
 
 export const hasSubstitution = (source: string): boolean => /`|\$[({[]|[<>=]\(/.test(source)
 
-/** Two commands with the same words do the same. A word that the shell expands keeps its quotes, and is marked. */
+/**
+ * Returns words that are equal only for commands that do the same. A word that the shell would expand keeps its quotes,
+ * and gets a NUL in front.
+ */
 export function wordsOf({ prefix, name, args, redirects }: Command): ReadonlyArray<string> {
   const settings = [...prefix.filter((part) => part.type === "Assignment"), ...redirects.filter(isUnportable)]
   const words = [...(name ? [name] : []), ...args]
@@ -30,7 +33,7 @@ export function changesShell({ name, args, redirects }: Command): boolean {
   return name.value !== "[" && expands(name.text)
 }
 
-/** Where a `cd` leads, if that can be told without a shell. */
+/** Returns the folder that a `cd` leads to, or undefined if only a shell could work that out. */
 export function folderAfter({ prefix, args }: Command, from: string | undefined): string | undefined {
   const [target] = args
   if (prefix.length > 0 || args.length !== 1 || target?.type !== "Word" || from === undefined) return undefined

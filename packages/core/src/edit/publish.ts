@@ -1,7 +1,7 @@
 // Shows a session's list to the user's interfaces.
 
 import * as Effect from "effect/Effect"
-import { skippedIn } from "../files/last-plan.ts"
+import { skippedIn } from "../files/linked-files.ts"
 import { currentProblem } from "../files/problems.ts"
 import type { Task } from "../host/faults.ts"
 import { Host } from "../host/host.ts"
@@ -16,9 +16,9 @@ import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { StoreError } from "../storage/transactions.ts"
 
-const stateOf = perSession((): { published?: View } => ({}))
+export const lastPublishedOf = perSession((): { published?: View } => ({}))
 
-/** The first of `resumable` is offered with the list. */
+/** Builds what an interface shows: the current list, and an offer to resume the first of the saved lists. */
 export const readView = Effect.fnUntraced(function* (
   journal: Journal,
   [first]: ReadonlyArray<SavedList>,
@@ -47,7 +47,7 @@ export const withFileWarnings = Effect.fnUntraced(function* (
 export const publishJournal = Effect.fnUntraced(
   function* (session: string, journal: Journal) {
     const host = yield* Host
-    const state = yield* stateOf(session)
+    const state = yield* lastPublishedOf(session)
     const { published = { list: [] } } = state
     const isSameEntry = published.entry === currentEntry(journal)?.id
     const stored = isSameEntry ? published : yield* readView(journal, yield* readSetAside(journal))

@@ -1,4 +1,4 @@
-// From the list that a change proposes to the entries that the journal gains, as pure functions.
+// Pure functions that turn a proposed list into the entries that the journal gains.
 
 import * as Struct from "effect/Struct"
 import { lastRealEdit, rankAbove } from "../journal/journal.ts"
@@ -8,38 +8,49 @@ import { startNext } from "../list/progress.ts"
 import { pairByText } from "../list/replace.ts"
 import { same } from "../list/same.ts"
 import { byNumber } from "../list/tree.ts"
-import { fingerprintOf } from "../plans/fingerprint.ts"
 import { withClosers } from "../records/attribution.ts"
 import type { Author, Journal, JournalChanges, ListEntry, NewAnchor, NewEntry } from "../storage/entry.ts"
+import { fingerprintOf } from "../storage/format.ts"
 
-/** What a change makes of a list. */
+/** The list that a change proposes, and how it relates to the list before. */
 export interface Transition {
   readonly list: List
-  /** The list before is kept, to be resumed. */
+  /** Whether the previous list is set aside, so that it can be resumed. */
   readonly setsAside?: boolean
   /** The list, as it was stored, that this one was resumed or linked from. */
   readonly loaded?: List | undefined
-  /** The items were numbered anew, so only its text tells which item each was. */
+  /** Whether the items got new numbers. If so, they are matched to the previous items by their text. */
   readonly renumbered?: boolean
   /** If no item is in progress afterwards, the next one starts. */
   readonly startsNext?: boolean
+  /** New states of lists that are set aside. They stay set aside. */
+  readonly revisions?: ReadonlyArray<Revision>
+}
+
+/** It is stored with the rank of the set-aside list, so it replaces that list and does not become current. */
+export interface Revision {
+  readonly rank: number
+  readonly list: List
 }
 
 /** A tick of the model's whose check has not passed becomes a claim. */
-export function withTicksHeld(before: List, { list, loaded, renumbered }: Transition, evidence: Evidence): List {
+export function withTicksAsClaims(before: List, { list, loaded, renumbered }: Transition, evidence: Evidence): List {
   if (loaded) return list
-  const [byText, numbered] = [renumbered && pairByText(before.items, list.items), byNumber(before.items)]
+  const byText = renumbered && pairByText(before.items, list.items)
+  const numbered = byNumber(before.items)
   const earlier = (item: Item): Item | undefined => (byText ? byText.get(item) : numbered.get(item.number))
   return { ...list, items: holdToChecks(list.items, earlier, evidence) }
 }
 
-/** Plan mode starts nothing. A list that it edits is marked instead, and starts at the first step outside it. */
+/**
+ * No item starts in plan mode. A list that is edited there is marked, and starts at the first step outside that mode.
+ */
 export function withNextStarted(before: List, list: List, startsNext: boolean | undefined, planning: boolean): List {
   if (planning) return !same(list, before) && startNext(list) !== list ? { ...list, startsLater: true } : list
   return startsNext ? startNext(Struct.omit(list, ["startsLater"])) : list
 }
 
-/** The list that is followed, and its entry if it has one. */
+/** The list that a change builds on, and its entry if it has one. */
 export interface Base {
   readonly entry: ListEntry | undefined
   readonly list: List
@@ -58,9 +69,17 @@ export function changesFor(
   if (sameReply && unchanged) return {}
   const add: Array<NewEntry> = []
   if (setsAside && base) add.push({ kind: "aside", anchor, rank: base.rank })
-  if (loaded) add.push({ kind: "loaded", anchor, fingerprint: fingerprintOf(loaded) })
+  if (loaded) add.push({ kind: "loaded", anchor, text: fingerprintOf(loaded) })
   if (unchanged) add.push({ kind: "unchanged", anchor })
   add.push({ kind: "list", author, anchor, rank: rankAbove(journal, base), list })
   // A reply's calls are undone together, so the list after its last edit is the only one to keep.
   return { basis: journal, add, drop: sameReply && !setsAside && base === lastRealEdit(journal) ? [base] : [] }
+}
+
+export function changesForRevisions(
+  journal: Journal,
+  revisions: ReadonlyArray<Revision>,
+  anchor: NewAnchor,
+): JournalChanges {
+  return { basis: journal, add: revisions.map((revision) => ({ ...revision, kind: "list", author: "plugin", anchor })) }
 }

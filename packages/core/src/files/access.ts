@@ -1,4 +1,4 @@
-// Where a path really leads, and whether the host's permissions let a session go there.
+// Resolves a linked file's path, and asks the host's permissions whether the session may read or edit it.
 
 import { isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
@@ -13,13 +13,13 @@ export class PermissionNeeded extends Schema.TaggedError<PermissionNeeded>()("Pe
 }) {}
 
 /**
- * What stands in for the user's answer where the host's rules say "ask". The user's own action needs no question inside
- * the project, `ask` has the host put one, and `yes` and `no` are its answers. Where nobody can be asked, it is `no`.
+ * What to do where the host's rules say "ask". `user` is the user's own action, which is allowed inside the project.
+ * `ask` has the host ask, and `yes` and `no` are the answers. Where nobody can be asked, it is `no`.
  */
 export type Consent = "user" | "ask" | "yes" | "no"
 
 export interface Location {
-  /** As a list stores it. */
+  /** The path as a list stores it: relative to the project if it lies inside. */
   readonly file: string
   readonly real: string
   /** The path as it was given, if a symbolic link makes that another. */

@@ -1,19 +1,20 @@
-// What an item's tick, and the user's changes to it, become in its box and the lines under it.
+// Writes an item's tick, and the user's changes to it, into its box and the lines below.
 import { checksOfItem, definedOf, withFields } from "../list/fields.ts"
 import type { FileItem } from "../list/file-item.ts"
 import { type Item, MAX_CHARACTERS } from "../list/item.ts"
 import { oneLine } from "../list/plain.ts"
 import { hasUnwrittenTick, markOf } from "../list/unwritten.ts"
-import { asDetail, withCommands } from "../markdown/change-check.ts"
+import { commandsOnLine, LABEL_WORD, looksLikeCheck } from "../markdown/check.ts"
 import { readBoxText, writeMarked } from "../markdown/marker.ts"
+import { readPrefix } from "../markdown/prefix.ts"
 import { type SourceLines, type Splice, tickOf } from "../markdown/splices.ts"
 import { codeSpan } from "../markdown/write.ts"
 
 export interface BoxEdit {
   readonly splices: ReadonlyArray<Splice>
-  /** What the box is meant to say afterwards. A new one has the line that it follows. */
+  /** What the box should say afterwards. For a new box, `line` is the line that it follows. */
   readonly box: Pick<FileItem, "line" | "content" | "ticked" | "checks">
-  /** Its item, with nothing left to write. */
+  /** The box's item, with its changes marked as written. */
   readonly item?: Item
 }
 
@@ -21,7 +22,7 @@ export function changeBox(lines: SourceLines, box: FileItem, item: Item): BoxEdi
   const { unwritten = {} } = item
   const ticked = hasUnwrittenTick(item) ? item.status === "completed" : box.ticked
   const content = unwritten.oldText === undefined ? box.content : oneLine(item.content)
-  const checks = unwritten.checks ? checksOfItem(item.verifyBy ? item : {}) : box.checks
+  const checks = unwritten.checks ? checksOfItem(item.checksBy ? item : {}) : box.checks
   // A box that gets its tick stops saying "blocked", and one that loses it must not be left struck out.
   const isMarkedAnew =
     unwritten.status || (ticked && item.marked !== undefined) || (box.isStruck === true && ticked !== box.ticked)
@@ -35,8 +36,8 @@ export function changeBox(lines: SourceLines, box: FileItem, item: Item): BoxEdi
     ...newReason(lines, box, item.marked?.note, marked?.note),
     ...(unwritten.checks ? newChecks(lines, box, checks) : []),
   ]
-  const verifyBy = unwritten.checks ? item.verifyBy && "file" : item.verifyBy
-  const written = withFields(item, { ticked, marked, verifyBy, unwritten: undefined })
+  const checksBy = unwritten.checks ? item.checksBy && "file" : item.checksBy
+  const written = withFields(item, { ticked, marked, checksBy, unwritten: undefined })
   return { splices, box: { line: box.line, content, ticked, checks }, item: written }
 }
 
@@ -48,9 +49,9 @@ function newText(
 ): Splice {
   const own = source.slice(start, end)
   const marked = readBoxText(own)
-  // A heading's label may stand before its box.
+  // In a heading, a label such as "2.1" may come before the box.
   const label = old.slice(0, Math.max(0, old.length - marked.text.length))
-  // A text that we cut was not seen whole, so it is not replaced, and reading back refuses the change.
+  // If we shortened the old text, the user never saw all of it. Keep it, so that `rewrite` refuses the change.
   const stays = content === old || old.length >= MAX_CHARACTERS
   const text = stays ? marked.text : content.slice(content.startsWith(label) ? label.length : 0)
   return { start, end, text: writeMarked({ ...marked, text, ...mark }, own.includes(" escaped -->")) }
@@ -67,7 +68,7 @@ function newReason(lines: SourceLines, box: FileItem, old?: string, reason?: str
   return splices
 }
 
-/** New commands take the old ones' place in their line, or else get lines of ours. The author's own words always stay. */
+/** Puts the new commands in place of the old ones, or else on new lines. The author's other words are always kept. */
 function newChecks(lines: SourceLines, box: FileItem, checks: ReadonlyArray<string>): ReadonlyArray<Splice> {
   const [first, ...others] = box.checkLines
   const ours = checks.map((command) => `${lines.below(lines.prefixOf(box))}verify: ${codeSpan(command)}`)
@@ -91,4 +92,19 @@ function endOfDetails(lines: SourceLines, box: FileItem): number {
     last = next
   }
   return last
+}
+
+/** Replaces the old commands in a line. Returns undefined if it has none of them, or if the result would be misread. */
+function withCommands(line: string, old: ReadonlyArray<string>, commands: ReadonlyArray<string>): string | undefined {
+  const spans = old.map(codeSpan).filter((span) => line.includes(span))
+  if (spans.length === 0 || commands.length === 0) return undefined
+  const start = Math.min(...spans.map((span) => line.indexOf(span)))
+  const end = Math.max(...spans.map((span) => line.indexOf(span) + span.length))
+  const changed = line.slice(0, start) + commands.map(codeSpan).join(" and ") + line.slice(end)
+  return commandsOnLine(changed.slice(readPrefix(changed).length)).length === commands.length ? changed : undefined
+}
+
+/** Turns a "Verify:" line into an "Expect:" line, which keeps its words but is no longer a check. */
+function asDetail(line: string): string {
+  return looksLikeCheck(line.slice(readPrefix(line).length)) ? line.replace(LABEL_WORD, "Expect") : line
 }

@@ -1,5 +1,6 @@
-// Follows a list's linked file, under the host's permissions. A file that is out of reach stops neither the list nor the
-// step.
+// Follows a list's linked file, under the host's permissions. A file that cannot be read stops neither the list nor the
+// step. Details and skipped lines are never stored with a list: they come from the last read of the file.
+
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
@@ -9,38 +10,41 @@ import { Refusal } from "../input/refusal.ts"
 import { withStatus } from "../list/fields.ts"
 import { followFile, linkedList } from "../list/follow.ts"
 import type { Item, List } from "../list/item.ts"
+import { detailsDue } from "../list/linked.ts"
 import { startNext } from "../list/progress.ts"
 import { isOwed } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
 import { byNumber } from "../list/tree.ts"
 import { hasUnwritten } from "../list/unwritten.ts"
 import type { FileProblem } from "../markdown/limits.ts"
+import type { Plan } from "../markdown/plan.ts"
 import { explainFile } from "../text/files.ts"
+import { detailsText } from "../text/reminders.ts"
 import { type Consent, isUnmoved, type Location, locate, mayAccess } from "./access.ts"
-import { followWithDoubt } from "./authorship.ts"
+import { followIfModelMayHaveEdited } from "./authorship.ts"
 import { type Checklist, readChecklist } from "./checklist-file.ts"
 import { forgetProblem, noteProblem } from "./problems.ts"
 
 export interface Followed {
   readonly list: List
-  /** The model may have made the edit, and that made a difference. */
+  /** Set if the model may have made the edit, and the list is therefore not what the user's edit would have given. */
   readonly isDoubted?: boolean
   readonly problem?: FileProblem
 }
 
-/** A file as it was last taken in, and what it then made of a list. */
-interface Reading {
+/** The last read of a file, with the list before and after following it. */
+interface LastRead {
   readonly checklist: Checklist
   readonly before?: List
   readonly followed?: Followed
 }
 
-/** By file, since a plan that is set aside is followed too. */
-export const readingsOf = perSession(() => new Map<string, Reading>())
+/** A session can follow several files, since set-aside plans are followed too. */
+export const lastReadsOf = perSession(() => new Map<string, LastRead>())
 
 /**
- * Reads a file that is to be linked, and gives the function that links it. A list that is linked to it already stays,
- * and one of `setAside` comes back.
+ * Reads a file, and returns the function that links a list to it. If the current list or a set-aside one is already
+ * linked to that file, that list is used.
  */
 export const readToLink = Effect.fnUntraced(function* (
   session: string,
@@ -52,8 +56,9 @@ export const readToLink = Effect.fnUntraced(function* (
   yield* refuseUnlessReadable(session, path, location, consent)
   const checklist = readChecklist(location.real)
   if (Result.isFailure(checklist)) return yield* new Refusal({ message: explainFile(path, checklist.failure) })
-  const [{ file }, readings] = [location, yield* readingsOf(session)]
-  readings.set(file, { checklist: checklist.success })
+  const { file } = location
+  const lastReads = yield* lastReadsOf(session)
+  lastReads.set(file, { checklist: checklist.success })
   const earlier = setAside.find(({ list }) => list.file === file)?.list
   const linked = earlier ? yield* withFileEdits(session, earlier) : linkedList(file, checklist.success.items)
   return (current: List): List => ({
@@ -62,7 +67,7 @@ export const readToLink = Effect.fnUntraced(function* (
   })
 })
 
-/** A stored list with its file as that now is. Taking it up needs the same permission as linking the file. */
+/** Brings a stored list up to date with its file. This needs the same permission as linking the file. */
 export const readToResume = Effect.fnUntraced(function* (session: string, stored: List, consent: Consent) {
   const { file } = stored
   if (file === undefined) return stored
@@ -70,7 +75,10 @@ export const readToResume = Effect.fnUntraced(function* (session: string, stored
   return restartedAtReopened(stored, yield* withFileEdits(session, stored))
 })
 
-/** If a box above the item in progress was unticked since the list was stored, as by an undo, the work goes on from there. */
+/**
+ * If a box above the item in progress was unticked since the list was stored, as by an undo, the work goes on from
+ * there.
+ */
 function restartedAtReopened(stored: List, list: List): List {
   const wasDone = (item: Item): boolean => byNumber(stored.items).get(item.number)?.status === "completed"
   const reopened = list.items.findIndex((item) => isOwed(item) && wasDone(item))
@@ -80,13 +88,16 @@ function restartedAtReopened(stored: List, list: List): List {
   return startNext({ ...list, items })
 }
 
-/** A stored list of any session with its file as that now is, for counting its items. It is unchanged if that cannot be read. */
+/** Brings any session's list up to date with its file, for counting items. An unreadable file leaves it unchanged. */
 export function withCurrentBoxes(directory: string, list: List): List {
   const read = list.file === undefined ? undefined : Result.getOrUndefined(readLinked(directory, list.file))
   return read ? followFile(list, read.items) : list
 }
 
-/** The list with its file as that now is. The same object if they agree, or if there is no file to read. */
+/**
+ * Applies the linked file's edits to the list. Returns the same object if there are none, or if there is no file to
+ * read.
+ */
 export const withFileEdits = Effect.fnUntraced(function* (session: string, list: List) {
   const { list: followed, problem } = yield* readFileEdits(session, list)
   if (problem) yield* noteProblem(session, list, problem)
@@ -94,16 +105,18 @@ export const withFileEdits = Effect.fnUntraced(function* (session: string, list:
   return followed
 })
 
-/** The same, with nobody told of a problem. */
+/** Like `withFileEdits`, but returns a problem instead of reporting it. */
 export const readFileEdits = Effect.fnUntraced(function* (session: string, list: List) {
   const { file } = list
   const unchanged: Followed = { list }
   if (file === undefined) return unchanged
-  const [host, readings] = [yield* Host, yield* readingsOf(session)]
-  const last = readings.get(file)
+  const host = yield* Host
+  const lastReads = yield* lastReadsOf(session)
+  const last = lastReads.get(file)
   const read = readLinked(host.directory, file, last?.checklist)
   if (Result.isFailure(read)) return { list, problem: read.failure }
-  const [checklist, path] = [read.success, resolve(host.directory, file)]
+  const checklist = read.success
+  const path = resolve(host.directory, file)
   if (last?.checklist === checklist && last.followed) {
     if (last.before === list) return last.followed
     if (differsOnlyInRecords(last.followed.list, list)) return unchanged
@@ -117,9 +130,9 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
     (yield* host.permission(session, { action: "read", path })) === "deny"
   )
     return { list, problem: { kind: "mayNotRead" } } satisfies Followed
-  const doubted = agrees ? undefined : yield* followWithDoubt(session, path, list, checklist, trusted)
+  const doubted = agrees ? undefined : yield* followIfModelMayHaveEdited(session, path, list, checklist, trusted)
   const followed: Followed = doubted ? { list: doubted, isDoubted: true } : agrees ? unchanged : { list: trusted }
-  readings.set(file, { checklist, before: list, followed })
+  lastReads.set(file, { checklist, before: list, followed })
   return followed
 })
 
@@ -130,7 +143,7 @@ function differsOnlyInRecords(a: List, b: List): boolean {
   return a.items.length === b.items.length && a.items.every(matches)
 }
 
-/** A file that was linked earlier, unless its path has come to lead elsewhere. */
+/** Reads a linked file, unless a symbolic link now leads its path somewhere else. */
 export function readLinked(directory: string, file: string, known?: Checklist): Result.Result<Checklist, FileProblem> {
   return isUnmoved(directory, file)
     ? readChecklist(resolve(directory, file), known)
@@ -145,4 +158,24 @@ const refuseUnlessReadable = Effect.fnUntraced(function* (
 ) {
   if (!(yield* mayAccess(session, "read", at, consent)))
     return yield* new Refusal({ message: explainFile(path, { kind: "mayNotRead" }) })
+})
+
+/** Pairing items with boxes is too slow to repeat at every step. */
+export const cachedDetailsOf = perSession((): { list?: List; plan?: Plan; details: ReadonlyArray<string> } => ({
+  details: [],
+}))
+
+export const skippedIn = Effect.fnUntraced(function* (session: string, file: string | undefined) {
+  return (yield* lastReadsOf(session)).get(file ?? "")?.checklist.skipped ?? []
+})
+
+/** Returns the details of the items that the model is working on, one text for each. */
+export const detailsIn = Effect.fnUntraced(function* (session: string, list: List) {
+  const { file = "" } = list
+  const plan = (yield* lastReadsOf(session)).get(file)?.checklist
+  if (!plan) return []
+  const last = yield* cachedDetailsOf(session)
+  if (last.list !== list || last.plan !== plan)
+    Object.assign(last, { list, plan, details: detailsDue(list, plan.items).map((due) => detailsText(file, due)) })
+  return last.details
 })

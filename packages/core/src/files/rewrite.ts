@@ -1,4 +1,4 @@
-// The text of a linked file once it has all that its list has yet to write. Pure.
+// Works out a linked file's new text from the list's unwritten changes, without touching the disk.
 import * as Result from "effect/Result"
 import type { FileItem } from "../list/file-item.ts"
 import type { Item, List } from "../list/item.ts"
@@ -14,13 +14,14 @@ import type { Checklist } from "./checklist-file.ts"
 
 export interface Rewritten {
   readonly checklist: Checklist
-  /** The list, with nothing left to write. */
+  /** The list, with its changes marked as written. */
   readonly list: List
 }
 
 /** The new text is read back first, and refused unless every box says what it was meant to. */
 export function rewrite({ source, items: boxes }: Checklist, list: List): Result.Result<Rewritten, FileProblem> {
-  const [lines, pairs] = [new SourceLines(source), pairBoxes(list, boxes)]
+  const lines = new SourceLines(source)
+  const pairs = pairBoxes(list, boxes)
   const removed = boxes.filter((box) => pairs.get(box)?.unwritten?.removed)
   const edits = boxes.flatMap((box): Array<BoxEdit> => {
     const item = pairs.get(box)

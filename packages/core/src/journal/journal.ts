@@ -10,16 +10,14 @@ export function currentEntry(journal: Journal): ListEntry | undefined {
   return current
 }
 
-/** Ranks are equal only in format 1, where the user's edits share the rank of the list that they began from. */
+/** Of two lists with one rank, the later counts. That is how a set-aside plan is updated without becoming current. */
 function supersedes(later: ListEntry, earlier: ListEntry | undefined): boolean {
-  if (!earlier) return true
-  if (later.rank !== earlier.rank) return later.rank > earlier.rank
-  return earlier.author === "model" || (later.anchor?.time ?? 0) >= (earlier.anchor?.time ?? 0)
+  return !earlier || later.rank >= earlier.rank
 }
 
 /**
- * The rank of a list that builds on `base`. An edit made during a staged undo ranks between its base and the lists that
- * were undone, so that a redo brings those back.
+ * Returns the rank for a list that builds on `base`. An edit during a staged undo ranks between its base and the undone
+ * lists, so that a redo brings those back.
  */
 export function rankAbove(journal: Journal, base: ListEntry | undefined): number {
   const least = base?.rank ?? 0
@@ -27,7 +25,7 @@ export function rankAbove(journal: Journal, base: ListEntry | undefined): number
   return undone.length > 0 ? (least + Math.min(...undone)) / 2 : Math.floor(least) + 1
 }
 
-/** Edits by the user, in the file or by a check, that followed one another, as the lists before and after them. */
+/** Consecutive edits by one author (the user, the file or a check), given as the lists before and after them. */
 export interface EditSpan {
   /** One of them set the list aside, or exchanged it for another. */
   readonly exchanged: boolean
@@ -37,21 +35,23 @@ export interface EditSpan {
 
 /** The user's edits since the last request that reported any. The model's running step knows nothing of them. */
 export function unreportedEdits(journal: Journal): ReadonlyArray<EditSpan> {
-  return editsAfter(journal, journal.findLast((entry) => entry.kind === "told")?.id ?? 0)
+  return editsAfter(journal, journal.findLast((entry) => entry.kind === "reported")?.id ?? 0)
 }
 
-/** The same, with those that were reported in a request which the model has not answered, and which may be retried. */
+/** Like `unreportedEdits`, plus the edits reported in a request that has no reply yet, since it may be retried. */
 export function unansweredEdits(journal: Journal, messages: ReadonlyArray<Message>): ReadonlyArray<EditSpan> {
   const unanswered = new Set(messages.slice(Math.max(lastReply(messages), 0)).map((message) => message.id))
-  const answered = journal.findLast((entry) => entry.kind === "told" && !unanswered.has(entry.anchor?.message ?? ""))
+  const answered = journal.findLast(
+    (entry) => entry.kind === "reported" && !unanswered.has(entry.anchor?.message ?? ""),
+  )
   return editsAfter(journal, answered?.id ?? 0)
 }
 
 /** The journal as it was at the request that the last reply answered. */
 export function beforeLastReply(journal: Journal, messages: ReadonlyArray<Message>): Journal {
   const reply = messages[lastReply(messages)]?.id
-  const told = journal.findLast((entry) => entry.kind === "told")?.id ?? 0
-  return journal.filter((entry) => entry.anchor?.message !== reply && !(isOutsideEdit(entry) && entry.id > told))
+  const reported = journal.findLast((entry) => entry.kind === "reported")?.id ?? 0
+  return journal.filter((entry) => entry.anchor?.message !== reply && !(isOutsideEdit(entry) && entry.id > reported))
 }
 
 /** The list that was current when a reply made its first call. */
@@ -63,8 +63,8 @@ export function listBeforeReply(journal: Journal, reply: string): ListEntry | un
 }
 
 /**
- * The newest list that the model, the user or a check changed, or else the one that the session started with. Records, edits
- * of the file and calls that changed nothing are left out, since a mere chat brings those.
+ * Returns the newest list that the model, the user or a check changed, or else the list that the session started with.
+ * New records, file edits and calls that changed nothing do not count, since they also happen in an unrelated chat.
  */
 export function lastRealEdit(journal: Journal): Entry | undefined {
   const isReal = (entry: Entry, position: number): boolean =>
@@ -77,10 +77,12 @@ export function lastRealEdit(journal: Journal): Entry | undefined {
 
 /** The session was handed a part of the work: by its parent, or by `opencode-todo run`. */
 export function isDelegated(journal: Journal): boolean {
-  return journal.some((entry) => entry.kind === "subagent")
+  return journal.some((entry) => entry.kind === "subagent" || entry.kind === "run")
 }
 
-/** The project's check is for the whole task, and not for a part that was handed on. */
+/**
+ * Returns the `verify` option's command. It checks the whole task, so it does not apply to a subagent or a run's job.
+ */
 export function finalCheckOf({ verify }: Options, journal: Journal): string | undefined {
   return verify && !isDelegated(journal) ? verify.trim() : undefined
 }

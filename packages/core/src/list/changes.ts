@@ -13,7 +13,8 @@ export interface Change {
 }
 
 export function changesBetween(before: Items, after: Items): ReadonlyArray<Change> {
-  const [earlier, later] = [byNumber(before), byNumber(after)]
+  const earlier = byNumber(before)
+  const later = byNumber(after)
   const moved = movedNumbers(
     before.filter((item) => later.has(item.number)),
     after.filter((item) => earlier.has(item.number)),
@@ -46,7 +47,7 @@ export function clashes(byUser: ReadonlyArray<Change>, byModel: ReadonlyArray<Ch
   )
 }
 
-/** Items that now stand before one that they used to follow. */
+/** Returns the numbers of the items that now come before an item that they used to follow. */
 function movedNumbers(before: Items, after: Items): ReadonlySet<number> {
   const positions = new Map(before.map((item, position) => [item.number, position]))
   const moved = new Set<number>()

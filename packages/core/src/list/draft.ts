@@ -10,17 +10,19 @@ import { isOpen } from "./readiness.ts"
 import { findUnlessRemark, type Target } from "./target.ts"
 import { inTreeOrder } from "./tree.ts"
 
-export interface Draft extends Omit<Item, "number" | "parent" | "after"> {
+export interface Draft extends Omit<Item, "number" | "parent" | "after" | "checks"> {
+  /** A new item has at most one check. */
+  readonly verify?: string
   /** The position, among the drafts, of the one that this is a sub-step of. */
   readonly parent?: number
   readonly after?: ReadonlyArray<Target>
-  /** A sub-step that was sent as a bare text. If it is there already, it keeps its status. */
+  /** Set for a sub-step that was sent without a status. If that sub-step already exists, it keeps its status. */
   readonly statusUnsaid?: boolean
 }
 
 /**
- * Numbers drafts on from a list's last. Their `after` may name the list's items, or each other. A draft for which `listed`
- * has an item is left out, and that item gets its sub-steps.
+ * Returns the drafts the list's next numbers. Their `after` may name existing items or other drafts. Where `listed` has
+ * an item for a draft, the draft is skipped and that item gets its sub-steps.
  */
 export function numberDrafts(
   list: List,
@@ -33,9 +35,10 @@ export function numberDrafts(
   let { nextNumber } = list
   const numbers = drafts.map((_, position) => listed[position]?.number ?? nextNumber++)
   const numbered = fresh.map(
-    ({ parent, after: _, statusUnsaid: __, ...fields }, position): Item => ({
+    ({ parent, after: _, statusUnsaid: __, verify, ...fields }, position): Item => ({
       number: list.nextNumber + position,
       ...fields,
+      ...(verify && { checks: [verify] }),
       ...(parent !== undefined && { parent: numbers[parent] }),
     }),
   )
@@ -54,14 +57,18 @@ export function findNumbers(items: Items, targets: ReadonlyArray<Target>): Resul
 }
 
 /** Where new items go: before an item and beside it, or last among the sub-steps of `parent`, or last of all. */
-export interface Place {
+export interface InsertOptions {
   readonly before?: Item | undefined
   readonly parent?: Item | undefined
-  /** A text that is already open there is not added again. That item gets the note and the check that came with it. */
+  /** If set, a draft that repeats an open item in that place is not added. The item gets its note and check instead. */
   readonly once?: boolean
 }
 
-export function addDrafts(list: List, drafts: ReadonlyArray<Draft>, place: Place = {}): Result.Result<List, Problem> {
+export function addDrafts(
+  list: List,
+  drafts: ReadonlyArray<Draft>,
+  place: InsertOptions = {},
+): Result.Result<List, Problem> {
   const parent = place.parent?.number ?? place.before?.parent
   const open = Map.groupBy(place.once ? list.items.filter(isOpen) : [], comparableOf)
   const listed: Array<Item | undefined> = []

@@ -1,7 +1,6 @@
 // A model's edit, applied to a list.
 import * as Result from "effect/Result"
 import { moveItem } from "./arrange.ts"
-import { withOwnTexts } from "./copied-lines.ts"
 import { addDrafts, type Draft, findNumbers } from "./draft.ts"
 import { replaceItem, withAfter, withContent, withFields, withModelCheck, withStatus } from "./fields.ts"
 import type { Item, Items, List, Status } from "./item.ts"
@@ -11,7 +10,7 @@ import { followParentRules } from "./progress.ts"
 import { isOpen, itemInCycle, waits } from "./readiness.ts"
 import { createList, rewriteList, withUnsaidStatus } from "./replace.ts"
 import { restate } from "./restate.ts"
-import { findItem, findUnlessRemark, itemsWithText, type Target } from "./target.ts"
+import { findItem, findUnlessRemark, itemsWithText, type Target, withOwnTexts } from "./target.ts"
 
 /** `write` is `todowrite`; the others are the actions of `todo`. */
 export type Edit =
@@ -37,7 +36,7 @@ export interface Update {
   readonly content?: string | undefined
   readonly note?: string | undefined
   readonly after?: ReadonlyArray<Target> | undefined
-  /** As `withModelCheck` takes it. */
+  /** The item's new check. An empty string removes the check. */
   readonly verify?: string | undefined
 }
 
@@ -45,7 +44,7 @@ export function applyEdit(list: List, edit: Edit): Result.Result<List, Problem> 
   return Result.flatMap(edited(list, edit), (after) => validated(list, after))
 }
 
-/** What no edit may do, whoever makes it. */
+/** Refuses any edit that makes items wait in a cycle, or that changes what only the linked file may change. */
 export function validated(before: List, after: List): Result.Result<List, Problem> {
   const stuck = itemInCycle(after.items)
   return stuck ? Result.fail({ kind: "cycle", number: stuck.number }) : keepsFileItems(before, after)
@@ -115,7 +114,7 @@ export function updateItems(before: Items, updates: ReadonlyArray<Update>): Resu
   })
 }
 
-/** Models repeat an item's text beside its new status. Such a text names the item, and is no rewording of another. */
+/** Models repeat an item's text beside its new status. Treat such a text as naming the item, and not as a rewording. */
 function repeatedText(items: Items, update: Update): Update {
   const { target, content, status, note } = update
   if (content === undefined || target.text !== undefined || !(status || note)) return update

@@ -1,12 +1,12 @@
-// Which box of a file is which, from one reading to the next. A box is known by its headings and its text, and else by
-// where it stands. Whatever is unclear stays unpaired: a new item costs less than a tick in the wrong box.
+// Matches a file's boxes from one read to the next: by headings and text, and otherwise by position. An unclear box
+// stays unmatched, because a new item does less harm than a tick in the wrong box.
 import type { FileItem } from "./file-item.ts"
 import { withoutLabel } from "./label.ts"
 import { isAlike, pairUnambiguous, saysTheSame } from "./likeness.ts"
 import { comparableOf } from "./plain.ts"
 import { same } from "./same.ts"
 
-export interface Place {
+export interface BoxAddress {
   readonly content: string
   readonly headings: ReadonlyArray<string>
   /** The text of the box that this is a sub-step of. */
@@ -14,7 +14,7 @@ export interface Place {
   readonly isOpen: boolean
 }
 
-export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<Place> {
+export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<BoxAddress> {
   return boxes.map(({ content, headings, parent, ticked }) => ({
     content,
     headings,
@@ -23,19 +23,23 @@ export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<Place> {
   }))
 }
 
-/** For each box, its position among the earlier ones followed by the `absent`, which are known only by their address. */
+/**
+ * Returns each box's index in `[...earlier, ...absent]`, or undefined for a new box. Boxes in `absent` had left the
+ * file, and match only if their headings, parent and text are unchanged.
+ */
 export function pairPlaces(
-  earlier: ReadonlyArray<Place>,
-  boxes: ReadonlyArray<Place>,
-  absent: ReadonlyArray<Place> = [],
+  earlier: ReadonlyArray<BoxAddress>,
+  boxes: ReadonlyArray<BoxAddress>,
+  absent: ReadonlyArray<BoxAddress> = [],
 ): ReadonlyArray<number | undefined> {
-  const isAsBefore = (box: Place, at: number): boolean => same({ ...earlier[at], isOpen: box.isOpen }, box)
+  const isAsBefore = (box: BoxAddress, at: number): boolean => same({ ...earlier[at], isOpen: box.isOpen }, box)
   if (earlier.length === boxes.length && boxes.every(isAsBefore)) return boxes.map((_, at) => at)
 
-  const pairs = new Map<Place, Place>()
-  const taken = new Set<Place>()
-  const pass = (old: ReadonlyArray<Place>, later: ReadonlyArray<Place>, pair: Pairing): void => {
-    const [free, unpaired] = [old.filter((place) => !taken.has(place)), later.filter((box) => !pairs.has(box))]
+  const pairs = new Map<BoxAddress, BoxAddress>()
+  const taken = new Set<BoxAddress>()
+  const pass = (old: ReadonlyArray<BoxAddress>, later: ReadonlyArray<BoxAddress>, pair: Pairing): void => {
+    const free = old.filter((place) => !taken.has(place))
+    const unpaired = later.filter((box) => !pairs.has(box))
     if (free.length === 0 || unpaired.length === 0) return
     for (const [box, place] of pair(free, unpaired)) pairs.set(box, place) && taken.add(place)
   }
@@ -47,7 +51,7 @@ export function pairPlaces(
   for (const keyOf of [textOf, unlabelledOf, unlabelledInSection])
     pass(onlyUnique(earlier, keyOf), onlyUnique(boxes, keyOf), byKey(keyOf))
 
-  // What is left has a repeated text or a new one, and is told apart by the box that it follows.
+  // The remaining boxes have a repeated or a new text, so match them among those that follow the same matched box.
   const earlierRuns = runs(earlier, (place) => (taken.has(place) ? place : undefined))
   for (const [above, run] of runs(boxes, (box) => pairs.get(box)))
     for (const pair of [byAddress, inPlace, reworded]) pass(earlierRuns.get(above) ?? [], run, pair)
@@ -57,22 +61,25 @@ export function pairPlaces(
   return boxes.map((box) => positions.get(pairs.get(box) ?? box))
 }
 
-type Pairing = (old: ReadonlyArray<Place>, boxes: ReadonlyArray<Place>) => ReadonlyArray<readonly [Place, Place]>
+type Pairing = (
+  old: ReadonlyArray<BoxAddress>,
+  boxes: ReadonlyArray<BoxAddress>,
+) => ReadonlyArray<readonly [BoxAddress, BoxAddress]>
 
-const textOf = ({ content }: Place): string => content
-const sectionOf = ({ headings }: Place): string => headings.join("\n")
-/** A box that is numbered anew is the same job, and the one that gets its number is another. */
-const unlabelledOf = (place: Place): string => withoutLabel(comparableOf(place)) || place.content
-const unlabelledInSection = (place: Place): string => `${sectionOf(place)}\0${unlabelledOf(place)}`
-const addressOf = (place: Place): string => `${sectionOf(place)}\0${place.under ?? ""}\0${place.content}`
+const textOf = ({ content }: BoxAddress): string => content
+const sectionOf = ({ headings }: BoxAddress): string => headings.join("\n")
+/** Ignores a label such as "2.1", so that renumbering the boxes does not confuse them. */
+const unlabelledOf = (place: BoxAddress): string => withoutLabel(comparableOf(place)) || place.content
+const unlabelledInSection = (place: BoxAddress): string => `${sectionOf(place)}\0${unlabelledOf(place)}`
+const addressOf = (place: BoxAddress): string => `${sectionOf(place)}\0${place.under ?? ""}\0${place.content}`
 
-/** Earlier releases stored only an item's nearest heading. */
-function isInSection(box: Place, { headings }: Place): boolean {
+/** A box that was known under one heading still matches if that heading now has others above it. */
+function isInSection(box: BoxAddress, { headings }: BoxAddress): boolean {
   return same(headings.length === 1 ? box.headings.slice(-1) : box.headings, headings)
 }
 
-/** Repeated ones are paired in order, if there are as many as there were. */
-function byKey(keyOf: (place: Place) => string): Pairing {
+/** Pairs boxes with equal keys. Boxes that share a key are paired in order, but only if their number is unchanged. */
+function byKey(keyOf: (place: BoxAddress) => string): Pairing {
   return (old, boxes) => {
     const known = Map.groupBy(old, keyOf)
     return [...Map.groupBy(boxes, keyOf)].flatMap(([key, equal]) => zip(known.get(key) ?? [], equal))
@@ -81,33 +88,42 @@ function byKey(keyOf: (place: Place) => string): Pairing {
 
 const byAddress = byKey(addressOf)
 
-/** Each box stands where one like it stood: its heading was renamed, or it was reworded. A lone open box may say anything. */
+/**
+ * Pairs boxes by position if each resembles the old one, as after a rewording or a renamed heading. If one open box
+ * replaced one open box, treat it as reworded whatever it says.
+ */
 const inPlace: Pairing = (old, boxes) => {
   const pairs = zip(old, boxes)
-  const fits = ([box, place]: readonly [Place, Place]): boolean =>
+  const fits = ([box, place]: readonly [BoxAddress, BoxAddress]): boolean =>
     box.content === place.content ||
     (isInSection(box, place) && (isAlike(place, box) || (pairs.length === 1 && place.isOpen && box.isOpen)))
   return pairs.every(fits) ? pairs : []
 }
 
-/** Boxes beside it came or went as well, so only its words can tell. */
+/** Pairs reworded boxes by their words, for when neighbours were added or removed and positions no longer help. */
 const reworded: Pairing = (old, boxes) =>
   pairUnambiguous(old, boxes, (place, box) => isInSection(box, place) && saysTheSame(place, box))
 
-function zip(old: ReadonlyArray<Place>, boxes: ReadonlyArray<Place>): ReadonlyArray<readonly [Place, Place]> {
-  return old.length === boxes.length ? boxes.map((box, at) => [box, old[at] as Place]) : []
+function zip(
+  old: ReadonlyArray<BoxAddress>,
+  boxes: ReadonlyArray<BoxAddress>,
+): ReadonlyArray<readonly [BoxAddress, BoxAddress]> {
+  return old.length === boxes.length ? boxes.map((box, at) => [box, old[at] as BoxAddress]) : []
 }
 
-function onlyUnique(places: ReadonlyArray<Place>, keyOf: (place: Place) => string): ReadonlyArray<Place> {
+function onlyUnique(
+  places: ReadonlyArray<BoxAddress>,
+  keyOf: (place: BoxAddress) => string,
+): ReadonlyArray<BoxAddress> {
   return [...Map.groupBy(places, keyOf).values()].flatMap((equal) => (equal.length === 1 ? equal : []))
 }
 
-/** The unpaired places, by the earlier place of the paired one above them. */
+/** Groups boxes by the nearest matched box above them. */
 function runs(
-  places: ReadonlyArray<Place>,
-  earlierOf: (place: Place) => Place | undefined,
-): ReadonlyMap<Place | undefined, ReadonlyArray<Place>> {
-  let above: Place | undefined
+  places: ReadonlyArray<BoxAddress>,
+  earlierOf: (place: BoxAddress) => BoxAddress | undefined,
+): ReadonlyMap<BoxAddress | undefined, ReadonlyArray<BoxAddress>> {
+  let above: BoxAddress | undefined
   return Map.groupBy(places, (place) => {
     above = earlierOf(place) ?? above
     return above

@@ -11,7 +11,7 @@ export interface Label {
   readonly rest: string
 }
 
-/** Only these words may stand apart from their number, or "Add 3 tests" would have a label. */
+/** Only these words may have a space before their number. Otherwise "Add 3 tests" would have a label. */
 const SPACED_WORD = "(?:sub-?)?(?:step|task)|phase|part|stage|story|item|milestone"
 const LABEL = new RegExp(
   String.raw`^\[?(?:(${SPACED_WORD}) #?|([a-z]{1,8})-?|#)?(\d+(?:[.-]\d+)*[a-z]?)(?:[.:)\]]{0,2}(?: |$)|[:：、])`,
@@ -25,7 +25,7 @@ export function labelOf(text: string): Label | undefined {
   return { word: spaced ?? joined ?? "", number: number.replace(/\b0+(?=\d)/g, ""), rest: plain.slice(whole.length) }
 }
 
-/** For a comparable text. */
+/** Removes the label. The text must have been through `comparable`. */
 export function withoutLabel(text: string): string {
   return text.replace(LABEL, "")
 }

@@ -3,12 +3,13 @@
 import * as Result from "effect/Result"
 import { withFields } from "./fields.ts"
 import type { FileItem } from "./file-item.ts"
-import { type Place, pairPlaces, placesOf } from "./identity.ts"
+import { type BoxAddress, pairPlaces, placesOf } from "./identity.ts"
 import { type Item, type Items, type List, MAX_ITEMS } from "./item.ts"
 import type { Problem } from "./problem.ts"
+import { startNext } from "./progress.ts"
 import { isOpen } from "./readiness.ts"
 import { same } from "./same.ts"
-import { byNumber } from "./tree.ts"
+import { ancestors, byNumber } from "./tree.ts"
 
 export function isInFile(item: Item): boolean {
   return item.ticked !== undefined
@@ -19,18 +20,18 @@ export function boxTextOf(item: Item): string {
   return item.unwritten?.oldText ?? item.unaccepted?.content ?? item.content
 }
 
-/** The item of each box that has one: from the list, or from among those that are gone. */
+/** Finds each box's item, in the list or among the items whose boxes had gone. A new box has no entry. */
 export function pairBoxes({ items, gone = [] }: List, boxes: ReadonlyArray<FileItem>): ReadonlyMap<FileItem, Item> {
   const present = items.filter((item) => isInFile(item) && !item.unaccepted?.missing)
   const absent = [...items.filter((item) => item.unaccepted?.missing), ...gone]
   const known = [...present, ...absent]
-  const placeOf = (item: Item): Place => {
+  const placeOf = (item: Item): BoxAddress => {
     const parent = byNumber(known).get(item.parent ?? -1)
     const headings = item.headings ?? (item.group ? [item.group] : [])
     return { content: boxTextOf(item), headings, under: parent && boxTextOf(parent), isOpen: isOpen(item) }
   }
   const positions = pairPlaces(present.map(placeOf), placesOf(boxes), absent.map(placeOf))
-  // An item of the session's becomes the file's if its text is written there.
+  // An item that exists only in the session is matched to a new box with the same text.
   const own = Map.groupBy(
     items.filter((item) => !isInFile(item)),
     (item) => item.content,
@@ -60,7 +61,7 @@ export function withoutBox(item: Item): Item {
 }
 
 export function unlinked({ items, nextNumber }: List): List {
-  return { items: items.map((item) => withFields(withoutBox(item), { verifyBy: item.verifyBy && "user" })), nextNumber }
+  return { items: items.map((item) => withFields(withoutBox(item), { checksBy: item.checksBy && "user" })), nextNumber }
 }
 
 /** Only the file can change which of its items there are, their text, their order or their nesting. */
@@ -70,4 +71,23 @@ export function keepsFileItems(before: List, after: List): Result.Result<List, P
   if (before.file === undefined || after.file === undefined || same(shape(before), shape(after)))
     return Result.succeed(after)
   return Result.fail({ kind: "belongsToFile", file: before.file })
+}
+
+export interface ItemDetails {
+  /** The item's number. */
+  readonly number: number
+  readonly box: FileItem
+}
+
+/** Returns the details of the items in progress, or else of the next item, along with the details of their parents. */
+export function detailsDue(list: List, boxes: ReadonlyArray<FileItem>): ReadonlyArray<ItemDetails> {
+  if (boxes.every((box) => box.details === "")) return []
+  const { items } = startNext(list)
+  const started = items.filter((item) => item.status === "in_progress")
+  const numbers = new Set(started.flatMap((item) => [item, ...ancestors(items, item)]).map((item) => item.number))
+  const pairs = pairBoxes(list, boxes)
+  return boxes.flatMap((box) => {
+    const number = pairs.get(box)?.number
+    return number !== undefined && numbers.has(number) && box.details !== "" ? { number, box } : []
+  })
 }

@@ -5,7 +5,10 @@ import { activeItem, isOpen, nextItem, waits } from "./readiness.ts"
 import { depths } from "./tree.ts"
 
 export type State = "pending" | "waiting" | "in progress" | "claimed" | "blocked" | "done" | "verified" | "cancelled"
-/** "Pending" includes the items that are waiting, and "done" those that are verified. An optional item that nobody has started is only "optional". */
+/**
+ * "Pending" includes the items that are waiting, and "done" those that are verified. An optional item that nobody has
+ * started is only "optional".
+ */
 export type Counts = Readonly<Record<State | "open" | "changed in the file" | "optional", number>>
 
 export interface ShownItem extends Item {
@@ -13,7 +16,7 @@ export interface ShownItem extends Item {
   readonly depth: number
   /** The open items that must be settled first. */
   readonly waitsFor: ReadonlyArray<number>
-  /** Whether its heading, or the lack of one, begins here. */
+  /** Whether this is the first top-level item, or its heading differs from that of the one before. */
   readonly startsGroup: boolean
   /** How many items the subagents in its record left open. */
   readonly leftOpen: number
@@ -27,7 +30,8 @@ export interface ShownList {
 }
 
 export function present(list: Items): ShownList {
-  const [depth, waiting] = [depths(list), waits(list)]
+  const depth = depths(list)
+  const waiting = waits(list)
   const topLevel = list.filter((item) => item.parent === undefined)
   const groupStarts = new Set(topLevel.filter((item, at) => at === 0 || item.group !== topLevel[at - 1]?.group))
   const items = list.map((item) => ({
@@ -38,8 +42,8 @@ export function present(list: Items): ShownList {
     startsGroup: groupStarts.has(item),
     leftOpen: (item.record?.subagents ?? []).reduce((sum, { open }) => sum + open, 0),
   }))
-  const [active, next] = [activeItem(list), nextItem(list)].map((item) => item && items[list.indexOf(item)])
-  return { items, active, next, counts: countStates(items) }
+  const shown = (item: Item | undefined): ShownItem | undefined => item && items[list.indexOf(item)]
+  return { items, active: shown(activeItem(list)), next: shown(nextItem(list)), counts: countStates(items) }
 }
 
 export function countStates(items: ReadonlyArray<ShownItem>): Counts {

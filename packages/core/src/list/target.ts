@@ -1,6 +1,7 @@
-// Finding the item that a call names. Whatever could be two items is a problem, never a guess.
+// Finds the item that a call names, also where the model has copied a whole line of ours in place of the item's text. A
+// name that fits two items is refused, never guessed.
 import * as Result from "effect/Result"
-import { withoutOurMarks } from "./copied-lines.ts"
+import { checksOfItem } from "./fields.ts"
 import type { Item, Items } from "./item.ts"
 import { itemsLabelled, labelOf } from "./label.ts"
 import { comparable, comparableOf } from "./plain.ts"
@@ -37,7 +38,10 @@ export function findItem(items: Items, target: Target): Result.Result<Item, Prob
   return onlyOne(named.length > 0 ? named : items.filter((item) => item.id === text), text)
 }
 
-/** The same for a field in which models also write remarks, such as `blockedBy`. Words that name no item are passed over. */
+/**
+ * Like `findItem`, for a field such as `blockedBy` in which models also write remarks. Words that name no item are
+ * ignored.
+ */
 export function findUnlessRemark(items: Items, target: Target): Result.Result<Item | undefined, Problem> {
   const found = findItem(items, target)
   const isRemark = Result.isFailure(found) && found.failure.kind === "noSuchName" && target.number === undefined
@@ -54,7 +58,7 @@ function itemsPointedAt(items: Items, target: Target): Items {
   return items.filter((item) => Number(labelOf(item.content)?.number) === number)
 }
 
-/** In a file with labels, "#2" or "002" is one of them even if its box has gone. */
+/** In a file with labels, "#2" or "002" always means a label, even if that box has gone. It never means our item 2. */
 function mayMeanOurNumber(items: Items, { id, number, label = `${number}` }: Target): boolean {
   const isFilesLabel = label !== `${number}` && items.some((item) => item.ticked !== undefined && labelOf(item.content))
   return !isFilesLabel && !continuesIDs(items, id)
@@ -99,4 +103,38 @@ function isWordBoundary(text: string, index: number): boolean {
 function onlyOne(found: Items, name: string): Result.Result<Item, Problem> {
   if (found.length > 1) return Result.fail({ kind: "ambiguousName", name, numbers: found.map((item) => item.number) })
   return found[0] ? Result.succeed(found[0]) : Result.fail({ kind: "noSuchName", name })
+}
+
+const NUMBER_AND_STATUS = /^\d+ \[\w+\] /
+
+/** Strips what we added when we showed an item to the model: its number and status in front, and its check behind. */
+function withoutOurMarks(items: Items, line: string): string {
+  const text = comparable(line).replace(NUMBER_AND_STATUS, "")
+  const checked = text.endsWith(")") && items.find((item) => isWithItsCheck(item, text))
+  return checked ? comparableOf(checked) : text
+}
+
+/**
+ * Whether the text is the item's text followed by its own check. Quotes are ignored, as models swap them for backticks.
+ */
+function isWithItsCheck(item: Item, text: string): boolean {
+  if (!item.checks || !text.startsWith(`${comparableOf(item)} (`)) return false
+  const unquoted = (words: string): string => comparable(words).replaceAll("'", "")
+  return unquoted(text).endsWith(`: ${unquoted(checksOfItem(item).join(" and "))})`)
+}
+
+/** If a draft is a copy of an item's line, whole or cut short, gives that draft the item's own text. */
+export function withOwnTexts<Draft extends { readonly content: string }>(
+  items: Items,
+  drafts: ReadonlyArray<Draft>,
+): ReadonlyArray<Draft> {
+  return drafts.map((draft) => {
+    const text = withoutOurMarks(items, draft.content)
+    const wasCut = text.length > 1 && text.endsWith("…")
+    if (!wasCut && text === comparableOf(draft)) return draft
+    const [only, other] = items.filter((item) =>
+      wasCut ? comparableOf(item).startsWith(text.slice(0, -1)) : comparableOf(item) === text,
+    )
+    return only && !other ? { ...draft, content: only.content } : draft
+  })
 }

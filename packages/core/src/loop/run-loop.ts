@@ -1,17 +1,15 @@
-// The moments of the host's agent loop, as one service. The host runs the loop; an adapter only reports each moment
-// here and carries out the answer.
+// One service with a method for each moment of the host's agent loop. The host runs the loop. An adapter reports each
+// moment here, and carries out the answer.
 
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { type Applied, applyCall, type Call } from "../calls/model-calls.ts"
-import { afterRun, type Run, type RunEnding } from "../checks/after-run.ts"
-import { beforeAction, type Typed } from "../checks/before-run.ts"
 import { addNearMisses } from "../checks/near-misses.ts"
+import { afterRun, beforeAction, type Run, type RunEnding, type TypedInput } from "../checks/runs.ts"
 import { summarise } from "../describe.ts"
-import { followMove } from "../edit/move.ts"
 import { publishJournal } from "../edit/publish.ts"
-import { takeInReplies, updateBeforeRequest } from "../edit/upkeep.ts"
+import { followMove, recordRepliesAndFileEdits, updateBeforeRequest } from "../edit/upkeep.ts"
 import type { PermissionNeeded } from "../files/access.ts"
 import { type Fault, orReport, type Task } from "../host/faults.ts"
 import { type Additions, Host, type Part, type Step, type Surface } from "../host/host.ts"
@@ -43,24 +41,26 @@ export interface Prepared {
 export class SessionRunLoop extends Context.Service<
   SessionRunLoop,
   {
-    /** The user wrote, or with `assigned` a run did. */
+    /** A prompt arrived. `assigned` is present if `opencode-todo run` sent it. */
     onPrompt(session: string, assigned?: Assigned): Task<void>
-    /** Never fails: a fault costs only the part of the answer that needed what failed. */
+    /** Never fails. After a fault, the result lacks only the part that could not be worked out. */
     beforeStep(step: Step): Task<Prepared, never>
-    /** The model called a todo tool. Gives nothing if the step was not offered that tool, which the host will say. */
+    /**
+     * The model called a todo tool. Returns undefined if the step was not offered that tool, which the host will say.
+     */
     onCall(call: Call): Task<Applied | undefined, Refusal | PermissionNeeded | Fault>
-    /** The model called another tool, which may change files. Gives the runs of checks that the call stands for. */
-    onAction(action: StartedAction, typed?: Typed, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
+    /** The model called another tool, which may change files. Returns the runs of checks that the call contains. */
+    onAction(action: StartedAction, typed?: TypedInput, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
     afterRun(run: Run, ending: RunEnding): Task<void>
-    /** A subagent returned. Gives the text to put at the end of its result, if any. */
+    /** A subagent returned. Returns the text to put at the end of its result, if any. */
     afterSubagent(child: string): Task<string | undefined>
-    /** The session is about to go idle. Gives the message to continue it with, if any. */
+    /** The session is about to go idle. Returns the message to continue it with, if any. */
     beforeIdle(session: string, ending: Ending): Task<string | undefined>
-    /** The session went idle. Gives a line that sums up its list, if that is unfinished. */
+    /** The session went idle. Returns a line that sums up its list, if that is unfinished. */
     onIdle(session: string): Task<string | undefined>
     /** The session was interrupted, or failed. */
     onHalt(session: string): Task<void, never>
-    /** These three may be of another project's sessions. */
+    /** The next three events may concern another project's sessions. */
     onMove(session: string, directory: string): Task<void, never>
     onFork(session: string): Task<void>
     onDelete(session: string): Task<void>
@@ -80,7 +80,7 @@ export class SessionRunLoop extends Context.Service<
 
       const onPrompt = Effect.fn("SessionRunLoop.onPrompt")(function* (session: string, assigned?: Assigned) {
         yield* announce(session, "prompt")
-        // In this order: a fork carries its origin's mark until it has been adopted.
+        // Adopt first: a fork carries its origin's mark, and `markAsOrigin` overwrites that.
         yield* adopt(session)
         yield* host.markAsOrigin(session)
         yield* followMove(session, host.directory).pipe(orReport(undefined))
@@ -126,7 +126,7 @@ export class SessionRunLoop extends Context.Service<
 
       const onAction = Effect.fnUntraced(function* (
         action: StartedAction,
-        typed: Typed = {},
+        typed: TypedInput = {},
         earlierCalls?: Promise<unknown>,
       ) {
         const turn = yield* turnOf(action.session)
@@ -138,7 +138,7 @@ export class SessionRunLoop extends Context.Service<
         if (!(yield* isRemembered(session))) return undefined
         yield* announce(session, "idle")
         if (!(yield* turnOf(session)).lastStep) return undefined
-        const { items = [] } = (yield* takeInReplies(session).pipe(orReport(undefined))) ?? {}
+        const { items = [] } = (yield* recordRepliesAndFileEdits(session).pipe(orReport(undefined))) ?? {}
         const isUnfinished = items.some(isOwed) && !(yield* surfaces.audienceOf(session)).isChild
         return isUnfinished ? `The todo list is unfinished: ${summarise(items)}.` : undefined
       })

@@ -20,7 +20,10 @@ const IN_A_TEXT = new RegExp(
   String.raw`(?:[([\x60]|[,;.–—-] |\s(?=[*_]|depends(?: on)?:))${KEYWORD}([^)\]\x60]{0,200})`,
   "giu",
 )
-/** The others, and these without a colon, also begin prose, as in "After: 20 ms" or "depends on the locale". */
+/**
+ * With a colon, these keywords always mean a dependency. Others may begin prose, as in "After: 20 ms" or "depends on
+ * the locale".
+ */
 const ALWAYS_DEPENDENCY = /^(?:depends|blocked)/i
 const NONE = /^(?:(?:none|nothing|no|n\/a|nil)\b|[\s.–—[\]-]*$)/
 const ASIDE = /\([^()]*\)|<!--[^<]*-->|\|.*|\. \p{L}{2}.*(?<!\d)/gu
@@ -28,7 +31,10 @@ const SEPARATOR = /[,;&+、]|\band\b/
 const PLURAL = /^(task|step|phase|part|stage|item|milestone)s? /
 const RANGE = /^(.{0,30}?\d[a-z]?) ?(?:[–—-]|\.{2,3}|…| to | through ) ?((?:[a-z]{1,9}[ -]?)?#?\d[\d.]*[a-z]?)$/
 
-/** `content` is that of the line at `start`. Its names may go on in the next line, or stand in bullets below it. */
+/**
+ * Reads a dependency from `content`, the text of the line at `start`. Its names may continue on the next line, or in
+ * bullets below.
+ */
 export function dependencyAt(
   lines: ReadonlyArray<Line>,
   start: number,

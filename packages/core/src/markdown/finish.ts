@@ -1,18 +1,18 @@
-// The last step of reading a plan: each box, with the lines that were collected for it, becomes an item.
+// The last stage of reading a plan: turns each box, with the lines that were collected for it, into an item.
 import type { FileItem } from "../list/file-item.ts"
 import { withoutLabel } from "../list/label.ts"
 import { comparable } from "../list/plain.ts"
 import type { WrittenBox } from "./box.ts"
 import type { Line } from "./lines.ts"
 import type { Marked } from "./marker.ts"
-import type { Place } from "./outline.ts"
+import type { OutlinePosition } from "./outline.ts"
 
-export interface Draft {
+export interface CollectedBox {
   readonly box: WrittenBox
   readonly line: Line
   readonly lastTextLine: Line
   readonly marked: Marked
-  readonly place: Place
+  readonly place: OutlinePosition
   /** One entry for each `Verify:`, here and in `checkLines`. */
   readonly checks: Array<ReadonlyArray<string>>
   readonly checkLines: Array<ReadonlyArray<Line>>
@@ -26,7 +26,7 @@ const ONLY_MARKUP = /^\s*<[^>]*>\s*$/
 const OPTIONAL_HEADING =
   /^\P{L}{0,9}optional(?:$| ?[:(/]| [–—-] | (?:task|item|step|work|extra|improvement|enhancement|follow-?up|feature|goal|polish|clean-?up)s?(?:$| ?[:(/]| [–—-] ))|[([]optional(?:[)\],;]| [–—-] )|[:,–—-] optional$/u
 
-export function finishItems(drafts: ReadonlyArray<Draft>): ReadonlyArray<FileItem> {
+export function finishItems(drafts: ReadonlyArray<CollectedBox>): ReadonlyArray<FileItem> {
   const positions = new Map(drafts.map(({ marked }, position) => [marked.id, position] as const).toReversed())
   const items: Array<FileItem> = []
   const optionalHeadings = new Set([...new Set(drafts.flatMap(({ place }) => place.headings))].filter(saysOptional))
@@ -34,7 +34,8 @@ export function finishItems(drafts: ReadonlyArray<Draft>): ReadonlyArray<FileIte
   for (const { box, line, lastTextLine, marked, place, note, ...draft } of drafts) {
     const ticked = box.mark === "x" || box.mark === "X"
     const details = draft.details.filter(({ text, role }) => role !== "hidden" || !ONLY_MARKUP.test(text))
-    const [checkLines, noteLines] = [numbersOf(draft.checkLines.flat()), numbersOf(draft.noteLines)]
+    const checkLines = numbersOf(draft.checkLines.flat())
+    const noteLines = numbersOf(draft.noteLines)
     const after = marked.after?.flatMap((id) => positions.get(id) ?? [])
     const isUnderOptional = place.headings.some((title) => optionalHeadings.has(title))
     const isOptionalHeading = line.heading !== undefined && saysOptional(marked.text)
@@ -72,7 +73,7 @@ function saysOptional(heading: string): boolean {
   return OPTIONAL_HEADING.test(withoutLabel(comparable(heading)))
 }
 
-/** Of the lines that are not blank. */
+/** Returns the numbers of the lines that are not blank. */
 function numbersOf(lines: ReadonlyArray<Line>): ReadonlyArray<number> {
   return lines.flatMap(({ text, number }) => (text.trim() === "" ? [] : number))
 }

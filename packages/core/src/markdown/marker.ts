@@ -22,7 +22,7 @@ const APPEARANCES: Record<MarkedStatus, { readonly opening: string; readonly clo
 }
 const MARKER =
   /<!-- todo:(?! -->)(?: (in_progress|blocked|cancelled|verified))?(?: id=(\d+))?(?: after=(\d[\d,]*))?( escaped)? -->/
-/** The groups are what stands before the strike, inside it and after it. */
+/** Captures the text before a strikethrough, inside it and after it. */
 const STRUCK = /^(.{0,40}?)(?:~~|<(?:del|s|strike)>)(.+?)(?:~~|<\/(?:del|s|strike)>)(.*)$/is
 /** A reason may follow. In "~~Redis~~ Postgres", the strike only corrects a word. */
 const AFTER_STRIKE =
@@ -35,7 +35,9 @@ const MISREAD_ANYWHERE = /<!-- todo:|(?<![^\s*_`])\[[\sxX~/-]?\]/
 const PUNCTUATION = /[\\`*_~<![\]&#]/g
 const ESCAPED_PUNCTUATION = new RegExp(String.raw`\\(${PUNCTUATION.source})`, "g")
 
-/** Without `isPlain`, the text is somebody's own Markdown, and stays as they wrote it. */
+/**
+ * Adds the status and our comment to a text. If `isPlain` is false, the text is already Markdown and is not escaped.
+ */
 export function writeMarked({ text, status, id, after }: Marked, isPlain = true): string {
   const needsEscapes =
     isPlain && (MISREAD_ANYWHERE.test(text) || MISREAD_OUTSIDE_CODE.test(text.replace(CODE_SPAN, "code")))
@@ -63,7 +65,7 @@ export function readMarked(written: string): Marked {
   }
 }
 
-/** The same for the text of a box, which is cancelled if it is struck out, apart from its label and a reason. */
+/** Like `readMarked`, for a box's text. The box is cancelled if all but its label and a reason is struck out. */
 export function readBoxText(written: string): Marked {
   const marked = readMarked(written)
   if (marked.status || written.includes(" escaped -->") || !/~~|<\//.test(marked.text)) return marked
@@ -84,7 +86,7 @@ function hideStatus(shown: string, status: MarkedStatus | undefined): Marked {
   if (!status) return { text: shown }
   const { opening, closing } = APPEARANCES[status]
   const text = shown.slice(0, -closing.length)
-  // In a heading, a label may stand before the opening.
+  // In a heading, a label may come before the opening tildes.
   if (!text.includes(opening) || !shown.endsWith(closing)) return { text: shown }
   return { text: text.replace(opening, "").trimEnd(), status }
 }

@@ -1,4 +1,4 @@
-// Where a line stands among the headings, list items and boxes above it.
+// Tracks the headings, list items and boxes above the current line, to find each box's parent and group.
 import { labelOf } from "../list/label.ts"
 import { type Bullet, isIndentedUnder, type Prefix } from "./prefix.ts"
 
@@ -7,11 +7,11 @@ interface Section {
   readonly level: number
   readonly title: string
   readonly box: number | undefined
-  /** The position that the first box under it has, if there is one. */
+  /** The position of the first box under this heading, or of the next box if it has none. */
   readonly firstBox: number
 }
 
-export interface Place {
+export interface OutlinePosition {
   readonly parent: number | undefined
   readonly headings: ReadonlyArray<string>
   readonly group: string | undefined
@@ -22,7 +22,7 @@ export class Outline {
   private sections: ReadonlyArray<Section> = []
   /** The list items that later lines may be indented under, each with its own box or the nearest one around it. */
   private readonly listItems: Array<{ readonly bullet: Bullet; readonly box: number | undefined }> = []
-  private readonly boxes: Array<Place & { readonly number: string | undefined }> = []
+  private readonly boxes: Array<OutlinePosition & { readonly number: string | undefined }> = []
   /** The number of the last box of an ordered list in this section, by the box around that list. */
   private readonly numbered = new Map<number | undefined, { readonly written: number; readonly ordinal: number }>()
   /** The latest box of the section that is indented under no other. Lines that are not indented go on with it. */
@@ -33,12 +33,12 @@ export class Outline {
     return this.listItems.at(-1)?.box
   }
 
-  /** The box that the line says something about. */
+  /** The box that the current line belongs to. */
   get owner(): number | undefined {
     return this.enclosingBox ?? this.outerBox ?? this.headingBox
   }
 
-  /** The heading without a box that the line stands directly under, before any box. */
+  /** The heading directly above the current line, if it has no box itself and no box has come under it yet. */
   get openHeading(): { readonly box: number; readonly headings: ReadonlyArray<string> } | undefined {
     const section = this.sections.at(-1)
     if (!section || section.box !== undefined || section.firstBox !== this.boxes.length) return undefined
@@ -65,7 +65,7 @@ export class Outline {
     this.listItems.push({ bullet, box: this.enclosingBox })
   }
 
-  addBulletBox(bullet: Bullet, text: string): Place {
+  addBulletBox(bullet: Bullet, text: string): OutlinePosition {
     const box = this.boxes.length
     const place = this.addBox(text, this.enclosingBox ?? this.headingBox)
     const ordinal = this.ordinalOf(bullet)
@@ -79,7 +79,7 @@ export class Outline {
     this.sections = [...this.sections, { level, title, box, firstBox: this.boxes.length }]
   }
 
-  addHeadingBox(level: number, title: string): Place {
+  addHeadingBox(level: number, title: string): OutlinePosition {
     this.endSections(level)
     const place = this.addBox(title, this.headingBox)
     this.addHeading(level, title, this.boxes.length - 1)
@@ -103,7 +103,7 @@ export class Outline {
   }
 
   /** "2.1" is a sub-step of "2" even where it is not indented under it. */
-  private addBox(text: string, around: number | undefined): Place {
+  private addBox(text: string, around: number | undefined): OutlinePosition {
     const group = this.sections.findLast(({ box }) => box === undefined)?.title || undefined
     const number = labelOf(text)?.number
     let parent = number?.includes(".") ? this.boxes.length - 1 : around

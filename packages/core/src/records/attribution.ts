@@ -1,7 +1,7 @@
-// The record of an item, as pure functions: the work of a reply goes to the item that was active.
+// Pure functions that add the work of each reply to the record of the item that was active.
 
 import type { StoredMessage, Transcript } from "../host/host.ts"
-import { type Action, changedFiles, editedFiles, type Work } from "../host/work.ts"
+import { type Action, changedFiles, editedFiles, type Work } from "../host/host.ts"
 import { definedOf, replaceItem, withFields } from "../list/fields.ts"
 import type { Items, WorkRecord } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
@@ -16,8 +16,8 @@ const LONGEST_TEXT = 300
 export type Reply = StoredMessage & { readonly work: Work }
 
 /**
- * Every list is written with the work so far recorded, so this is the work since the current one was. A caller that has
- * seen some of it names the last reply that it has.
+ * Returns the finished replies that the current list's records do not include yet. If `seen` names a reply, only those
+ * after it are returned.
  */
 export function unrecordedReplies(current: ListEntry, transcript: Transcript, seen?: string): ReadonlyArray<Reply> {
   const position = transcript.findIndex(({ id }) => id === (seen ?? current.anchor?.message))
@@ -27,15 +27,15 @@ export function unrecordedReplies(current: ListEntry, transcript: Transcript, se
     .filter((message): message is Reply => message.finished && message.work !== undefined)
 }
 
-export interface Context {
-  /** The reply whose todo call made the list what it is, and the item that was active until that call. */
+export interface RecordContext {
+  /** The reply whose todo call wrote the current list, and the item that was active before that call. */
   readonly handover: { readonly reply: string; readonly item: number } | undefined
   /** How many items each subagent's session left open. */
   readonly leftOpen: ReadonlyMap<string, number>
   readonly displayPath: (path: string) => string
 }
 
-export function recordWork(before: Items, replies: ReadonlyArray<Reply>, context: Context): Items {
+export function recordWork(before: Items, replies: ReadonlyArray<Reply>, context: RecordContext): Items {
   const active = activeItem(before)?.number
   let items = before
   const update = (number: number | undefined, change: (record: WorkRecord) => WorkRecord): void => {
@@ -70,9 +70,10 @@ export function withClosers(before: Items, after: Items, closedBy: WorkRecord["c
   })
 }
 
-/** Of a reply that made another item the active one, the files that count for that item. */
+/** For a reply that made another item active, returns the changed files that belong to the new item. */
 export function filesAfterHandover(work: Work): ReadonlyArray<string> {
-  const [previous, active] = [0, 1]
+  const previous = 0
+  const active = 1
   return sharesOf(work, previous, active).find((share) => share.item === active)?.files ?? []
 }
 
@@ -82,10 +83,14 @@ interface Share {
   readonly files: ReadonlyArray<string>
 }
 
-/** A reply that ticks one item may also work on it before the tick, and on the next one after. */
+/**
+ * Splits a reply's work at its todo call: work before the call goes to the previous item, and the rest to the active
+ * one.
+ */
 function sharesOf(work: Work, previous: number | undefined, active: number | undefined): ReadonlyArray<Share> {
   const tick = work.actions.findIndex((action) => action.kind === "todo")
-  const [early, late] = [work.actions.slice(0, tick), work.actions.slice(tick).filter(({ kind }) => kind !== "todo")]
+  const early = work.actions.slice(0, tick)
+  const late = work.actions.slice(tick).filter(({ kind }) => kind !== "todo")
   const whole = (item: number | undefined): ReadonlyArray<Share> => [
     { item, actions: work.actions, files: changedFiles(work) },
   ]
@@ -100,7 +105,12 @@ function sharesOf(work: Work, previous: number | undefined, active: number | und
   ]
 }
 
-function withShare(record: WorkRecord, { time, work }: Reply, share: Share, { displayPath }: Context): WorkRecord {
+function withShare(
+  record: WorkRecord,
+  { time, work }: Reply,
+  share: Share,
+  { displayPath }: RecordContext,
+): WorkRecord {
   const files = [...new Set([...(record.files ?? []), ...share.files.map(displayPath)])]
   const command = share.actions.findLast((action) => action.kind === "command")
   return {

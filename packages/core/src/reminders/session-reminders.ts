@@ -1,9 +1,9 @@
-// The first pass before a step: put back, byte for byte, what this session was sent earlier.
+// The first stage before a step: restores, byte for byte, the text that this session was sent earlier.
 
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { detailsIn, skippedIn } from "../files/last-plan.ts"
+import { detailsIn, skippedIn } from "../files/linked-files.ts"
 import type { Task } from "../host/faults.ts"
 import { orReport } from "../host/faults.ts"
 import type { Surface } from "../host/host.ts"
@@ -22,7 +22,7 @@ const MOST_BYTES_READ_AGAIN = 6000
 
 export interface Restored {
   readonly parts: ReadonlyArray<Part>
-  /** Absent if the list is in doubt, so that nothing new may be said about it. */
+  /** Absent if an undo may have changed the list unseen. No new reminder is added then. */
   readonly input: ReminderInput | undefined
 }
 
@@ -60,8 +60,8 @@ export class SessionReminders extends Context.Service<
       })
 
       /**
-       * The last reply answered a request that held an every-step part, and its reasoning or the cache now depends on
-       * that part. Such parts are not stored, so it is worked out again, and is kept from now on.
+       * The last request held a reminder that was not stored, and the reply's reasoning or the cache now depends on it.
+       * So we rebuild that reminder and store it.
        */
       const switchToAppendOnly = Effect.fnUntraced(function* (step: Step, surface: Surface, journal: Journal) {
         const messages = step.messages.slice(0, Math.max(lastReply(step.messages), 0))
@@ -77,8 +77,13 @@ export class SessionReminders extends Context.Service<
         let { journal } = synced
         let appendOnly = adaptive ? settings?.appendOnly === true : mode === "append-only"
 
-        if (adaptive && !appendOnly && settings && (yield* rewritingCosts(step, journal).pipe(orReport(false)))) {
-          // A session gets its surface at the first step that we see. Before that, no request held a part of ours.
+        if (
+          adaptive &&
+          !appendOnly &&
+          settings &&
+          (yield* movingReminderIsCostly(step, journal).pipe(orReport(false)))
+        ) {
+          // A session without a surface has had no step with the plugin, so there is no earlier reminder to rebuild.
           const switching = settings.surface
             ? switchToAppendOnly(step, surface, journal)
             : store.write(step.session, {}, { appendOnly: true })
@@ -98,10 +103,13 @@ export class SessionReminders extends Context.Service<
 }
 
 /**
- * Many local servers keep a cache without reporting it. Each time the reminder moves on, they read the turn behind it again,
- * so over a session they read all that follows the first prompt to have had one.
+ * Whether moving the reminder would lose reasoning or a cache. Many local servers cache without reporting it, and read
+ * again everything behind a reminder that has moved. So we also measure the text after the first prompt that had one.
  */
-function rewritingCosts({ messages, cached, bytesAfter }: Step, journal: Journal): Effect.Effect<boolean, HostError> {
+function movingReminderIsCostly(
+  { messages, cached, bytesAfter }: Step,
+  journal: Journal,
+): Effect.Effect<boolean, HostError> {
   if (messages.some((message) => message.hasReasoning)) return Effect.succeed(true)
   const answered = messages.slice(0, Math.max(lastReply(messages), 0))
   const firstList = journal.find((entry) => entry.kind === "list")
@@ -113,8 +121,10 @@ function rewritingCosts({ messages, cached, bytesAfter }: Step, journal: Journal
 
 function recordedParts(journal: Journal, appendOnly: boolean): ReadonlyArray<Part> {
   const parts: Array<Part> = []
-  for (const entry of journal)
-    if (entry.anchor && (entry.kind === "handoff" || (entry.kind === "reminder" && appendOnly)))
-      parts.push({ message: entry.anchor.message, text: entry.text })
+  for (const entry of journal) {
+    const isRepeated =
+      entry.kind === "handoff" || entry.kind === "near-miss" || (entry.kind === "reminder" && appendOnly)
+    if (isRepeated && entry.anchor) parts.push({ message: entry.anchor.message, text: entry.text })
+  }
   return parts
 }

@@ -1,4 +1,4 @@
-// The second pass before a step: add at most one new reminder, and record it if it must be sent again.
+// The second stage before a step: adds at most one new reminder, and stores it if it must be sent again.
 
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -30,8 +30,9 @@ export class TodoReminders extends Context.Service<
         const entries: Array<NewEntry> = []
         if (input.appendOnly) entries.push({ kind: "reminder", anchor: { message: part.message }, text: part.text })
         if (input.outsideChanges)
-          entries.push({ kind: "told", anchor: { message: input.messages.at(-1)?.id ?? part.message } })
-        // Recorded before it is sent: a part that could not be replayed would rewrite history at the next step.
+          entries.push({ kind: "reported", anchor: { message: input.messages.at(-1)?.id ?? part.message } })
+        // Store it before sending it. If it were sent but not stored, the next request would change what the model has
+        // seen.
         if (entries.length > 0) yield* store.write(session, { add: entries })
         return [part]
       })

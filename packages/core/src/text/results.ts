@@ -1,6 +1,5 @@
-// What a call that succeeded answers.
-import type { Items, List } from "../list/item.ts"
-import { MAX_CHARACTERS, Status } from "../list/item.ts"
+// The results that a successful call returns to the model.
+import { type Items, type List, MAX_CHARACTERS, Status } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
 import { activeItem, count, openItems } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
@@ -14,14 +13,16 @@ import type { ToolName } from "./tools.ts"
 const WHOLE_RESULT = 50
 const GLIMPSE = 60
 
-export interface Outcome {
+export interface ListChange {
   readonly before: Items
   readonly after: Items
-  /** `listing` shows the list however long it is. `loading` brought one whose items the model did not just write. */
+  /**
+   * `listing` shows the whole list, however long. `loading` means a link or a resume, whose items are new to the model.
+   */
   readonly kind: "edit" | "listing" | "loading"
 }
 
-export function result({ before, after, kind }: Outcome): string {
+export function result({ before, after, kind }: ListChange): string {
   const unchanged = kind === "edit" && same(before, after) ? ["Nothing changed."] : []
   if (after.length === 0) return [...unchanged, "The todo list is empty."].join(" ")
   const whole = kind === "listing" || after.length <= WHOLE_RESULT
@@ -64,14 +65,17 @@ export const remarks = {
     `An earlier list has ${open} open, starting with ${quote(first)}. If the user wants it, the resume action brings it back.`,
 }
 
-/** What a call changed in a long list, and the items that come next. With no `before`, those are new to the model. */
+/**
+ * Shows what a call changed in a long list, and the next open items. Without `before`, all of them are new to the
+ * model.
+ */
 function excerpt(before: Items | undefined, after: Items): ReadonlyArray<string> {
   const earlier = byNumber(before ?? after)
   const next = new Set(openItems(after).slice(0, MOST_NAMED))
   const shown = after.flatMap((item) => {
     if (!same(item, earlier.get(item.number))) return [item]
     if (!next.has(item)) return []
-    // Each result stays in every later request, and these lines are the same in each.
+    // Shorten unchanged pending items: every result repeats them, and every later request holds every result.
     return [before && item.status === "pending" ? { ...item, content: shorten(item.content, GLIMPSE) } : item]
   })
   const tally = Status.literals.flatMap((status) => (count(after, status) ? `${count(after, status)} ${status}` : []))
@@ -82,4 +86,20 @@ function excerpt(before: Items | undefined, after: Items): ReadonlyArray<string>
     ...itemLines(shown, after, (item) => (item === started ? MAX_CHARACTERS : SHORT)),
     `Showing ${shown.length} of ${after.length}: ${tally.join(", ")}.`,
   ]
+}
+
+export function planIsWaiting(plan: List, returnsByItself: boolean): string {
+  const next = returnsByItself ? "It comes back when this list is finished" : "The resume action brings it back"
+  return `Still set aside: ${describeList(plan)}. ${next}.`
+}
+
+export function cannotChoose(fitting: ReadonlyArray<List>, all: ReadonlyArray<List>): string {
+  const choices = firstFew(fitting.length > 0 ? fitting : all, describeList, "lists").join("; ")
+  const cause = fitting.length > 0 ? "Several unfinished lists fit" : "No unfinished list fits"
+  return `${cause}. Name one by its "file", or by the text of an "item": ${choices}.`
+}
+
+function describeList({ file, items }: List): string {
+  const open = openItems(items)
+  return `${file ? path(file) : "a list"} with ${open.length} open, starting with ${quote(open[0]?.content)}`
 }

@@ -12,19 +12,20 @@ import type { ToolName } from "#core/text/tools"
 import { actionKindOf, typedIn } from "./actions.ts"
 import { Commands } from "./commands.ts"
 import type { Edge } from "./edge.ts"
-import { asTyped } from "./typed.ts"
 
 /** Has the host ask the user. Rejects, with the host's own error, if the answer is no. */
 export type Ask = (access: FileAccess) => Promise<void>
 
-/** Nothing for a tool that we did not offer to the step. Rejects with the text that the model is to read. */
-export type Outcome = Promise<Applied | undefined>
+/**
+ * Resolves to undefined for a tool that we did not offer to the step. Rejects with the text that the model should read.
+ */
+export type CallResult = Promise<Applied | undefined>
 
 export type MadeCall<Tool = ToolName> = Pick<Call, "session" | "message" | "input"> & { readonly tool: Tool }
 
 interface Waiting extends Pick<Call, "message" | "tool"> {
   readonly id: string
-  readonly outcome: Outcome
+  readonly outcome: CallResult
   readonly asker: PromiseWithResolvers<Ask | undefined>
 }
 
@@ -45,7 +46,7 @@ export class Calls {
     this.commands = new Commands(edge)
   }
 
-  /** For a call to any other tool. `latest` gives its input as later plugins have left it. */
+  /** Notes a call to a tool that is not ours. `latest` returns its input after later plugins have rewritten it. */
   async noteOther(
     id: string,
     { session, message, tool, input }: MadeCall<string>,
@@ -54,19 +55,24 @@ export class Calls {
     const kind = actionKindOf(tool)
     const position = this.arrived++
     if (!kind) return
-    const typed = kind === "command" ? typedIn(asTyped(message, id, input)) : kind === "edit" ? typedIn(input) : {}
-    const [action, earlierCalls] = [{ session, message, position, kind, input }, this.last.get(session)]
+    const original = kind === "command" ? this.edge.announced.take(message, id) : undefined
+    const typed = kind === "command" || kind === "edit" ? typedIn(original ?? input) : {}
+    const action = { session, message, position, kind, input }
+    const earlierCalls = this.last.get(session)
     const runs = await this.edge.run((loop) => loop.onAction(action, typed, earlierCalls))
     if (kind === "command") this.commands.add({ session, message, id, input: latest }, runs ?? [])
   }
 
-  /** For our own tool, which can have the user asked once it runs. Its outcome is for `take` alone. */
+  /** Starts a call to our own tool, which can ask for permission only once it runs. `take` then returns the result. */
   begin(id: string, call: MadeCall): void {
     this.enqueue(id, call)
   }
 
-  /** For a call whose outcome is needed before the tool runs. With no `ask`, what would need asking is not done. */
-  async apply(id: string, call: MadeCall, ask?: Ask): Outcome {
+  /**
+   * Applies a call whose result is needed before the tool runs. Without `ask`, anything that needs permission is
+   * skipped.
+   */
+  async apply(id: string, call: MadeCall, ask?: Ask): CallResult {
     const entry = this.enqueue(id, call)
     entry.asker.resolve(ask)
     const applied = await entry.outcome.catch((error: unknown) => {
@@ -78,7 +84,7 @@ export class Calls {
   }
 
   /** Hands over the outcome of a call, once. */
-  async take(session: string, id: string, tool: ToolName, ask?: Ask): Outcome {
+  async take(session: string, id: string, tool: ToolName, ask?: Ask): CallResult {
     const entry = this.waiting.get(session)?.find((waiting) => waiting.id === id && waiting.tool === tool)
     if (!entry) return undefined
     this.remove(session, entry)
@@ -102,7 +108,7 @@ export class Calls {
     return entry
   }
 
-  private async run(call: Call, asker: Promise<Ask | undefined>): Outcome {
+  private async run(call: Call, asker: Promise<Ask | undefined>): CallResult {
     const outcome = await this.edge.attempt(SessionRunLoop.use((loop) => loop.onCall(call)))
     if (Result.isSuccess(outcome)) return outcome.success
     const { failure } = outcome

@@ -1,4 +1,4 @@
-// The one place in a host where Effect is run. Whatever a hook does, the host soon gets control back, and no exception.
+// The only place where the plugin runs Effect inside a host. Every hook returns within a time limit, and never throws.
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -7,7 +7,7 @@ import * as ManagedRuntime from "effect/ManagedRuntime"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { PermissionNeeded } from "#core/files/access"
-import { Host } from "#core/host/host"
+import { Host, HostError } from "#core/host/host"
 import { Refusal } from "#core/input/refusal"
 import { type Core, layer } from "#core/loop/layer"
 import { SessionRunLoop } from "#core/loop/run-loop"
@@ -16,9 +16,10 @@ import { Recent } from "#core/recent"
 import { defaultPath } from "#core/storage/database"
 import type { Owner } from "#core/storage/sessions"
 import { Store } from "#core/storage/store"
+import { AnnouncedCommands } from "./announced.ts"
 
 /** Milliseconds. Each call to the host has a shorter limit of its own, so this one is a last resort. */
-const PATIENCE = 15_000
+const HOOK_TIMEOUT = 15_000
 
 export type Loop = SessionRunLoop["Service"]
 
@@ -33,11 +34,12 @@ export interface Edge {
   readonly directory: string
   /** What is wrong with the options, for the user to read. */
   readonly optionsProblem: string | undefined
-  /** Runs work, and gives what it failed with. A fault is also reported. */
+  readonly announced: AnnouncedCommands
+  /** Runs work, and returns its result or its error. A fault is also reported to the user. */
   attempt<A>(work: Effect.Effect<A, unknown, Core>): Promise<Result.Result<A, Error>>
-  /** Runs a hook's work. A fault is reported, and gives `undefined`. */
+  /** Runs a hook's work. A fault is reported, and returns `undefined`. */
   run<A>(work: (loop: Loop) => Effect.Effect<A, unknown, Core>): Promise<A | undefined>
-  /** The same, for a hook that gives nothing back. */
+  /** Like `run`, for a hook that returns no value. */
   hook(work: (loop: Loop) => Effect.Effect<unknown, unknown, Core>): Promise<void>
   /** Each message is reported once. */
   report(message: string | undefined): void
@@ -49,7 +51,7 @@ export interface Edge {
 export function connect(
   { options, problems }: Decoded,
   adapter: Adapter,
-  { patience = PATIENCE, path = defaultPath() }: { readonly patience?: number; readonly path?: string } = {},
+  { patience = HOOK_TIMEOUT, path = defaultPath() }: { readonly patience?: number; readonly path?: string } = {},
 ): Edge {
   const reported = new Recent<true>()
   const report = (message: string | undefined, stack?: string): void => {
@@ -101,6 +103,7 @@ export function connect(
     options,
     directory: adapter.owner.directory,
     optionsProblem,
+    announced: new AnnouncedCommands(),
     attempt,
     run: async (work) => Result.getOrUndefined(await attempt(SessionRunLoop.use(work))),
     hook: async (work) => void (await attempt(SessionRunLoop.use(work))),
@@ -112,4 +115,21 @@ export function connect(
       await runtime.dispose()
     },
   }
+}
+
+const HOST_CALL_TIMEOUT = "4 seconds"
+
+/** A call to the host, which can fail or never answer. `purpose` completes "OpenCode could not …". */
+export function callHost<A>(purpose: string, call: () => Promise<A>): Effect.Effect<A, HostError> {
+  const failure = (cause: unknown): HostError =>
+    new HostError({
+      message: `OpenCode could not ${purpose}: ${(Predicate.isError(cause) && cause.message) || JSON.stringify(cause)}`,
+      cause,
+    })
+  return Effect.tryPromise({ try: call, catch: failure }).pipe(
+    Effect.timeoutOrElse({
+      duration: HOST_CALL_TIMEOUT,
+      orElse: () => Effect.fail(failure(new Error("it did not answer in time."))),
+    }),
+  )
 }

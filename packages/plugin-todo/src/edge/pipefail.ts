@@ -1,6 +1,7 @@
-// Turns on `pipefail` for one command without touching its text, so that the host's permissions see what the model typed.
-// Both shells read a startup file that a variable names. Ours puts the variables back, so that nothing reaches the
-// check's own scripts, and reads the user's file. It also leaves a receipt: a shell that skipped it proves nothing.
+// Turns on `pipefail` for one command without changing its text, so that the host's permissions see what the model
+// typed. We point bash or zsh at a startup file of ours. That file restores the variable, so the check's own scripts
+// are not affected, and then reads the user's startup file. It also creates a receipt file, which proves that the shell
+// ran it.
 import { existsSync } from "node:fs"
 import { mkdtemp, rm, writeFile } from "node:fs/promises"
 import { tmpdir } from "node:os"
@@ -16,9 +17,11 @@ const quote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`
 /** Adds to `env`, which the host lays over its own environment. */
 export async function turnOnPipefail(shell: "bash" | "zsh", env: Environment): Promise<Receipt> {
   const folder = await mkdtemp(join(tmpdir(), "opencode-todo-"))
-  const [startup, receipt] = [join(folder, ".zshenv"), join(folder, "on")]
-  const [variable, ours, theirs] =
-    shell === "bash" ? ["BASH_ENV", startup, '"$BASH_ENV"'] : ["ZDOTDIR", folder, `"\${ZDOTDIR:-$HOME}/.zshenv"`]
+  const startup = join(folder, ".zshenv")
+  const receipt = join(folder, "on")
+  const variable = shell === "bash" ? "BASH_ENV" : "ZDOTDIR"
+  const ours = shell === "bash" ? startup : folder
+  const theirs = shell === "bash" ? '"$BASH_ENV"' : `"\${ZDOTDIR:-$HOME}/.zshenv"`
   const before = env[variable] ?? process.env[variable]
   const script = [
     before === undefined ? `unset ${variable}` : `${variable}=${quote(before)}`,

@@ -1,4 +1,4 @@
-// The copy of this package that a spec stands for: the folder that it names, or the host's installation of it.
+// Finds the copy of this package that a spec refers to: the folder that it names, or where the host installed it.
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import nodePath, { join } from "node:path"
 import { fileURLToPath } from "node:url"
@@ -10,7 +10,7 @@ import { ID } from "../protocol.ts"
 import type { PluginEntry } from "./config-files.ts"
 import type { Copy } from "./package.ts"
 
-/** Gives nothing for a git URL or a tarball, which the host installs. */
+/** Returns undefined for a git URL or a tarball, which the host installs. */
 export function folderOf({ base, spec }: Pick<PluginEntry, "base" | "spec">, system = nodePath): string | undefined {
   const windows = system.sep === "\\"
   if (spec.startsWith("file:///")) return Result.getOrUndefined(Result.try(() => fileURLToPath(spec, { windows })))

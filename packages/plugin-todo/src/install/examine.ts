@@ -5,9 +5,15 @@ import { unescape as unescapeURL } from "node:querystring"
 import { decodeOptions } from "#core/options"
 import { realPath, samePath } from "#core/paths"
 import { KILO, OPENCODE_1, type Profile } from "../profiles.ts"
-import { findInstallation, type Listing, missingChecklist, overruledOptions } from "./listings.ts"
+import {
+  findInstallation,
+  type Listing,
+  missingChecklist,
+  overruledOptions,
+  placesOf,
+  projectSwitchedOffBy,
+} from "./listings.ts"
 import { missingDependencies } from "./package.ts"
-import { placesOf, projectSwitchedOffBy } from "./places.ts"
 
 export interface Findings {
   readonly lines: ReadonlyArray<string>
@@ -16,7 +22,7 @@ export interface Findings {
 
 const FOR_2_ALONE = ' For OpenCode 2 alone, list the plugin under "plugins".'
 
-/** Gives nothing for Kilo where there is no sign of it, since it reads a project's opencode.json too. */
+/** Returns undefined for Kilo where there is no sign of it, since it reads a project's opencode.json too. */
 export function examineHost(
   host: Profile,
   folder: string,

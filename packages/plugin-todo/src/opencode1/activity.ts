@@ -3,9 +3,8 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Event } from "@opencode-ai/sdk/v2"
 import { Recent } from "#core/recent"
-import { noteAnnounced } from "../edge/typed.ts"
-import { Approvals } from "./approvals.ts"
 import type { HostMessage } from "./messages.ts"
+import { Approvals } from "./permissions.ts"
 
 export interface Reply {
   readonly id: string
@@ -15,7 +14,10 @@ export interface Reply {
   calledTool: boolean
   /** The calls whose input the host has saved. */
   readonly saved: Set<string>
-  /** While it runs: what its request was made from, which has every reply that has finished. */
+  /**
+   * The messages of the request that this reply answers. They include every finished reply, and are kept only while it
+   * runs.
+   */
   messages?: ReadonlyArray<HostMessage>
 }
 
@@ -47,9 +49,7 @@ export class Activity {
       if (reply?.id !== part.messageID) return
       if (part.type === "text") reply.text = part.text
       if (part.type === "tool" && !part.metadata?.providerExecuted) reply.calledTool = true
-      if (part.type !== "tool" || part.state.status !== "running") return
-      reply.saved.add(part.callID)
-      noteAnnounced(reply.id, part.callID, part.state.input)
+      if (part.type === "tool" && part.state.status === "running") reply.saved.add(part.callID)
     }
   }
 
@@ -69,7 +69,10 @@ export class Activity {
     for (let waits = 0; waits < 500 && this.reply(session)?.saved.has(callID) === false; waits++) await sleep(2)
   }
 
-  /** A question or a permission holds up the step that asked, so at a reply's end only a subagent can be waiting. */
+  /**
+   * Whether a subagent is still running. A question or a permission blocks its own step, so neither can outlast a
+   * reply.
+   */
   hasBackground(session: string): boolean {
     return this.busy.values().some((parent) => parent === session)
   }

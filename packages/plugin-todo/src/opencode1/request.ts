@@ -21,7 +21,7 @@ interface Parts {
 }
 
 /** Kept from a turn's first step until the session goes idle. */
-interface Turn {
+interface TurnSettings {
   readonly prompt: string
   /** The session's own permission rules. */
   rules?: Agent["permission"] | undefined
@@ -30,7 +30,7 @@ interface Turn {
 
 export class Requests {
   private agents: ReadonlyArray<Agent> | undefined
-  private readonly turns = new Map<string, Turn>()
+  private readonly turns = new Map<string, TurnSettings>()
   private readonly compacting = new Set<string>()
   private readonly parts: Parts
 
@@ -43,7 +43,10 @@ export class Requests {
     this.compacting.add(session)
   }
 
-  /** A step's own reply has been created by the time its hook runs, and a compaction's has not. */
+  /**
+   * Ends `expectCompaction`. A step's reply is created before its messages hook runs, and a compaction's reply only
+   * after.
+   */
   replyStarted(session: string): void {
     this.compacting.delete(session)
   }

@@ -1,4 +1,4 @@
-// OpenCode 1's hooks and events, each passed on to the moment of the loop that it stands for.
+// Connects OpenCode 1's hooks and events to `SessionRunLoop`.
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
 import type { Config, Event, Part, UserMessage } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"
@@ -13,9 +13,8 @@ import { Dock } from "./dock.ts"
 import { adapter, listShown, markedOrigin, send } from "./host.ts"
 import type { HostMessage } from "./messages.ts"
 import { grant } from "./permissions.ts"
-import { subcommand, thisHost, underTerminalInterface } from "./process.ts"
+import { shellOf, subcommand, thisHost, underTerminalInterface } from "./process.ts"
 import { Requests } from "./request.ts"
-import { shellOf } from "./shell.ts"
 import { Standby } from "./standby.ts"
 import { Tools } from "./tools.ts"
 
@@ -93,6 +92,8 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
         return undefined
       case "message.part.updated": {
         const { part } = properties
+        if (part.type === "tool" && part.state.status === "running")
+          edge.announced.note(part.messageID, part.callID, part.state.input)
         const endsTurn = part.type === "step-finish" && ["stop", "length"].includes(part.reason)
         return endsTurn ? edge.hook((loop) => endOfStep(loop, part.sessionID, part.messageID)) : undefined
       }

@@ -3,8 +3,7 @@ import { resolve } from "node:path"
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
 import * as Predicate from "effect/Predicate"
-import type { Additions, Message, StoredMessage } from "#core/host/host"
-import type { Work } from "#core/host/work"
+import type { Additions, Message, StoredMessage, Work } from "#core/host/host"
 import { isOurMetadata } from "#core/storage/snapshot"
 import { toActions } from "../edge/actions.ts"
 import type { Project } from "../edge/file-permissions.ts"
@@ -15,7 +14,10 @@ type ToolResult = Extract<Content, { type: "tool-result" }>
 type Stored = Awaited<ReturnType<Plugin.Context["session"]["context"]>>[number]
 type Reply = Extract<Stored, { type: "assistant" }>
 
-/** Tool results have no id, and count as part of the reply before them. What else has none is not stored, and is left out. */
+/**
+ * Tool results have no id, and count as part of the reply before them. Any other message without an id is not stored by
+ * the host, and is left out.
+ */
 export function toMessages(
   messages: ReadonlyArray<HostMessage>,
   isOurs: (tool: string) => boolean,
