@@ -24,7 +24,8 @@ let peak = 0
 setInterval(() => { peak = Math.max(peak, process.memoryUsage.rss()) }, 100).unref()
 process.on("exit", () => {
   const { user, system } = process.cpuUsage()
-  console.log(JSON.stringify({ time: (user + system) / 1e3, memory: peak / 1e6 }))
+  Bun.gc(true)
+  console.log(JSON.stringify({ time: (user + system) / 1e3, memory: peak / 1e6, heap: process.memoryUsage().heapUsed / 1e6 }))
 })`
 
 /** The loop has the bare host, runs no check and keeps no checkpoint. `run` starts its own server. */
@@ -67,6 +68,7 @@ export async function runnerCosts(rig: Rig): Promise<string> {
     row("The command's processor time for an item, of 500 against of 50", perItem("time"), "load", 1.1),
     row("The whole time for an item, of 500 against of 50", perItem("wall"), "load"),
     row("The command's peak memory, for 500 items against 50", [long.memory, short.memory], "megabytes", 1.1),
+    row("Its live heap at the end, for 500 items against 50", [long.heap, short.heap], "megabytes"),
     row("A checkpoint after ten edits in 50,000 files, against `git status`", [later, status], "load", 3),
     row("A plan's first checkpoint there", [first, status], "load"),
     row("The command's start on Node, against Bun", await startTimes(rig), "load", 3),
@@ -84,7 +86,7 @@ async function trivialPlan(rig: Rig, items: number, listsPlugin: boolean): Promi
 }
 
 /** Returns what the command's own process takes, without the host, git and the checks, and the time on the clock. */
-async function usageOf(rig: Rig, items: number): Promise<Record<"time" | "memory" | "wall", number>> {
+async function usageOf(rig: Rig, items: number): Promise<Record<"time" | "memory" | "heap" | "wall", number>> {
   writeFiles(rig.sandbox.root, { "meter.js": METER })
   const run = planRunCommand(rig, await trivialPlan(rig, items, true), { attach: true })
   const began = performance.now()
