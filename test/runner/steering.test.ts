@@ -27,7 +27,7 @@ test("an item that is cancelled while a command runs is not started either, and 
   expect([code, made.turns(), out]).toEqual([
     1,
     ["A"],
-    expect.stringContaining('--accept: the cancellation of "Delete"'),
+    expect.stringContaining('`run --accept`: the cancellation of "Delete"'),
   ])
   expect([(await made.run()).code, (await made.run({ accept: true })).code, made.turns()]).toEqual([1, 0, ["A"]])
 })
@@ -109,7 +109,7 @@ test("what the model adds stays in the file and is never run unseen, and its hin
     expect.stringContaining("Extra"),
   ])
   expect(out).toContain(
-    '--accept: the check `touch ran`, the may change `**`, the item "Extra", the check `touch ran-extra`',
+    '`run --accept`: the check `touch ran`, the may change `**`, the item "Extra", the check `touch ran-extra`',
   )
   made.sh("echo Edited by the user. >> TODO.md")
   expect([(await made.run()).code, made.read("ran")]).toEqual([1, undefined])
