@@ -73,6 +73,14 @@ test("a run that is killed after any event, or while it writes one, ends as one 
   }
 })
 
+test("a run that is killed after it wrote a question into the plan does not write it again", async () => {
+  const made = project(item("A"), () => "Blocked: Which port?")
+  await made.run({ killAt: ({ type, source }) => type === "plan" && source.includes("question:") })
+  await asTheGuardDoes(made)
+  await made.run()
+  expect(made.read("TODO.md").match(/question: .*/g)).toEqual(["question: Which port?"])
+})
+
 const FILES = ["tracked", "staged", "loose"]
 const file = fc.constantFrom(...FILES)
 const GIT = [

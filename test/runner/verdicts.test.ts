@@ -440,3 +440,18 @@ test("a key in the repository's .env is masked for a run in a subfolder", async 
   writeFileSync(made.file, box(" ", "A", "cat ../.env; false"))
   expect((await made.run({ tries: 1, folder: `${made.folder}/app` })).markdown).not.toContain("sk-live-12345678")
 })
+
+test("the report does not say of a final check that fails that it passed at the end", async () => {
+  const { markdown } = await project(item("A")).run({ verify: ["true", "false"] })
+  expect(markdown).toContain("At the end, `true` passed.")
+})
+
+test("a step of an unfinished item is not ticked if it passes only with a weakened test", async () => {
+  const made = project(
+    `## Task 1: T\n${box(" ", "A", "for t in test/*; do sh $t || exit 1; done")}${item("B")}`,
+    ({ sh }) => sh("echo true > test/a.sh"),
+    `mkdir test && echo false > test/a.sh && ${INIT}`,
+  )
+  await made.run({ tries: 1 })
+  expect([made.marks(), made.read("test/a.sh")]).toEqual(["  ", "false\n"])
+})

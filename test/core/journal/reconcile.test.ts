@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test"
 import { checkpointAt, onlyGrew } from "#core/journal/checkpoint"
 import { reconcile } from "#core/journal/reconcile"
+import { visibleDuring } from "#core/journal/undo"
 
 const anchor = { message: "reply", time: 2 }
 const LIST = { id: 1, kind: "list", author: "model", rank: 1, anchor }
@@ -20,4 +21,10 @@ test("a new entry is trusted only while its message is in the conversation", () 
   const usersEdit = [{ ...LIST, author: "user" }]
   expect(onlyGrew(since, usersEdit, [prompt, reply(true)], 0)).toBe(true)
   expect(onlyGrew(since, usersEdit, [prompt, { ...reply(true), id: "other" }], 0)).toBe(false)
+})
+
+test("an undo to a message that a summary hides takes back that message's own entries too", () => {
+  const journal = [LIST, { id: 2, kind: "reported", anchor: { message: "undone", time: 3 } }]
+  const summary = { id: "summary", time: 9, role: "summary", finished: true, calls: [] }
+  expect(visibleDuring({ message: "undone", time: 3 }, journal, [summary]).journal).toEqual([LIST])
 })

@@ -31,6 +31,7 @@ test.each([
   ["an item is ticked in each turn", [TEN, ...ticks], 10, 5],
   ["a new file is written in each turn", [TEN, ...newFiles], 13, 2],
   ["every other turn only reads", [TEN, ...ticks.flatMap((tick) => [WORK, tick])], 9, 5],
+  ["one turn writes a file and the rest only read", [TEN, newFiles[0], WORK, WORK, WORK], 3, 2],
   ["every turn only reads", [TEN, WORK, WORK, WORK], 2, 2],
 ])("when %s, only fruitless turns count, unless a limit is set", async (_, calls, unlimited, limited) => {
   const count = (option) => continuations(simulate({ options: { continue: option } }), calls)
