@@ -114,6 +114,12 @@ test("a damaged list does not stop the migration, and the id of a deleted entry 
   expect(contentsOf(host.path).journal[24].list).toBe("[{")
 })
 
+test("entries whose session was deleted by hand, with foreign keys off, do not stop the migration", async () => {
+  const { host, session } = third("DELETE FROM session WHERE id = 'ses_linked';")
+  expect(migrated(host.path).journal.map((row) => row.session_id)).not.toContain("ses_linked")
+  expect((await host.ask(session, { find: "offers" })).offers).toMatchObject([{ session: "ses_resumer" }])
+})
+
 test("of the first release's edits with one rank, that on the latest message stays current, also when set aside", async () => {
   const list = (id, kind, time, rank, content) =>
     `INSERT INTO entry VALUES (${id}, 'ses_1', '${kind}', 'msg_${time}', ${time}, 3000, ${rank}, NULL, '[{"content":"${content}","status":"pending"}]');`

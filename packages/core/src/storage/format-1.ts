@@ -54,7 +54,9 @@ export function upgradeItems(value: unknown): unknown {
 
 /** Reads format 1's `entry` table, and returns its rows in format 2. Every row keeps its id. */
 export function readOldEntries(client: Client): ReadonlyArray<Row> {
-  const oldRows = client.query(`SELECT ${OLD_COLUMNS} FROM entry ORDER BY id`).values()
+  // A session that was deleted in the sqlite3 shell leaves its entries behind, and the new table would refuse them.
+  const hasSession = "session_id IN (SELECT id FROM session)"
+  const oldRows = client.query(`SELECT ${OLD_COLUMNS} FROM entry WHERE ${hasSession} ORDER BY id`).values()
   const rows = oldRows.map((row) => convertRow(row as OldRow))
   const journals = [...Map.groupBy(rows, (row) => row.session_id).values()]
   for (const journal of journals) {
