@@ -9,7 +9,7 @@ onBothHosts("whole plans, with a scripted model in the real one's place", ({ ver
     const sloppy = rig.write("controls.ini", "duck=down\n")
     rig.model.scriptNext([{ calls: [rig.write("title.txt", "Cave Runner\n"), sloppy] }])
     const flags =
-      `--host ${version} --model mock-chat/scripted --only game --arm host --arm go-on --steps 1 --out plans`.split(" ")
+      `--host ${version} --model mock-chat/scripted --only game --arm loop --seeds 1 --steps 1 --out plans`.split(" ")
     const { stdout, stderr, exitCode } =
       await Bun.$`${process.execPath} ${CHECKOUT}/packages/harness/src/eval/main.ts --plans ${flags}`
         .cwd(rig.sandbox.root)
@@ -17,8 +17,8 @@ onBothHosts("whole plans, with a scripted model in the real one's place", ({ ver
         .quiet()
         .nothrow()
     expect([exitCode, `${stderr}`], `${stdout}`).toEqual([0, ""])
-    expect(`${stdout}`).toContain("game, host: 1 of 4 done, 0 ticked, 2 steps")
-    expect(`${stdout}`).toContain("game, go-on: 1 of 4 done, 0 ticked, 4 steps")
+    // The first item's session is cut off after its one step. The loop ticks the other three, which only answered.
+    expect(`${stdout}`).toContain("game, seed 1, loop: 1 of 4 done, 3 ticked, 4 steps")
     expect(rig.model.requests.length).toBe(4)
   })
 })

@@ -77,7 +77,7 @@ export async function scenariosCommand(): Promise<void> {
     errors = done.error ? errors + 1 : 0
     // A failed attempt stays beside its retry, since an arm may be what causes a provider's errors.
     results = { ...results, runs: [...results.runs, done] }
-    await saveResults(path, results)
+    saveResults(path, results)
   }
 
   await Bun.write(join(out, "report.html"), page(results))

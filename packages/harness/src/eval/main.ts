@@ -22,11 +22,16 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
   --steps     step cap for a run (default: 100)
   --minutes   time cap for a run (default: 15)
 
---plans: the model works through 12 plans of four small items, in four ways. It has only file and todo tools.
+--plans: the model works through plans of small file edits, in four ways. It has only file and todo tools.
 
+  --code      plans of HumanEval functions instead. They need pip, unzip, bubblewrap and /usr/bin/python3
   --only      a part (tuning, reported) or a plan; repeatable (default: all)
-  --arm       host, go-on, linked or run; repeatable (default: all four)
-  --steps     steps that a plan may take for each of its items (default: 3)
+  --first     plays only so many of those plans
+  --arm       host, attached, loop, run or linked; repeatable (default: the first four)
+  --steps     steps that a plan may take for each of its items (default: 4, and 6 with --code)
+  --seeds     times that each plan is played in each arm (default: 3)
+  --temperature  for --local (default: 0.6)
+  --jobs      plans to play at the same time (default: 1)
 
 --probes: the model takes up to three steps after each of 50 scripted histories. It has only file and todo tools.
 
@@ -38,7 +43,7 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
 
   --steps     length of the task (default: 60)
 
-Run the same command again to resume, to retry errors or, with a higher --repeats, to add runs.`
+Run the same command again to resume, to retry errors or, with a higher --repeats or --seeds, to add runs.`
 
 const MODES = { "--plans": plansCommand, "--probes": probesCommand, "--cache": cacheCommand }
 

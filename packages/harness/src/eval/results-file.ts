@@ -1,5 +1,6 @@
 // Reading and writing a file of results, which holds the settings that they were made with.
-import { renameSync } from "node:fs"
+import { mkdirSync, renameSync, writeFileSync } from "node:fs"
+import { dirname } from "node:path"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { UsageError } from "../cli.ts"
@@ -19,7 +20,8 @@ export async function loadResults<A extends { readonly setup: object }>(
   )
 }
 
-export async function saveResults(path: string, results: object): Promise<void> {
-  await Bun.write(`${path}.new`, JSON.stringify(results, null, 2))
+export function saveResults(path: string, results: object): void {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(`${path}.new`, JSON.stringify(results, null, 2))
   renameSync(`${path}.new`, path)
 }

@@ -33,6 +33,14 @@ export function mean(values: ReadonlyArray<number>, [least, most]: Range = UNBOU
   return { value, low: Math.max(least, value - margin), high: Math.min(most, value + margin) }
 }
 
+/** The ratio of the means of paired amounts, with the interval of the delta method. */
+export function ratio(amounts: ReadonlyArray<number>, bases: ReadonlyArray<number>): Estimate {
+  const value = sum(amounts) / sum(bases)
+  const meanBase = sum(bases) / bases.length
+  const linearised = amounts.map((amount, at) => value + (amount - value * (bases[at] ?? 0)) / meanBase)
+  return mean(linearised, [0, Number.POSITIVE_INFINITY])
+}
+
 /** Wilson's interval for a share of ones, with the continuity correction: without it, two runs an arm can look decisive. */
 export function rate(values: ReadonlyArray<number>): Estimate {
   const n = values.length

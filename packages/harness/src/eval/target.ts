@@ -6,9 +6,9 @@ import { hostsOf, UsageError } from "../cli.ts"
 import {
   binary,
   CHECKOUT,
-  type Config,
   chatProvider,
   type Environment,
+  QUICK_START,
   Sandbox,
   scratch,
   type Version,
@@ -16,6 +16,7 @@ import {
 import { Server, until } from "../host/server.ts"
 import type { Model } from "../host/session.ts"
 import { llamaServer } from "../local/llama-server.ts"
+import { type Sampling, samplingRelay } from "../local/sampling.ts"
 
 interface Host {
   readonly version: Version
@@ -28,6 +29,8 @@ export interface Target extends Host {
   /** The versions of the host and of a local server. */
   readonly versions: string
   readonly local: boolean
+  /** Only a local model has this. It gives the environment of a new scratch home, whose requests are sampled as given. */
+  readonly sampled?: (sampling: Sampling, cleanup: AsyncDisposableStack) => Environment
 }
 
 /** The flags that choose a target, for `parseArgs`. */
@@ -47,14 +50,9 @@ interface Flags {
 
 /**
  * Whatever is started for the target is stopped by `cleanup`. A local model's replies end after `longestReply` tokens,
- * since a small model that has begun to repeat itself would otherwise fill its context. `body` is added to its requests.
+ * since a small model that has begun to repeat itself would otherwise fill its context.
  */
-export async function findTarget(
-  flags: Flags,
-  longestReply: number,
-  cleanup: AsyncDisposableStack,
-  body: Config = {},
-): Promise<Target> {
+export async function findTarget(flags: Flags, longestReply: number, cleanup: AsyncDisposableStack): Promise<Target> {
   if (flags.local === undefined) return providerTarget(flags)
   if (flags.model !== undefined) throw new UsageError("Give --model or --local, but not both.")
   const [version = 1] = hostsOf(flags.host)
@@ -62,12 +60,16 @@ export async function findTarget(
   const server = await llamaServer(flags.local, flags.quant, cleanup)
   const model = { providerID: "local", modelID: server.model }
   const limit = { context: server.context, output: longestReply }
-  const provider = chatProvider(version, model, `${server.url}/v1`, limit, body)
-  const sandbox = new Sandbox(version, `${server.url}/v1`)
-  cleanup.defer(() => sandbox.remove())
-  sandbox.replaceProviders(provider, model)
-  const versions = `OpenCode ${await releaseOf(host.command, sandbox.env)}, llama-server ${server.build}`
-  return { ...host, model, env: sandbox.env, versions, local: true }
+  const homeFor = (url: string, owner: AsyncDisposableStack): Environment => {
+    const sandbox = new Sandbox(version, `${url}/v1`, QUICK_START)
+    owner.defer(() => sandbox.remove())
+    sandbox.replaceProviders(chatProvider(version, model, `${url}/v1`, limit), model)
+    return sandbox.env
+  }
+  const env = homeFor(server.url, cleanup)
+  const sampled: Target["sampled"] = (sampling, owner) => homeFor(samplingRelay(server.url, sampling, owner), owner)
+  const versions = `OpenCode ${await releaseOf(host.command, env)}, llama-server ${server.build}`
+  return { ...host, model, env, versions, local: true, sampled }
 }
 
 export function modelName({ model }: Target): string {

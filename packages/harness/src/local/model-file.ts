@@ -4,7 +4,8 @@ import { homedir } from "node:os"
 import { basename, join, resolve } from "node:path"
 import { UsageError } from "../cli.ts"
 
-const CONVERTED = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "opencode-plugin-todo", "models")
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "opencode-plugin-todo")
+const CONVERTED = join(CACHE, "models")
 const HUB_NAME = /^\w[\w.-]*\/[\w.-]+$/
 
 const PYTHON_PACKAGES = "pip install huggingface_hub gguf safetensors ml_dtypes"
@@ -54,7 +55,8 @@ async function convert(folder: string, name: string, quantisation: string): Prom
   }
 }
 
-async function runTool(command: ReadonlyArray<string>, failure: string): Promise<string> {
+/** Gives what the command printed. */
+export async function runTool(command: ReadonlyArray<string>, failure: string): Promise<string> {
   const { exitCode, stdout, stderr } = await Bun.$`${command}`.quiet().nothrow()
   if (exitCode === 0) return stdout.toString().trim()
   throw new UsageError(`${failure}\n${stderr.toString().trim().split("\n").slice(-3).join("\n")}`)

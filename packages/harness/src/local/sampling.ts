@@ -1,0 +1,34 @@
+// A relay on loopback that sets how llama-server samples each reply. A host's configuration could only give every request
+// the same seed, and a model that draws the same random numbers for each reply repeats itself more than it would in use.
+export interface Sampling {
+  readonly temperature: number
+  /** Each request's seed is made of this and the request's number. */
+  readonly seed: string
+}
+
+/** SmolLM3's publisher recommends this `top_p`. The other two are the defaults of Transformers. */
+const CUT_OFFS = { top_p: 0.95, top_k: 50, min_p: 0 }
+/** Left to make several, a small model writes a file in the same reply that reads it, or repeats a call until it is cut off. */
+const ONE_CALL_A_REPLY = { parallel_tool_calls: false }
+
+/** Gives the relay's address. It is stopped by `cleanup`. */
+export function samplingRelay(
+  serverURL: string,
+  { temperature, seed }: Sampling,
+  cleanup: AsyncDisposableStack,
+): string {
+  let requests = 0
+  const relay = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    idleTimeout: 0,
+    fetch: async (request) => {
+      const sampling = { temperature, seed: Bun.hash.crc32(`${seed} ${requests++}`), ...CUT_OFFS, ...ONE_CALL_A_REPLY }
+      const body = JSON.stringify({ ...((await request.json()) as object), ...sampling })
+      const options = { method: "POST", body, signal: request.signal, timeout: false }
+      return fetch(`${serverURL}${new URL(request.url).pathname}`, options)
+    },
+  })
+  cleanup.defer(() => relay.stop(true))
+  return relay.url.origin
+}
