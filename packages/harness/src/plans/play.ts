@@ -1,4 +1,5 @@
-// One plan in one arm of a real host. A gate before each request to the model holds every arm to the same number of steps.
+// One plan in one arm of a real host. Every arm has the same number of steps: `run` by its own `--steps`, and the others by
+// a gate before each request to the model.
 import { rmSync } from "node:fs"
 import { extname, join } from "node:path"
 import { FILE_AGENT, fileAgentConfig } from "../eval/agent.ts"
@@ -50,10 +51,10 @@ export async function play(
 
   const budget = stepsPerItem * plan.tasks.length
   const granted: Array<string> = []
+  const grantedTo = (session: string): number => granted.filter((id) => id === session).length
   const cutOff = new Set<string>()
   await using gate = new StepGate(root, (session) => {
-    const isItemSpent = way === "loop" && granted.filter((id) => id === session).length >= stepsPerItem
-    const mayGoOn = !signal.aborted && granted.length < budget && !isItemSpent
+    const mayGoOn = way === "run" || (!signal.aborted && grantedTo(session) < (way === "loop" ? stepsPerItem : budget))
     if (mayGoOn) granted.push(session)
     else cutOff.add(session)
     return mayGoOn
@@ -69,9 +70,8 @@ export async function play(
   }
 
   const began = Date.now()
-  const failure = way === "run" ? await runCommand(target, directory, env, stepsPerItem) : undefined
+  if (way === "run") await runCommand(target, directory, env, stepsPerItem, signal)
   const commandEnded = Date.now()
-  if (failure && cutOff.size === 0) throw new Error(failure)
   const server = await Server.start(target.version, directory, env, { command: target.command, detached: true })
   cleanup.defer(() => server.stop())
   const sessions = (): ReadonlyArray<Session> =>
@@ -99,14 +99,14 @@ export async function play(
   signal.throwIfAborted()
   const transcripts = await Promise.all(sessions().map((session) => session.transcript()))
   // A host may store the step that the gate refused, with the gate's error.
-  const steps = sessions().flatMap(({ id }, at) =>
-    (transcripts[at] ?? [])
-      .filter(({ role }) => role === "assistant")
-      .slice(0, granted.filter((each) => each === id).length),
+  const replies = sessions().flatMap(({ id }, at) =>
+    (transcripts[at] ?? []).filter(({ role }) => role === "assistant").slice(0, grantedTo(id)),
   )
-  // `run` interrupts turns itself, and reports a provider's error by its exit code.
+  // `run` interrupts the step after an item's last one, and reports a provider's error by its exit code.
+  const steps = way === "run" ? replies.filter(({ tokens }) => tokens?.output) : replies
   const error = way === "run" ? undefined : steps.find((step) => step.error)?.error
   if (error || steps.length === 0) throw new Error(error ?? "The model never answered.")
+  if (steps.length > budget) throw new Error(`It took ${steps.length} steps, but had ${budget}.`)
   // With the plugin, the file is what a user comes back to, so no list counts.
   const list = ARMS[way] === "host" ? lastList(steps.flatMap((step) => step.calls)) : loopList
   return {
@@ -121,23 +121,25 @@ function attachmentOf({ file, before }: Task): ReadonlyArray<string> {
   return before === null ? [] : [`${file} now holds:\n\`\`\`\n${before}\n\`\`\`\n`]
 }
 
-/** Gives the error of `opencode-todo run`, if it ended with one. */
 async function runCommand(
   target: Target,
   directory: string,
   env: Environment,
   stepsPerItem: number,
-): Promise<string | undefined> {
+  signal: AbortSignal,
+): Promise<void> {
   const flags = [
     `--host=${target.command}`,
     `--model=${modelName(target)}`,
     `--agent=${FILE_AGENT}`,
     `--steps=${stepsPerItem}`,
   ]
-  const { exitCode, stderr } = await Bun.$`${process.execPath} ${COMMAND} run TODO.md ${flags}`
-    .cwd(directory)
-    .env({ ...env, PWD: directory })
-    .quiet()
-    .nothrow()
-  return exitCode > 1 ? `run exited with ${exitCode}. ${stderr}` : undefined
+  const child = Bun.spawn([process.execPath, COMMAND, "run", "TODO.md", ...flags], {
+    cwd: directory,
+    env: { ...env, PWD: directory },
+    stdio: ["ignore", "ignore", "pipe"],
+    signal,
+  })
+  const stderr = await child.stderr.text()
+  if ((await child.exited) > 1) throw new Error(`opencode-todo run ended with an error. ${stderr.slice(-300)}`)
 }
