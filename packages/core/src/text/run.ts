@@ -87,7 +87,7 @@ export function tryAgain(shortfall: Shortfall): string {
   return paragraphs(
     `${FROM_RUN} The job is not finished.`,
     ...shortfalls(shortfall),
-    `Finish the work, then stop. ${HOW_TO_STOP}`,
+    "Change the files so that the job is finished, then stop.",
   )
 }
 
