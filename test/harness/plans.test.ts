@@ -127,3 +127,17 @@ test("each request to a local model gets the temperature and a seed of its own, 
   expect(await twoRequests("a")).toEqual(sent)
   expect(new Set([...sent, ...(await twoRequests("b"))].map(({ seed }) => seed)).size).toBe(4)
 })
+
+test("a reply that opens with a bare call is started again from the fence, and any other is passed on", async () => {
+  await using cleanup = new AsyncDisposableStack()
+  const event = (delta) => `data: ${JSON.stringify({ choices: [{ delta }] })}\n\n`
+  const saying = (...pieces) => [null, ...pieces].map((content) => event({ content })).join("")
+  const fetchReply = async (sent) => new Response((await sent.json()).messages.at(-1).content)
+  await using echo = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: fetchReply })
+  const relay = samplingRelay(echo.url.origin, { temperature: 0.6, seed: "a" }, cleanup)
+  const relayed = async (content) =>
+    (await fetch(relay, { method: "POST", body: JSON.stringify({ messages: [{ content }] }) })).text()
+  expect(await relayed(saying("\n", '{"', "name"))).toBe("```json\n")
+  for (const reply of [saying("Done", "{"), event({ tool_calls: [] }) + saying("{")])
+    expect(await relayed(reply)).toBe(reply)
+})

@@ -24,7 +24,7 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
 
 --plans: the model works through plans of small file edits, in four ways. It has only file and todo tools.
 
-  --code      plans of HumanEval functions instead. They need pip, unzip, bubblewrap and /usr/bin/python3
+  --code      plans of HumanEval functions instead. They need pip, unzip, make, bubblewrap and /usr/bin/python3
   --only      a part (tuning, reported) or a plan; repeatable (default: all)
   --first     plays only so many of those plans
   --arm       host, attached, loop, run or linked; repeatable (default: the first four)

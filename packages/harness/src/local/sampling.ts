@@ -10,6 +10,11 @@ export interface Sampling {
 const CUT_OFFS = { top_p: 0.95, top_k: 50, min_p: 0 }
 /** Left to make several, a small model writes a file in the same reply that reads it, or repeats a call until it is cut off. */
 const ONE_CALL_A_REPLY = { parallel_tool_calls: false }
+/**
+ * SmolLM3 often leaves out the fence around a call, and the server would then pass the call on as prose. So a reply that
+ * opens with a brace is started again, from the fence.
+ */
+const OPENED_CALL = { role: "assistant", content: "```json\n" }
 
 /** Gives the relay's address. It is stopped by `cleanup`. */
 export function samplingRelay(
@@ -24,11 +29,30 @@ export function samplingRelay(
     idleTimeout: 0,
     fetch: async (request) => {
       const sampling = { temperature, seed: Bun.hash.crc32(`${seed} ${requests++}`), ...CUT_OFFS, ...ONE_CALL_A_REPLY }
-      const body = JSON.stringify({ ...((await request.json()) as object), ...sampling })
-      const options = { method: "POST", body, signal: request.signal, timeout: false }
-      return fetch(`${serverURL}${new URL(request.url).pathname}`, options)
+      const sent = (await request.json()) as { readonly messages: ReadonlyArray<object> }
+      const ask = (messages: ReadonlyArray<object>, signal: AbortSignal): Promise<Response> => {
+        const body = JSON.stringify({ ...sent, ...sampling, messages })
+        const options = { method: "POST", body, signal, timeout: false }
+        return fetch(`${serverURL}${new URL(request.url).pathname}`, options)
+      }
+      const first = new AbortController()
+      const reply = await ask(sent.messages, AbortSignal.any([request.signal, first.signal]))
+      if (!(await opensWithBrace(reply.clone()))) return reply
+      first.abort()
+      return ask([...sent.messages, OPENED_CALL], request.signal)
     },
   })
   cleanup.defer(() => relay.stop(true))
   return relay.url.origin
+}
+
+/** Reads a streamed reply only as far as its first text or call. */
+async function opensWithBrace({ body }: Response): Promise<boolean> {
+  let stream = ""
+  for await (const chunk of body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    stream += chunk
+    const opening = /"tool_calls"|"content":"(?:\\n| )*([^"\\ ])/.exec(stream)
+    if (opening) return opening[1] === "{"
+  }
+  return false
 }

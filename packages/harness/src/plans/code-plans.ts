@@ -17,10 +17,12 @@ const CONFINED_PYTHON = [
   "--ro-bind /usr /usr --ro-bind-try /lib /lib --ro-bind-try /lib64 /lib64",
   "--ro-bind . /project --remount-ro / --chdir /project /usr/bin/python3 -B",
 ].join(" ")
+/** A script that the checks named would be attached to the prompts of `run`, and of no other arm. */
+const MAKEFILE = `check-%:\n\t${CONFINED_PYTHON} -m doctest -f examples/$*.txt\n`
 
 /** The problems whose examples can serve as a check, as plans. */
 export async function codePlans(problems: ReadonlyArray<Problem>): Promise<ReadonlyArray<Plan>> {
-  await runTool(["sh", "-c", `${CONFINED_PYTHON} -c pass`], "Plans of code need bubblewrap and /usr/bin/python3.")
+  await runTool(["sh", "-c", `make -v && ${CONFINED_PYTHON} -c pass`], "Plans of code need make, bubblewrap and /usr/bin/python3.")
   const usable: Array<Problem> = []
   for (const problem of problems) if (await examplesAreSound(problem)) usable.push(problem)
   return drawPlans(usable)
@@ -44,7 +46,7 @@ function planOf(problems: ReadonlyArray<Problem>, part: Plan["part"]): Plan {
     name: problems.map(({ task_id }) => task_id.replace(/\D/g, "")).join("-"),
     part,
     tasks: problems.map(taskOf),
-    checkFiles: { "check.sh": `${CONFINED_PYTHON} -m doctest -f "examples/$1.txt"\n`, ...Object.fromEntries(examples) },
+    checkFiles: { Makefile: MAKEFILE, ...Object.fromEntries(examples) },
   }
 }
 
@@ -55,7 +57,7 @@ function taskOf({ entry_point: name, prompt, test }: Problem): Task {
     text: `Implement the function ${name} in ${name}.py, as its docstring describes`,
     file: `${name}.py`,
     before: prompt.trim(),
-    check: `sh check.sh ${name}`,
+    check: `make -s check-${name}`,
     isDone: async (directory) => {
       const output = await Bun.$`sh -c ${`${CONFINED_PYTHON} -c "$0"`} ${program}`.cwd(directory).nothrow().text()
       return output.endsWith("All passed.\n")
