@@ -30,16 +30,17 @@ export function samplingRelay(
     fetch: async (request) => {
       const sampling = { temperature, seed: Bun.hash.crc32(`${seed} ${requests++}`), ...CUT_OFFS, ...ONE_CALL_A_REPLY }
       const sent = (await request.json()) as { readonly messages: ReadonlyArray<object> }
-      const ask = (messages: ReadonlyArray<object>, signal: AbortSignal): Promise<Response> => {
-        const body = JSON.stringify({ ...sent, ...sampling, messages })
+      const ask = (changes: object, signal: AbortSignal): Promise<Response> => {
+        const body = JSON.stringify({ ...sent, ...sampling, ...changes })
         const options = { method: "POST", body, signal, timeout: false }
         return fetch(`${serverURL}${new URL(request.url).pathname}`, options)
       }
       const first = new AbortController()
-      const reply = await ask(sent.messages, AbortSignal.any([request.signal, first.signal]))
+      const reply = await ask({}, AbortSignal.any([request.signal, first.signal]))
       if (!(await opensWithBrace(reply.clone()))) return reply
       first.abort()
-      return ask([...sent.messages, OPENED_CALL], request.signal)
+      // Unless the call is required, the server does not hold it to its grammar, and refuses the reply if prose follows it.
+      return ask({ messages: [...sent.messages, OPENED_CALL], tool_choice: "required" }, request.signal)
     },
   })
   cleanup.defer(() => relay.stop(true))
