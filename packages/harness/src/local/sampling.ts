@@ -37,7 +37,7 @@ export function samplingRelay(
       }
       const first = new AbortController()
       const reply = await ask({}, AbortSignal.any([request.signal, first.signal]))
-      if (!(await opensWithBrace(reply.clone()))) return reply
+      if (!(await opensWithBrace(reply.clone().body))) return reply
       first.abort()
       // Unless the call is required, the server does not hold it to its grammar, and refuses the reply if prose follows it.
       return ask({ messages: [...sent.messages, OPENED_CALL], tool_choice: "required" }, request.signal)
@@ -48,7 +48,7 @@ export function samplingRelay(
 }
 
 /** Reads a streamed reply only as far as its first text or call. */
-async function opensWithBrace({ body }: Response): Promise<boolean> {
+async function opensWithBrace(body: Response["body"]): Promise<boolean> {
   let stream = ""
   for await (const chunk of body?.pipeThrough(new TextDecoderStream()) ?? []) {
     stream += chunk

@@ -22,7 +22,10 @@ const MAKEFILE = `check-%:\n\t${CONFINED_PYTHON} -m doctest -f examples/$*.txt\n
 
 /** The problems whose examples can serve as a check, as plans. */
 export async function codePlans(problems: ReadonlyArray<Problem>): Promise<ReadonlyArray<Plan>> {
-  await runTool(["sh", "-c", `make -v && ${CONFINED_PYTHON} -c pass`], "Plans of code need make, bubblewrap and /usr/bin/python3.")
+  await runTool(
+    ["sh", "-c", `make -v && ${CONFINED_PYTHON} -c pass`],
+    "Plans of code need make, bubblewrap and /usr/bin/python3.",
+  )
   const usable: Array<Problem> = []
   for (const problem of problems) if (await examplesAreSound(problem)) usable.push(problem)
   return drawPlans(usable)
