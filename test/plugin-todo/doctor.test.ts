@@ -158,6 +158,13 @@ test.each([
   expect([first, second, advice]).toEqual([...expected, "Nothing to mend."])
 })
 
+test.each(["", "#main"])("a local repository of any name is found before the host has installed it%s", async (ref) => {
+  const folder = mkdtempSync(`${root}/`)
+  writeFiles(folder, { "package.json": JSON.stringify(OTHER["other/package.json"]) })
+  const { exit, second } = await doctor({ [GLOBAL]: { plugins: [`git+file://${folder}${ref}`] } })
+  expect([exit, second]).toEqual([0, expect.stringContaining("(not installed yet)")])
+})
+
 test("a link to a copy is not taken for another copy", async () => {
   const { advice } = await doctor(
     { ...WORKING, "project/tui.json": listed(undefined, "../link") },

@@ -45,7 +45,9 @@ export function findInstallation(
     if (host.line === 2 && entry.spec === `-${ID}`) listings.length = 0
     const folder = folderOf(entry)
     const copy = copyIn(folder ?? cachedFolder(host, entry.spec, env))
-    if (copy || NAMES_US.test(entry.spec)) listings.push({ ...entry, folder, copy })
+    // Until the host has installed a local repository, only the repository itself says what it holds.
+    const repository = folderOf({ ...entry, spec: entry.spec.replace(/^git\+|#.*/g, "") })
+    if (copy || copyIn(repository) || NAMES_US.test(entry.spec)) listings.push({ ...entry, folder, copy })
   }
   return { sources, files, listings, used: listingInUse(host, listings) }
 }
