@@ -90,7 +90,8 @@ export const diff = Effect.fn("Command.diff")(function* (
         .trimEnd()
         .replace(/[^\P{Cc}\n\t]/gu, "\ufffd")
     : bytes
-  return { output, warnings: bytes.length === 0 ? ["No file was changed."] : [], exitCode: 0 } satisfies Answer
+  const nothing = earlier > 0 ? `--earlier ${earlier} finds no work that far back.` : "No file was changed."
+  return { output, warnings: bytes.length === 0 ? [nothing] : [], exitCode: 0 } satisfies Answer
 })
 
 export const watch = Effect.fn("Command.watch")(function* (file: string) {

@@ -193,7 +193,9 @@ export function outputLines({ output }: CheckResult): ReadonlyArray<string> {
 
 export function describeEffort({ tries, milliseconds, tokens, cost }: Effort): string {
   const price = cost > 0 ? `, $${cost.toFixed(cost < 0.1 ? 4 : 2)}` : ""
-  return `${tries === 1 ? "1 try" : `${tries} tries`}, ${duration(milliseconds)}, ${tokens.toLocaleString("en")} tokens${price}`
+  // A try counts once it has ended.
+  const ended = tries === 0 ? "" : `${tries} ${tries === 1 ? "try" : "tries"}, `
+  return `${ended}${duration(milliseconds)}, ${tokens.toLocaleString("en")} tokens${price}`
 }
 
 function factsOf(state: State, record: JobRecord | undefined): Pick<Row, "effort" | "files" | "session" | "said"> {
