@@ -35,7 +35,7 @@ export async function answerTo(args: ReadonlyArray<string>): Promise<Answer> {
 
   hostOptions(checkOptions(program.command("run")))
     .description("work through a plan, in a fresh session for each item, and prove each")
-    .option("--only <text>", "run only the items with this label or under this heading; may be repeated", texts)
+    .option("--only <text>", "run only the item or heading with this title, or a label like T3; may be repeated", texts)
     .addOption(new Option("--by <unit>", "what a session gets").choices(["item", "heading"]))
     .option("--tries <number>", "turns for each item", count, 3)
     .option("--minutes <number>", "the longest that an item may take", amount, 60)
@@ -55,7 +55,7 @@ export async function answerTo(args: ReadonlyArray<string>): Promise<Answer> {
     .option("--setup <command>", "prepare that worktree, as with npm ci", text)
     .option("--accept", "also run the items and checks that came into the plan while the model's commands ran")
     .option("--report <file>", "also write the report as the body of a pull request", text)
-    .option("--notify <command>", "is run with the event as JSON at a question, at a blocked item and at the end", text)
+    .option("--notify <command>", "run this at a question, a blocked item and the end, with JSON on its input", text)
     .option("--json", "print one event a line, in place of the report")
     .addHelpText("after", `\n${EXIT_CODES}`)
     .action(async (file, options) => give((await import("./run.ts")).run(file, withHost(options))))
@@ -138,7 +138,7 @@ function hostOptions(command: Command): Command {
     .option("--agent <name>", "the agent", text)
     .addHelpText(
       "after",
-      "\nAfter --, these flags of `opencode run` are taken: --auto, --variant, --attach, --server, --password, --username.",
+      "\nAfter --, these flags of `opencode run` are taken: --auto, --model, --variant, --agent,\n--standalone, --attach, --server, --dir, --password, --username.",
     )
 }
 
