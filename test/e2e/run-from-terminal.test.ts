@@ -26,15 +26,20 @@ onBothHosts("a run from the terminal", (rig) => {
 
     await using screen = new Screen(rig, directory, { attach: true }, 80, 24)
     await screen.shows("scripted mock-chat")
-    await screen.type("/todos")
-    await screen.shows("View and edit todos")
+    // OpenCode 1 empties the prompt if it reads the space after a command together with the next letters.
+    const todos = async (words) => {
+      await screen.type("/todos")
+      await screen.shows("View and edit todos")
+      await screen.type(" ")
+      await screen.loses("View and edit todos")
+      await screen.type(words, ENTER)
+    }
     if (drafts) {
-      await screen.type(" ", "plan Open $(a) port", ENTER)
+      await todos("plan Open $(a) port")
       await screen.shows("TODO.md is written", "0 ◻ Port")
       expect(textOf(rig.model.requests[first], "user").join()).toContain("Open $(a) port")
-      await screen.type("/todos")
     }
-    await screen.type(" ", "run", ENTER)
+    await todos("run")
     await screen.shows("Run TODO.md?", "with mock-chat/scripted", "test -f port")
     expect(existsSync(`${directory}/tried`)).toBe(false)
     await screen.type("y")

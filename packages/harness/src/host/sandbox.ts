@@ -142,20 +142,14 @@ const PACKAGES: Record<Protocol, Record<Version, string>> = {
   responses: { 1: "@ai-sdk/openai", 2: "@opencode/ai/providers/openai" },
 }
 
-/** The config of a provider that has one model, and speaks the chat protocol at this address. `body` is added to requests. */
-export function chatProvider(
-  version: Version,
-  { providerID, modelID }: Model,
-  baseURL: string,
-  limit: Limit,
-  body: Config = {},
-): Config {
+/** The config of a provider that has one model, and speaks the chat protocol at this address. */
+export function chatProvider(version: Version, { providerID, modelID }: Model, baseURL: string, limit: Limit): Config {
   const connection = { baseURL, apiKey: "none" }
   const capabilities = { tools: true, input: ["text"], output: ["text"] }
   const entry =
     version === 1
-      ? { npm: PACKAGES.chat[1], options: connection, models: { [modelID]: { limit, options: body } } }
-      : { package: PACKAGES.chat[2], settings: connection, models: { [modelID]: { limit, capabilities, body } } }
+      ? { npm: PACKAGES.chat[1], options: connection, models: { [modelID]: { limit } } }
+      : { package: PACKAGES.chat[2], settings: connection, models: { [modelID]: { limit, capabilities } } }
   return { [providerID]: entry }
 }
 

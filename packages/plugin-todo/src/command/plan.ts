@@ -60,7 +60,7 @@ function answerOf(file: string, { boxes, results, problems }: Draft): Answer {
     if (failing)
       return `\`${failing.command}\` ${lacksProgram(failing) ? "finds no program" : "fails"} now, so a pass will verify it`
     const untried = checks.find((command) => !results.has(command))
-    if (untried) return `\`${untried}\` was not run`
+    if (untried) return `\`${untried}\` was not run, which takes your yes or --yes`
     return checks.length > 0
       ? `\`${checks[0]}\` passes already, so it will prove nothing`
       : "It has no check of its own"

@@ -88,7 +88,9 @@ function hintsOf({ start, settings }: State, rows: ReadonlyArray<Row>, file: str
     ...(hasUnfinishedWork
       ? [`\`opencode-todo diff ${file} --item TEXT\` prints an item's work as a patch for \`git apply\`.`]
       : []),
-    ...(settings.commit && start?.branch ? [`The run committed to the branch ${start.branch}, in ${start.root}.`] : []),
+    ...(settings.commit && start?.branch && rows.some((row) => isDone(row) && row.files.length > 0)
+      ? [`The run committed to the branch ${start.branch}, in ${start.root}.`]
+      : []),
   ]
 }
 
