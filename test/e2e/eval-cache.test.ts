@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test"
 import { FEWEST_STEPS, MODES, tokensProcessed } from "#harness/local/cache"
-import { onBothHosts } from "../support/hosts.ts"
+import { onOneHost } from "../support/hosts.ts"
 
-onBothHosts("counting a server's work, with a scripted server", (rig) => {
+onOneHost("counting a server's work, with a scripted server", (rig) => {
   test("every request is counted by the server, whose cache report reaches the host only if the mode says so", async () => {
     const bodies = []
     await using server = Bun.serve({

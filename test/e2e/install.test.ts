@@ -26,7 +26,8 @@ onBothHosts("installed by the host, outside the checkout", ({ version }) => {
   }
   afterAll(() => rig.stop())
 
-  test.each(Object.keys(specs))(
+  // Each host tries one of the sources, and with FULL=1 both.
+  test.each(Object.keys(specs).filter((name) => process.env.FULL || name.includes("git") === (version === 2)))(
     "from %s, it reminds, shows, resumes, links, and its command reports",
     async (source) => {
       const earlier = commands()

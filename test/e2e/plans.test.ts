@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test"
 import { CHECKOUT } from "#harness/host/sandbox"
-import { onBothHosts, ownRig } from "../support/hosts.ts"
+import { onOneHost, ownRig } from "../support/hosts.ts"
 
-onBothHosts("whole plans, with a scripted model in the real one's place", ({ version }) => {
+onOneHost("whole plans, with a scripted model in the real one's place", ({ version }) => {
   const rig = ownRig(version)
 
   test("an arm gets its budget of steps and no more, and is scored by the files that it leaves", async () => {

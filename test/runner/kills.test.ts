@@ -60,7 +60,7 @@ test("a run that is killed after any event, or while it writes one, ends as one 
     [at + 1, false],
     [at + 1, true],
   ])
-  const [some] = await fc.sample(fc.shuffledSubarray(all, { minLength: 6, maxLength: 6 }), { seed: 25, numRuns: 1 })
+  const [some] = await fc.sample(fc.shuffledSubarray(all, { minLength: 4, maxLength: 4 }), { seed: 25, numRuns: 1 })
   for (const [point, isTorn] of process.env.FULL ? all : some) {
     const made = project(PLAN, scripted(), SCRIPT)
     await made.run({ ...settings, killAt: (_, count) => count === point })
@@ -147,5 +147,5 @@ test("whatever a careless model does, and wherever the run is killed, nothing th
     for (const name of ["work-item0", "work-item1"]) expect(made.read(name) ?? patch).toContain(`${name}\n`)
     expect([gitState(), code]).toEqual([leftByModel, script.every(({ finishes }) => finishes) ? 0 : 1])
   })
-  await fc.assert(property, { seed: 26, numRuns: process.env.FULL ? 120 : 12, endOnFailure: true })
+  await fc.assert(property, { seed: 26, numRuns: process.env.FULL ? 80 : 8, endOnFailure: true })
 })

@@ -87,13 +87,16 @@ export function ownRig(version, env) {
   return rig
 }
 
-export function onBothHosts(name, body) {
+export function onBothHosts(name, body, versions = VERSIONS) {
   setDefaultTimeout(300_000)
-  for (const version of VERSIONS) {
+  for (const version of versions) {
     if (!shared.has(version)) shared.set(version, ownRig(version))
     describe(`OpenCode ${version}: ${name}`, () => body(shared.get(version)))
   }
 }
+
+/** For tests of our own measuring tools. They run on OpenCode 2, and with FULL=1 on both hosts. */
+export const onOneHost = (name, body) => onBothHosts(name, body, process.env.FULL ? VERSIONS : [2])
 
 export const stopHosts = () => Promise.all(all.map((rig) => rig.stop()))
 
