@@ -8,7 +8,7 @@ import { type Checklist, readChecklist, writeSource } from "#core/files/checklis
 import type { FileItem } from "#core/list/file-item"
 import { oneLine } from "#core/list/plain"
 import type { FileProblem } from "#core/markdown/limits"
-import { applySplices, SourceLines, tickOf } from "#core/markdown/splices"
+import { applySplices, SourceLines } from "#core/markdown/splices"
 import { pathInside } from "#core/paths"
 import { explainFile } from "#core/text/files"
 import { boxesOf, holdable, idsOf, keepAdditions, matchBoxes } from "./contract/edits.ts"
@@ -16,7 +16,7 @@ import type { Job } from "./contract/plan.ts"
 import { type CommandError, orFail, refuse } from "./error.ts"
 import type { NewEvent } from "./events.ts"
 import { currentState, followPlan, Journal, record } from "./journal.ts"
-import type { State } from "./state.ts"
+import { marked, type State } from "./state.ts"
 
 /** Milliseconds. An editor may leave the file empty or missing for a moment while it saves. */
 const TIME_TO_SAVE = 200
@@ -69,7 +69,7 @@ export const takeInEdits = Effect.fnUntraced(function* (
   oldVersions: ReadonlyArray<string> = [],
 ) {
   const state = yield* currentState
-  const known = knownText(state)
+  const known = state.known.source
   const movedTo = Result.isFailure(read(state)) ? findMoved(state, newPaths) : undefined
   if (movedTo) {
     const file = relative(state.start?.folder ?? "", movedTo)
@@ -93,15 +93,13 @@ export const takeInEdits = Effect.fnUntraced(function* (
 /** Writes the ticks that are due. Nothing is written or recorded if the user has just saved, so it will be done again. */
 export const writeTicks = Effect.gen(function* () {
   const state = yield* currentState
-  const ticked = new Set(state.ticked)
-  for (const [id, isTicked] of state.unwritten) ticked[isTicked ? "add" : "delete"](id)
-  if (yield* write(state, textOf(state, ticked))) yield* record({ type: "marked" })
+  if (yield* write(state, marked(state).known.source)) yield* record({ type: "marked" })
 })
 
 /** Adds a line of plain text under a job's first open box, and returns whether it could. */
 export const addLine = Effect.fnUntraced(function* (job: Job, text: string) {
   const state = yield* currentState
-  const lines = new SourceLines(knownText(state))
+  const lines = new SourceLines(state.known.source)
   const box =
     job.boxes.findLast(({ details }) => /\banswer ?:/i.test(details)) ??
     job.boxes.find(({ id }) => !state.ticked.has(id))
@@ -144,31 +142,14 @@ const putBack = Effect.fnUntraced(function* (state: State, theirs: string | unde
 })
 
 const write = Effect.fnUntraced(function* (state: State, source: string) {
-  const written = writeSource(planPath(state), asRead(state), source)
+  const written = writeSource(planPath(state), state.known, source)
   const hasChanged = Result.isFailure(written) && ["busy", "collided"].includes(written.failure.kind)
   return hasChanged ? false : yield* Effect.as(orExplain(state.file, written), true)
 })
 
 /** A file that holds what the run last left in it is not parsed again. */
 function read(state: State): Result.Result<Checklist, FileProblem> {
-  return readChecklist(planPath(state), state.plan.source ? asRead(state) : undefined)
-}
-
-function asRead(state: State): Checklist {
-  const source = knownText(state)
-  return { items: state.plan.boxes, skipped: [], source, bytes: Buffer.from(source) }
-}
-
-/** Returns the text that the run last read or wrote. */
-export function knownText(state: State): string {
-  return textOf(state, state.ticked)
-}
-
-function textOf({ plan }: State, ticked: ReadonlySet<number>): string {
-  return applySplices(
-    plan.source,
-    plan.boxes.flatMap((box) => tickOf(box, ticked.has(box.id))),
-  )
+  return readChecklist(planPath(state), state.plan.source ? state.known : undefined)
 }
 
 /** Looks for a file with most of the plan's boxes: among the new ones, and in folders beside it, which git may ignore. */

@@ -11,7 +11,7 @@ import { runChecks } from "./checks.ts"
 import { refuse } from "./error.ts"
 import { type EventOf, failures, type Settings } from "./events.ts"
 import { currentState, Journal, record } from "./journal.ts"
-import { knownText, planEvent, planPath, writeTicks } from "./plan-file.ts"
+import { planEvent, planPath, writeTicks } from "./plan-file.ts"
 import { restore } from "./restore.ts"
 import { type Action, brokenBoxes, checksOfPlan, nextAction } from "./schedule.ts"
 import { bringBack, putAside, settle } from "./settle.ts"
@@ -72,7 +72,7 @@ const work = Effect.fnUntraced(function* (accept: boolean) {
   yield* recover
   yield* requirePlan
   const state = yield* currentState
-  if (accept && state.plan.held.length > 0) yield* record(planEvent(state, knownText(state), "acceptAll"))
+  if (accept && state.plan.held.length > 0) yield* record(planEvent(state, state.known.source, "acceptAll"))
   while (true) {
     yield* requirePlan
     const action = nextAction(yield* currentState, yield* Clock.currentTimeMillis)

@@ -1,5 +1,7 @@
 // The runs of one plan as they stand, folded from the journal's events. To resume a run is to replay them.
 import { join, relative } from "node:path"
+import type { Checklist } from "#core/files/checklist-file"
+import { applySplices, tickOf } from "#core/markdown/splices"
 import {
   type Attempt,
   addEffort,
@@ -38,6 +40,8 @@ export interface State {
   readonly file: string
   readonly planFiles: ReadonlyArray<string>
   readonly plan: Plan
+  /** The plan's file as the run last read or wrote it. */
+  readonly known: Checklist
   readonly nextId: number
   readonly ticked: ReadonlySet<number>
   /** What the run has decided and not done yet: boxes to tick or untick, and files to change. */
@@ -98,6 +102,7 @@ export const INITIAL: State = {
   file: "",
   planFiles: [],
   plan: NO_PLAN,
+  known: asFile(NO_PLAN, NO_PLAN.source),
   nextId: 0,
   ticked: new Set(),
   unwritten: new Map(),
@@ -116,6 +121,18 @@ export function fold(earlier: State, event: Event): State {
   const state = event.type === "started" ? earlier : withTimePassed(earlier, event)
   const attempt = state.attempt && foldAttempt(state.attempt, event)
   return { ...state, attempt, time: event.time, ...foldRun(state, event) }
+}
+
+/** Returns the boxes and the file as they are once the ticks that are due have been written. */
+export function marked({ plan, ...state }: State): Pick<State, "ticked" | "known" | "unwritten"> {
+  const ticked = new Set(state.ticked)
+  for (const [id, isTicked] of state.unwritten) ticked[isTicked ? "add" : "delete"](id)
+  const splices = plan.boxes.flatMap((box) => tickOf(box, ticked.has(box.id)))
+  return { ticked, known: asFile(plan, applySplices(plan.source, splices)), unwritten: new Map() }
+}
+
+function asFile({ boxes }: Plan, source: string): Checklist {
+  return { items: boxes, skipped: [], source, bytes: Buffer.from(source) }
 }
 
 export function jobInHand({ plan, attempt }: State): Job | undefined {
@@ -168,16 +185,14 @@ function foldRun(state: State, event: Event): Partial<State> {
         file: event.file,
         planFiles: union(state.planFiles, [event.file]),
         plan,
+        known: asFile(plan, event.source),
         ticked,
         nextId,
         needsSurvey: true,
       }
     }
-    case "marked": {
-      const ticked = new Set(state.ticked)
-      for (const [id, isTicked] of state.unwritten) ticked[isTicked ? "add" : "delete"](id)
-      return { ticked, unwritten: new Map() }
-    }
+    case "marked":
+      return marked(state)
     case "notice":
       return { notices: union(state.notices, [event.text]) }
     case "busy":
