@@ -289,3 +289,12 @@ test("an item that still waits is completed, and the result says what it waited 
   )
   expect(said(todo("check", { index: [0, 1, 2] }))).toEqual(["2 [completed] Post"])
 })
+
+test("an add that repeats an open item twice gives it the note of one and the check of the other", () => {
+  const todos = [
+    { content: "b", note: "soon" },
+    { content: "b", verify: "make" },
+  ]
+  const { items } = after(ABC, todo("add", { todos }))
+  expect([items.length, items[1].note, items[1].checks]).toEqual([3, "soon", ["make"]])
+})

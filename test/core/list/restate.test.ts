@@ -59,3 +59,9 @@ test.each([
   const restated = after(plan, writing(list(...todos)))
   expect([done(restated), restated.items.length]).toEqual([ticked, 5])
 })
+
+test("a box stays in progress when a replacement gives it a completed sub-step and an open one", () => {
+  const todos = [{ content: "Pack", status: "in_progress", subtasks: list("completed: Fold", "pending: Tape") }, "Post"]
+  const { items } = after(linked("- [ ] Pack\n- [ ] Post\n"), writing(todos))
+  expect(lines(items)).toEqual(["in_progress: Pack", "  completed: Fold", "  pending: Tape", "pending: Post"])
+})

@@ -5,15 +5,17 @@ import { Refusal } from "../input/refusal.ts"
 import { isLoad, type Repaired, type Request } from "../input/repair.ts"
 import type { OutsideEdits } from "../journal/lists.ts"
 import { type Change, changesBetween, clashes } from "../list/changes.ts"
-import { isClaimed } from "../list/checks.ts"
 import type { Draft } from "../list/draft.ts"
 import { applyEdit, type Edit } from "../list/edit.ts"
+import { withStatus } from "../list/fields.ts"
 import type { Items, List } from "../list/item.ts"
-import { completedEarly } from "../list/progress.ts"
-import { isOpen, isOwed } from "../list/readiness.ts"
-import { isMostOf, keepUserChecks, leftOut, pairByText } from "../list/replace.ts"
+import { comparableOf } from "../list/plain.ts"
+import { isClaimed } from "../list/progress.ts"
+import { keepUserChecks, leftOut } from "../list/replacement.ts"
 import { same } from "../list/same.ts"
 import { findItem, type Target, withOwnTexts } from "../list/target.ts"
+import { isOpen, isOwed, waits } from "../list/tree.ts"
+import { pairByText } from "../list/wording.ts"
 import { explain, overtaken, refusals, refused, repeated } from "../text/refusals.ts"
 import { type ListChange, remarks, result } from "../text/results.ts"
 import { LEFT_TO_RUN } from "../text/run.ts"
@@ -37,23 +39,26 @@ export interface EvaluatedCall extends Transition {
 }
 
 const POINTLESS_REPEATS = 3
+
 /** Starting the next item for the model saves it a step. The other edits say themselves what is in progress. */
 const STARTS_NEXT: ReadonlyArray<Request["action"]> = ["create", "add", "check", "link", "resume"]
 
 export function evaluateCall(
   before: List,
-  { edit, ignored, sentences = [] }: Repaired,
+  { edit, ignored, sentences }: Repaired,
   context: CallContext,
 ): Result.Result<EvaluatedCall, Refusal> {
   const { planning, tools, repeats, loaded } = context
   return Result.flatMap(nextList(before, edit, context), (asked) => {
-    const { list, kept } = keepsUserChecks(edit) ? keepUserChecks(before.items, asked) : { list: asked, kept: [] }
+    const renumbered = rewritesList(edit)
+    // The user's checks carry over to a new list, but not to a resumed one, which has its own.
+    const { list, kept } = keepUserChecks(renumbered || edit.action === "link" ? before.items : [], asked)
     const kind = kindOfResult(edit)
     const startsNext = STARTS_NEXT.includes(edit.action)
     const mayBePointless = repeats >= POINTLESS_REPEATS && kind !== "listing"
     if (mayBePointless && same(withNextStarted(before, list, startsNext, planning), before)) return refuse(repeated)
 
-    const dropped = replacesList(edit) ? leftOut(before.items, list.items) : []
+    const dropped = renumbered || isLoad(edit) ? leftOut(before.items, list.items) : []
     const setsAside = deservesSettingAside(before, list, edit, dropped)
     const listed = edit.action === "add" ? alreadyListed(before, withOwnTexts(before.items, edit.drafts), list) : []
     const notes = [
@@ -66,66 +71,8 @@ export function evaluateCall(
       ignored.length > 0 && remarks.ignored(ignored),
       sentences.length > 0 && remarks.notCommands(sentences),
     ]
-    return Result.succeed({ list, setsAside, loaded, renumbered: rewritesList(edit), startsNext, kind, notes })
+    return Result.succeed({ list, setsAside, loaded, renumbered, startsNext, kind, notes })
   })
-}
-
-/** Writes the call's result from the final list, in which ticks may have become claims. */
-export function describeCall(
-  before: List,
-  { list: asked, kind, notes }: EvaluatedCall,
-  { items }: List,
-  isAssigned: boolean,
-): string {
-  const madeClaim = items.some((item, position) => isClaimed(item) && asked.items[position]?.status === "completed")
-  if (isAssigned && madeClaim && items.filter(isOpen).every(isClaimed))
-    return [LEFT_TO_RUN, ...notes].filter(Boolean).join("\n")
-  const early = kind === "edit" ? completedEarly(before.items, asked.items) : new Map()
-  const lines = [
-    result({ before: before.items, after: items, kind }),
-    early.size > 0 && remarks.completedEarly(early),
-    madeClaim && remarks.claimed(items),
-    ...notes,
-  ]
-  return lines.filter(Boolean).join("\n")
-}
-
-/** The open items that an `add` repeated, and that were not added again. */
-function alreadyListed(before: List, drafts: ReadonlyArray<Draft>, after: List): Items {
-  const added = pairByText(
-    after.items.filter(({ number }) => number >= before.nextNumber),
-    drafts,
-  )
-  return [
-    ...pairByText(
-      before.items.filter(isOpen),
-      drafts.filter((draft) => !added.has(draft)),
-    ).values(),
-  ]
-}
-
-function kindOfResult(edit: Request): ListChange["kind"] {
-  if (edit.action === "list") return "listing"
-  return isLoad(edit) ? "loading" : "edit"
-}
-
-/** Whether the user's checks carry over to the new list. They do not on a resume, where each list keeps its own. */
-function keepsUserChecks(edit: Request): boolean {
-  return rewritesList(edit) || edit.action === "link"
-}
-
-/** The old list is kept for `resume` if the edit ends a link, is a resume, or drops most open items. */
-function deservesSettingAside(before: List, after: List, edit: Request, dropped: Items): boolean {
-  if (before.file !== undefined && before.file === after.file) return false
-  if (edit.action === "resume" || before.file !== undefined) return before.items.some(isOwed)
-  return isMostOf(before, dropped)
-}
-
-function overrulesUserCheck(edit: Request, { items }: List): boolean {
-  if (edit.action !== "update") return false
-  return edit.updates.some(
-    ({ target, verify }) => verify && Result.getOrUndefined(findItem(items, target))?.checks?.[0] !== verify,
-  )
 }
 
 function nextList(before: List, edit: Request, { concurrentEdits, loaded }: CallContext): Result.Result<List, Refusal> {
@@ -138,24 +85,6 @@ function nextList(before: List, edit: Request, { concurrentEdits, loaded }: Call
     const example = problem.kind === "replacementOfOneItem" ? "update" : edit.action
     return new Refusal({ message: refused(explain(problem, before.items), example) })
   })
-}
-
-function rewritesList({ action }: Request): boolean {
-  return action === "write" || action === "create"
-}
-
-function replacesList(edit: Request): boolean {
-  return rewritesList(edit) || isLoad(edit)
-}
-
-function linkRemark(before: List, { file }: List, edit: Request): string | undefined {
-  if (file === undefined) return before.file && remarks.unlinked(before.file)
-  if (isLoad(edit)) return remarks.linked(file)
-  return replacesList(edit) ? remarks.fileKeepsItems(file) : undefined
-}
-
-function refuse(message: string): Result.Result<never, Refusal> {
-  return Result.fail(new Refusal({ message }))
 }
 
 /**
@@ -192,4 +121,90 @@ function withOwnNumbers(edit: Edit, list: List, seen: List, changes: ReadonlyArr
     after: update.after?.map(meant),
   }))
   return { ...edit, updates }
+}
+
+function rewritesList({ action }: Request): boolean {
+  return action === "write" || action === "create"
+}
+
+function kindOfResult(edit: Request): ListChange["kind"] {
+  if (edit.action === "list") return "listing"
+  return isLoad(edit) ? "loading" : "edit"
+}
+
+/** The old list is kept for `resume` if the edit ends a link, is a resume, or drops most open items. */
+function deservesSettingAside(before: List, after: List, edit: Request, dropped: Items): boolean {
+  if (before.file !== undefined && before.file === after.file) return false
+  if (edit.action === "resume" || before.file !== undefined) return before.items.some(isOwed)
+  return dropped.length * 2 > before.items.filter(isOpen).length
+}
+
+/** The open items that an `add` repeated, and that were not added again. */
+function alreadyListed(before: List, drafts: ReadonlyArray<Draft>, after: List): Items {
+  const newItems = after.items.filter(({ number }) => number >= before.nextNumber)
+  const added = pairByText(newItems, drafts)
+  const skipped = drafts.filter((draft) => !added.has(draft))
+  return [...pairByText(before.items.filter(isOpen), skipped).values()]
+}
+
+function overrulesUserCheck(edit: Request, { items }: List): boolean {
+  if (edit.action !== "update") return false
+  return edit.updates.some(
+    ({ target, verify }) => verify && Result.getOrUndefined(findItem(items, target))?.checks?.[0] !== verify,
+  )
+}
+
+function linkRemark(before: List, { file }: List, edit: Request): string | undefined {
+  if (file === undefined) return before.file && remarks.unlinked(before.file)
+  if (isLoad(edit)) return remarks.linked(file)
+  return rewritesList(edit) ? remarks.fileKeepsItems(file) : undefined
+}
+
+function refuse(message: string): Result.Result<never, Refusal> {
+  return Result.fail(new Refusal({ message }))
+}
+
+/** Writes the call's result from the final list, in which ticks may have become claims. */
+export function describeCall(
+  before: List,
+  { list: asked, kind, notes }: EvaluatedCall,
+  { items }: List,
+  isAssigned: boolean,
+): string {
+  const madeClaim = items.some((item, position) => isClaimed(item) && asked.items[position]?.status === "completed")
+  if (isAssigned && madeClaim && items.filter(isOpen).every(isClaimed))
+    return [LEFT_TO_RUN, ...notes].filter(Boolean).join("\n")
+  const early = kind === "edit" ? completedEarly(before.items, asked.items) : new Map()
+  const lines = [
+    result({ before: before.items, after: items, kind }),
+    early.size > 0 && remarks.completedEarly(early),
+    madeClaim && remarks.claimed(items),
+    ...notes,
+  ]
+  return lines.filter(Boolean).join("\n")
+}
+
+/** Maps each item that an edit completed too early to the open items that it was waiting for. */
+function completedEarly(before: Items, after: Items): ReadonlyMap<number, ReadonlyArray<number>> {
+  if (!after.some((item) => item.after)) return new Map()
+  const done = new Set(newlyCompleted(before, after).map((item) => item.number))
+  const waiting = waits(after.map((item) => (done.has(item.number) ? withStatus(item, "pending") : item)))
+  const stillAwaited = [...done].map(
+    (number) => [number, waiting.get(number)?.filter((other) => !done.has(other)) ?? []] as const,
+  )
+  return new Map(stillAwaited.filter(([, others]) => others.length > 0))
+}
+
+/**
+ * Returns the items that an edit completed, or none if any of them has a file, a command or a subagent in its record.
+ */
+export function completedWithoutWork(before: Items, after: Items): Items {
+  const done = newlyCompleted(before, after)
+  return done.some(({ record }) => record?.files || record?.command || record?.subagents) ? [] : done
+}
+
+/** Items are matched by text, since a replacement numbers the list anew. */
+function newlyCompleted(before: Items, after: Items): Items {
+  const wereOpen = new Set(before.filter(isOpen).map(comparableOf))
+  return after.filter((item) => item.status === "completed" && wereOpen.has(comparableOf(item)))
 }

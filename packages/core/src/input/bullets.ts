@@ -1,7 +1,7 @@
 // A list that a model or a user wrote as text. With boxes it is read as a checklist; without, each bullet is an item.
 import * as Predicate from "effect/Predicate"
-import { asOneLine } from "../list/checks.ts"
 import { MAX_ITEMS } from "../list/item.ts"
+import { asOneLine } from "../list/progress.ts"
 import { readBoxes } from "../markdown/read.ts"
 import { refusals } from "../text/refusals.ts"
 import { unfenced } from "./json.ts"

@@ -54,27 +54,18 @@ const FLATTENED = /^\w+(\[\d+\]|\.\d+\b)/
 
 /** Keys such as `todos[0].content` or `todos.0.content`, as nested objects. An array comes out with numbered keys. */
 export function unflatten(object: object): object {
-  if (!Object.keys(object).some((key) => FLATTENED.test(key))) return object
-  const root: Record<string, unknown> = Object.create(null)
-  const made = new Set<unknown>([root])
-  for (const [key, value] of Object.entries(object)) {
+  const leaves = Object.entries(object).map(([key, value]) => {
     const path = FLATTENED.test(key) ? (key.match(/\w+/g) ?? []) : [key]
-    if (path.length > MAX_DEPTH) refuse(refusals.tooDeep(MAX_DEPTH))
-    let holder = root
-    for (const name of path.slice(0, -1)) {
-      if (holder[name] === undefined) holder[name] = nested(made)
-      if (!made.has(holder[name])) refuse(refusals.givenTwice(name))
-      holder = holder[name] as Record<string, unknown>
-    }
-    const name = path.at(-1) ?? key
-    if (holder[name] !== undefined) refuse(refusals.givenTwice(name))
-    holder[name] = value
-  }
-  return root
+    return path.length > MAX_DEPTH ? refuse(refusals.tooDeep(MAX_DEPTH)) : { path, value }
+  })
+  return nest(leaves, 0)
 }
 
-function nested(made: Set<unknown>): object {
-  const object = Object.create(null)
-  made.add(object)
-  return object
+function nest(leaves: ReadonlyArray<{ path: ReadonlyArray<string>; value: unknown }>, depth: number): object {
+  const entries = [...Map.groupBy(leaves, ({ path }) => path[depth] ?? "")].map(([name, below]) => {
+    const last = below.find(({ path }) => path.length === depth + 1)
+    if (last && below.length > 1) refuse(refusals.givenTwice(name))
+    return [name, last ? last.value : nest(below, depth + 1)]
+  })
+  return Object.fromEntries(entries)
 }

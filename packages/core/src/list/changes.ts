@@ -1,8 +1,8 @@
 // The difference between two states of a list, item by item.
 
-import { isClaimed } from "./checks.ts"
 import { checksOfItem } from "./fields.ts"
 import type { Item, Items } from "./item.ts"
+import { isClaimed } from "./progress.ts"
 import { same } from "./same.ts"
 import { byNumber } from "./tree.ts"
 

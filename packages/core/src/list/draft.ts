@@ -1,12 +1,8 @@
 // New items, before they have numbers, and how they join a list.
-
 import * as Result from "effect/Result"
 import { withAfter, withFields, withModelCheck } from "./fields.ts"
-import { type Item, type Items, type List, MAX_ITEMS } from "./item.ts"
-import { comparableOf } from "./plain.ts"
-import type { Problem } from "./problem.ts"
+import { type Item, type Items, type List, MAX_ITEMS, type Problem } from "./item.ts"
 import { followParentRules } from "./progress.ts"
-import { isOpen } from "./readiness.ts"
 import { findUnlessRemark, type Target } from "./target.ts"
 import { inTreeOrder } from "./tree.ts"
 
@@ -20,67 +16,28 @@ export interface Draft extends Omit<Item, "number" | "parent" | "after" | "check
   readonly statusUnsaid?: boolean
 }
 
-/**
- * Returns the drafts the list's next numbers. Their `after` may name existing items or other drafts. Where `listed` has
- * an item for a draft, the draft is skipped and that item gets its sub-steps.
- */
-export function numberDrafts(
-  list: List,
-  drafts: ReadonlyArray<Draft>,
-  listed: ReadonlyArray<Item | undefined> = [],
-): Result.Result<Items, Problem> {
-  const fresh = drafts.filter((_, position) => !listed[position])
-  const total = list.items.length + fresh.length
-  if (total > MAX_ITEMS) return Result.fail({ kind: "tooMany", total })
-  let { nextNumber } = list
-  const numbers = drafts.map((_, position) => listed[position]?.number ?? nextNumber++)
-  const numbered = fresh.map(
-    ({ parent, after: _, statusUnsaid: __, verify, ...fields }, position): Item => ({
-      number: list.nextNumber + position,
-      ...fields,
-      ...(verify && { checks: [verify] }),
-      ...(parent !== undefined && { parent: numbers[parent] }),
-    }),
-  )
-  const all = [...list.items, ...numbered]
-  return Result.all(
-    numbered.map((item, position) => {
-      const after = fresh[position]?.after
-      return after ? Result.map(findNumbers(all, after), (numbers) => withAfter(item, numbers)) : Result.succeed(item)
-    }),
-  )
-}
+/** Maps the drafts that the list has already to their items. A draft that could mean several items maps to undefined. */
+export type Repeats = ReadonlyMap<Draft, Item | undefined>
 
-export function findNumbers(items: Items, targets: ReadonlyArray<Target>): Result.Result<Array<number>, Problem> {
-  const found = Result.all(targets.map((target) => findUnlessRemark(items, target)))
-  return Result.map(found, (awaited) => awaited.flatMap((item) => item?.number ?? []))
-}
-
-/** Where new items go: before an item and beside it, or last among the sub-steps of `parent`, or last of all. */
-export interface InsertOptions {
+export interface AddOptions {
+  /** The new items go before this one, or else last. */
   readonly before?: Item | undefined
-  readonly parent?: Item | undefined
-  /** If set, a draft that repeats an open item in that place is not added. The item gets its note and check instead. */
-  readonly once?: boolean
+  /** The number of the item that they become sub-steps of. */
+  readonly parent?: number | undefined
+  /** These drafts are not added. Their items get their notes, checks and sub-steps instead. */
+  readonly repeats?: Repeats
 }
 
 export function addDrafts(
   list: List,
   drafts: ReadonlyArray<Draft>,
-  place: InsertOptions = {},
+  { before, parent, repeats = new Map() }: AddOptions = {},
 ): Result.Result<List, Problem> {
-  const parent = place.parent?.number ?? place.before?.parent
-  const open = Map.groupBy(place.once ? list.items.filter(isOpen) : [], comparableOf)
-  const listed: Array<Item | undefined> = []
-  for (const draft of drafts) {
-    const above = draft.parent === undefined ? parent : (listed[draft.parent]?.number ?? Number.NaN)
-    listed.push(open.get(comparableOf(draft))?.find((item) => item.parent === above))
-  }
-  return Result.map(numberDrafts(list, drafts, listed), (numbered) => {
+  return Result.map(numberDrafts(list, drafts, repeats), (numbered) => {
     const added = numbered.map((item) => withFields(item, { parent: item.parent ?? parent }))
-    const position = place.before ? list.items.indexOf(place.before) : list.items.length
-    const kept = list.items.map((item) => withRepeat(item, drafts[listed.indexOf(item)]))
-    const items = inTreeOrder(kept.toSpliced(position, 0, ...added))
+    const repeatsOf = Map.groupBy(drafts, (draft) => repeats.get(draft)?.number)
+    const kept = list.items.map((item) => repeatsOf.get(item.number)?.reduce(withNoteAndCheck, item) ?? item)
+    const items = inTreeOrder(kept.toSpliced(before ? list.items.indexOf(before) : kept.length, 0, ...added))
     return {
       ...list,
       items: followParentRules(items, new Set(added.map((item) => item.number))),
@@ -89,6 +46,32 @@ export function addDrafts(
   })
 }
 
-function withRepeat(item: Item, draft: Draft | undefined): Item {
-  return withModelCheck(draft?.note ? { ...item, note: draft.note } : item, draft?.verify)
+function withNoteAndCheck(item: Item, { note = item.note, verify }: Draft): Item {
+  return withModelCheck(withFields(item, { note }), verify)
+}
+
+/** Gives the new drafts the list's next numbers. Their `after` may name existing items or other drafts. */
+export function numberDrafts(
+  list: List,
+  drafts: ReadonlyArray<Draft>,
+  repeats: Repeats = new Map(),
+): Result.Result<Items, Problem> {
+  const fresh = drafts.filter((draft) => !repeats.has(draft))
+  const total = list.items.length + fresh.length
+  if (total > MAX_ITEMS) return Result.fail({ kind: "tooMany", total })
+  let { nextNumber } = list
+  const numbers = drafts.map((draft) => (repeats.has(draft) ? repeats.get(draft)?.number : nextNumber++))
+  const numbered = fresh.map(({ parent, after: _, statusUnsaid: __, verify, ...fields }, position) => {
+    const item = { number: list.nextNumber + position, ...fields }
+    return withFields(item, { checks: verify ? [verify] : undefined, parent: numbers[parent ?? -1] })
+  })
+  const all = [...list.items, ...numbered]
+  return Result.all(numbered.map((item, position) => waitingFor(all, item, fresh[position]?.after ?? [])))
+}
+
+/** Makes the item wait for the items that these targets name. */
+export function waitingFor(items: Items, item: Item, targets: ReadonlyArray<Target>): Result.Result<Item, Problem> {
+  const found = Result.all(targets.map((target) => findUnlessRemark(items, target)))
+  const numbers = Result.map(found, (awaited) => awaited.flatMap((other) => other?.number ?? []))
+  return Result.map(numbers, (after) => withAfter(item, after))
 }

@@ -1,16 +1,15 @@
 // A model's edit, applied to a list.
 import * as Result from "effect/Result"
-import { moveItem } from "./arrange.ts"
-import { addDrafts, type Draft, findNumbers } from "./draft.ts"
-import { replaceItem, withAfter, withContent, withFields, withModelCheck, withStatus } from "./fields.ts"
-import type { Item, Items, List, Status } from "./item.ts"
-import { keepsFileItems } from "./linked.ts"
-import type { Problem } from "./problem.ts"
+import { addDrafts, type Draft, type Repeats, waitingFor } from "./draft.ts"
+import { replaceItem, withContent, withFields, withModelCheck, withStatus } from "./fields.ts"
+import type { Item, Items, List, Problem, Status } from "./item.ts"
+import { isInFile } from "./linked.ts"
+import { comparableOf } from "./plain.ts"
 import { followParentRules } from "./progress.ts"
-import { isOpen, itemInCycle, waits } from "./readiness.ts"
-import { createList, rewriteList, withUnsaidStatus } from "./replace.ts"
-import { restate } from "./restate.ts"
+import { replaceList } from "./replacement.ts"
+import { same } from "./same.ts"
 import { findItem, findUnlessRemark, itemsWithText, type Target, withOwnTexts } from "./target.ts"
+import { descendants, inTreeOrder, isOpen, itemInCycle, waits } from "./tree.ts"
 
 /** `write` is `todowrite`; the others are the actions of `todo`. */
 export type Edit =
@@ -44,10 +43,18 @@ export function applyEdit(list: List, edit: Edit): Result.Result<List, Problem> 
   return Result.flatMap(edited(list, edit), (after) => validated(list, after))
 }
 
-/** Refuses any edit that makes items wait in a cycle, or that changes what only the linked file may change. */
+/**
+ * Refuses an edit that makes items wait in a cycle. Also refuses a change to which of a linked file's items there are,
+ * or to their text, order or nesting, since only the file can make that.
+ */
 export function validated(before: List, after: List): Result.Result<List, Problem> {
   const stuck = itemInCycle(after.items)
-  return stuck ? Result.fail({ kind: "cycle", number: stuck.number }) : keepsFileItems(before, after)
+  if (stuck) return Result.fail({ kind: "cycle", number: stuck.number })
+  const shape = ({ items }: List): unknown =>
+    items.filter(isInFile).map(({ number, content, parent }) => [number, content, parent])
+  if (before.file === undefined || after.file === undefined || same(shape(before), shape(after)))
+    return Result.succeed(after)
+  return Result.fail({ kind: "belongsToFile", file: before.file })
 }
 
 function edited(list: List, edit: Edit): Result.Result<List, Problem> {
@@ -55,19 +62,16 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
     case "list":
       return Result.succeed(list)
     case "write":
-    case "create": {
+    case "create":
       if (edit.namesItem && list.items.length > 0) return Result.fail({ kind: "replacementOfOneItem" })
-      const meant = withOwnTexts(list.items, edit.drafts)
-      const drafts = withUnsaidStatus(list.items, meant)
-      const restated = restate(list, drafts, edit.action === "write")
-      if (restated) return restated
-      return edit.action === "write" ? rewriteList(list, drafts) : createList(list, meant)
-    }
+      return replaceList(list, withOwnTexts(list.items, edit.drafts), edit.action)
     case "add":
       return Result.gen(function* () {
         const before = edit.before && (yield* findPlace(list, edit.before, findUnlessRemark))
-        const parent = edit.parent && (yield* findUnlessRemark(list.items, edit.parent))
-        return yield* addDrafts(list, withOwnTexts(list.items, edit.drafts), { before, parent, once: true })
+        const named = edit.parent && (yield* findUnlessRemark(list.items, edit.parent))
+        const parent = named?.number ?? before?.parent
+        const drafts = withOwnTexts(list.items, edit.drafts)
+        return yield* addDrafts(list, drafts, { before, parent, repeats: openRepeats(list.items, drafts, parent) })
       })
     case "check":
     case "update":
@@ -75,7 +79,10 @@ function edited(list: List, edit: Edit): Result.Result<List, Problem> {
     case "move":
       return Result.gen(function* () {
         const item = yield* findItem(list.items, edit.target)
-        return { ...list, items: yield* moveItem(list.items, item, yield* findPlace(list, edit.to, findItem)) }
+        const place = yield* findPlace(list, edit.to, findItem)
+        if (place && descendants(list.items, item).includes(place))
+          return yield* Result.fail<Problem>({ kind: "movedIntoItself", number: item.number })
+        return { ...list, items: moveItem(list.items, item, place, place?.parent) }
       })
   }
 }
@@ -89,6 +96,29 @@ function findPlace(
   const found = find(list.items, target)
   const pastTheEnd = Result.isFailure(found) && (target.number ?? -1) >= list.nextNumber
   return pastTheEnd ? Result.succeed(undefined) : found
+}
+
+/** Finds the drafts that have the text of an open item under the same parent. */
+function openRepeats(items: Items, drafts: ReadonlyArray<Draft>, parent: number | undefined): Repeats {
+  const open = Map.groupBy(items.filter(isOpen), comparableOf)
+  const repeats = new Map<Draft, Item>()
+  for (const draft of drafts) {
+    const holder = drafts[draft.parent ?? -1]
+    if (holder && !repeats.has(holder)) continue
+    const above = holder ? repeats.get(holder)?.number : parent
+    const item = open.get(comparableOf(draft))?.find((other) => other.parent === above)
+    if (item) repeats.set(draft, item)
+  }
+  return repeats
+}
+
+/** Moves the item and its sub-steps under `parent`, to the position of `place`, or to the end if there is none. */
+export function moveItem(items: Items, item: Item, place: Item | undefined, parent: number | undefined): Items {
+  const position = place ? items.indexOf(place) : items.length
+  const others = items.filter((other) => other !== item)
+  const arranged = inTreeOrder(others.toSpliced(position, 0, withFields(item, { parent })))
+  const mayReopenParent = isOpen(item) && parent !== item.parent
+  return mayReopenParent ? followParentRules(arranged, new Set([item.number])) : arranged
 }
 
 export function updateItems(before: Items, updates: ReadonlyArray<Update>): Result.Result<Items, Problem> {
@@ -105,7 +135,7 @@ export function updateItems(before: Items, updates: ReadonlyArray<Update>): Resu
       if (status && !(wasOpen && isOpen(item))) marked.add(item.number)
       if (note !== undefined) item = withFields(item, { note: note || undefined })
       item = withModelCheck(item, verify)
-      if (after) item = withAfter(item, yield* findNumbers(items, after))
+      if (after) item = yield* waitingFor(items, item, after)
       items = replaceItem(items, item)
       const nowWaits = after && !status && item.status === "in_progress" && waits(items).has(item.number)
       if (nowWaits) items = replaceItem(items, withStatus(item, "pending"))

@@ -1,11 +1,13 @@
+// Changes to one item, each with the other fields that must change along with it.
 import type { Item, Items, Status } from "./item.ts"
 import { same } from "./same.ts"
+import { byNumber } from "./tree.ts"
 
-/** Fields to change. One that is given as `undefined` is removed. */
-export type Fields = { readonly [Key in keyof Item]?: Item[Key] | undefined }
-
-/** Returns the same object if nothing changes, which keeps the comparing of long lists quick. */
-export function withFields(item: Item, fields: Fields): Item {
+/**
+ * A field that is given as `undefined` is removed. Returns the same object if nothing changes, which keeps the
+ * comparing of long lists quick.
+ */
+export function withFields(item: Item, fields: Partial<Item>): Item {
   const changes = (Object.keys(fields) as Array<keyof Item>).some((key) => !same(item[key], fields[key]))
   return changes ? (definedOf({ ...item, ...fields }) as Item) : item
 }
@@ -65,4 +67,15 @@ export function withAfter(item: Item, after: ReadonlyArray<number>): Item {
 
 export function replaceItem(items: Items, changed: Item): Items {
   return items.map((item) => (item.number === changed.number ? changed : item))
+}
+
+/** Deletes the item. Its sub-steps move up one level, and other items stop waiting for it. */
+export function deleteItem(items: Items, { number }: Item): Items {
+  const parent = byNumber(items).get(number)?.parent
+  return items
+    .filter((item) => item.number !== number)
+    .map((item) => {
+      const after = item.after?.filter((other) => other !== number) ?? []
+      return withAfter(item.parent === number ? withFields(item, { parent }) : item, after)
+    })
 }

@@ -1,10 +1,9 @@
 // Matches a file's boxes from one read to the next: by headings and text, and otherwise by position. An unclear box
 // stays unmatched, because a new item does less harm than a tick in the wrong box.
 import type { FileItem } from "./file-item.ts"
-import { withoutLabel } from "./label.ts"
-import { isAlike, pairUnambiguous, saysTheSame } from "./likeness.ts"
 import { comparableOf } from "./plain.ts"
 import { same } from "./same.ts"
+import { isAlike, pairUnambiguous, saysTheSame, withoutLabel } from "./wording.ts"
 
 export interface BoxAddress {
   readonly content: string
@@ -14,7 +13,11 @@ export interface BoxAddress {
   readonly isOpen: boolean
 }
 
-export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<BoxAddress> {
+type Addresses = ReadonlyArray<BoxAddress>
+type Pair = readonly [box: BoxAddress, old: BoxAddress]
+type Pairing = (old: Addresses, boxes: Addresses) => ReadonlyArray<Pair>
+
+export function placesOf(boxes: ReadonlyArray<FileItem>): Addresses {
   return boxes.map(({ content, headings, parent, ticked }) => ({
     content,
     headings,
@@ -28,20 +31,23 @@ export function placesOf(boxes: ReadonlyArray<FileItem>): ReadonlyArray<BoxAddre
  * file, and match only if their headings, parent and text are unchanged.
  */
 export function pairPlaces(
-  earlier: ReadonlyArray<BoxAddress>,
-  boxes: ReadonlyArray<BoxAddress>,
-  absent: ReadonlyArray<BoxAddress> = [],
+  earlier: Addresses,
+  boxes: Addresses,
+  absent: Addresses = [],
 ): ReadonlyArray<number | undefined> {
   const isAsBefore = (box: BoxAddress, at: number): boolean => same({ ...earlier[at], isOpen: box.isOpen }, box)
   if (earlier.length === boxes.length && boxes.every(isAsBefore)) return boxes.map((_, at) => at)
 
   const pairs = new Map<BoxAddress, BoxAddress>()
   const taken = new Set<BoxAddress>()
-  const pass = (old: ReadonlyArray<BoxAddress>, later: ReadonlyArray<BoxAddress>, pair: Pairing): void => {
+  const pass = (old: Addresses, later: Addresses, pair: Pairing): void => {
     const free = old.filter((place) => !taken.has(place))
     const unpaired = later.filter((box) => !pairs.has(box))
     if (free.length === 0 || unpaired.length === 0) return
-    for (const [box, place] of pair(free, unpaired)) pairs.set(box, place) && taken.add(place)
+    for (const [box, place] of pair(free, unpaired)) {
+      pairs.set(box, place)
+      taken.add(place)
+    }
   }
 
   pass(onlyUnique(earlier, addressOf), onlyUnique(boxes, addressOf), byAddress)
@@ -60,11 +66,6 @@ export function pairPlaces(
   const positions = new Map([...earlier, ...absent].map((place, position) => [place, position]))
   return boxes.map((box) => positions.get(pairs.get(box) ?? box))
 }
-
-type Pairing = (
-  old: ReadonlyArray<BoxAddress>,
-  boxes: ReadonlyArray<BoxAddress>,
-) => ReadonlyArray<readonly [BoxAddress, BoxAddress]>
 
 const textOf = ({ content }: BoxAddress): string => content
 const sectionOf = ({ headings }: BoxAddress): string => headings.join("\n")
@@ -94,7 +95,7 @@ const byAddress = byKey(addressOf)
  */
 const inPlace: Pairing = (old, boxes) => {
   const pairs = zip(old, boxes)
-  const fits = ([box, place]: readonly [BoxAddress, BoxAddress]): boolean =>
+  const fits = ([box, place]: Pair): boolean =>
     box.content === place.content ||
     (isInSection(box, place) && (isAlike(place, box) || (pairs.length === 1 && place.isOpen && box.isOpen)))
   return pairs.every(fits) ? pairs : []
@@ -104,25 +105,19 @@ const inPlace: Pairing = (old, boxes) => {
 const reworded: Pairing = (old, boxes) =>
   pairUnambiguous(old, boxes, (place, box) => isInSection(box, place) && saysTheSame(place, box))
 
-function zip(
-  old: ReadonlyArray<BoxAddress>,
-  boxes: ReadonlyArray<BoxAddress>,
-): ReadonlyArray<readonly [BoxAddress, BoxAddress]> {
+function zip(old: Addresses, boxes: Addresses): ReadonlyArray<Pair> {
   return old.length === boxes.length ? boxes.map((box, at) => [box, old[at] as BoxAddress]) : []
 }
 
-function onlyUnique(
-  places: ReadonlyArray<BoxAddress>,
-  keyOf: (place: BoxAddress) => string,
-): ReadonlyArray<BoxAddress> {
+function onlyUnique(places: Addresses, keyOf: (place: BoxAddress) => string): Addresses {
   return [...Map.groupBy(places, keyOf).values()].flatMap((equal) => (equal.length === 1 ? equal : []))
 }
 
 /** Groups boxes by the nearest matched box above them. */
 function runs(
-  places: ReadonlyArray<BoxAddress>,
+  places: Addresses,
   earlierOf: (place: BoxAddress) => BoxAddress | undefined,
-): ReadonlyMap<BoxAddress | undefined, ReadonlyArray<BoxAddress>> {
+): ReadonlyMap<BoxAddress | undefined, Addresses> {
   let above: BoxAddress | undefined
   return Map.groupBy(places, (place) => {
     above = earlierOf(place) ?? above

@@ -1,4 +1,4 @@
-// The data: an item and a list. Everything else in this folder is a pure function of them.
+// The data: an item, a list, and why an edit may not apply. Everything else in this folder is a pure function of them.
 import * as Schema from "effect/Schema"
 
 export const MAX_ITEMS = 500
@@ -117,3 +117,16 @@ export interface List {
 }
 
 export const EMPTY: List = { items: [], nextNumber: 0 }
+
+/** Why an edit cannot be applied to a list. `text/refusals.ts` puts each into words. */
+export type Problem =
+  | { readonly kind: "tooMany"; readonly total: number }
+  | { readonly kind: "noSuchNumber"; readonly number: number }
+  | { readonly kind: "noSuchName"; readonly name: string }
+  | { readonly kind: "ambiguousName"; readonly name: string; readonly numbers: ReadonlyArray<number> }
+  | { readonly kind: "numberAndTextDisagree"; readonly number: number; readonly name: string }
+  | { readonly kind: "cycle"; readonly number: number }
+  | { readonly kind: "movedIntoItself"; readonly number: number }
+  | { readonly kind: "replacementOfOneItem" }
+  | { readonly kind: "belongsToFile"; readonly file: string }
+  | { readonly kind: "changedMeanwhile" }

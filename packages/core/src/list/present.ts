@@ -1,8 +1,7 @@
 // A list as every display shows it, as plain data. The terminal and the desktop app load this, so it loads no library.
-import { isClaimed } from "./checks.ts"
 import type { Item, Items } from "./item.ts"
-import { activeItem, isOpen, nextItem, waits } from "./readiness.ts"
-import { depths } from "./tree.ts"
+import { isClaimed } from "./progress.ts"
+import { activeItem, depths, isOpen, nextItem, waits } from "./tree.ts"
 
 export type State = "pending" | "waiting" | "in progress" | "claimed" | "blocked" | "done" | "verified" | "cancelled"
 /**

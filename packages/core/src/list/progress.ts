@@ -1,9 +1,9 @@
-// The automatic effects of an edit: statuses pass between an item and its sub-steps, and the next item starts.
-import { replaceItem, withStatus } from "./fields.ts"
-import type { Items, List, Status } from "./item.ts"
-import { comparableOf } from "./plain.ts"
-import { isOpen, isOwed, nextItem, waits } from "./readiness.ts"
-import { byNumber, descendants } from "./tree.ts"
+// The automatic effects of an edit: statuses pass between an item and its sub-steps, and the next item starts. An item
+// with a check is completed only once its command has passed, and until then a tick is kept as a claim.
+
+import { checksOfItem, replaceItem, withFields, withStatus } from "./fields.ts"
+import type { Item, Items, List, Status } from "./item.ts"
+import { byNumber, descendants, isOpen, isOwed, nextItem } from "./tree.ts"
 
 /**
  * Applies the parent rules for the items whose status was just set. Settling an item settles its open sub-steps alike,
@@ -39,31 +39,6 @@ export function followParentRules(edited: Items, marked: ReadonlySet<number>): I
   return passedUp.reverse()
 }
 
-/** Items are matched by text, since a replacement numbers the list anew. */
-function newlyCompleted(before: Items, after: Items): Items {
-  const wereOpen = new Set(before.filter(isOpen).map(comparableOf))
-  return after.filter((item) => item.status === "completed" && wereOpen.has(comparableOf(item)))
-}
-
-/**
- * Returns the items that an edit completed, or none if any of them has a file, a command or a subagent in its record.
- */
-export function completedWithoutWork(before: Items, after: Items): Items {
-  const done = newlyCompleted(before, after)
-  return done.some(({ record }) => record?.files || record?.command || record?.subagents) ? [] : done
-}
-
-/** Maps each item that an edit completed too early to the open items that it was waiting for. */
-export function completedEarly(before: Items, after: Items): ReadonlyMap<number, ReadonlyArray<number>> {
-  if (!after.some((item) => item.after)) return new Map()
-  const done = new Set(newlyCompleted(before, after).map((item) => item.number))
-  const waiting = waits(after.map((item) => (done.has(item.number) ? withStatus(item, "pending") : item)))
-  const stillAwaited = [...done].map(
-    (number) => [number, waiting.get(number)?.filter((other) => !done.has(other)) ?? []] as const,
-  )
-  return new Map(stillAwaited.filter(([, others]) => others.length > 0))
-}
-
 /**
  * Starts the next item, unless one is being worked on. A started item with unfinished sub-steps does not count as that.
  */
@@ -72,4 +47,64 @@ export function startNext(list: List): List {
   const working = items.some((item) => item.status === "in_progress" && !descendants(items, item).some(isOwed))
   const next = working ? undefined : nextItem(items)
   return next ? { ...list, items: replaceItem(items, withStatus(next, "in_progress")) } : list
+}
+
+export interface Evidence {
+  /** The commands that have exited 0 in an item's folder, with no file changed since. */
+  readonly passing: { has(command: string, item: Item): boolean }
+  /** The check of whichever item would finish the list. */
+  readonly finalCheck: string | undefined
+}
+
+export function isClaimed(item: Item): boolean {
+  return item.awaits !== undefined && isOpen(item)
+}
+
+/** Several checks as one command, which passes only if each of them would by itself. */
+export function asOneLine(checks: ReadonlyArray<string>): string {
+  const needsSubshell = (check: string): boolean => checks.length > 1 && /^cd |[;&|#\n]/.test(check)
+  return checks.map((check) => (needsSubshell(check) ? `(${check})` : check)).join(" && ")
+}
+
+/**
+ * Turns each newly completed item whose checks have not passed into a claim, and keeps its parents open. `earlier`
+ * returns an item as it was before the edit.
+ */
+export function holdToChecks(edited: Items, earlier: (item: Item) => Item | undefined, evidence: Evidence): Items {
+  const completed = edited.filter((item) => item.status === "completed" && earlier(item)?.status !== "completed")
+  const finishing = edited.some(isOwed)
+    ? undefined
+    : completed.findLast((item) => !completed.some(({ number }) => number === item.parent))
+  let items = edited
+  // From the bottom up, so that each parent sees what has become of its sub-steps.
+  for (const item of completed.toReversed()) {
+    const old = earlier(item)
+    const needed = [
+      ...checksOfItem(item),
+      ...(old?.awaits ?? []).filter((command) => !checksOfItem(old ?? {}).includes(command)),
+      item === finishing ? evidence.finalCheck : undefined,
+    ]
+    const awaits = [...new Set(needed)].filter((command) => command !== undefined)
+    const holds =
+      awaits.every((command) => evidence.passing.has(command, item)) && !descendants(items, item).some(isOwed)
+    if (holds && awaits.length === 0) continue
+    const held = holds
+      ? withFields(item, { verified: true })
+      : withFields(item, {
+          status: old?.status === "in_progress" ? "in_progress" : "pending",
+          awaits: awaits.length > 0 ? awaits : undefined,
+        })
+    items = replaceItem(items, held)
+  }
+  return items
+}
+
+/** Completes the claims whose commands have now passed. Returns the same array if there are none. */
+export function closeClaims(before: Items, evidence: Evidence): Items {
+  const claims = before.filter((item) => isClaimed(item) && descendants(before, item).filter(isOwed).every(isClaimed))
+  const due = claims.filter((item) => item.awaits?.every((command) => evidence.passing.has(command, item)))
+  if (due.length === 0) return before
+  const marked = due.reduce((items, item) => replaceItem(items, withStatus(item, "completed")), before)
+  const followed = followParentRules(marked, new Set(due.map((item) => item.number)))
+  return holdToChecks(followed, (item) => byNumber(before).get(item.number), evidence)
 }

@@ -2,10 +2,10 @@
 // name that fits two items is refused, never guessed.
 import * as Result from "effect/Result"
 import { checksOfItem } from "./fields.ts"
-import type { Item, Items } from "./item.ts"
-import { itemsLabelled, labelOf } from "./label.ts"
+import type { Item, Items, Problem } from "./item.ts"
+import { isInFile } from "./linked.ts"
 import { comparable, comparableOf } from "./plain.ts"
-import type { Problem } from "./problem.ts"
+import { labelOf } from "./wording.ts"
 
 /** The ways in which a call named one item. At least one is given. */
 export interface Target {
@@ -22,10 +22,10 @@ export interface Target {
 
 export function findItem(items: Items, target: Target): Result.Result<Item, Problem> {
   const { number, id, label, text, hint } = target
-  const hinted = hint === undefined || text !== undefined ? [] : itemsHintedAt(items, hint)
-  if (hinted.length === 1) return onlyOne(hinted, "")
   const pointedAt = itemsPointedAt(items, target)
   if (text === undefined) {
+    const hinted = hint === undefined ? [] : itemsHintedAt(items, hint)
+    if (hinted.length === 1) return onlyOne(hinted, "")
     if (pointedAt.length === 0 && number !== undefined && mayMeanOurNumber(items, target))
       return Result.fail({ kind: "noSuchNumber", number })
     return onlyOne(pointedAt, id ?? label ?? `${number}`)
@@ -58,9 +58,24 @@ function itemsPointedAt(items: Items, target: Target): Items {
   return items.filter((item) => Number(labelOf(item.content)?.number) === number)
 }
 
+/**
+ * The boxes of a linked file that have this label. A bare number also fits a word that the file uses more than once, so
+ * "3" is `T003` among its kind, but never a lone "S3 upload".
+ */
+function itemsLabelled(items: Items, name: string): Items {
+  const wanted = labelOf(name)
+  if (wanted?.rest !== "") return []
+  const labels = items.map((item) => (isInFile(item) ? labelOf(item.content) : undefined))
+  const isSeries = (word: string): boolean => labels.filter((label) => label?.word === word).length > 1
+  return items.filter((_, position) => {
+    const label = labels[position]
+    return label?.number === wanted.number && (label.word === wanted.word || (!wanted.word && isSeries(label.word)))
+  })
+}
+
 /** In a file with labels, "#2" or "002" always means a label, even if that box has gone. It never means our item 2. */
 function mayMeanOurNumber(items: Items, { id, number, label = `${number}` }: Target): boolean {
-  const isFilesLabel = label !== `${number}` && items.some((item) => item.ticked !== undefined && labelOf(item.content))
+  const isFilesLabel = label !== `${number}` && items.some((item) => isInFile(item) && labelOf(item.content))
   return !isFilesLabel && !continuesIDs(items, id)
 }
 

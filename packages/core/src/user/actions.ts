@@ -1,7 +1,8 @@
-// What any interface can ask of a session. None of it calls the model, which is told at its next step.
-
+// What any interface can ask of a session. None of it calls the model, which learns of an edit at its next step.
+// Interfaces import only the types, which loads no library.
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
 import { type EditContext, editList } from "../edit/edit-list.ts"
 import { readView, withFileWarnings } from "../edit/publish.ts"
 import type { PermissionNeeded } from "../files/access.ts"
@@ -20,16 +21,45 @@ import { currentList, readList } from "../journal/lists.ts"
 import { markUnsynced, sync, syncIfInDoubt } from "../journal/timeline.ts"
 import { type StagedUndo, visibleDuring } from "../journal/undo.ts"
 import type { List } from "../list/item.ts"
-import { isOwed } from "../list/readiness.ts"
-import { hasUnwritten } from "../list/unwritten.ts"
-import { repeatsEdit } from "../list/user-edit.ts"
+import { hasUnwritten } from "../list/linked.ts"
+import { isOwed } from "../list/tree.ts"
 import { readResumable, readSetAside, type SavedList, SESSIONS_SEARCHED, toOffer } from "../plans/shelf.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { refusals } from "../text/refusals.ts"
 import { remarks } from "../text/results.ts"
-import { editInPlace, exchange, revert, type UserEdit, type UserTransition } from "./edit.ts"
-import type { Question } from "./question.ts"
+import { editInPlace, exchange, repeatsEdit, revert, UserEdit, type UserTransition } from "./edit.ts"
+
+/** As "provider/model#variant". With none, the host chooses. */
+const model = Schema.optional(Schema.String)
+
+/** What the user wants of the plan's runs. Core does not know the runner, so the plugin carries these out. */
+export const RunRequest = Schema.Union([
+  /** With no goal, the plan that exists is given the checks that it lacks. */
+  Schema.Struct({ action: Schema.Literal("plan"), goal: Schema.String, model }),
+  /** Asks what a run would do, and starts nothing. */
+  Schema.Struct({ action: Schema.Literal("preview") }),
+  /** `commands` are those that the user has seen and agreed to. */
+  Schema.Struct({ action: Schema.Literal("start"), file: Schema.String, commands: Schema.Array(Schema.String), model }),
+  Schema.Struct({ action: Schema.Literal("stop") }),
+  /** `question` is the one that the user saw, since the run may have asked another meanwhile. */
+  Schema.Struct({ action: Schema.Literal("answer"), text: Schema.String, question: Schema.optional(Schema.String) }),
+])
+export type RunRequest = typeof RunRequest.Type
+
+/** Every question is answered with the list. With no session it is a greeting, which also fetches the options. */
+export const Question = Schema.Struct({
+  session: Schema.optional(Schema.String),
+  /** The time and id of the first message under a staged undo. OpenCode 2 shows a plugin's server side neither. */
+  undoneAt: Schema.optional(Schema.Finite),
+  undoneFrom: Schema.optional(Schema.String),
+  edit: Schema.optional(UserEdit),
+  /** Also asks for the lists that can be resumed, or for the project's checklists. */
+  find: Schema.optional(Schema.Literals(["offers", "checklists"])),
+  exportTo: Schema.optional(Schema.Struct({ file: Schema.String, overwrite: Schema.Boolean })),
+  run: Schema.optional(RunRequest),
+})
+export type Question = typeof Question.Type
 
 /** The view is absent if the list could not be read. */
 export interface UserAnswer extends Partial<View> {

@@ -1,7 +1,7 @@
 // What a key, a click or `/todos` means, and which item the cursor is on. The terminal's editor and the desktop app's
 // pill both go by these rules. The pill can load none of our modules, so the keys are plain data that it is sent.
 import type { Item, Items, Status } from "../list/item.ts"
-import { activeItem, isOpen, nextItem } from "../list/readiness.ts"
+import { activeItem, isOpen, nextItem } from "../list/tree.ts"
 import type { UserEdit } from "./edit.ts"
 
 /** An item as the user saw it, so that an edit cannot land on another that has taken its number. */

@@ -1,21 +1,42 @@
-// Everything that the user can do to a session's list, and what follows from each, as a pure function.
+// Everything that the user can do to a session's list, and what follows from each, as a pure function. Unlike the
+// model's edits, these start no item by themselves.
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import type { Transition } from "../edit/transition.ts"
+import { readTyped } from "../input/drafts.ts"
 import { command, withinLimit } from "../input/fields.ts"
 import { Refusal, refusable } from "../input/refusal.ts"
-import { readTyped } from "../input/typed.ts"
-import { withFields } from "../list/fields.ts"
-import { type List, Unaccepted } from "../list/item.ts"
-import { unlinked } from "../list/linked.ts"
-import type { Problem } from "../list/problem.ts"
-import { isOpen } from "../list/readiness.ts"
-import { byNumber } from "../list/tree.ts"
-import { acceptFile } from "../list/unaccepted.ts"
-import { withUserChanges } from "../list/unwritten.ts"
-import { addBelow, applyItemEdit, ItemEdit } from "../list/user-edit.ts"
+import { changesBetween } from "../list/changes.ts"
+import { addDrafts, type Draft } from "../list/draft.ts"
+import { moveItem, updateItems, validated } from "../list/edit.ts"
+import { deleteItem, replaceItem, withChecks, withFields } from "../list/fields.ts"
+import { type Item, type Items, type List, type Problem, Status, Unaccepted } from "../list/item.ts"
+import { acceptFile, unlinked, withUserChanges } from "../list/linked.ts"
+import { ancestors, byNumber, isOpen } from "../list/tree.ts"
 import { explain } from "../text/refusals.ts"
 import { remarks } from "../text/results.ts"
+
+/** `index` is the item's number, and `was` its text as the user saw it: the model may have replaced the list since. */
+const target = { index: Schema.Int, was: Schema.String }
+
+const ItemEdit = Schema.Union([
+  /** With `toggles`, an item that has this status already becomes pending. */
+  Schema.Struct({
+    action: Schema.Literal("mark"),
+    ...target,
+    status: Status,
+    note: Schema.optional(Schema.String),
+    toggles: Schema.optional(Schema.Boolean),
+  }),
+  Schema.Struct({ action: Schema.Literal("reword"), ...target, content: Schema.String }),
+  /** An empty note removes the old one. */
+  Schema.Struct({ action: Schema.Literal("note"), ...target, note: Schema.String }),
+  /** An empty command removes the check. */
+  Schema.Struct({ action: Schema.Literal("verify"), ...target, command: Schema.String }),
+  /** `up` and `down` move it past a sibling. */
+  Schema.Struct({ action: Schema.Literals(["up", "down", "indent", "outdent", "delete"]), ...target }),
+])
+type ItemEdit = typeof ItemEdit.Type
 
 const InPlace = Schema.Union([
   ItemEdit,
@@ -60,6 +81,57 @@ export function editInPlace(before: List, edit: typeof InPlace.Type): Result.Res
     if ("note" in edit) yield* refusable(() => withinLimit(edit.note ?? "", "note"))
     return { list: withUserChanges(before, yield* explained(applyItemEdit(before, edit))) }
   })
+}
+
+/** New items go after the one with this number and its sub-steps, or else at the end. */
+function addBelow(list: List, drafts: ReadonlyArray<Draft>, number?: number): Result.Result<List, Problem> {
+  const position = list.items.findIndex((item) => item.number === number)
+  const above = list.items[position]
+  const before = above && list.items.slice(position + 1).find((item) => item.parent === above.parent)
+  return addDrafts(list, drafts, { before, parent: above?.parent })
+}
+
+function applyItemEdit(list: List, edit: ItemEdit): Result.Result<List, Problem> {
+  const item = list.items.find(({ number }) => number === edit.index)
+  if (item?.content !== edit.was) return Result.fail({ kind: "changedMeanwhile" })
+  const after = Result.map(edited(list.items, item, edit), (items) => ({ ...list, items }))
+  // A new wording is written into a linked file, and an item whose box is missing is no longer the file's.
+  const isFree = edit.action === "reword" || (edit.action === "delete" && item.unaccepted?.missing)
+  return isFree ? after : Result.flatMap(after, (next) => validated(list, next))
+}
+
+function edited(items: Items, item: Item, edit: ItemEdit): Result.Result<Items, Problem> {
+  switch (edit.action) {
+    case "mark": {
+      const status = edit.toggles && item.status === edit.status ? "pending" : edit.status
+      return updateItems(items, [{ ...edit, status, target: { number: item.number } }])
+    }
+    case "reword":
+    case "note":
+      return updateItems(items, [{ ...edit, target: { number: item.number } }])
+    case "verify":
+      return Result.succeed(replaceItem(items, withChecks(item, [edit.command.trim()].filter(Boolean), "user")))
+    case "delete":
+      return Result.succeed(deleteItem(items, item))
+    default:
+      return Result.succeed(moved(items, item, edit.action))
+  }
+}
+
+/** An indented item becomes the last sub-step of the sibling above it, and an outdented one follows its parent. */
+function moved(items: Items, item: Item, direction: "up" | "down" | "indent" | "outdent"): Items {
+  if (direction === "outdent") return moveItem(items, item, item, ancestors(items, item)[0]?.parent)
+  const siblings = items.filter((other) => other.parent === item.parent)
+  const sibling = siblings[siblings.indexOf(item) + (direction === "down" ? 1 : -1)]
+  if (!sibling) return items
+  if (direction === "indent") return moveItem(items, item, item, sibling.number)
+  return moveItem(items, item, sibling, item.parent)
+}
+
+/** Whether this edit of the earlier list would give the present one, as it does when a key is pressed a second time. */
+export function repeatsEdit(earlier: List, now: List, edit: ItemEdit): boolean {
+  const repeated = applyItemEdit(earlier, edit)
+  return Result.isSuccess(repeated) && changesBetween(repeated.success.items, now.items).length === 0
 }
 
 /** Another list takes this one's place, and nothing open is lost. */
