@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test"
-import { relative } from "node:path"
-import { changedSince, takeFingerprint } from "#core/checks/fingerprint"
+import { changesSince, takeFingerprint } from "#core/checks/fingerprint"
 import { COMMIT, INIT, scratchFolders, sh } from "../../support/repository.ts"
 
 const folderWith = scratchFolders()
@@ -15,7 +14,7 @@ async function changesBy(script, setup = REPOSITORY) {
   const root = folderWith(setup)
   const fingerprint = await takeFingerprint(`${root}/app`)
   sh(root, script)
-  return (await changedSince(fingerprint)).map((path) => relative(root, path))
+  return changesSince(fingerprint)
 }
 
 test.each([
@@ -34,7 +33,7 @@ test.each([
   ["a commit in a nested repository", `cd nested; echo 3 > file; ${COMMIT}`, "nested/file"],
   ["a submodule that git is told to ignore", "git config diff.ignoreSubmodules all; echo 3 > module/file", "module"],
   ["a change that is then committed", `echo 3 > app/clean; ${COMMIT}`, "app/clean"],
-  ["a repository that is gone", "rm -rf .git", ""],
+  ["a repository that is gone", "rm -rf .git", "."],
 ])("it sees %s", async (_, script, path) => {
   expect(await changesBy(script)).toEqual([path])
 })
@@ -64,7 +63,7 @@ test("an ignored worktree has a fingerprint of its own", async () => {
   const root = folderWith(`echo trees > .gitignore; ${INIT}; git worktree add -q trees/one`)
   const both = [await takeFingerprint(root), await takeFingerprint(`${root}/trees/one`)]
   sh(root, "touch trees/one/a")
-  expect(await Promise.all(both.map(changedSince))).toEqual([[], [`${root}/trees/one/a`]])
+  expect(await Promise.all(both.map((one) => changesSince(one)))).toEqual([[], ["a"]])
 })
 
 test("there is none outside a repository, or in a folder that its repository ignores", async () => {
@@ -76,6 +75,6 @@ test("nothing is written to the repository, though its index is out of date", as
   const root = folderWith(`${REPOSITORY}; touch -t 200101010000 app/clean module/file nested/file`)
   const everything = () => sh(root, "find . -type f -exec cksum {} + | sort")
   const before = everything()
-  await changedSince(await takeFingerprint(root))
+  await changesSince(await takeFingerprint(root))
   expect(everything()).toBe(before)
 })

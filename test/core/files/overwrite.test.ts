@@ -1,18 +1,23 @@
 import { afterAll, expect, spyOn, test } from "bun:test"
 import * as fs from "node:fs"
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
-import { overwrite } from "#core/files/checklist-file"
+import * as Result from "effect/Result"
+import { writeSource } from "#core/files/checklist-file"
 import { scratch } from "#harness/host/sandbox"
 
 const folder = scratch()
 afterAll(() => rmSync(folder, { recursive: true }))
 const READ = "- [ ] a\n- [] b\n"
 
+function overwrite(path, read, wanted) {
+  return Result.merge(writeSource(path, { bytes: Buffer.from(read) }, wanted))?.kind ?? "written"
+}
+
 function attempt(found, wanted) {
   const path = `${folder}/plan.md`
   writeFileSync(path, found)
   const { ino } = statSync(path)
-  const written = overwrite(path, Buffer.from(READ), Buffer.from(wanted))
+  const written = overwrite(path, READ, wanted)
   return { written, text: readFileSync(path, "utf8"), isSameFile: statSync(path).ino === ino }
 }
 
@@ -39,7 +44,7 @@ test("a save at the very moment of a tick is reported, and no second write guess
     writeFileSync(path, `# Parcel\n${plan}`)
     return writeSync(...args)
   })
-  const written = overwrite(path, Buffer.from(plan), Buffer.from(plan.replace("[ ] Post", "[x] Post")))
+  const written = overwrite(path, plan, plan.replace("[ ] Post", "[x] Post"))
   const struck = Buffer.from(`# Parcel\n${plan}`)
   struck.write("x", plan.indexOf(" ] Post"))
   expect([written, readFileSync(path, "utf8"), spy.mock.calls.length]).toEqual(["collided", `${struck}`, 1])

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { EMPTY } from "#core/list/item"
-import { toMarkdown } from "#core/markdown/export"
+import { toMarkdown } from "#core/markdown/write"
 import { after, todo, writing } from "../../support/lists.ts"
 
 test("an exported list is a checklist, and gives the same list when a model sends it back", () => {

@@ -84,6 +84,10 @@ test("a heading can name its dependency itself", () => {
   expect(order("## Phase 1\n- [ ] A\n## Phase 2 (depends on Phase 1)\n- [ ] B")).toEqual(["B after A"])
 })
 
+test("a heading's box keeps its own dependency, also where the heading is indented under another box", () => {
+  expect(order("- [ ] 1. A\n- [ ] 2. B\n  ### [ ] C (after 1)")).toEqual(["C after A"])
+})
+
 test("an unknown label is named with its line, and the known ones beside it count", () => {
   expect(order(`${NUMBERED}\n   Depends on: 1, 9`)).toEqual(["D after A", "5: unknownDependency"])
   expect(order(`${NUMBERED}\n   Depends on: 2 servers`)).toEqual(["5: unknownDependency"])

@@ -1,8 +1,7 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
-import { decodeChecklist } from "#core/files/checklist-file"
+import { decodeChecklist, withTicks } from "#core/files/checklist-file"
 import { readBoxes } from "#core/markdown/read"
-import { applySplices, tickOf } from "#core/markdown/splices"
 
 const row = fc.record({
   before: fc.constantFrom("- ", "  * ", "> 1. ", "-", "-\u00a0", "# 計画 🍞\r\n- "),
@@ -19,7 +18,8 @@ test("a tick changes the bytes of its own mark and no others", () => {
     const source = decodeChecklist(Buffer.from(write(bom, rows)))
     const isAlreadySo = /x/i.test(rows[position].mark) === done
     const expected = isAlreadySo ? rows : rows.with(position, { ...rows[position], mark: done ? "x" : " " })
-    const ticked = applySplices(source, tickOf(readBoxes(source).items[position], done))
+    const { items } = readBoxes(source)
+    const ticked = withTicks(source, items, (box) => (box === items[position] ? done : box.ticked))
     expect(Buffer.from(ticked)).toEqual(Buffer.from(write(bom, expected)))
     expect(readBoxes(ticked).items.map((box) => box.mark)).toEqual(expected.map((r) => r.mark))
   })

@@ -1,8 +1,10 @@
 // Flattens a bash or zsh line into its commands, and notes for each whether an exit code of 0 for the line means that
 // it passed. We follow only plain syntax. After anything else, the shell's state counts as unknown.
+import { homedir } from "node:os"
+import { resolve } from "node:path"
 import type { Mutable } from "effect/Types"
-import { type AndOr, type Pipeline, type PipelineNode, parse, type Statement } from "unbash"
-import { changesShell, folderAfter, hasSubstitution, wordsOf } from "./shell-words.ts"
+import type { AndOr, Command, Pipeline, PipelineNode, Redirection, Statement } from "unbash"
+import { parse } from "unbash"
 
 export interface LineCommand {
   /** A compound command, such as an `if`, is one word. */
@@ -27,6 +29,14 @@ type Position = Pick<LineCommand, "masked" | "piped" | "fed">
 const SETS_PIPEFAIL = /^set (-e )?-e?u?o pipefail$/
 const SPLITS_OUTPUT = /(?<! 2)>|>.*>/s
 const HARMLESS_REDIRECTION = /^(2>&1|[2&]?> *\/dev\/null)$/
+/** The builtins and reserved words, of either shell, that can change the shell itself or run one that can. */
+const CHANGES_SHELL = new Set(
+  `- . alias autoload bind break builtin bye chdir command compgen continue coproc declare dirs disable emulate enable
+  end eval exec exit export fc float foreach functions getln getopts hash integer kill let limit local logout mapfile
+  nocorrect noglob popd print private pushd r read readarray readonly rehash repeat return sched set setopt shift shopt
+  source suspend time trap typeset ulimit umask unalias unfunction unhash unlimit unset unsetopt vared wait zformat
+  zmodload zparseopts zregexparse zstyle`.split(/\s+/),
+)
 
 /**
  * Returns the line's commands except `cd`, or undefined if it does not parse. A part whose text is `whole` stays one
@@ -95,10 +105,47 @@ export function commandsIn(line: string, folder: string, whole?: string): Readon
   }
 
   const script = parse(line)
-  visitStatements(
-    script.commands,
-    { folder, pipefail: false, altered: false },
-    { masked: false, piped: false, fed: false },
-  )
+  const shell = { folder, pipefail: false, altered: false }
+  visitStatements(script.commands, shell, { masked: false, piped: false, fed: false })
   return script.errors?.length ? undefined : commands
+}
+
+const hasSubstitution = (source: string): boolean => /`|\$[({[]|[<>=]\(/.test(source)
+
+/**
+ * Returns words that are equal only for commands that do the same. A word that the shell would expand keeps its quotes,
+ * and gets a NUL in front.
+ */
+export function wordsOf({ prefix, name, args, redirects }: Command): ReadonlyArray<string> {
+  const settings = [...prefix.filter((part) => part.type === "Assignment"), ...redirects.filter(isUnportable)]
+  const words = [...(name ? [name] : []), ...args]
+  return [
+    ...settings.map((part) => `\0${part.type === "Assignment" ? part.text : part.operator}`),
+    ...words.map((word) => (word.type === "Word" && !expands(word.text) ? word.value : `\0${word.text}`)),
+  ]
+}
+
+function changesShell({ name, args, redirects }: Command): boolean {
+  if (!name || CHANGES_SHELL.has(name.value) || redirects.some(isUnportable)) return true
+  if (name.value === "printf") return args.some(({ text }) => text.includes("-v"))
+  return name.value !== "[" && expands(name.text)
+}
+
+/** Returns the folder that a `cd` leads to, or undefined if only a shell could work that out. */
+export function folderAfter({ prefix, args }: Command, from: string | undefined): string | undefined {
+  const [target] = args
+  if (prefix.length > 0 || args.length !== 1 || target?.type !== "Word" || from === undefined) return undefined
+  const variable = /^~(?=\/|$)|(?<=^"?)\$(HOME|PWD)(?=["/]|$)/.exec(target.text)?.[0] ?? ""
+  if (expands(target.text.replace(variable, "")) || /^[-+]/.test(target.value)) return undefined
+  const base = variable && (variable === "$PWD" ? from : homedir())
+  return resolve(from, base + target.value.slice(variable.length))
+}
+
+function expands(word: string): boolean {
+  return /[$`*?[{~(]|^=/.test(word.replace(/\\.|'[^']*'|"[^"$`\\]*"/gs, "_"))
+}
+
+/** In `12>file`, zsh takes the number for an argument. `{name}>file` sets a variable. */
+function isUnportable({ descriptor }: Redirection): boolean {
+  return descriptor !== undefined && descriptor.end - descriptor.pos > 1
 }

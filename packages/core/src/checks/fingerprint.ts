@@ -1,17 +1,18 @@
 // The state of a whole repository: its commit, and a stamp of each file that differs from that commit. Two fingerprints
 // are compared file by file, so staging and committing change nothing. Ignored files are left out.
-
 import { execFile } from "node:child_process"
 import { createHash, randomUUID } from "node:crypto"
 import { lstat, readFile } from "node:fs/promises"
-import { join, normalize, resolve } from "node:path"
+import { join, normalize, relative, resolve } from "node:path"
 import { promisify } from "node:util"
 import * as Schema from "effect/Schema"
+import { realPath, samePath } from "../paths.ts"
 
 /** Beyond these limits a file is known by its size and times alone, so that saving it unchanged counts as a change. */
 const MOST_BYTES_HASHED = 1_000_000
 const MOST_FILES_HASHED = 1000
 const FILES_AT_ONCE = 64
+const GIT_TIMEOUT_MS = 10_000
 
 export interface Fingerprint {
   readonly root: string
@@ -41,8 +42,27 @@ export async function takeFingerprint(folder: string): Promise<Fingerprint | und
   return root ? fingerprintAt(root) : undefined
 }
 
-/** Returns the absolute paths of the files that have changed since the fingerprint, or the root itself if git fails. */
-export async function changedSince(earlier: Fingerprint): Promise<ReadonlyArray<string>> {
+/** Returns the files that have changed, relative to the root. The linked file is left out, since our ticks change it. */
+export async function changesSince(earlier: Fingerprint, linked?: string): Promise<ReadonlyArray<string>> {
+  const changed = (await changedPaths(earlier)).filter((path) => !linked || !samePath(path, linked))
+  return changed.map((path) => relative(earlier.root, path) || ".")
+}
+
+/** A worktree of the repository, and the project's folder in it. */
+export type Checkout = { readonly root: string; readonly folder: string }
+export type Checkouts = readonly [own: Checkout, ...others: ReadonlyArray<Checkout>]
+
+export async function checkoutsOf(directory: string): Promise<Checkouts> {
+  const folder = realPath(directory)
+  const [own, listed] = await Promise.all([rootOf(folder), git(folder, "worktree", "list", "--porcelain")])
+  if (!own) return [{ root: folder, folder }]
+  const roots = listed?.match(/(?<=^worktree ).+/gm)?.map(realPath) ?? []
+  const others = roots.filter((root) => !samePath(root, own))
+  return [{ root: own, folder }, ...others.map((root) => ({ root, folder: join(root, relative(own, folder)) }))]
+}
+
+/** Returns absolute paths, or the root itself if git fails. */
+async function changedPaths(earlier: Fingerprint): Promise<ReadonlyArray<string>> {
   const { root, commit, files } = earlier
   const now = await readStatus(root)
   const committed = now && (await filesBetween(root, commit, now.commit))
@@ -61,7 +81,7 @@ async function fingerprintAt(root: string): Promise<Fingerprint | undefined> {
 }
 
 async function changesAt(path: string, earlier: Stamp): Promise<ReadonlyArray<string>> {
-  if (earlier.nested) return changedSince(earlier.nested)
+  if (earlier.nested) return changedPaths(earlier.nested)
   const now = await stampOf(path, earlier.hash !== undefined)
   return now.stat === earlier.stat && now.hash === earlier.hash ? [] : [path]
 }
@@ -103,25 +123,17 @@ async function inBatches<A, B>(all: ReadonlyArray<A>, work: (one: A) => Promise<
   return done
 }
 
-const TIMEOUT_MS = 10_000
-
-/**
- * Returns git's output, or undefined if git fails, times out or is missing. Without optional locks, `status` does not
- * write the index.
- */
+/** Returns git's output, or undefined if it fails. Without optional locks, `status` does not write the index. */
 export function git(cwd: string, ...args: ReadonlyArray<string>): Promise<string | undefined> {
-  const options = { cwd, timeout: TIMEOUT_MS, maxBuffer: Number.POSITIVE_INFINITY, windowsHide: true }
+  const options = { cwd, timeout: GIT_TIMEOUT_MS, maxBuffer: Number.POSITIVE_INFINITY, windowsHide: true }
   return promisify(execFile)("git", ["--no-optional-locks", ...args], options).then(
     ({ stdout }) => stdout,
     () => undefined,
   )
 }
 
-/**
- * Returns undefined for a folder that git cannot see into: one outside any repository, or one that its repository
- * ignores.
- */
-export async function rootOf(folder: string): Promise<string | undefined> {
+/** Returns undefined for a folder outside any repository, or one that its repository ignores. */
+async function rootOf(folder: string): Promise<string | undefined> {
   const [root, prefix] = (await git(folder, "rev-parse", "--show-toplevel", "--show-prefix"))?.split("\n") ?? []
   if (!root || (prefix && (await git(folder, "check-ignore", "--no-index", ".")))) return undefined
   return normalize(root)

@@ -1,6 +1,5 @@
 // Follows a shell command of the model's. Before it starts, we work out which checks it would prove. When it ends, we
 // store a pass for each of them, or note why the run does not count. The plugin runs no check itself.
-
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { Host } from "../host/host.ts"
@@ -12,13 +11,12 @@ import { asOneLine } from "../list/checks.ts"
 import { checksOfItem } from "../list/fields.ts"
 import type { Item, Items, List } from "../list/item.ts"
 import { isOpen } from "../list/readiness.ts"
-import { realPath } from "../paths.ts"
+import { realPath, samePath } from "../paths.ts"
+import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import type { NearMiss } from "../text/checks.ts"
-import { type Fingerprint, takeFingerprint } from "./fingerprint.ts"
-import { changesSince, checkoutsOf, folderOf, isLinkedFile, linkedPath } from "./folders.ts"
-import { dropNearMiss, noteNearMiss } from "./near-misses.ts"
-import { doubtPassesOutsideGit, forgetPasses, hasPasses, keepPass, type Pass, readPasses } from "./passes.ts"
+import { changesSince, checkoutsOf, type Fingerprint, takeFingerprint } from "./fingerprint.ts"
+import * as Passes from "./passes.ts"
 import type { Proof } from "./proof.ts"
 import { asCommandLine } from "./script.ts"
 
@@ -29,14 +27,28 @@ export interface TypedInput {
   readonly file?: string | undefined
 }
 
-interface LineAnalysis {
-  readonly runs: ReadonlyArray<Omit<Run, "call">>
-  readonly misses: ReadonlyArray<readonly [check: string, miss: NearMiss]>
+/** A command line that proves some checks if it exits with 0. */
+export interface Run {
+  readonly call: CallPosition
+  /** The project's folder, or its counterpart in another worktree. */
+  readonly folder: string
+  readonly proofs: ReadonlyArray<Proof & MentionedCheck>
+  readonly before: Fingerprint | undefined
+  readonly linkedFile: string | undefined
+}
+
+interface MentionedCheck {
+  readonly line: string
+  /** The checks that pass when that line does. */
+  readonly checks: ReadonlyArray<string>
+  /** The first open item that has these checks. */
+  readonly item: Item
 }
 
 /** Earlier todo calls exceed this timeout only during a permission prompt. */
 const WAIT_FOR_EARLIER_CALLS = "2 seconds"
 
+/** Returns the runs of checks that the call makes. Give each to `afterRun` when the call has ended. */
 export const beforeAction = Effect.fnUntraced(function* (
   call: CallPosition,
   typed: TypedInput,
@@ -44,67 +56,62 @@ export const beforeAction = Effect.fnUntraced(function* (
 ) {
   const { session } = call
   const { directory, options } = yield* Host
-  if (!typed.command && !(yield* hasPasses(session, yield* (yield* Store).readJournal(session)))) return []
+  if (!typed.command && !(yield* Passes.hasPasses(session, yield* (yield* Store).readJournal(session)))) return []
   // An earlier todo call of the step may be giving the list this check, or looking at the files for a tick.
   if (earlierCalls) yield* Effect.promise(() => earlierCalls).pipe(Effect.timeoutOption(WAIT_FOR_EARLIER_CALLS))
   const journal = yield* syncIfInDoubt(session)
   const list = yield* currentList(journal)
   const mentioned = typed.command ? checksMentionedIn(typed.command, list.items, finalCheckOf(options, journal)) : []
-  const { runs = [], misses = [] }: Partial<LineAnalysis> =
-    mentioned.length > 0 ? yield* Effect.promise(() => analyseLine(typed, mentioned, list, directory)) : {}
+  const runs = mentioned.length > 0 ? yield* startRuns(call, typed, mentioned, list, journal) : []
 
-  const passes = mentioned.length > 0 ? yield* readPasses(session, journal) : []
-  for (const [check, miss] of misses) {
-    // If the check has passed, a line that merely contains its words, such as a commit message, needs no explanation.
-    const isNeedless = miss.why === "otherWords" && passes.some((pass) => pass.check === check)
-    if (!isNeedless) yield* noteNearMiss(session, check, miss)
-  }
-  // Only a check's latest run counts.
-  const runsAgain = ({ check, folder }: Pass): boolean =>
-    runs.some((run) => run.folder === folder && run.proofs.some(({ checks }) => checks.includes(check)))
-  yield* forgetPasses(session, passes.filter(runsAgain))
-  const editsPlan = typed.file && isLinkedFile(realPath(resolve(directory, typed.file)), linkedPath(directory, list))
+  const plan = typed.file && Passes.linkedPath(directory, list)
+  const editsPlan = plan && samePath(realPath(resolve(directory, typed.file ?? "")), plan)
   const onlyChecks = runs.some(({ proofs }) => proofs.some(({ hasOtherCommands }) => !hasOtherCommands))
   if (onlyChecks) (yield* turnOf(session)).checkCalls.add(call)
-  else if (!editsPlan) yield* doubtPassesOutsideGit(session)
-  return runs.map((run): Run => ({ ...run, call }))
+  else if (!editsPlan) yield* Passes.doubtPassesOutsideGit(session)
+  return runs
 })
 
-async function analyseLine(
-  typed: TypedInput,
+/** Returns a run for each checkout in which the line proves a check, and notes the checks that it only nearly proves. */
+const startRuns = Effect.fnUntraced(function* (
+  call: CallPosition,
+  { command = "", workdir }: TypedInput,
   mentioned: ReadonlyArray<MentionedCheck>,
   list: List,
-  directory: string,
-): Promise<LineAnalysis> {
-  const [{ proofOf }, checkouts] = await Promise.all([import("./proof.ts"), checkoutsOf(directory)])
-  const line = typed.command ?? ""
-  const start = realPath(resolve(directory, typed.workdir ?? "."))
-  const verdicts = checkouts.flatMap(({ folder }) =>
-    mentioned.map((one) => ({ ...one, folder, verdict: proofOf(line, one.line, { start, home: folder, realPath }) })),
+  journal: Journal,
+) {
+  const { directory } = yield* Host
+  const [{ proofOf }, checkouts] = yield* Effect.promise(() =>
+    Promise.all([import("./proof.ts"), checkoutsOf(directory)]),
   )
-  const proofs = verdicts.flatMap(({ verdict, ...one }) => (typeof verdict === "string" ? [] : { ...one, ...verdict }))
-  const misses = verdicts.slice(0, mentioned.length).flatMap(({ line, checks, item, verdict: why }) => {
-    if (typeof why !== "string" || checks.length > 1) return []
-    // A line that proves `make test` is no near miss of the check `make`, although it has its words.
-    if (proofs.some((proof) => proof.line === line || why === "otherWords")) return []
-    return [[line, { why, ...(why === "otherFolder" && { folder: folderOf(item, list, checkouts) }) }] as const]
-  })
-  const runs = [...Map.groupBy(proofs, ({ folder }) => folder)].map(async ([folder, proofs]) => ({
-    folder,
-    proofs,
-    before: await takeFingerprint(folder),
-    linkedFile: linkedPath(directory, list),
-  }))
-  return { runs: await Promise.all(runs), misses }
-}
+  const start = realPath(resolve(directory, workdir ?? "."))
+  const runs: Array<Run> = []
+  for (const { folder } of checkouts) {
+    const proofs = mentioned.flatMap((one) => {
+      const proof = proofOf(command, one.line, { start, home: folder, realPath })
+      return typeof proof === "string" ? [] : { ...one, ...proof }
+    })
+    if (proofs.length === 0) continue
+    const before = yield* Effect.promise(() => takeFingerprint(folder))
+    runs.push({ call, folder, proofs, before, linkedFile: Passes.linkedPath(directory, list) })
+  }
 
-export interface MentionedCheck {
-  readonly line: string
-  /** The checks that pass when that line does. */
-  readonly checks: ReadonlyArray<string>
-  /** The first open item that has these checks. */
-  readonly item: Item
-}
+  const passes = yield* Passes.readPasses(call.session, journal)
+  for (const { line, item } of mentioned.filter(({ checks }) => checks.length === 1)) {
+    const why = proofOf(command, line, { start, home: checkouts[0].folder, realPath })
+    if (typeof why !== "string" || runs.some(({ proofs }) => proofs.some((proof) => proof.line === line))) continue
+    // A check's words alone need no explanation in a line that proves another check, as `make test` does beside `make`.
+    // Nor do they once the check has passed, as in a commit message.
+    if (why === "otherWords" && (runs.length > 0 || passes.some(({ check }) => check === line))) continue
+    const folder = why === "otherFolder" ? Passes.folderOf(item, list, checkouts) : undefined
+    yield* Passes.noteNearMiss(call.session, line, { why, folder })
+  }
+  // Only a check's latest run counts.
+  const runsAgain = ({ check, folder }: Passes.Pass): boolean =>
+    runs.some((run) => run.folder === folder && run.proofs.some(({ checks }) => checks.includes(check)))
+  yield* Passes.forgetPasses(call.session, passes.filter(runsAgain))
+  return runs
+})
 
 /**
  * Finds the checks whose words appear in the line, without parsing it. Single checks come first. An item's checks are
@@ -128,9 +135,7 @@ function checksMentionedIn(line: string, items: Items, finalCheck: string | unde
     .sort((a, b) => a.checks.length - b.checks.length)
 }
 
-/**
- * Whether the line has the words of any of the check's commands, ignoring a leading `cd`, redirections and comments.
- */
+/** Whether the line has the words of any of the check's commands, without any `cd`, redirections and comments. */
 function isMentioned(check: string, words: string): boolean {
   const commands = check.split("&&").filter((part, at, all) => !/^\W*cd /.test(part) || at === all.length - 1)
   return commands.some((command) => words.includes(wordsIn(command.replace(/\s([\d&]?[<>]|#).*/s, ""))))
@@ -138,16 +143,6 @@ function isMentioned(check: string, words: string): boolean {
 
 function wordsIn(text: string): string {
   return ` ${text} `.replace(/[\s;&|()<>"'`\\]+/g, " ")
-}
-
-/** A command line that proves some checks if it exits with 0. */
-export interface Run {
-  readonly call: CallPosition
-  /** The project's folder, or its counterpart in another worktree. */
-  readonly folder: string
-  readonly proofs: ReadonlyArray<Proof & MentionedCheck>
-  readonly before: Fingerprint | undefined
-  readonly linkedFile: string | undefined
 }
 
 export interface RunEnding {
@@ -160,10 +155,8 @@ export interface RunEnding {
 const OUTSIDE_GIT =
   "Git cannot see into this folder, so a check's pass stands until the model's next command or edit, or your next message. A change by you or another program before then goes unseen."
 
-export const afterRun = Effect.fnUntraced(function* (
-  { call, folder, proofs, before, linkedFile }: Run,
-  ending: RunEnding,
-) {
+export const afterRun = Effect.fnUntraced(function* (run: Run, ending: RunEnding) {
+  const { call, folder, proofs, before, linkedFile } = run
   const host = yield* Host
   const turn = yield* turnOf(call.session)
   const fingerprint = ending.exit === 0 ? yield* Effect.promise(() => takeFingerprint(folder)) : undefined
@@ -176,13 +169,12 @@ export const afterRun = Effect.fnUntraced(function* (
       const files = before && (yield* Effect.promise(() => changesSince(before, linkedFile)))
       if (files?.length !== 0) miss = { why: "notAlone", files: files ?? [] }
     }
-    if (miss && proof.checks.length === 1) yield* noteNearMiss(call.session, proof.line, miss)
+    if (miss && proof.checks.length === 1) yield* Passes.noteNearMiss(call.session, proof.line, miss)
     if (!miss && ending.exit === 0) for (const check of proof.checks) passed.add(check)
   }
   for (const check of passed) {
     if (!fingerprint) host.report(OUTSIDE_GIT)
-    yield* keepPass(call, { check, folder, fingerprint })
-    yield* dropNearMiss(call.session, check)
+    yield* Passes.keepPass(call, { check, folder, fingerprint })
   }
 })
 

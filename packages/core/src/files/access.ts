@@ -1,10 +1,16 @@
-// Resolves a linked file's path, and asks the host's permissions whether the session may read or edit it.
-
-import { isAbsolute, join, resolve } from "node:path"
+// Resolves a path that a user or a model gave, and asks the host's permissions whether the session may use the file.
+import { existsSync, mkdirSync, writeFileSync } from "node:fs"
+import { dirname, isAbsolute, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type FileAccess, Host } from "../host/host.ts"
+import type { View } from "../host/view.ts"
+import { Refusal } from "../input/refusal.ts"
+import type { FileProblem } from "../markdown/read.ts"
+import { toMarkdown } from "../markdown/write.ts"
 import { expandHome, pathInside, realPath, samePath } from "../paths.ts"
+import { explainFile } from "../text/files.ts"
+import { codeOf } from "./checklist-file.ts"
 
 /** The host must ask the user before a call can go on. Nothing has been changed yet. */
 export class PermissionNeeded extends Schema.TaggedError<PermissionNeeded>()("PermissionNeeded", {
@@ -18,7 +24,7 @@ export class PermissionNeeded extends Schema.TaggedError<PermissionNeeded>()("Pe
  */
 export type Consent = "user" | "ask" | "yes" | "no"
 
-export interface Location {
+interface Location {
   /** The path as a list stores it: relative to the project if it lies inside. */
   readonly file: string
   readonly real: string
@@ -35,12 +41,6 @@ export function locate(directory: string, given: string): Location {
   return { file: inside ?? real, real, ...(!samePath(real, path) && { alias: path }) }
 }
 
-/** Whether a stored path still leads where it did when it was allowed. */
-export function isUnmoved(directory: string, file: string): boolean {
-  const expected = resolve(realPath(directory), file)
-  return samePath(realPath(expected), expected)
-}
-
 export const mayAccess = Effect.fnUntraced(function* (
   session: string,
   action: FileAccess["action"],
@@ -55,4 +55,28 @@ export const mayAccess = Effect.fnUntraced(function* (
   if (!verdicts.includes("ask")) return true
   if (consent === "ask") return yield* new PermissionNeeded({ action, paths })
   return consent === "yes" || (byUser && !isAbsolute(file))
+})
+
+export function refusal(path: string, problem: FileProblem): Refusal {
+  return new Refusal({ message: explainFile(path, problem) })
+}
+
+/** Writes a list to a file. Returns false, and writes nothing, if the file exists and may not be overwritten. */
+export const exportList = Effect.fnUntraced(function* (
+  session: string,
+  { list, file }: View,
+  { file: path, overwrite }: { readonly file: string; readonly overwrite: boolean },
+) {
+  const location = locate((yield* Host).directory, path)
+  if (location.file === file) return yield* refusal(path, { kind: "linked" })
+  if (!(yield* mayAccess(session, "edit", location, "user"))) return yield* refusal(path, { kind: "mayNotEdit" })
+  if (!overwrite && existsSync(location.real)) return false
+  yield* Effect.try({
+    try: () => {
+      mkdirSync(dirname(location.real), { recursive: true })
+      writeFileSync(location.real, toMarkdown(list), { flag: overwrite ? "w" : "wx" })
+    },
+    catch: (error) => refusal(path, { kind: "unwritable", code: codeOf(error) }),
+  })
+  return true
 })

@@ -1,10 +1,11 @@
-// Reads a checklist from disk, within limits, and changes it in place. An editor may save the file at any moment and
-// shares no lock with us, so we compare the file once more right before the write. It keeps its inode, owner and links.
-
+// Checklists on disk: reading one within limits, changing it in place, and finding those of a project.
+import { isUtf8 } from "node:buffer"
 import { closeSync, fstatSync, ftruncateSync, openSync, readFileSync, readSync, statSync, writeSync } from "node:fs"
+import { readdir, readFile, stat } from "node:fs/promises"
+import { join, relative } from "node:path"
 import * as Result from "effect/Result"
-import { type FileProblem, MAX_BYTES } from "../markdown/limits.ts"
-import { type Plan, readPlan } from "../markdown/plan.ts"
+import type { FileItem } from "../list/file-item.ts"
+import { type FileProblem, MAX_BYTES, type Plan, readPlan } from "../markdown/read.ts"
 import { applySplices, tickOf } from "../markdown/splices.ts"
 
 export interface Checklist extends Plan {
@@ -16,57 +17,47 @@ export interface Checklist extends Plan {
 
 /** Returns `known` itself if the file still has its bytes. Comparing times and sizes would miss a quick second tick. */
 export function readChecklist(path: string, known?: Checklist): Result.Result<Checklist, FileProblem> {
-  const read = Result.try({
-    try: (): Buffer | FileProblem => {
-      const stats = statSync(path)
-      if (!stats.isFile()) return { kind: "notAFile" }
-      return stats.size > MAX_BYTES ? { kind: "tooLarge" } : readFileSync(path)
-    },
-    catch: (error): FileProblem => {
-      const code = codeOf(error)
-      return code === "ENOENT" || code === "ENOTDIR" ? { kind: "missing" } : { kind: "unreadable", code }
-    },
-  })
-  return Result.flatMap(read, (bytes) => {
-    if (!Buffer.isBuffer(bytes)) return Result.fail(bytes)
-    return known?.bytes.equals(bytes) ? Result.succeed(known) : parse(bytes)
-  })
-}
-
-/** Ticks or unticks each box as `ticks` says, unless the file has changed since it was read. */
-export function writeTicks(
-  path: string,
-  checklist: Checklist,
-  ticks: ReadonlyArray<boolean>,
-): Result.Result<void, FileProblem> {
-  return writeSource(path, checklist, withTicks(checklist, ticks))
-}
-
-function withTicks({ items, source }: Checklist, ticks: ReadonlyArray<boolean>): string {
-  const splices = items.flatMap((box, at) => tickOf(box, ticks[at] ?? box.ticked))
-  return applySplices(source, splices)
-}
-
-export function writeSource(path: string, read: Checklist, source: string): Result.Result<void, FileProblem> {
-  const written = Result.try({
-    try: () => overwrite(path, read.bytes, Buffer.from(source)),
-    catch: (error): FileProblem => ({ kind: "unwritable", code: codeOf(error) }),
-  })
-  return Result.flatMap(written, (kind) => (kind === "written" ? Result.void : Result.fail({ kind })))
-}
-
-function parse(bytes: Buffer): Result.Result<Checklist, FileProblem> {
+  let bytes: Buffer
+  try {
+    const stats = statSync(path)
+    if (!stats.isFile()) return Result.fail({ kind: "notAFile" })
+    if (stats.size > MAX_BYTES) return Result.fail({ kind: "tooLarge" })
+    bytes = readFileSync(path)
+  } catch (error) {
+    const code = codeOf(error)
+    return Result.fail(code === "ENOENT" || code === "ENOTDIR" ? { kind: "missing" } : { kind: "unreadable", code })
+  }
+  if (known?.bytes.equals(bytes)) return Result.succeed(known)
   const source = decodeChecklist(bytes)
   if (source === undefined || source.includes("\0")) return Result.fail({ kind: "notUTF8" })
   return Result.map(readPlan(source), (plan) => ({ ...plan, bytes, source, foundAt: performance.now() }))
 }
 
 /** Returns undefined unless it is UTF-8. A byte order mark is kept, so that encoding the text gives the same bytes. */
-export function decodeChecklist(bytes: Uint8Array): string | undefined {
+export function decodeChecklist(bytes: Buffer): string | undefined {
+  return isUtf8(bytes) ? bytes.toString() : undefined
+}
+
+/** Returns a plan's text with exactly those boxes ticked that `isTicked` chooses. */
+export function withTicks<Box extends FileItem>(
+  source: string,
+  boxes: ReadonlyArray<Box>,
+  isTicked: (box: Box) => boolean,
+): string {
+  const splices = boxes.flatMap((box) => tickOf(box, isTicked(box)))
+  return applySplices(source, splices)
+}
+
+/**
+ * Replaces the file's text, and keeps its inode, owner and links. An editor may save the file at any moment and shares
+ * no lock with us, so we compare the file with `read` once more right before the write.
+ */
+export function writeSource(path: string, read: Checklist, source: string): Result.Result<void, FileProblem> {
   try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes)
-  } catch {
-    return undefined
+    const kind = overwrite(path, read.bytes, Buffer.from(source))
+    return kind === "written" ? Result.void : Result.fail({ kind })
+  } catch (error) {
+    return Result.fail({ kind: "unwritable", code: codeOf(error) })
   }
 }
 
@@ -74,22 +65,17 @@ export function codeOf(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? String(error)
 }
 
-type ByteRange = readonly [start: number, end: number]
-
-/**
- * Returns `busy` if the file no longer holds `before`, and `collided` if another program saved it during the write.
- * Throws the system's errors.
- */
-export function overwrite(path: string, before: Buffer, after: Buffer): "written" | "busy" | "collided" {
-  const spans = differences(before, after)
+/** Returns `busy` if the file no longer holds `before`, and `collided` if another program saved it during the write. */
+function overwrite(path: string, before: Buffer, after: Buffer): "written" | "busy" | "collided" {
+  const changes = differences(before, after)
   const file = openSync(path, "r+")
   try {
     if (!readWhole(file).equals(before)) return "busy"
     try {
-      for (const span of spans) writeSpan(file, after, span)
+      writeRanges(file, after, changes)
     } catch (error) {
       // Restore the old content. That works even on a full disk, since it needs no new space.
-      for (const span of differences(after, before)) writeSpan(file, before, span)
+      writeRanges(file, before, differences(after, before))
       ftruncateSync(file, before.length)
       throw error
     }
@@ -100,18 +86,20 @@ export function overwrite(path: string, before: Buffer, after: Buffer): "written
   }
 }
 
+type ByteRange = readonly [start: number, end: number]
+
 /**
  * Returns single changed bytes, so that a tick which another process writes at this moment survives. If the length
  * changes, returns everything from the first difference on.
  */
 function differences(before: Buffer, after: Buffer): ReadonlyArray<ByteRange> {
-  const spans: Array<ByteRange> = []
+  const ranges: Array<ByteRange> = []
   for (let at = 0; at < after.length; at++) {
     if (before[at] === after[at]) continue
     if (before.length !== after.length) return [[at, after.length]]
-    spans.push([at, at + 1])
+    ranges.push([at, at + 1])
   }
-  return spans
+  return ranges
 }
 
 /** Reads one byte more than the file's size, to notice text that has just been appended. */
@@ -120,10 +108,55 @@ function readWhole(file: number): Buffer {
   return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, 0))
 }
 
-/**
- * This is normally one system call, so no reader sees half of it. On a full disk it falls short, and the next call
- * throws.
- */
-function writeSpan(file: number, bytes: Buffer, [start, end]: ByteRange): void {
-  for (let at = start; at < end; ) at += writeSync(file, bytes, at, end - at, at)
+/** A range normally takes one system call, so no reader sees half of it. On a full disk, the second call throws. */
+function writeRanges(file: number, bytes: Buffer, ranges: ReadonlyArray<ByteRange>): void {
+  for (const [start, end] of ranges) for (let at = start; at < end; ) at += writeSync(file, bytes, at, end - at, at)
+}
+
+const MOST_FOLDERS = 3000
+const MOST_FILES = 2000
+const MOST_OFFERED = 50
+/** Hidden folders are searched, since Kiro and spec-kit keep their plans in them. */
+const SKIPPED = new Set([".git", ".venv", "node_modules", "vendor", "venv", "target", "dist", "build", "__pycache__"])
+/** A quick test for a box after a bullet or in a heading, so that most files need not be parsed. */
+const MAY_HOLD_BOX = /(?:[-*+•.)]\s*|^.{0,3}#.*)\[.?\]/mu
+
+export interface FoundChecklist {
+  /** Relative to the project. */
+  readonly file: string
+  readonly open: number
+  readonly total: number
+}
+
+/** Returns the checklists with open boxes first, each group newest first. Symbolic links are not followed. */
+export async function findChecklists(directory: string): Promise<ReadonlyArray<FoundChecklist>> {
+  const stamped = await Promise.all(
+    (await markdownFiles(directory)).map(async (path) => ({ path, stats: await stat(path).catch(() => undefined) })),
+  )
+  const found: Array<FoundChecklist> = []
+  for (const { path, stats } of stamped.sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0))) {
+    if (found.length === MOST_OFFERED) break
+    if (!stats || stats.size > MAX_BYTES) continue
+    const text = await readFile(path, "utf8").catch(() => "")
+    const items = MAY_HOLD_BOX.test(text) ? Result.getOrUndefined(readChecklist(path))?.items : undefined
+    if (!items) continue
+    const open = items.filter((item) => !item.ticked).length
+    found.push({ file: relative(directory, path), open, total: items.length })
+  }
+  return [...found.filter(({ open }) => open > 0), ...found.filter(({ open }) => open === 0)]
+}
+
+/** The nearest folders are searched first, so that the limits cost only what lies deep. */
+async function markdownFiles(directory: string): Promise<ReadonlyArray<string>> {
+  const folders = [directory]
+  const files: Array<string> = []
+  for (const folder of folders) {
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      const path = join(folder, entry.name)
+      if (entry.isDirectory() && !SKIPPED.has(entry.name) && folders.length < MOST_FOLDERS) folders.push(path)
+      if (entry.isFile() && /\.(md|markdown|mdx)$/i.test(entry.name)) files.push(path)
+    }
+    if (files.length >= MOST_FILES) break
+  }
+  return files.slice(0, MOST_FILES)
 }

@@ -1,12 +1,12 @@
-// Follows a list's linked file, under the host's permissions. A file that cannot be read stops neither the list nor the
-// step. Details and skipped lines are never stored with a list: they come from the last read of the file.
-
+// Links a list to a file, follows the file's edits and writes the list's changes into it, under the host's permissions.
+// A file that cannot be used stops neither the list nor the step: the problem is reported, and the changes stay due.
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { Host } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
-import { Refusal } from "../input/refusal.ts"
+import { turnOf } from "../host/turn.ts"
+import { closeClaims, type Evidence } from "../list/checks.ts"
 import { withStatus } from "../list/fields.ts"
 import { followFile, linkedList } from "../list/follow.ts"
 import type { Item, List } from "../list/item.ts"
@@ -15,17 +15,21 @@ import { startNext } from "../list/progress.ts"
 import { isOwed } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
 import { byNumber } from "../list/tree.ts"
-import { hasUnwritten } from "../list/unwritten.ts"
-import type { FileProblem } from "../markdown/limits.ts"
-import type { Plan } from "../markdown/plan.ts"
-import { explainFile } from "../text/files.ts"
+import { newlyUnaccepted, withoutSettled } from "../list/unaccepted.ts"
+import { hasUnwritten, withoutUserChanges } from "../list/unwritten.ts"
+import type { FileProblem, Plan } from "../markdown/read.ts"
+import { realPath, samePath } from "../paths.ts"
+import { doubtedEdit, fileOutOfReach, notWritten } from "../text/files.ts"
 import { detailsText } from "../text/reminders.ts"
-import { type Consent, isUnmoved, type Location, locate, mayAccess } from "./access.ts"
+import { type Consent, locate, mayAccess, refusal } from "./access.ts"
 import { followIfModelMayHaveEdited } from "./authorship.ts"
-import { type Checklist, readChecklist } from "./checklist-file.ts"
-import { forgetProblem, noteProblem } from "./problems.ts"
+import { type Checklist, readChecklist, writeSource } from "./checklist-file.ts"
+import { rewrite } from "./rewrite.ts"
 
-export interface Followed {
+/** Milliseconds. Saves come in bursts, so a file that another program has just written is left alone for this long. */
+const QUIET = 25
+
+interface Followed {
   readonly list: List
   /** Set if the model may have made the edit, and the list is therefore not what the user's edit would have given. */
   readonly isDoubted?: boolean
@@ -53,9 +57,9 @@ export const readToLink = Effect.fnUntraced(function* (
   setAside: ReadonlyArray<{ readonly list: List }> = [],
 ) {
   const location = locate((yield* Host).directory, path)
-  yield* refuseUnlessReadable(session, path, location, consent)
+  if (!(yield* mayAccess(session, "read", location, consent))) return yield* refusal(path, { kind: "mayNotRead" })
   const checklist = readChecklist(location.real)
-  if (Result.isFailure(checklist)) return yield* new Refusal({ message: explainFile(path, checklist.failure) })
+  if (Result.isFailure(checklist)) return yield* refusal(path, checklist.failure)
   const { file } = location
   const lastReads = yield* lastReadsOf(session)
   lastReads.set(file, { checklist: checklist.success })
@@ -71,14 +75,12 @@ export const readToLink = Effect.fnUntraced(function* (
 export const readToResume = Effect.fnUntraced(function* (session: string, stored: List, consent: Consent) {
   const { file } = stored
   if (file === undefined) return stored
-  yield* refuseUnlessReadable(session, file, { file, real: resolve((yield* Host).directory, file) }, consent)
+  const location = { file, real: resolve((yield* Host).directory, file) }
+  if (!(yield* mayAccess(session, "read", location, consent))) return yield* refusal(file, { kind: "mayNotRead" })
   return restartedAtReopened(stored, yield* withFileEdits(session, stored))
 })
 
-/**
- * If a box above the item in progress was unticked since the list was stored, as by an undo, the work goes on from
- * there.
- */
+/** If a box above the item in progress has been unticked, as by an undo, the work goes on from there. */
 function restartedAtReopened(stored: List, list: List): List {
   const wasDone = (item: Item): boolean => byNumber(stored.items).get(item.number)?.status === "completed"
   const reopened = list.items.findIndex((item) => isOwed(item) && wasDone(item))
@@ -94,10 +96,7 @@ export function withCurrentBoxes(directory: string, list: List): List {
   return read ? followFile(list, read.items) : list
 }
 
-/**
- * Applies the linked file's edits to the list. Returns the same object if there are none, or if there is no file to
- * read.
- */
+/** Applies the linked file's edits to the list. Returns the same object if there are none, or no file to read. */
 export const withFileEdits = Effect.fnUntraced(function* (session: string, list: List) {
   const { list: followed, problem } = yield* readFileEdits(session, list)
   if (problem) yield* noteProblem(session, list, problem)
@@ -124,11 +123,9 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
 
   const trusted = followFile(list, checklist.items)
   const agrees = same(trusted, list)
+  const hasNews = !agrees || checklist !== last?.checklist
   // An "ask" was answered when the file was linked, but a denial may have come since.
-  if (
-    (!agrees || checklist !== last?.checklist) &&
-    (yield* host.permission(session, { action: "read", path })) === "deny"
-  )
+  if (hasNews && (yield* host.permission(session, { action: "read", path })) === "deny")
     return { list, problem: { kind: "mayNotRead" } } satisfies Followed
   const doubted = agrees ? undefined : yield* followIfModelMayHaveEdited(session, path, list, checklist, trusted)
   const followed: Followed = doubted ? { list: doubted, isDoubted: true } : agrees ? unchanged : { list: trusted }
@@ -145,29 +142,76 @@ function differsOnlyInRecords(a: List, b: List): boolean {
 
 /** Reads a linked file, unless a symbolic link now leads its path somewhere else. */
 export function readLinked(directory: string, file: string, known?: Checklist): Result.Result<Checklist, FileProblem> {
-  return isUnmoved(directory, file)
-    ? readChecklist(resolve(directory, file), known)
-    : Result.fail({ kind: "redirected" })
+  const expected = resolve(realPath(directory), file)
+  if (!samePath(realPath(expected), expected)) return Result.fail({ kind: "redirected" })
+  return readChecklist(resolve(directory, file), known)
 }
 
-const refuseUnlessReadable = Effect.fnUntraced(function* (
-  session: string,
-  path: string,
-  at: Location,
-  consent: Consent,
-) {
-  if (!(yield* mayAccess(session, "read", at, consent)))
-    return yield* new Refusal({ message: explainFile(path, { kind: "mayNotRead" }) })
+/** Tells the user of new edits to accept. A tick whose check has already passed needs no acceptance. */
+export const notifyOfUnacceptedEdits = Effect.fnUntraced(function* (before: List, after: List, evidence?: Evidence) {
+  if (before === after) return
+  const left = evidence ? closeClaims(after.items, evidence).map(withoutSettled) : after.items
+  const items = newlyUnaccepted(before, { ...after, items: left })
+  if (items.length > 0) (yield* Host).notify(doubtedEdit(after.file ?? "", items))
+})
+
+// Writing.
+
+/** Returns the file if the list has unwritten changes, writing is allowed, and the file is as we last read it. */
+export const readToWrite = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
+  const { file } = list
+  if (file === undefined || !hasUnwritten(list)) return undefined
+  const { directory } = yield* Host
+  const { lastStep } = yield* turnOf(session)
+  // After a restart only the next step tells whether the session is in plan mode.
+  if (consent === "no" && !lastStep) return undefined
+  if (consent !== "user" && lastStep?.planning) return yield* noteProblem(session, list, { kind: "planning" })
+  if (!(yield* mayAccess(session, "edit", { file, real: resolve(directory, file) }, consent)))
+    return yield* noteProblem(session, list, { kind: "mayNotEdit" })
+  const taken = (yield* lastReadsOf(session)).get(file)?.checklist
+  const wait = taken?.foundAt === undefined ? 0 : taken.foundAt + QUIET - performance.now()
+  if (wait > 0) yield* Effect.sleep(wait)
+  const found = readLinked(directory, file, taken)
+  if (Result.isFailure(found)) return yield* noteProblem(session, list, found.failure)
+  if (found.success === taken) return taken
+  // The file has changed again, and must be followed before we write. The model's next step does that. The user may not
+  // get a next step soon, so we tell them.
+  return consent === "user" ? yield* noteProblem(session, list, { kind: "busy" }) : undefined
+})
+
+/** Writes the list's ticks, and the user's changes. Returns the same list if nothing was written. */
+export const writeBoxes = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
+  const host = yield* Host
+  const { file = "" } = list
+  const taken = yield* readToWrite(session, list, consent)
+  if (!taken) return list
+  const rewritten = Result.orElse(rewrite(taken, list), (problem) => {
+    // Retrying would fail again, so drop the user's edit and write only the ticks.
+    host.notify(notWritten(file, problem))
+    return rewrite(taken, withoutUserChanges(list))
+  })
+  const written = Result.flatMap(rewritten, (next) =>
+    Result.map(writeSource(resolve(host.directory, file), taken, next.checklist.source), () => next),
+  )
+  if (Result.isFailure(written)) return yield* Effect.as(noteProblem(session, list, written.failure), list)
+  const { checklist, list: caughtUp } = written.success
+  const lastReads = yield* lastReadsOf(session)
+  const followed = followFile(caughtUp, checklist.items)
+  lastReads.set(file, { checklist, followed: { list: followed } })
+  yield* forgetProblem(session, list)
+  return followed
+})
+
+// Details and skipped lines are never stored with a list. They come from the last read of the file.
+
+export const skippedIn = Effect.fnUntraced(function* (session: string, file: string | undefined) {
+  return (yield* lastReadsOf(session)).get(file ?? "")?.checklist.skipped ?? []
 })
 
 /** Pairing items with boxes is too slow to repeat at every step. */
 export const cachedDetailsOf = perSession((): { list?: List; plan?: Plan; details: ReadonlyArray<string> } => ({
   details: [],
 }))
-
-export const skippedIn = Effect.fnUntraced(function* (session: string, file: string | undefined) {
-  return (yield* lastReadsOf(session)).get(file ?? "")?.checklist.skipped ?? []
-})
 
 /** Returns the details of the items that the model is working on, one text for each. */
 export const detailsIn = Effect.fnUntraced(function* (session: string, list: List) {
@@ -178,4 +222,37 @@ export const detailsIn = Effect.fnUntraced(function* (session: string, list: Lis
   if (last.list !== list || last.plan !== plan)
     Object.assign(last, { list, plan, details: detailsDue(list, plan.items).map((due) => detailsText(file, due)) })
   return last.details
+})
+
+// A problem with the file is announced once, and shown with the list for as long as it lasts.
+
+export const fileProblemOf = perSession(
+  (): { last?: { readonly file: string; readonly text: string; toldModel: boolean } } => ({}),
+)
+
+const noteProblem = Effect.fnUntraced(function* (session: string, { file = "" }: List, problem: FileProblem) {
+  const host = yield* Host
+  const state = yield* fileProblemOf(session)
+  const text = fileOutOfReach(file, problem)
+  if (state.last?.text !== text) state.last = { file, text, toldModel: false }
+  host.report(text)
+  return undefined
+})
+
+const forgetProblem = Effect.fnUntraced(function* (session: string, { file }: List) {
+  const state = yield* fileProblemOf(session)
+  if (state.last?.file === file) delete state.last
+})
+
+export const currentProblem = Effect.fnUntraced(function* (session: string, file: string | undefined) {
+  const { last } = yield* fileProblemOf(session)
+  return last?.file === file ? last?.text : undefined
+})
+
+/** Returns the file's problem for a call's result, but only the first time. */
+export const takeProblemForModel = Effect.fnUntraced(function* (session: string, { file }: List) {
+  const { last } = yield* fileProblemOf(session)
+  if (!last || last.file !== file || last.toldModel) return undefined
+  last.toldModel = true
+  return last.text
 })

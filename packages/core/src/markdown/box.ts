@@ -1,7 +1,6 @@
-// A box as it is written on one line: after a bullet, or in a heading.
+// A box as it is written, after a bullet or in a heading, and the paragraph that holds its text.
 import { labelOf } from "../list/label.ts"
-import type { Line } from "./lines.ts"
-import type { Prefix } from "./prefix.ts"
+import { type Line, linesAfter, unquoted } from "./lines.ts"
 
 export interface WrittenBox {
   readonly mark: string
@@ -22,10 +21,16 @@ const LABEL = /^[P\d]$/
 const BOX_IN_HEADING = /(?<![^\s*_])([-*+]\s)?(`|\*\*|__|)\[([\sxX~/-]?)\](\\?\*)?\2(?![^\s*_:])/
 const LOOKS_LIKE_BOX_IN_CODE = /^[\s>#*+•.)\d-]*(?:(?<=# )[^[]{1,30})?\[[\sxX]\](?![([:,]| =)/
 const LOOKS_LIKE_BOX = /(?<![^\s|])\[[\sxX]\](?![^\s|*])|^[^\p{L}[]*(?:\[[\sxX]\\?\](?![([:])|[☐☑☒⬜◻])/u
+/** Such as "Files: a.ts" or "**Run:** `make`", and those that we read in lower case too. */
+const FIELD =
+  /^[*_]{0,3}(?:\p{Lu}\p{L}*(?: \p{L}+)?|note|verif\w+|validat\w+|checks?|tests?|depend\w+(?:[ -]on)?|deps|after|blocked by)[*_]{0,3} ?[:：][*_]{0,3}(?:[\s`]|$)/u
+const DEPENDS_ON = /^[*_]{0,3}Depends\son\s/
+/** `opencode-todo run` writes or reads these lines. A model may have worded them, so they hold no box or check. */
+export const PLAIN_FIELD = /^[*_]{0,3}(?:question|answer|may\schange)[*_]{0,3}\s?[:：]/i
 
-export function matchBox(line: Line, prefix: Prefix): WrittenBox | undefined {
+export function matchBox(line: Line): WrittenBox | undefined {
+  const { prefix, content } = line
   if (!prefix.bullet) return undefined
-  const content = line.text.slice(prefix.length)
   const [whole, opening = "", mark = "", star] = BOX.exec(content) ?? []
   if (!whole || LABEL.test(mark)) return undefined
   const next = content.charAt(whole.length)
@@ -65,4 +70,26 @@ export function matchHeadingBox({ text, heading }: Line): WrittenBox | undefined
 /** Code is full of brackets, so there only a box near the start of a line counts. */
 export function looksLikeBox(text: string, isCode: boolean): boolean {
   return (isCode ? LOOKS_LIKE_BOX_IN_CODE : LOOKS_LIKE_BOX).test(text)
+}
+
+/** Joins a line with those that continue it. `first` is the part of the line that belongs to the text. */
+export function paragraphAt(line: Line, first = line.content): { readonly text: string; readonly last: Line } {
+  const wrapped = linesAfter(line, continuesParagraph)
+  return { text: [first.trim(), ...wrapped.map(unquoted)].join(" ").trim(), last: wrapped.at(-1) ?? line }
+}
+
+function continuesParagraph(line: Line): boolean {
+  const { role, prefix, content } = line
+  // To the parser an over-indented bullet is a wrapped line. A number such as "2024." really is one.
+  const isBullet = prefix.bullet && !(Number.parseInt(prefix.bullet.symbol, 10) > 1)
+  return role === "wrapped" && !isBullet && !matchBox(line) && !content.startsWith("|") && !isField(content)
+}
+
+export function isField(content: string): boolean {
+  return FIELD.test(withPlainWordSpaces(content)) || DEPENDS_ON.test(content) || PLAIN_FIELD.test(content)
+}
+
+/** Text from a browser has no-break spaces between its words. Those in backticks are kept. */
+export function withPlainWordSpaces(text: string): string {
+  return text.replace(/(`[^`]*`)|[\u00a0\u202f]/g, (_, code?: string) => code ?? " ")
 }

@@ -1,8 +1,7 @@
 // The lines of a Markdown text, each with the part that it plays.
 // The parser decides what is code, a comment or a heading. It does not decide what is a box, because people indent and
 // space their boxes in ways that CommonMark reads as plain text.
-import { matchFence } from "./fence.ts"
-import { type Block, parseBlocks } from "./parser.ts"
+import { type Block, matchFence, parseBlocks } from "./parser.ts"
 
 export interface Line {
   readonly text: string
@@ -10,6 +9,10 @@ export interface Line {
   readonly number: number
   /** The index in the source of the line's first character. */
   readonly offset: number
+  readonly prefix: Prefix
+  /** The text after the prefix. */
+  readonly content: string
+  next?: Line
   /**
    * `wrapped` continues the paragraph above it. `indented` is code only by its indentation. `fence` opens a block, and
    * `code` is the rest of it. `hidden` is whatever a page does not show: HTML, a comment or a blank line.
@@ -19,6 +22,24 @@ export interface Line {
   heading?: { readonly level: number; readonly title: string }
 }
 
+/** The indentation, quote marks and bullets that begin a line. Nesting is worked out from their columns. */
+export interface Prefix {
+  readonly length: number
+  /** The indentation before the first quote mark, and after each one. */
+  readonly indents: ReadonlyArray<number>
+  readonly bullet: Bullet | undefined
+}
+
+/** The last bullet of a line. Its column counts from the quote mark before it. */
+export interface Bullet {
+  readonly symbol: string
+  readonly quotes: number
+  readonly column: number
+}
+
+const BULLET = /(?:[-*+•]|\d{1,9}[.)])(?=\s|$|\[.{0,2}\])/uy
+const SPACE = /\s/
+const TAB_WIDTH = 4
 const UNUSUAL_SPACE = /[^\S \t]/
 const BLOCK_SYNTAX = /^[\s>*+.)\d-]*(?:#+\s)?/
 const YAML_KEY = /^["']?[\p{L}_$][^:]*:(?:\s|$)/u
@@ -37,23 +58,61 @@ export function readLines(source: string): ReadonlyArray<Line> {
   return lines
 }
 
-/** Cursor keeps a plan's tasks in its front matter. */
-export function listsTodos({ text, role }: Line): boolean {
-  return role === "frontMatter" && /^todos:(?! *\[\])/.test(text)
+/** Returns the lines with the role `hidden`, since it does not parse them. */
+export function splitLines(source: string): ReadonlyArray<Line> {
+  const lines: Array<Line> = []
+  let offset = source.startsWith("\ufeff") ? 1 : 0
+  for (const text of source.slice(offset).split(/\r\n?|\n/)) {
+    const prefix = readPrefix(text)
+    lines.push({ text, number: lines.length + 1, offset, prefix, content: text.slice(prefix.length), role: "hidden" })
+    offset += text.length
+    offset += source.startsWith("\r\n", offset) ? 2 : 1
+  }
+  for (const line of lines) line.next = lines[line.number]
+  return lines
 }
 
-function splitLines(source: string): ReadonlyArray<Line> {
-  const start = source.startsWith("\ufeff") ? 1 : 0
-  let offset = start
-  return source
-    .slice(start)
-    .split(/\r\n?|\n/)
-    .map((text, position) => {
-      const line: Line = { text, number: position + 1, offset, role: "hidden" }
-      offset += text.length
-      offset += source.startsWith("\r\n", offset) ? 2 : 1
-      return line
-    })
+/** Returns the lines that follow this one, for as long as they fit. */
+export function linesAfter(line: Line, fits: (next: Line) => boolean): ReadonlyArray<Line> {
+  const found: Array<Line> = []
+  for (let next = line.next; next && fits(next); next = next.next) found.push(next)
+  return found
+}
+
+export const isBlank = ({ text }: Line): boolean => text.trim() === ""
+
+/** Returns the text without its indentation and quote marks. Unlike `content`, it keeps what looks like a bullet. */
+export const unquoted = ({ text }: Line): string => text.replace(/^[\s>]+/, "").trimEnd()
+
+export function readPrefix(text: string): Prefix {
+  const indents: Array<number> = []
+  let bullet: Bullet | undefined
+  let length = 0
+  let column = 0
+  let quotes = 0
+  while (length < text.length) {
+    const character = text.charAt(length)
+    if (SPACE.test(character)) {
+      column += character === "\t" ? TAB_WIDTH - (column % TAB_WIDTH) : 1
+      length++
+      continue
+    }
+    indents[quotes] ??= column
+    if (character === ">") {
+      bullet = undefined
+      quotes++
+      column = 0
+      length++
+      continue
+    }
+    BULLET.lastIndex = length
+    const symbol = BULLET.exec(text)?.[0]
+    if (!symbol) break
+    bullet = { symbol, quotes, column }
+    column += symbol.length
+    length += symbol.length
+  }
+  return { length, indents, bullet }
 }
 
 /** Text pasted from a browser has no-break spaces in its indentation and after its bullets. */
@@ -78,29 +137,18 @@ function countFrontMatterLines(lines: ReadonlyArray<Line>): number {
 function assignRoles(lines: ReadonlyArray<Line>, [start, end]: [number, number], block: Block, before?: Block): void {
   const first = lines[start]
   if (!first) return
-  switch (block.type) {
-    case "fence":
-      for (const line of lines.slice(start, end)) line.role = line === first ? "fence" : "code"
-      return
-    case "hr":
-      first.role = "rule"
-      return
-    case "list_item_open":
-      first.role = "text"
-      return
-    case "paragraph_open":
-      assignTextRoles(lines.slice(start, end), "text")
-      return
-    case "code_block": {
-      const isUnderTag = before?.type === "tag" && before.map?.[1] === start
-      assignTextRoles(lines.slice(start, end), isUnderTag ? "text" : "indented")
-      return
-    }
-    case "inline":
-      if (before?.type !== "heading_open") return
-      assignTextRoles(lines.slice(start, end), "text")
-      first.role = "heading"
-      first.heading = { level: Number(before.tag.slice(1)), title: block.content.replaceAll("\n", " ") }
+  if (block.type === "fence") for (const line of lines.slice(start, end)) line.role = line === first ? "fence" : "code"
+  if (block.type === "hr") first.role = "rule"
+  if (block.type === "list_item_open") first.role = "text"
+  if (block.type === "paragraph_open") assignTextRoles(lines.slice(start, end), "text")
+  if (block.type === "code_block") {
+    const isUnderTag = before?.type === "tag" && before.map?.[1] === start
+    assignTextRoles(lines.slice(start, end), isUnderTag ? "text" : "indented")
+  }
+  if (block.type === "inline" && before?.type === "heading_open") {
+    assignTextRoles(lines.slice(start, end), "text")
+    first.role = "heading"
+    first.heading = { level: Number(before.tag.slice(1)), title: block.content.replaceAll("\n", " ") }
   }
 }
 
@@ -111,7 +159,7 @@ function assignTextRoles(lines: ReadonlyArray<Line>, role: "text" | "indented"):
   let startsParagraph = true
   for (const [position, line] of lines.entries()) {
     const isFence = position <= lastFence && matchFence(line.text) !== undefined
-    const isText: boolean = !isFence && !isInFence && line.text.trim() !== ""
+    const isText: boolean = !isFence && !isInFence && !isBlank(line)
     if (isText) line.role = startsParagraph || role === "indented" ? role : "wrapped"
     if (isFence || isInFence) line.role = "code"
     if (isFence) isInFence = !isInFence && position < lastFence

@@ -1,9 +1,89 @@
-// Which boxes a name means, and from that which boxes wait for which. Boxes are given by their positions.
+// Dependencies as people write them: `Depends on: 3` on a line of its own, or `(depends on T002)` in a text. From their
+// names we work out which boxes wait for which. Boxes are given by their positions.
 import type { FileItem, Skipped } from "../list/file-item.ts"
+import { MAX_CHARACTERS } from "../list/item.ts"
 import { labelOf, withoutLabel } from "../list/label.ts"
 import { comparable } from "../list/plain.ts"
-import { endsOfRange, type WrittenDependency } from "./dependency.ts"
-import { MAX_DEPENDENCY_NAMES } from "./limits.ts"
+import { isField, matchBox, paragraphAt, withPlainWordSpaces } from "./box.ts"
+import { type Line, linesAfter } from "./lines.ts"
+
+interface WrittenDependency {
+  /** All that follows the keyword, which may be one title with a comma in it. */
+  readonly text: string
+  /** Each is a label, a range or a title, in lower case. */
+  readonly names: ReadonlyArray<string>
+}
+
+const KEYWORD = `[*_]{0,3}(depends(?:[ _-]on)?|blocked[ _-]by|after|dependenc(?:y|ies)|deps|prerequisites?|requires|needs)[*_]{0,3}(?: ?([:：])[*_]{0,3}| )`
+const ON_A_LINE = new RegExp(`^${KEYWORD}(.*)`, "iu")
+const IN_A_TEXT = new RegExp(
+  String.raw`(?:[([\x60]|[,;.–—-] |\s(?=[*_]|depends(?: on)?:))${KEYWORD}([^)\]\x60]{0,200})`,
+  "giu",
+)
+/** With a colon, these always mean a dependency. The rest may be prose: "After: 20 ms", "depends on the locale". */
+const ALWAYS_DEPENDENCY = /^(?:depends|blocked)/i
+const NONE = /^(?:(?:none|nothing|no|n\/a|nil)\b|[\s.–—[\]-]*$)/
+const ASIDE = /\([^()]*\)|<!--[^<]*-->|\|.*|\. \p{L}{2}.*(?<!\d)/gu
+const SEPARATOR = /[,;&+、]|\band\b/
+const PLURAL = /^(task|step|phase|part|stage|item|milestone)s? /
+const RANGE = /^(.{0,30}?\d[a-z]?) ?(?:[–—-]|\.{2,3}|…| to | through ) ?((?:[a-z]{1,9}[ -]?)?#?\d[\d.]*[a-z]?)$/
+/** The names in all dependencies of a plan. Any more are reported as unknown. */
+const MAX_DEPENDENCY_NAMES = 5000
+
+/** Reads the dependency that begins a line. Its names may continue on the next line, or in bullets below. */
+export function dependencyAt(line: Line): ReadonlyArray<WrittenDependency> {
+  const [, keyword, colon, rest = ""] = ON_A_LINE.exec(withPlainWordSpaces(line.content)) ?? []
+  if (!keyword) return []
+  const names = /,\s*$/.test(rest) ? paragraphAt(line, rest).text : rest.trim()
+  const isName = (next: Line): boolean =>
+    !!next.prefix.bullet && next.prefix.length > line.prefix.length && !matchBox(next) && !isField(next.content)
+  const bullets = names ? [] : linesAfter(line, isName).map(({ content }) => content)
+  return readNames(keyword, colon, names || bullets.join(", "))
+}
+
+export function dependenciesInText(text: string): ReadonlyArray<WrittenDependency> {
+  return [...withPlainWordSpaces(text.slice(0, MAX_CHARACTERS)).matchAll(IN_A_TEXT)].flatMap(
+    ([, keyword = "", colon, names = ""]) => readNames(keyword, colon, names),
+  )
+}
+
+/** Returns one dependency, or none if the words are only prose. */
+function readNames(keyword: string, colon: string | undefined, written: string): ReadonlyArray<WrittenDependency> {
+  const text = comparable(written.slice(0, MAX_CHARACTERS))
+  if (NONE.test(text)) return []
+  let word = ""
+  const parts = text
+    .replace(ASIDE, "")
+    .replace(/[[\]']/g, "")
+    .split(SEPARATOR)
+  const names = parts.flatMap((part) => {
+    const name = part.trim().replace(/\.$/, "")
+    // In "Tasks 1, 2 and 3" the word holds for every number.
+    word = PLURAL.exec(name)?.[1] ?? (/^\d/.test(name) ? word : "")
+    const whole = word ? `${word} ${name.replace(PLURAL, "")}` : name
+    const words = whole.split(/[ /]/)
+    return words.every(isLabel) ? words : whole || []
+  })
+  const areLabels = names.every((name) => isLabel(name) || endsOfRange(name))
+  const beginsWithLabel = Boolean(labelOf(names[0] ?? "")?.word) && !/^(?:requires|needs)/i.test(keyword)
+  const isMeant = ALWAYS_DEPENDENCY.test(keyword)
+    ? colon || areLabels || beginsWithLabel
+    : (colon || /^after/i.test(keyword)) && (areLabels || (colon && beginsWithLabel))
+  return isMeant && names.length > 0 ? [{ text, names }] : []
+}
+
+function isLabel(name: string): boolean {
+  return labelOf(name)?.rest === ""
+}
+
+/** The two ends of a name such as "t001-t003" or "task 1 to 3". */
+function endsOfRange(name: string): ReadonlyArray<string> | undefined {
+  const [, first, last] = RANGE.exec(name) ?? []
+  if (!first || !last || !isLabel(first) || !isLabel(last)) return undefined
+  return [first, labelOf(last)?.word ? last : first.replace(/#?\d.*/, "") + last]
+}
+
+// From names to boxes.
 
 export interface Dependency extends WrittenDependency {
   readonly line: number
@@ -14,8 +94,8 @@ export interface Dependency extends WrittenDependency {
 
 type Boxes = ReadonlyArray<FileItem>
 
-/** A box, or a heading with the boxes under it. */
-interface NamedBoxes {
+/** What a name can mean: a box, or a heading with the boxes under it. */
+interface Target {
   readonly isHeading: boolean
   readonly first: number
   last: number
@@ -25,14 +105,11 @@ interface NamedBoxes {
   readonly titles: ReadonlyArray<string>
   readonly word: string | undefined
   readonly number: string | undefined
+  /** Another label of the plan has the same word. */
+  isInSeries?: boolean
 }
 
-interface NameIndex {
-  readonly all: ReadonlyArray<NamedBoxes>
-  readonly byNumber: ReadonlyMap<string | undefined, ReadonlyArray<NamedBoxes>>
-  readonly repeatedWords: ReadonlySet<NamedBoxes["word"]>
-  readonly byTitle: ReadonlyMap<string, ReadonlyArray<NamedBoxes>>
-}
+type Targets = ReadonlyArray<Target>
 
 /** The boxes with this label, or under the heading with this label or title, with their sub-steps. */
 export function boxesNamed(boxes: Boxes, name: string): Boxes {
@@ -51,7 +128,7 @@ export function withDependencies(
   const links = dependencies.flatMap((dependency) => {
     const owner = ownerOf(targets, dependency)
     if (!owner) return []
-    const isOneTitle = targets.byTitle.has(dependency.text) && !labelOf(dependency.text)
+    const isOneTitle = !labelOf(dependency.text) && targets.some(({ titles }) => titles.includes(dependency.text))
     const found = [...new Set(isOneTitle ? [dependency.text] : dependency.names)].map((name) =>
       namesLeft-- > 0 ? resolve(boxes, targets, name, owner) : [],
     )
@@ -68,27 +145,25 @@ export function withDependencies(
   const items = boxes.map((box, at) => (after[at]?.size ? { ...box, after: [...after[at]] } : box))
 
   const needs = needsOf(items)
-  const skipped = links.flatMap(({ line, owner, awaited, hasUnknown }): Array<Skipped> => {
+  const skipped: Array<Skipped> = []
+  for (const { line, owner, awaited, hasUnknown } of links) {
     const waiting = bitsOf(between(owner.first, lastDescendant(boxes, owner.last)))
-    const isCircular = awaited.some((other) => ((needs[other] ?? 0n) & waiting) !== 0n)
-    return [
-      ...(hasUnknown ? [{ line, reason: "unknownDependency" } as const] : []),
-      ...(isCircular ? [{ line, reason: "circularDependency" } as const] : []),
-    ]
-  })
+    if (hasUnknown) skipped.push({ line, reason: "unknownDependency" })
+    if (awaited.some((other) => (needs[other] ?? 0n) & waiting)) skipped.push({ line, reason: "circularDependency" })
+  }
   return { items, skipped }
 }
 
-function targetsIn(boxes: Boxes): NameIndex {
-  const all: Array<NamedBoxes> = []
-  const target = (text: string, first: number, above: ReadonlyArray<string>, box?: FileItem): NamedBoxes => {
+function targetsIn(boxes: Boxes): Targets {
+  const all: Array<Target> = []
+  const target = (text: string, first: number, above: ReadonlyArray<string>, box?: FileItem): Target => {
     const title = comparable(text)
     const label = labelOf(text)
     const titles = [title, withoutLabel(title).replace(/^[–—-] /, "")]
     const place = { isHeading: !box, first, last: first, parent: box?.parent, section: above.join("\n") }
     return { ...place, titles, word: label?.word, number: label?.number }
   }
-  let open: ReadonlyArray<NamedBoxes> = []
+  let open: Targets = []
   for (const [position, box] of boxes.entries()) {
     const earlier = boxes[position - 1]?.headings ?? []
     const firstNew = box.headings.findIndex((title, depth) => title !== earlier[depth])
@@ -100,18 +175,18 @@ function targetsIn(boxes: Boxes): NameIndex {
     const byOrdinal = box.ordinal === undefined ? [] : [{ ...own, word: "", number: `${box.ordinal}` }]
     all.push(...added, ...(own.number ? [own, ...byOrdinal] : [...byOrdinal, own]))
   }
-  const byTitle = new Map<string, Array<NamedBoxes>>()
-  for (const one of all) for (const title of one.titles) byTitle.set(title, [...(byTitle.get(title) ?? []), one])
-  return { all, byNumber: Map.groupBy(all, ({ number }) => number), byTitle, repeatedWords: repeatedWordsOf(all) }
+  const repeated = repeatedWords(all)
+  for (const one of all) one.isInSeries = repeated.has(one.word)
+  return all
 }
 
-function repeatedWordsOf(targets: ReadonlyArray<NamedBoxes>): NameIndex["repeatedWords"] {
+function repeatedWords(targets: Targets): ReadonlySet<Target["word"]> {
   const byWord = [...Map.groupBy(targets, ({ word }) => word)]
   return new Set(byWord.filter(([, equal]) => equal.length > 1).map(([word]) => word))
 }
 
-function ownerOf({ all }: NameIndex, { box, headings }: Dependency): NamedBoxes | undefined {
-  const here = all.filter(({ first }) => first === box)
+function ownerOf(targets: Targets, { box, headings }: Dependency): Target | undefined {
+  const here = targets.filter(({ first }) => first === box)
   if (!headings) return here.find(({ isHeading }) => !isHeading)
   const section = headings.slice(0, -1).join("\n")
   const title = comparable(headings.at(-1) ?? "")
@@ -119,8 +194,8 @@ function ownerOf({ all }: NameIndex, { box, headings }: Dependency): NamedBoxes 
 }
 
 /** The boxes that one name of a dependency means. A label that is used several times means its last use above. */
-function resolve(boxes: Boxes, targets: NameIndex, name: string, owner: NamedBoxes): ReadonlyArray<number> {
-  const nearest = (text: string): NamedBoxes | undefined => {
+function resolve(boxes: Boxes, targets: Targets, name: string, owner: Target): ReadonlyArray<number> {
+  const nearest = (text: string): Target | undefined => {
     const found = find(targets, text, owner)
     return found.findLast(({ first }) => first < owner.first) ?? found[0]
   }
@@ -141,25 +216,22 @@ function resolve(boxes: Boxes, targets: NameIndex, name: string, owner: NamedBox
  * Finds what a name refers to. If several boxes or headings have its number, we prefer the word that was written, then
  * the kind and surroundings of `owner`, and then a label that is not repeated.
  */
-function find(
-  { byNumber, byTitle, repeatedWords }: NameIndex,
-  name: string,
-  owner?: NamedBoxes,
-): ReadonlyArray<NamedBoxes> {
+function find(targets: Targets, name: string, owner?: Target): Targets {
   const label = labelOf(name)
-  const fits = (one: NamedBoxes): boolean => {
+  const fits = (one: Target): boolean => {
     // "3" is `T003` among its kind, but never a lone "S3 upload".
-    if (!label?.word) return one.word === "" || one.isHeading || repeatedWords.has(one.word)
+    if (!label?.word) return one.word === "" || one.isHeading || one.isInSeries === true
     if (one.word === label.word || (label.word === "task" && one.word === "t")) return true
     // "Phase 2" may be the heading "2. Routes", and "Task 2" the box "2. Add the route", but `T002` is neither.
     return one.word === "" && (one.isHeading ? /^\w{4}/ : /^(?:task|step|item)$/).test(label.word)
   }
-  const isInside = (one: NamedBoxes): boolean =>
+  const isInside = (one: Target): boolean =>
     owner?.isHeading === true && one !== owner && one.first >= owner.first && one.last <= owner.last
-  const named = label?.rest === "" ? byNumber.get(label.number)?.filter(fits) : byTitle.get(name)
-  const candidates = named?.filter((one) => !isInside(one)) ?? []
-  const repeated = repeatedWordsOf(candidates)
-  const preferences: ReadonlyArray<(one: NamedBoxes) => boolean> = [
+  const isNamed = (one: Target): boolean =>
+    label?.rest === "" ? one.number === label.number && fits(one) : one.titles.includes(name)
+  const candidates = targets.filter((one) => isNamed(one) && !isInside(one))
+  const repeated = repeatedWords(candidates)
+  const preferences: ReadonlyArray<(one: Target) => boolean> = [
     (one) => one.word === label?.word && one.word !== "",
     (one) => one.first !== owner?.first,
     (one) => one.word === owner?.word && one.isHeading === owner?.isHeading,
@@ -176,9 +248,7 @@ function find(
   }, candidates)
 }
 
-/**
- * Returns a bit set for each box: the box itself, and every box that must be done first through `after` or sub-steps.
- */
+/** Returns a bit set for each box: itself, and every box that must be done first through `after` or sub-steps. */
 function needsOf(boxes: Boxes): ReadonlyArray<bigint> {
   const needs = boxes.map((_, position) => {
     const awaited = lineage(boxes, position).flatMap((other) => boxes[other]?.after ?? [])

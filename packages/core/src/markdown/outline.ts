@@ -1,28 +1,32 @@
 // Tracks the headings, list items and boxes above the current line, to find each box's parent and group.
-import { labelOf } from "../list/label.ts"
-import { type Bullet, isIndentedUnder, type Prefix } from "./prefix.ts"
+import type { FileItem } from "../list/file-item.ts"
+import { labelOf, withoutLabel } from "../list/label.ts"
+import { comparable } from "../list/plain.ts"
+import type { Bullet, Prefix } from "./lines.ts"
 
-/** Boxes are given by their positions. */
 interface Section {
   readonly level: number
   readonly title: string
+  readonly isOptional: boolean
   readonly box: number | undefined
-  /** The position of the first box under this heading, or of the next box if it has none. */
+  /** The first box under this heading, or the next box if it has none. */
   readonly firstBox: number
 }
 
-export interface OutlinePosition {
-  readonly parent: number | undefined
-  readonly headings: ReadonlyArray<string>
-  readonly group: string | undefined
-  readonly ordinal?: number
-}
+type Place = Pick<FileItem, "parent" | "headings" | "group" | "ordinal">
 
+/** One column is more often a slip than a sub-step. */
+const SMALLEST_INDENT = 2
+/** "Optional tasks" and "Phase 4 (optional)", but not "Optional chaining support". */
+const OPTIONAL_HEADING =
+  /^\P{L}{0,9}optional(?:$| ?[:(/]| [–—-] | (?:task|item|step|work|extra|improvement|enhancement|follow-?up|feature|goal|polish|clean-?up)s?(?:$| ?[:(/]| [–—-] ))|[([]optional(?:[)\],;]| [–—-] )|[:,–—-] optional$/u
+
+/** Boxes are given by their positions. */
 export class Outline {
-  private sections: ReadonlyArray<Section> = []
+  private sections: Array<Section> = []
   /** The list items that later lines may be indented under, each with its own box or the nearest one around it. */
   private readonly listItems: Array<{ readonly bullet: Bullet; readonly box: number | undefined }> = []
-  private readonly boxes: Array<OutlinePosition & { readonly number: string | undefined }> = []
+  private readonly boxes: Array<Place & { readonly number: string | undefined }> = []
   /** The number of the last box of an ordered list in this section, by the box around that list. */
   private readonly numbered = new Map<number | undefined, { readonly written: number; readonly ordinal: number }>()
   /** The latest box of the section that is indented under no other. Lines that are not indented go on with it. */
@@ -42,7 +46,15 @@ export class Outline {
   get openHeading(): { readonly box: number; readonly headings: ReadonlyArray<string> } | undefined {
     const section = this.sections.at(-1)
     if (!section || section.box !== undefined || section.firstBox !== this.boxes.length) return undefined
-    return { box: section.firstBox, headings: this.sections.map(({ title }) => title).filter(Boolean) }
+    return { box: section.firstBox, headings: this.headings }
+  }
+
+  get isUnderOptionalHeading(): boolean {
+    return this.sections.some(({ isOptional }) => isOptional)
+  }
+
+  private get headings(): ReadonlyArray<string> {
+    return this.sections.map(({ title }) => title).filter(Boolean)
   }
 
   private get headingBox(): number | undefined {
@@ -52,7 +64,8 @@ export class Outline {
   /** Leaves the list items that the line is not indented under. */
   moveTo(prefix: Prefix, followsBlank: boolean): void {
     const wasInBox = this.enclosingBox !== undefined
-    this.listItems.length = this.listItems.findLastIndex(({ bullet }) => isIndentedUnder(prefix, bullet)) + 1
+    const isAround = ({ quotes, column }: Bullet): boolean => (prefix.indents[quotes] ?? 0) >= column + SMALLEST_INDENT
+    this.listItems.length = this.listItems.findLastIndex(({ bullet }) => isAround(bullet)) + 1
     const isSiblingOfBox = wasInBox && prefix.bullet && !followsBlank && this.enclosingBox === undefined
     if (isSiblingOfBox) this.endList()
   }
@@ -65,21 +78,22 @@ export class Outline {
     this.listItems.push({ bullet, box: this.enclosingBox })
   }
 
-  addBulletBox(bullet: Bullet, text: string): OutlinePosition {
+  addBulletBox(bullet: Bullet, text: string): Place {
     const box = this.boxes.length
     const place = this.addBox(text, this.enclosingBox ?? this.headingBox)
     const ordinal = this.ordinalOf(bullet)
     if (this.enclosingBox === undefined) this.outerBox = box
     this.listItems.push({ bullet, box })
-    return ordinal === undefined ? place : { ...place, ordinal }
+    return { ...place, ordinal }
   }
 
   addHeading(level: number, title: string, box?: number): void {
     this.endSections(level)
-    this.sections = [...this.sections, { level, title, box, firstBox: this.boxes.length }]
+    const isOptional = OPTIONAL_HEADING.test(withoutLabel(comparable(title)))
+    this.sections.push({ level, title, isOptional, box, firstBox: this.boxes.length })
   }
 
-  addHeadingBox(level: number, title: string): OutlinePosition {
+  addHeadingBox(level: number, title: string): Place {
     this.endSections(level)
     const place = this.addBox(title, this.headingBox)
     this.addHeading(level, title, this.boxes.length - 1)
@@ -103,7 +117,7 @@ export class Outline {
   }
 
   /** "2.1" is a sub-step of "2" even where it is not indented under it. */
-  private addBox(text: string, around: number | undefined): OutlinePosition {
+  private addBox(text: string, around: number | undefined): Place {
     const group = this.sections.findLast(({ box }) => box === undefined)?.title || undefined
     const number = labelOf(text)?.number
     let parent = number?.includes(".") ? this.boxes.length - 1 : around
@@ -111,7 +125,7 @@ export class Outline {
       if (box && box.group === group && number?.startsWith(`${box.number}.`)) break
       parent = box ? box.parent : around
     }
-    const place = { parent, group, headings: this.sections.map(({ title }) => title).filter(Boolean) }
+    const place = { parent, group, headings: this.headings }
     this.boxes.push({ ...place, number })
     return place
   }

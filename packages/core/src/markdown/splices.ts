@@ -1,6 +1,6 @@
 // Changes to the text of a plan, in its own style: its line ends, bullets, indentation and spacing.
 import type { FileItem } from "../list/file-item.ts"
-import { readPrefix } from "./prefix.ts"
+import { type Line, splitLines } from "./lines.ts"
 
 export interface Splice {
   readonly start: number
@@ -23,19 +23,19 @@ export function tickOf({ ticked: was, offset, mark }: FileItem, ticked: boolean)
 /** Lines count from 1. A prefix is the text before a box: indentation, and a bullet or a heading's marks. */
 export class SourceLines {
   readonly source: string
-  private readonly lines: ReadonlyArray<RegExpExecArray>
+  private readonly lines: ReadonlyArray<Line>
   private readonly lineEnd: string
   private readonly indent: string
 
   constructor(source: string) {
     this.source = source
-    this.lines = [...source.matchAll(/(?<=^|\n|\r(?!\n))[^\r\n]*/g)]
+    this.lines = splitLines(source)
     this.lineEnd = /\r\n?|\n/.exec(source)?.[0] ?? "\n"
     this.indent = /^(\t| {2,4})[-*+] /m.exec(source)?.[1] ?? ""
   }
 
   text(line: number): string {
-    return this.lines[line - 1]?.[0] ?? ""
+    return this.lines[line - 1]?.text ?? ""
   }
 
   /** A line is taken with the line end before it, so that a file which ends without one still does. */
@@ -49,8 +49,8 @@ export class SourceLines {
   }
 
   prefixOf({ line }: FileItem): string {
-    const text = this.text(line).replace("\ufeff", "")
-    return /^ *#+\s/.exec(text)?.[0] ?? text.slice(0, readPrefix(text).length)
+    const text = this.text(line)
+    return /^ *#+\s/.exec(text)?.[0] ?? text.slice(0, this.lines[line - 1]?.prefix.length)
   }
 
   /** The prefix of a bullet under a box that has this one. */
@@ -63,10 +63,10 @@ export class SourceLines {
 
   /** The line is neither indented nor in a list, so it ends the list above it. */
   isProse(line: number): boolean {
-    return readPrefix(this.text(line)).length === 0
+    return !this.lines[line - 1]?.prefix.length
   }
 
   endOf(line: number): number {
-    return (this.lines[line - 1]?.index ?? 0) + this.text(line).length
+    return (this.lines[line - 1]?.offset ?? 0) + this.text(line).length
   }
 }

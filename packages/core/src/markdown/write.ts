@@ -1,7 +1,11 @@
 // A list as a checklist that GitHub renders, and that `readBoxes` reads back as the same list.
+import { checksOfItem } from "../list/fields.ts"
+import type { Items } from "../list/item.ts"
+import { oneLine } from "../list/plain.ts"
+import { depths } from "../list/tree.ts"
 import { type MarkedStatus, writeMarked } from "./marker.ts"
 
-export interface Entry {
+interface Entry {
   /** One trimmed line without control characters, as are `group` and `note`. */
   readonly text: string
   readonly status: "pending" | "completed" | MarkedStatus
@@ -16,6 +20,23 @@ export interface Entry {
   readonly after?: ReadonlyArray<number>
 }
 
+export function toMarkdown(items: Items): string {
+  const depth = depths(items)
+  const positions = new Map(items.map((item, position) => [item.number, position]))
+  return writeChecklist(
+    items.map((item) => ({
+      text: oneLine(item.content),
+      status: item.verified ? "verified" : item.status,
+      checks: checksOfItem(item).map(oneLine),
+      optional: item.optional,
+      depth: depth.get(item.number) ?? 0,
+      group: item.group && oneLine(item.group),
+      note: item.note && oneLine(item.note),
+      after: item.after?.flatMap((other) => positions.get(other) ?? []),
+    })),
+  )
+}
+
 export function writeChecklist(entries: ReadonlyArray<Entry>): string {
   const awaited = new Set(entries.flatMap((entry) => entry.after ?? []))
   const lines: Array<string> = []
@@ -27,23 +48,24 @@ export function writeChecklist(entries: ReadonlyArray<Entry>): string {
       // An empty heading ends a group.
       lines.push(`## ${writeMarked({ text: group })}`, "")
     }
-    lines.push(...writeEntry(entry, awaited.has(position) ? position : undefined))
+    const indent = "  ".repeat(entry.depth)
+    const [box, ...fields] = writeEntry(entry, awaited.has(position) ? position : undefined)
+    lines.push(`${indent}- ${box}`, ...fields.map((field) => `${indent}  - ${field}`))
   }
   return lines.map((line) => `${line.trimEnd()}\n`).join("")
 }
 
-function writeEntry(
-  { text, status, depth, note, checks = [], optional, after }: Entry,
-  id: number | undefined,
-): ReadonlyArray<string> {
-  const indent = "  ".repeat(depth)
+/** Returns the entry's box and then the lines under it, all without their bullets. */
+export function writeEntry(entry: Omit<Entry, "depth">, id?: number): ReadonlyArray<string> {
+  const { text, status, note, checks = [], optional, after } = entry
   const box = status === "completed" || status === "verified" ? "[x]" : "[ ]"
   const markedStatus = status === "pending" || status === "completed" ? undefined : status
-  const lines = [`${indent}- ${box}${optional ? "*" : ""} ${writeMarked({ text, status: markedStatus, id, after })}`]
-  if (note) lines.push(`${indent}  - note: ${writeMarked({ text: note })}`)
-  for (const command of checks) lines.push(`${indent}  - verify: ${codeSpan(command)}`)
-  return lines
+  const first = `${box}${optional ? "*" : ""} ${writeMarked({ text, status: markedStatus, id, after })}`
+  return [first, ...(note ? [writeNote(note)] : []), ...checks.map(writeCheck)]
 }
+
+export const writeNote = (text: string): string => `note: ${writeMarked({ text })}`
+export const writeCheck = (command: string): string => `verify: ${codeSpan(command)}`
 
 /** Fenced by more backticks than the code has in a row. */
 export function codeSpan(code: string): string {

@@ -1,49 +1,75 @@
-// Brings each item's record up to date, from what the host stored of the model's work. That takes a call to the host,
-// so it is done only before the list changes and at the end of a turn.
-
+// Adds the model's work to the record of the item that was active, from what the host stored of its replies. That takes
+// a call to the host, so it is done only before the list changes and at the end of a turn.
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { Host } from "../host/host.ts"
+import type { Action, StoredMessage, Transcript, Work } from "../host/host.ts"
+import { changedFiles, editedFiles, Host } from "../host/host.ts"
 import { currentEntry, listBeforeReply } from "../journal/journal.ts"
 import { currentList, readList } from "../journal/lists.ts"
 import { anchorsOf } from "../journal/reconcile.ts"
-import type { Item, Items } from "../list/item.ts"
+import { definedOf, withFields } from "../list/fields.ts"
+import type { Item, Items, WorkRecord } from "../list/item.ts"
+import { shorten } from "../list/plain.ts"
 import { activeItem, isOpen } from "../list/readiness.ts"
 import { pairByText } from "../list/replace.ts"
+import { itemOfSubagent } from "../list/subagents.ts"
 import { pathInside, samePath } from "../paths.ts"
-import type { Journal } from "../storage/entry.ts"
+import type { Journal, ListEntry } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
-import { type Reply, recordWork, unrecordedReplies } from "./attribution.ts"
 
-/**
- * Returns the current list with updated records, and the last reply that they include. Returns undefined if no reply is
- * new.
- */
+const MOST_FILES = 20
+const MOST_SUBAGENTS = 10
+const LONGEST_TEXT = 300
+
+export type Reply = StoredMessage & { readonly work: Work }
+
+/** Returns the current list with updated records and the last reply that they include, or undefined if none is new. */
 export const readRecords = Effect.fnUntraced(function* (session: string, journal: Journal) {
   const host = yield* Host
   const current = currentEntry(journal)
-  const before = yield* readList(current)
-  const reply = current?.author === "model" ? current.anchor?.message : undefined
-  const wasActive = reply ? activeItem((yield* readList(listBeforeReply(journal, reply))).items) : undefined
-  if (!current || !(wasActive || activeItem(before.items))) return undefined
+  const list = yield* readList(current)
+  const active = activeItem(list.items)
+  // The reply whose todo call wrote this list may have handed over from another item.
+  const handover = current?.author === "model" ? current.anchor?.message : undefined
+  const wasActive = handover ? activeItem((yield* readList(listBeforeReply(journal, handover))).items) : undefined
+  if (!current || !(wasActive || active)) return undefined
 
   const transcript = yield* host.readTranscript(session, current.anchor?.message)
   const replies = unrecordedReplies(current, transcript)
   const last = replies.at(-1)
   if (!last) return undefined
-  const previous = wasActive && successorOf(wasActive, before.items)
-  const ownFile = before.file && resolve(host.directory, before.file)
-  const items = recordWork(
-    before.items,
-    replies.map((reply) => withoutFile(reply, ownFile)),
-    {
-      handover: reply && previous ? { reply, item: previous.number } : undefined,
-      leftOpen: yield* countLeftOpen(replies),
-      displayPath: (path) => pathInside(host.directory, path) ?? path,
-    },
-  )
-  return { list: { ...before, items }, anchor: anchorsOf(transcript)[transcript.indexOf(last)] }
+  const previous = (wasActive && successorOf(wasActive, list.items)) ?? active
+  const ownFile = list.file && resolve(host.directory, list.file)
+  const records = new Map<Item | undefined, WorkRecord>()
+  const recordOf = (item: Item | undefined): WorkRecord => records.get(item) ?? item?.record ?? {}
+  for (const reply of replies) {
+    // The linked file is left out, since the plugin wrote its ticks.
+    const snapshotFiles = reply.work.snapshotFiles.filter((file) => !ownFile || !samePath(file, ownFile))
+    for (const share of sharesOf({ ...reply.work, snapshotFiles }, reply.id === handover ? previous : active, active)) {
+      records.set(share.item, withShare(recordOf(share.item), reply, share, host.directory))
+      for (const { title, child } of share.actions.filter((action) => action.kind === "subagent")) {
+        const item = itemOfSubagent(list.items, title, false) ?? share.item
+        const subagent = { title: shorten(title, LONGEST_TEXT), open: child ? yield* countOpen(child) : 0 }
+        const record = recordOf(item)
+        records.set(item, { ...record, subagents: [...(record.subagents ?? []), subagent].slice(-MOST_SUBAGENTS) })
+      }
+    }
+  }
+  const items = list.items.map((item) => (records.has(item) ? withFields(item, { record: recordOf(item) }) : item))
+  return { list: { ...list, items }, anchor: anchorsOf(transcript)[transcript.indexOf(last)] }
 })
+
+/**
+ * Returns the finished replies that the current list's records do not include yet. If `seen` names a reply, only those
+ * after it are returned.
+ */
+export function unrecordedReplies(current: ListEntry, transcript: Transcript, seen?: string): ReadonlyArray<Reply> {
+  const position = transcript.findIndex(({ id }) => id === (seen ?? current.anchor?.message))
+  const wasRunning = current.author === "model" || (transcript[position]?.work?.ended ?? 0) > current.written
+  return transcript
+    .slice(wasRunning && !seen ? Math.max(position, 0) : position + 1)
+    .filter((message): message is Reply => message.finished && message.work !== undefined)
+}
 
 /** Finds an item again after a call, which may have renumbered the list. */
 function successorOf(item: Item, items: Items): Item | undefined {
@@ -51,18 +77,60 @@ function successorOf(item: Item, items: Items): Item | undefined {
   return unmoved ?? pairByText(items, [item]).get(item)
 }
 
-const countLeftOpen = Effect.fnUntraced(function* (replies: ReadonlyArray<Reply>) {
-  const counts = new Map<string, number>()
-  for (const action of replies.flatMap(({ work }) => work.actions)) {
-    if (action.kind !== "subagent" || !action.child) continue
-    const { items } = yield* currentList(yield* (yield* Store).readJournal(action.child))
-    counts.set(action.child, items.filter(isOpen).length)
-  }
-  return counts
+const countOpen = Effect.fnUntraced(function* (session: string) {
+  const { items } = yield* currentList(yield* (yield* Store).readJournal(session))
+  return items.filter(isOpen).length
 })
 
-/** Leaves the linked file out of a reply's changes, since the plugin wrote those ticks. */
-function withoutFile(reply: Reply, file: string | undefined): Reply {
-  const snapshotFiles = reply.work.snapshotFiles.filter((other) => file === undefined || !samePath(other, file))
-  return { ...reply, work: { ...reply.work, snapshotFiles } }
+interface Share<Owner> {
+  readonly item: Owner
+  readonly actions: ReadonlyArray<Action>
+  readonly files: ReadonlyArray<string>
+}
+
+/** Splits a reply's work at its todo call. What came before goes to the previous item, and the rest to the active. */
+function sharesOf<Owner>(work: Work, previous: Owner, active: Owner): ReadonlyArray<Share<Owner>> {
+  const tick = work.actions.findIndex((action) => action.kind === "todo")
+  const early = work.actions.slice(0, tick)
+  const late = work.actions.slice(tick).filter(({ kind }) => kind !== "todo")
+  const whole = (item: Owner): Array<Share<Owner>> => [{ item, actions: work.actions, files: changedFiles(work) }]
+  if (previous === active || tick < 0) return whole(active)
+  if (late.length === 0) return whole(previous)
+  if (early.length === 0) return whole(active ?? previous)
+  const lateOnlyEdits = late.every((action) => action.kind === "edit")
+  const unexplained = changedFiles(work).filter((file) => !editedFiles(work.actions).includes(file))
+  return [
+    { item: previous, actions: early, files: [...editedFiles(early), ...(lateOnlyEdits ? unexplained : [])] },
+    { item: active ?? previous, actions: late, files: [...editedFiles(late), ...(lateOnlyEdits ? [] : unexplained)] },
+  ]
+}
+
+function withShare(record: WorkRecord, { time, work }: Reply, share: Share<unknown>, directory: string): WorkRecord {
+  const changed = share.files.map((path) => pathInside(directory, path) ?? path)
+  const files = [...new Set([...(record.files ?? []), ...changed])]
+  const command = share.actions.findLast((action) => action.kind === "command")
+  return {
+    ...record,
+    started: record.started ?? time,
+    milliseconds: (record.milliseconds ?? 0) + Math.max(0, (work.ended ?? time) - time),
+    steps: (record.steps ?? 0) + 1,
+    ...(files.length > 0 && { files: files.slice(0, MOST_FILES) }),
+    ...(files.length > MOST_FILES && { moreFiles: true }),
+    ...(command && { command: { text: shorten(command.command, LONGEST_TEXT), exit: command.exit } }),
+  }
+}
+
+/** For a reply that made another item active, returns the changed files that belong to the new item. */
+export function filesAfterHandover(work: Work): ReadonlyArray<string> {
+  return sharesOf(work, "previous", "active").find(({ item }) => item === "active")?.files ?? []
+}
+
+/** Notes who has closed the items that an edit settled, and forgets it for those that are open again. */
+export function withClosers(before: Items, after: Items, closedBy: WorkRecord["closedBy"]): Items {
+  const wereSettled = new Set(before.filter((item) => !isOpen(item)).map((item) => item.content))
+  return after.map((item) => {
+    const { closedBy: known, ...rest } = item.record ?? {}
+    if (isOpen(item)) return known ? withFields(item, { record: definedOf(rest) }) : item
+    return known || !closedBy || wereSettled.has(item.content) ? item : { ...item, record: { ...rest, closedBy } }
+  })
 }
