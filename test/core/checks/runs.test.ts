@@ -70,7 +70,10 @@ test.each([
   `${CHECK} 2>&1 | head -1`,
   `(echo x; false) | grep -q x && ${CHECK} | cat`,
   `${CHECK} | tail || false`,
-])("the check %j closes its item only if the piped command passes", async (check) => {
+  `${CHECK} | wc -l`,
+  `${CHECK}; echo done`,
+  `${CHECK} | tail; echo done`,
+])("the check %j closes its item only if the command before its filter or echo passes", async (check) => {
   for (const [code, state] of Object.entries({ sound: "verified", broken: "claimed" })) {
     const host = project({ files: { ...FILES, code } })
     const first = await play(host, [planWith(check), CLAIM, shell(check)])
@@ -83,6 +86,13 @@ test.each([
 test("a check that ends in tail needs no other line, and one that ends in grep keeps its meaning", async () => {
   for (const check of [`${CHECK} | tail -5`, "(echo x; false) | grep -q x"])
     expect(await play(project(), [planWith(check), CLAIM, shell(check)])).toMatchObject({ state: "verified", told: "" })
+})
+
+test("a check that ends in an echo is answered with the cause, and a line that counts", async () => {
+  const check = `${CHECK}; echo done`
+  const { state, told } = await play(project(), [planWith(check), CLAIM, shell(check)])
+  expect([state, told]).toEqual(["claimed", expect.stringContaining("exit code is not the check's")])
+  expect(told).toEndWith(": `sh check.sh && echo done`")
 })
 
 test("pipefail for one check does not make a negated pipe beside it pass", async () => {

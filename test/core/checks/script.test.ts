@@ -15,6 +15,17 @@ test.each([
   "check | tail -5",
   "check 2>&1 | tee log",
   "check |& cat",
+  "check | wc -l",
+  "check; echo done",
+  'check ; echo "exit $?"; printf done;',
+  "check\necho done",
+  "false; check | tail -1; echo done",
+  "false || check; echo done",
+  "(check; echo done) && true",
+  "cd . && { check; echo done; }",
+  "(check; echo a); echo b",
+  "check <<E; echo done\na\nE",
+  "(false; echo x) | grep -q x && check; echo done",
   "check | head -1",
   "check | sed 1q",
   "check | head -3 | tail -1",
@@ -45,6 +56,11 @@ test("a writer that never ends is cut off, and that is no failure", async () => 
 test.each([
   "npm test",
   "a || b",
+  "a; echo b; c",
+  "a & echo b",
+  "a; echo b | grep -q b",
+  "a || { b; echo c; }",
+  "grep 'a; echo b' file",
   "cmd | grep -q x",
   "! a | grep b",
   "a | tail -1 | grep -q ok",
@@ -59,4 +75,8 @@ test.each([
 
 test.each([...SHELLS, "sh"])("the command line means the same in %s", async (shell) => {
   expect(await outcomes(asCommandLine("check 'a b' | head -1"), shell)).toEqual([true, false])
+})
+
+test.each(["cat <<E\na\nE\necho done", "true # a\necho done"])("%j stays a valid script", async (check) => {
+  expect(await shells.run("bash", asScript(check))).toMatchObject({ exit: 0, output: expect.stringMatching(/done$/) })
 })

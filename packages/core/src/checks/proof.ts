@@ -34,7 +34,7 @@ const MORE_THAN_WORDS = /<<|[)}]\s*[\d&]*[<>]|pipefail/
 /**
  * Returns how the line proves the check, or why it does not. If the check has a pipe that hides failures, the line may
  * run either the form from `asCommandLine`, or the plain check under `pipefail`. The plain check does not count if a
- * `!` or `||` in it could turn a failure into a pass.
+ * `!` or `||` in it could turn a failure into a pass, or if it ends in `; echo`.
  */
 export function proofOf(line: string, check: string, folders: Folders): Proof | Miss {
   const script = asScript(check)
@@ -42,6 +42,7 @@ export function proofOf(line: string, check: string, folders: Folders): Proof | 
   if (script === check || proof !== "otherWords") return proof
   const plain = proofOfText(line, check, folders)
   if (typeof plain === "string") return plain
+  if (!script.includes("pipefail")) return "masked"
   const commands = commandsIn(script, folders.home) ?? []
   const hidesPipe = ({ masked, words }: LineCommand): boolean => masked || words[0]?.includes("|") === true
   if (commandsIn(check, folders.home)?.some(hidesPipe)) return "piped"
