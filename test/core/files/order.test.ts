@@ -25,6 +25,14 @@ test("the model sees an ordered list under the file's own numbers, and ticks by 
   expect(read()).toBe("1. [ ] A (after 2)\n   - [ ] Step\n2. [x] B\n")
 })
 
+test("a number at the start of a box's text becomes its item's number too", async () => {
+  const plan = "- [ ] 1. A\n  - [ ] Step\n- [ ] **2)** B\n- [ ] 404 page\n"
+  const { host, session, output, read } = await linked(plan)
+  expect(output).toStartWith("1 [pending] 1. A\n  3 [in_progress] Step\n2 [pending] **2)** B\n4 [pending] 404 page")
+  await host.turn(session, todo("check", { index: 2 }))
+  expect(read()).toBe(plan.replace("[ ] **", "[x] **"))
+})
+
 test("the list follows a dependency that is added, changed, caught in a circle and removed", async () => {
   const { host, session, edit } = await linked("1. [ ] A\n2. [ ] B\n3. [ ] C\n")
   const afterEdit = async (first, second = "") => {

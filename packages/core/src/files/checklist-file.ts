@@ -30,7 +30,18 @@ export function readChecklist(path: string, known?: Checklist): Result.Result<Ch
   if (known?.bytes.equals(bytes)) return Result.succeed(known)
   const source = decodeChecklist(bytes)
   if (source === undefined || source.includes("\0")) return Result.fail({ kind: "notUTF8" })
-  return Result.map(readPlan(source), (plan) => ({ ...plan, bytes, source, foundAt: performance.now() }))
+  return Result.map(readPlan(source), ({ items, skipped }) => {
+    return { items: items.map(withOrdinal), skipped, bytes, source, foundAt: performance.now() }
+  })
+}
+
+/**
+ * Numbers `- [ ] 2. B` like `2. [ ] B`, so that its item gets the same number. `readPlan` does not do this, since it
+ * also reads the list of a run's job, which must count from 0.
+ */
+function withOrdinal(box: FileItem): FileItem {
+  const digits = /^[*_]*(\d{1,9})[.)][*_]*\s/.exec(box.content)?.[1]
+  return digits && box.ordinal === undefined ? { ...box, ordinal: Number(digits) } : box
 }
 
 /** Returns undefined unless it is UTF-8. A byte order mark is kept, so that encoding the text gives the same bytes. */

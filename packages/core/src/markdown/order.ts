@@ -172,7 +172,8 @@ function targetsIn(boxes: Boxes): Targets {
     open = [...open.slice(0, kept), ...added]
     for (const heading of open) heading.last = position
     const own = target(box.content, position, box.headings, box)
-    const byOrdinal = box.ordinal === undefined ? [] : [{ ...own, word: "", number: `${box.ordinal}` }]
+    const hasSecondLabel = box.ordinal !== undefined && (own.word !== "" || own.number !== `${box.ordinal}`)
+    const byOrdinal = hasSecondLabel ? [{ ...own, word: "", number: `${box.ordinal}` }] : []
     all.push(...added, ...(own.number ? [own, ...byOrdinal] : [...byOrdinal, own]))
   }
   const repeated = repeatedWords(all)
