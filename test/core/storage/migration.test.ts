@@ -92,7 +92,7 @@ test("every entry of the third release keeps its id, its message and its text, a
     { kind: "pass", text: before[3].text },
     { kind: "near-miss", text: before[5].text },
     { kind: "subagent" },
-    { kind: "run" },
+    { kind: "subagent" },
   ])
   const checks = ["test -e packed", "test -e label"]
   const record = { started: 1800000001005, milliseconds: 1, steps: 3 }

@@ -11,6 +11,7 @@ import { insertEntries, readOldEntries, showAsFormat2 } from "./format-1.ts"
 import { type Client, firstValue, openSQLite } from "./sqlite.ts"
 
 export type Connection = BaseSQLiteDatabase<"sync", void> & { readonly $client: Client }
+type NoSchema = Record<string, never>
 
 const migrationsFolder = join(import.meta.dirname, "../../migrations")
 /** Drizzle knows a format by the time at which its migration was made. */
@@ -31,29 +32,23 @@ const SETTINGS = [
 /** `OPENCODE_TODO_DB` names the file, or a folder for it. */
 export function defaultPath(env = process.env): string {
   const given = expandHome(env.OPENCODE_TODO_DB?.trim() ?? "", homeOf(env))
-  if (given)
-    return ["/", sep].some((end) => given.endsWith(end)) || existsSync(`${given}/`)
-      ? resolve(given, "todo.db")
-      : resolve(given)
-  return join(env.XDG_DATA_HOME || join(homeOf(env), ".local", "share"), "opencode-plugin-todo", "todo.db")
+  const dataHome = env.XDG_DATA_HOME || join(homeOf(env), ".local", "share")
+  if (!given) return join(dataHome, "opencode-plugin-todo", "todo.db")
+  const isFolder = given.endsWith("/") || given.endsWith(sep) || existsSync(`${given}/`)
+  return isFolder ? resolve(given, "todo.db") : resolve(given)
 }
 
 export function connect(path: string): Connection {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
   // Closing any handle on a file drops the process's locks on it, so an existing file is left to SQLite alone.
   if (!existsSync(path)) closeSync(openSync(path, "a", 0o600))
-  const client = openSQLite(path)
-  try {
+  return setUp(openSQLite(path), (client) => {
     // SQLite would wait on the host's only thread. The store retries instead, between other work.
     client.run("PRAGMA busy_timeout = 0")
-    const version = knownVersionOf(client)
+    const version = versionOf(client)
     for (const setting of SETTINGS) client.run(`PRAGMA ${setting}`)
     if (version < LATEST) migrate(client)
-    return drizzle(client)
-  } catch (error) {
-    client.close(true)
-    throw error
-  }
+  })
 }
 
 /**
@@ -61,37 +56,33 @@ export function connect(path: string): Connection {
  * about five seconds in all, with the store's retries.
  */
 export function connectReadOnly(path: string): Connection {
-  const client = openSQLite(path, true)
-  try {
+  return setUp(openSQLite(path, true), (client) => {
     client.run("PRAGMA busy_timeout = 100")
     client.run("PRAGMA temp_store = MEMORY")
     client.run("BEGIN")
-    if (knownVersionOf(client) === FORMAT_1) showAsFormat2(client)
+    if (versionOf(client) === FORMAT_1) showAsFormat2(client)
     client.run("COMMIT")
-    return drizzle(client)
-  } catch (error) {
-    client.close(true)
-    throw error
-  }
+  })
 }
 
-/**
- * Call this after a deletion. It shrinks the file once a quarter is free, and removes the deleted text from the log.
- */
+/** Call this after a deletion. It shrinks the file once a quarter is free, and removes the deleted text from the log. */
 export function reclaim({ $client: client }: Connection): void {
   const pages = (name: string): number => Number(firstValue(client, `PRAGMA ${name}`))
   if (pages("freelist_count") * 4 > pages("page_count")) client.run("VACUUM")
   client.run("PRAGMA wal_checkpoint(TRUNCATE)")
 }
 
-/** Drizzle's own `drizzle` imports `bun:sqlite`, which Node lacks. Its session class works with any `Client`. */
-function drizzle(client: Client): Connection {
+/** Prepares the client and hands it to Drizzle. If that fails, the client is closed. */
+function setUp(client: Client, prepare: (client: Client) => void): Connection {
+  try {
+    prepare(client)
+  } catch (error) {
+    client.close(true)
+    throw error
+  }
+  // Drizzle's own `drizzle` function imports `bun:sqlite`, which Node lacks. Its session class works with any `Client`.
   const dialect = new SQLiteSyncDialect()
-  const session = new SQLiteBunSession<Record<string, never>, Record<string, never>>(
-    client as never,
-    dialect,
-    undefined,
-  )
+  const session = new SQLiteBunSession<NoSchema, NoSchema>(client as never, dialect, undefined)
   return Object.assign(new BaseSQLiteDatabase("sync", dialect, session, undefined), { $client: client })
 }
 
@@ -103,7 +94,7 @@ function migrate(client: Client): void {
   const { readMigrationFiles } = loadLibrary<typeof Migrator>("drizzle-orm/migrator")
   client.run("BEGIN IMMEDIATE")
   // Another process may have migrated while we waited for the lock.
-  const version = knownVersionOf(client)
+  const version = versionOf(client)
   const oldEntries = version === FORMAT_1 ? readOldEntries(client) : []
   client.run(
     "CREATE TABLE IF NOT EXISTS __drizzle_migrations (id SERIAL PRIMARY KEY, hash text NOT NULL, created_at numeric)",
@@ -117,13 +108,10 @@ function migrate(client: Client): void {
   client.run("COMMIT")
 }
 
-function knownVersionOf(client: Client): number {
-  const version = versionOf(client)
-  if (version > LATEST) throw new Error("it was written by a newer version of the plugin")
-  return version
-}
-
+/** Returns 0 for a new file, and throws for one that a newer release has written. */
 function versionOf(client: Client): number {
   if (!firstValue(client, "SELECT 1 FROM sqlite_master WHERE name = '__drizzle_migrations'")) return 0
-  return Number(firstValue(client, "SELECT max(created_at) FROM __drizzle_migrations"))
+  const version = Number(firstValue(client, "SELECT max(created_at) FROM __drizzle_migrations"))
+  if (version > LATEST) throw new Error("it was written by a newer version of the plugin")
+  return version
 }

@@ -52,6 +52,8 @@ export type Entry = Content & {
   /** Absent for an edit that was made before the first reply. No undo takes such an edit back. */
   readonly anchor: Anchor | undefined
   readonly written: number
+  /** Whether its list is stored as the changes since the session's previous list. */
+  readonly isPatch: boolean
 }
 
 export type ListEntry = Extract<Entry, { kind: "list" }>

@@ -10,19 +10,7 @@ import { fingerprintOf, outlineOf, parseList } from "./format.ts"
 import type { Client } from "./sqlite.ts"
 
 /** A row of format 2's `journal` table. */
-interface Row {
-  readonly id: number
-  readonly session_id: string
-  kind: string
-  readonly message_id: string | null
-  readonly message_time: number | null
-  readonly written: number
-  readonly author: string | null
-  rank: number | null
-  text: string | null
-  readonly list: string | null
-  readonly is_patch: number
-}
+type Row = ReturnType<typeof convertRow>
 
 type OldRow = readonly [
   id: number,
@@ -59,10 +47,7 @@ export function readOldEntries(client: Client): ReadonlyArray<Row> {
   const oldRows = client.query(`SELECT ${OLD_COLUMNS} FROM entry WHERE ${hasSession} ORDER BY id`).values()
   const rows = oldRows.map((row) => convertRow(row as OldRow))
   const journals = [...Map.groupBy(rows, (row) => row.session_id).values()]
-  for (const journal of journals) {
-    markRun(journal)
-    separateRanks(journal)
-  }
+  for (const journal of journals) separateRanks(journal)
   replaceFingerprints(journals)
   return rows
 }
@@ -81,7 +66,7 @@ export function showAsFormat2(client: Client): void {
 }
 
 /** In format 1 a list's kind was its author, followed by "-patch" for a patch. */
-function convertRow([id, session, kind, message, time, created, rank, text, items]: OldRow): Row {
+function convertRow([id, session, kind, message, time, created, rank, text, items]: OldRow) {
   const author = AUTHORS.find((name) => kind === name || kind === `${name}-patch`) ?? null
   const isPatch = kind.endsWith("-patch")
   return {
@@ -114,13 +99,6 @@ function convertList(details: string | null, key: "items" | "patch", items: stri
   }
 }
 
-/** A run's session was marked as a subagent's. Unlike a subagent, it got a list from the plugin before any message. */
-function markRun(journal: ReadonlyArray<Row>): void {
-  const first = journal.find((row) => row.kind === "list")
-  if (first?.author !== "plugin" || first.message_id !== null) return
-  for (const row of journal) if (row.kind === "subagent") row.kind = "run"
-}
-
 /**
  * In 0.1 the user's edits shared the rank of the list that they began from, and the edit on the latest message counted.
  * Now the last one written counts. The two differ after an edit during a staged undo, so such edits get rising ranks.
@@ -142,8 +120,9 @@ function separateRanks(journal: ReadonlyArray<Row>): void {
 /** A hash cannot be converted, so this finds the stored list that each old fingerprint was taken of. */
 function replaceFingerprints(journals: ReadonlyArray<ReadonlyArray<Row>>): void {
   const loads = journals.flat().filter((row) => row.kind === "loaded")
+  if (loads.length === 0) return
   const byOldFingerprint = Map.groupBy(loads, (row) => row.text)
-  for (const journal of loads.length > 0 ? journals : []) {
+  for (const journal of journals) {
     let list: List | undefined
     for (const row of journal.filter(({ kind }) => kind === "list")) {
       list = parseList(row.list, list)

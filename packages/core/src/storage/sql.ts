@@ -33,3 +33,6 @@ export const entries = sqliteTable(
   },
   (table) => [index("journal_session").on(table.session)],
 )
+
+export type SessionRow = typeof sessions.$inferSelect
+export type EntryRow = typeof entries.$inferSelect
