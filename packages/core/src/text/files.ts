@@ -1,56 +1,48 @@
-// Why a file cannot be used, for the model and the user alike.
-
+// Why a file, or a line of it, cannot be used. The model and the user read the same words.
+import type { Skipped } from "../list/file-item.ts"
 import { type Items, MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
 import { type FileProblem, MAX_BYTES, MAX_LINES } from "../markdown/limits.ts"
 import { path, quote } from "./quote.ts"
-import { skippedPhrases } from "./skipped.ts"
+
+const CAUSES = {
+  missing: "does not exist",
+  notAFile: "is not a file",
+  tooLarge: `is larger than ${MAX_BYTES / 1e6} MB`,
+  tooManyLines: `has more than ${MAX_LINES} lines`,
+  notUTF8: "is not saved as UTF-8",
+  todosInFrontMatter:
+    'keeps its tasks as "todos:" in its front matter, which is not read. Write them as boxes such as "- [ ] Task"',
+  mayNotRead: "may not be read under OpenCode's permissions",
+  mayNotEdit: "may not be edited under OpenCode's permissions, or not without asking",
+  redirected: "now leads to another file",
+  busy: "is being saved by another program",
+  collided: "was saved by another program just as it was being written, so check it for stray text",
+  misread: "would read differently with this change in it",
+  linked: "is the linked checklist, and an export would replace all else that it says",
+  planning: "is not written in plan mode",
+}
 
 export function explainFile(file: string, problem: FileProblem): string {
-  const cause = (): string => {
-    switch (problem.kind) {
-      case "missing":
-        return "does not exist"
-      case "notAFile":
-        return "is not a file"
-      case "tooLarge":
-        return `is larger than ${MAX_BYTES / 1e6} MB`
-      case "tooManyLines":
-        return `has more than ${MAX_LINES} lines`
-      case "notUTF8":
-        return "is not saved as UTF-8"
-      case "noBoxes":
-        return ['has no boxes such as "- [ ] Task"', ...skippedPhrases(problem.skipped)].join("; ")
-      case "todosInFrontMatter":
-        return 'keeps its tasks as "todos:" in its front matter, which is not read. Write them as boxes such as "- [ ] Task"'
-      case "conflict":
-        return `has a merge conflict at line ${problem.line}`
-      case "checkTooLong":
-        return `gives the box at line ${problem.line} a check of more than ${MAX_CHARACTERS} characters. Move it into a script`
-      case "tooManyBoxes":
-        return `has ${problem.boxes} boxes, and a list holds at most ${MAX_ITEMS}`
-      case "unreadable":
-        return `cannot be read (${problem.code})`
-      case "unwritable":
-        return `cannot be written (${problem.code})`
-      case "mayNotRead":
-        return "may not be read under OpenCode's permissions"
-      case "mayNotEdit":
-        return "may not be edited under OpenCode's permissions, or not without asking"
-      case "redirected":
-        return "now leads to another file"
-      case "busy":
-        return "is being saved by another program"
-      case "collided":
-        return "was saved by another program just as it was being written, so check it for stray text"
-      case "misread":
-        return "would read differently with this change in it"
-      case "linked":
-        return "is the linked checklist, and an export would replace all else that it says"
-      case "planning":
-        return "is not written in plan mode"
-    }
+  return `The file ${path(file)} ${causeOf(problem)}.`
+}
+
+function causeOf(problem: FileProblem): string {
+  switch (problem.kind) {
+    case "noBoxes":
+      return ['has no boxes such as "- [ ] Task"', ...skippedPhrases(problem.skipped)].join("; ")
+    case "conflict":
+      return `has a merge conflict at line ${problem.line}`
+    case "checkTooLong":
+      return `gives the box at line ${problem.line} a check of more than ${MAX_CHARACTERS} characters. Move it into a script`
+    case "tooManyBoxes":
+      return `has ${problem.boxes} boxes, and a list holds at most ${MAX_ITEMS}`
+    case "unreadable":
+      return `cannot be read (${problem.code})`
+    case "unwritable":
+      return `cannot be written (${problem.code})`
+    default:
+      return CAUSES[problem.kind]
   }
-  return `The file ${path(file)} ${cause()}.`
 }
 
 export function fileOutOfReach(file: string, problem: FileProblem): string {
@@ -64,4 +56,34 @@ export function notWritten(file: string, problem: FileProblem): string {
 export function doubtedEdit(file: string, items: Items): string {
   const changed = items.length === 1 ? quote(items[0]?.content) : `${items.length} items`
   return `The file ${path(file)} changed while the model was at work. The list keeps ${changed} as before, until you accept the file in /todos.`
+}
+
+const MOST_LINES_NAMED = 10
+
+/** Why a line that looks like a box or a check was not taken for one. */
+const REASONS: Record<Skipped["reason"], string> = {
+  boxInCode: "a box in a code block",
+  boxHidden: "a box in a comment, a tag or front matter",
+  boxWithoutText: "a box with no text",
+  boxOutsideList: "a box that begins no bullet or heading",
+  checkInCode: "a check in a code block or a comment",
+  checkWithoutBox: 'a check that is no "Verify:" line under a box',
+  checkWithoutCommand: "a check with no command in backticks",
+  checkPartlyRead: "a command that is not joined to the check before it",
+  checkNotUnderstood: "a check with no command in backticks right after its label",
+  unknownDependency: "a dependency on a label that no box or heading has",
+  circularDependency: "a dependency that goes round in a circle",
+}
+
+/** One phrase for each reason, such as "lines 4, 9: a box in a code block". */
+export function skippedPhrases(skipped: ReadonlyArray<Skipped>): ReadonlyArray<string> {
+  return [...Map.groupBy(skipped, ({ reason }) => reason)].map(([reason, all]) => {
+    const named = all.slice(0, MOST_LINES_NAMED).map(({ line }) => line)
+    const rest = all.length > named.length ? ` and ${all.length - named.length} more` : ""
+    return `${all.length === 1 ? "line" : "lines"} ${named.join(", ")}${rest}: ${REASONS[reason]}`
+  })
+}
+
+export function skippedLines(skipped: ReadonlyArray<Skipped>): ReadonlyArray<string> {
+  return skippedPhrases(skipped).map((phrase) => `Skipped ${phrase}`)
 }

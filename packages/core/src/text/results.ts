@@ -1,24 +1,23 @@
-// The results that a successful call returns to the model.
-import { type Items, type List, MAX_CHARACTERS, Status } from "../list/item.ts"
-import { shorten } from "../list/plain.ts"
-import { activeItem, count, openItems } from "../list/readiness.ts"
+// The results that a successful call returns to the model, and the lines of items that reminders share with them.
+import { type Item, type Items, type List, MAX_CHARACTERS, Status } from "../list/item.ts"
+import { escapeForModel, shorten } from "../list/plain.ts"
+import { activeItem, count, nextItem, openItems, waits } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
-import { byNumber } from "../list/tree.ts"
-import { claims } from "./checks.ts"
-import { itemLines, SHORT } from "./lines.ts"
+import { byNumber, depths } from "../list/tree.ts"
+import { checkOf, claims } from "./checks.ts"
 import { firstFew, MOST_NAMED, path, quote } from "./quote.ts"
 import type { ToolName } from "./tools.ts"
 
 /** The longest list that a result shows whole. */
 const WHOLE_RESULT = 50
+/** The most characters of an item's text in a reminder or an excerpt, and of one that an excerpt only repeats. */
+export const SHORT = 160
 const GLIMPSE = 60
 
 export interface ListChange {
   readonly before: Items
   readonly after: Items
-  /**
-   * `listing` shows the whole list, however long. `loading` means a link or a resume, whose items are new to the model.
-   */
+  /** `listing` shows the whole list, however long. `loading` is a link or a resume, whose items are new to the model. */
   readonly kind: "edit" | "listing" | "loading"
 }
 
@@ -38,23 +37,22 @@ export const remarks = {
     `Kept as a note, since verify takes a shell command: ${firstFew(sentences, quote, "notes").join(", ")}.`,
   ignored: (parts: ReadonlyArray<string>): string =>
     `Ignored, and not in the list: ${firstFew(parts, quote, "parts").join(", ")}.`,
-  completedEarly: (waits: ReadonlyMap<number, ReadonlyArray<number>>): string =>
+  completedEarly: (waiting: ReadonlyMap<number, ReadonlyArray<number>>): string =>
     firstFew(
-      [...waits],
+      [...waiting],
       ([number, others]) =>
         `Item ${number} was waiting for ${firstFew(others, String, "items").join(", ")}, still open.`,
       "items.",
     ).join(" "),
   noWork: (items: Items): string =>
-    `No file was changed and no command was run for ${firstFew(items, (item) => `item ${item.number}`, "items").join(", ")}. If it is not done, update it back to pending. Then do what the user just asked.`,
+    `No file was changed and no command was run for ${itemNumbers(items)}. If it is not done, update it back to pending. Then do what the user just asked.`,
   setAside: (tools: ReadonlyArray<ToolName>): string =>
     `The old list was set aside${tools.includes("todo") ? "; the resume action brings it back" : ""}.`,
   claimed: (items: Items): string =>
     `${claims(items)} No file may change after that run, or the command has to run again. An item whose check cannot pass can be marked blocked.`,
   userChecksKept: (items: Items): string =>
-    `Kept, because the user gave each a check: ${firstFew(items, (item) => `item ${item.number}`, "items").join(", ")}. Such an item can be blocked or cancelled.`,
-  alreadyListed: (items: Items): string =>
-    `Already open, and not added again: ${firstFew(items, (item) => `item ${item.number}`, "items").join(", ")}.`,
+    `Kept, because the user gave each a check: ${itemNumbers(items)}. Such an item can be blocked or cancelled.`,
+  alreadyListed: (items: Items): string => `Already open, and not added again: ${itemNumbers(items)}.`,
   onlyFileSaved: ({ file = "" }: List, cause: string): string =>
     `The boxes of ${path(file)} were written, but the list could not be stored, and will catch up later. ${cause}`,
   userCheckStands: "The user's check stands: only the user can change it.",
@@ -63,6 +61,10 @@ export const remarks = {
   unlinked: (file: string): string => `The list is no longer linked to ${path(file)}.`,
   resumable: (open: number, first: string): string =>
     `An earlier list has ${open} open, starting with ${quote(first)}. If the user wants it, the resume action brings it back.`,
+}
+
+function itemNumbers(items: Items): string {
+  return firstFew(items, (item) => `item ${item.number}`, "items").join(", ")
 }
 
 /**
@@ -102,4 +104,34 @@ export function cannotChoose(fitting: ReadonlyArray<List>, all: ReadonlyArray<Li
 function describeList({ file, items }: List): string {
   const open = openItems(items)
   return `${file ? path(file) : "a list"} with ${open.length} open, starting with ${quote(open[0]?.content)}`
+}
+
+/** The open items for a reminder or, if `brief`, only the foremost of them. */
+export function openLines(items: Items, brief = false): ReadonlyArray<string> {
+  const open = openItems(items)
+  const foremost = activeItem(items) ?? nextItem(items)
+  const shown = brief ? [foremost ?? open[0] ?? []].flat() : open.slice(0, MOST_NAMED)
+  const rest = open.length - shown.length
+  return [...itemLines(shown, items, () => SHORT), ...(rest > 0 ? [`and ${rest} more open`] : [])]
+}
+
+function itemLines(shown: Items, all: Items, lengthOf = (_: Item) => Number.POSITIVE_INFINITY): ReadonlyArray<string> {
+  const depth = depths(shown)
+  const waiting = waits(all)
+  const hasGroups = all.some((item) => item.group !== undefined && item.group !== all[0]?.group)
+  return shown.flatMap((item, position) => {
+    const { number, status, content, note, group } = item
+    const length = lengthOf(item)
+    const heading =
+      hasGroups && group && group !== shown[position - 1]?.group ? [`# ${shorten(escapeForModel(group), SHORT)}`] : []
+    const indent = "  ".repeat(depth.get(number) ?? 0)
+    const awaited = waiting.get(number)
+    const wait = awaited ? ` (waits for ${firstFew(awaited, String, "items").join(", ")})` : ""
+    const remark = note ? ` (note: ${shorten(escapeForModel(note), length)})` : ""
+    const doubt = item.unaccepted && !item.unaccepted.added ? " (its edit in the file waits for the user)" : ""
+    return [
+      ...heading,
+      `${indent}${number} [${status}] ${shorten(escapeForModel(content), length)}${item.optional ? " (optional)" : ""}${wait}${checkOf(item)}${doubt}${remark}`,
+    ]
+  })
 }
