@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test"
-import { checkpointAt, onlyGrew } from "#core/journal/checkpoint"
-import { reconcile } from "#core/journal/reconcile"
-import { visibleDuring } from "#core/journal/undo"
+import { reconcile, visibleDuring } from "#core/journal/reconcile"
+import { checkpointAt, onlyGrew } from "#core/journal/timeline"
 
 const anchor = { message: "reply", time: 2 }
 const LIST = { id: 1, kind: "list", author: "model", rank: 1, anchor }

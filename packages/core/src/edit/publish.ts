@@ -1,20 +1,15 @@
 // Shows a session's list to the user's interfaces.
-
 import * as Effect from "effect/Effect"
 import { skippedIn } from "../files/linked-files.ts"
 import { currentProblem } from "../files/problems.ts"
-import type { Task } from "../host/faults.ts"
 import { Host } from "../host/host.ts"
 import { perSession, type SessionMemory } from "../host/memory.ts"
 import type { View } from "../host/view.ts"
-import { currentEntry } from "../journal/journal.ts"
-import { readList } from "../journal/lists.ts"
-import { withoutUndone } from "../journal/undo.ts"
+import { currentEntry, readList } from "../journal/journal.ts"
 import { same } from "../list/same.ts"
 import { readSetAside, type SavedList, toOffer } from "../plans/shelf.ts"
 import type { Journal } from "../storage/entry.ts"
-import { Store } from "../storage/store.ts"
-import type { StoreError } from "../storage/transactions.ts"
+import type { Store, StoreError } from "../storage/store.ts"
 
 export const lastPublishedOf = perSession((): { published?: View } => ({}))
 
@@ -44,7 +39,7 @@ export const withFileWarnings = Effect.fnUntraced(function* (
 })
 
 /** Publishes the journal's list, unless it is the one that was published last. */
-export const publishJournal = Effect.fnUntraced(
+export const publish = Effect.fnUntraced(
   function* (session: string, journal: Journal) {
     const host = yield* Host
     const state = yield* lastPublishedOf(session)
@@ -58,9 +53,3 @@ export const publishJournal = Effect.fnUntraced(
   },
   (work) => Effect.ignore(work),
 )
-
-export const publish = (session: string, undone?: ReadonlySet<number>): Task<void, never> =>
-  Store.use((store) => store.readJournal(session)).pipe(
-    Effect.flatMap((journal) => publishJournal(session, withoutUndone(journal, undone))),
-    Effect.ignore,
-  )

@@ -1,5 +1,4 @@
 // Pure functions that turn a proposed list into the entries that the journal gains.
-
 import * as Struct from "effect/Struct"
 import { lastRealEdit, rankAbove } from "../journal/journal.ts"
 import { type Evidence, holdToChecks } from "../list/checks.ts"
@@ -42,44 +41,36 @@ export function withTicksAsClaims(before: List, { list, loaded, renumbered }: Tr
   return { ...list, items: holdToChecks(list.items, earlier, evidence) }
 }
 
-/**
- * No item starts in plan mode. A list that is edited there is marked, and starts at the first step outside that mode.
- */
+/** No item starts in plan mode. A list that is edited there is marked, and starts at the first step outside it. */
 export function withNextStarted(before: List, list: List, startsNext: boolean | undefined, planning: boolean): List {
   if (planning) return !same(list, before) && startNext(list) !== list ? { ...list, startsLater: true } : list
   return startsNext ? startNext(Struct.omit(list, ["startsLater"])) : list
 }
 
-/** The list that a change builds on, and its entry if it has one. */
+/** What a change builds on. */
 export interface Base {
-  readonly entry: ListEntry | undefined
+  /** The stored journal, and the part of it that no staged undo hides. */
+  readonly whole: Journal
+  readonly journal: Journal
+  /** The current list, and its entry if it has one. */
   readonly list: List
+  readonly entry: ListEntry | undefined
 }
 
-export function changesFor(
-  journal: Journal,
-  { entry: base, list: before }: Base,
-  { list: edited, setsAside, loaded }: Transition,
-  { author, anchor }: { readonly author: Author; readonly anchor: NewAnchor },
-): JournalChanges {
+export function changesFor(base: Base, transition: Transition, author: Author, anchor: NewAnchor): JournalChanges {
+  const { whole, entry, list: before } = base
+  const { list: edited, setsAside, loaded, revisions = [] } = transition
+  const add = revisions.map((revision): NewEntry => ({ ...revision, kind: "list", author: "plugin", anchor }))
   const closer = author === "plugin" || loaded ? undefined : author
   const list = { ...edited, items: withClosers(before.items, edited.items, closer) }
-  const sameReply = author === "model" && base?.author === "model" && base.anchor?.message === anchor?.message
+  const sameReply = author === "model" && entry?.author === "model" && entry.anchor?.message === anchor?.message
   const unchanged = author === "model" && !setsAside && !loaded && same(list, before)
+  const onlyRevises = revisions.length > 0 && same(edited, before)
   if (sameReply && unchanged) return {}
-  const add: Array<NewEntry> = []
-  if (setsAside && base) add.push({ kind: "aside", anchor, rank: base.rank })
+  if (setsAside && entry) add.push({ kind: "aside", anchor, rank: entry.rank })
   if (loaded) add.push({ kind: "loaded", anchor, text: fingerprintOf(loaded) })
   if (unchanged) add.push({ kind: "unchanged", anchor })
-  add.push({ kind: "list", author, anchor, rank: rankAbove(journal, base), list })
+  if (!onlyRevises) add.push({ kind: "list", author, anchor, rank: rankAbove(whole, entry), list })
   // A reply's calls are undone together, so the list after its last edit is the only one to keep.
-  return { basis: journal, add, drop: sameReply && !setsAside && base === lastRealEdit(journal) ? [base] : [] }
-}
-
-export function changesForRevisions(
-  journal: Journal,
-  revisions: ReadonlyArray<Revision>,
-  anchor: NewAnchor,
-): JournalChanges {
-  return { basis: journal, add: revisions.map((revision) => ({ ...revision, kind: "list", author: "plugin", anchor })) }
+  return { basis: whole, add, drop: sameReply && !setsAside && entry === lastRealEdit(whole) ? [entry] : [] }
 }

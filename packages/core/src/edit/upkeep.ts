@@ -1,5 +1,5 @@
 // The edits that the plugin makes by itself. It follows the linked file, closes claims, records work, returns to a plan
-// after a side task, and follows a session to another folder.
+// after a side task, follows a session to another folder, and gives a run's session its list.
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { mayCloseClaim } from "../checks/claims.ts"
@@ -8,15 +8,16 @@ import { notifyOfUnacceptedEdits } from "../files/problems.ts"
 import { readToWrite } from "../files/write-boxes.ts"
 import { orReport, type Task } from "../host/faults.ts"
 import { Host, lastReply, type Step } from "../host/host.ts"
-import { enqueue } from "../host/memory.ts"
-import { turnOf } from "../host/turn.ts"
-import { currentEntry, isDelegated } from "../journal/journal.ts"
-import { currentList, readList } from "../journal/lists.ts"
+import { enqueue, turnOf } from "../host/memory.ts"
+import { currentEntry, currentList, isDelegated, readList } from "../journal/journal.ts"
 import { markCompaction, type SyncedStep } from "../journal/timeline.ts"
 import { closeClaims } from "../list/checks.ts"
+import { linkedList } from "../list/follow.ts"
 import type { Item, List } from "../list/item.ts"
+import { unlinked } from "../list/linked.ts"
 import { isOpen, isOwed } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
+import { readPlan } from "../markdown/plan.ts"
 import { readSetAside, returnsByItself } from "../plans/shelf.ts"
 import type { Journal, NewAnchor } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
@@ -65,7 +66,8 @@ const choresOfStep = Effect.fnUntraced(function* (step: Step, { journal, message
     chores.push(editList(session, { author: "check", anchor }, closePassedClaims))
   if (journal.some(({ kind }) => kind === "aside"))
     chores.push(followSetAsidePlans(session), returnToPlan(session, anchor))
-  if (list.startsLater && !planning && last) chores.push(startPlannedList(session, last.id))
+  if (list.startsLater && !planning && last)
+    chores.push(editList(session, { author: "plugin", anchor: { message: last.id } }, startFirstItem))
   return chores
 })
 
@@ -79,10 +81,8 @@ const isOutOfDate = Effect.fnUntraced(function* (session: string, journal: Journ
   )
 })
 
-function startPlannedList(session: string, message: string): Chore {
-  return editList(session, { author: "plugin", anchor: { message } }, (list) =>
-    Result.succeed({ list, startsNext: true }),
-  )
+function startFirstItem(list: List): Result.Result<Transition, never> {
+  return Result.succeed({ list, startsNext: true })
 }
 
 function closePassedClaims(before: List, { evidence }: EditContext): Result.Result<Transition, never> {
@@ -148,4 +148,17 @@ export const followMove = Effect.fnUntraced(function* (session: string, director
   })
   yield* enqueue(session, edit)
   yield* store.moveSession(session, directory)
+})
+
+/**
+ * Gives a session of `opencode-todo run` its job as its list. The list is not linked to the plan: the session must not
+ * be led on to other items, and only the command ticks boxes. Nor is it one of the project's lists, since it stays as
+ * the model left it, whatever the checks then prove.
+ */
+export const takeAssignedList = Effect.fnUntraced(function* (session: string, checklist: string | undefined) {
+  yield* (yield* Store).write(session, { add: [{ kind: "run", anchor: undefined }] })
+  const plan = Result.getOrUndefined(readPlan(checklist ?? ""))
+  if (!plan) return
+  const first = { list: unlinked(linkedList("", plan.items)), startsNext: true }
+  yield* editList(session, { author: "plugin" }, (list) => Result.succeed(list.items.length > 0 ? { list } : first))
 })

@@ -1,7 +1,6 @@
 // Handles failures of the host or the database, so that one failure does not stop the rest of a step.
 import * as Effect from "effect/Effect"
-import type { Store } from "../storage/store.ts"
-import type { StoreError } from "../storage/transactions.ts"
+import type { Store, StoreError } from "../storage/store.ts"
 import { Host, type HostError } from "./host.ts"
 import type { SessionMemory } from "./memory.ts"
 

@@ -99,9 +99,7 @@ export interface SessionInfo {
 export interface FileAccess {
   readonly action: "read" | "edit"
   readonly path: string
-  /**
-   * Set for the user's own action. Plan mode does not restrict the user, so the default agent's rules apply instead.
-   */
+  /** Set for the user's own action. Plan mode does not restrict the user, so the default agent's rules apply. */
   readonly byUser?: boolean
 }
 

@@ -17,18 +17,15 @@ export function anchorsOf(transcript: Transcript): ReadonlyArray<Anchor> {
   })
 }
 
-export interface Reconciled {
-  /** The entries that survive, as they should now be. */
-  readonly journal: Journal
-  /** The surviving entries that have changed, and must be written. */
-  readonly update: Journal
-}
-
 /**
  * Finds each entry's message by its id or, in a fork, by its time. An entry is dropped if its message was undone, or if
- * the host failed its call after we had applied it. It is kept if a summary only hides its message.
+ * the host failed its call after we had applied it. It is kept if a summary only hides its message. Returns the entries that
+ * survive as they should now be, and those among them that have changed.
  */
-export function reconcile(journal: Journal, transcript: Transcript): Reconciled {
+export function reconcile(
+  journal: Journal,
+  transcript: Transcript,
+): { readonly journal: Journal; readonly update: Journal } {
   const anchors = anchorsOf(transcript)
   const byID = new Map(anchors.map((anchor, position) => [anchor.message, position]))
   const byTime = new Map(anchors.map((anchor, position) => [anchor.time, position]))
@@ -54,9 +51,7 @@ export function reconcile(journal: Journal, transcript: Transcript): Reconciled 
   }
 }
 
-/**
- * Whether the entry comes from a call that the host failed. The markers before a call's list belong to that call too.
- */
+/** Whether the entry comes from a call that the host failed. The markers before a call's list belong to it too. */
 function callFailed({ id, kind }: Entry, message: StoredMessage, journal: Journal): boolean {
   if (!message.finished || message.calls.length > 0) return false
   if (kind !== "list" && kind !== "aside" && kind !== "loaded" && kind !== "unchanged") return false
@@ -81,9 +76,7 @@ function hiddenBySummary(
   return { boundary, isHidden: (entry) => messages.has(entry.anchor?.message) }
 }
 
-/**
- * Lists in the transcript that are newer than any in the journal: made without the plugin, or with another database.
- */
+/** The transcript's lists that are newer than any in the journal: made without the plugin, or with another database. */
 export function unrecordedLists(journal: Journal, transcript: Transcript): ReadonlyArray<NewEntry> {
   const recorded = new Set(journal.flatMap((entry) => (entry.kind === "list" ? [entry.anchor?.message] : [])))
   const first = transcript.findLastIndex((message) => recorded.has(message.id)) + 1
@@ -109,4 +102,34 @@ export function unrecordedLists(journal: Journal, transcript: Transcript): Reado
  */
 export function lastInherited(origin: Journal, forkedAt: number, now: number): number {
   return origin.findLast(({ written }) => written <= forkedAt || written > now)?.id ?? 0
+}
+
+/**
+ * The first undone message, and when it was created. An undo is only staged until the next prompt: its messages stay in
+ * the transcript, and a redo can bring them back.
+ */
+export interface StagedUndo {
+  readonly message: string
+  readonly time: number
+}
+
+/** Returns the entries that the user sees during an undo, and the last reply that is neither undone nor hidden. */
+export function visibleDuring(
+  undo: StagedUndo | undefined,
+  journal: Journal,
+  transcript: Transcript,
+): { readonly journal: Journal; readonly lastReply: Anchor | undefined } {
+  const first = undo ? transcript.findIndex(({ id }) => id === undo.message) : transcript.length
+  // The undo reaches back before the summary, to a message of which we know only the time.
+  if (undo && first < 0) {
+    const shown = new Set(transcript.map((message) => message.id))
+    const survives = ({ anchor }: Entry): boolean => !anchor || (!shown.has(anchor.message) && anchor.time < undo.time)
+    return { journal: journal.filter(survives), lastReply: undefined }
+  }
+  const kept = transcript.slice(0, first)
+  const undone = new Set(transcript.slice(first).map((message) => message.id))
+  return {
+    journal: undo ? journal.filter(({ anchor }) => !anchor || !undone.has(anchor.message)) : journal,
+    lastReply: anchorsOf(kept)[kept.findLastIndex((message) => message.role !== "user")],
+  }
 }

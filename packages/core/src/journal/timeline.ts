@@ -8,11 +8,16 @@ import { orReport, retryOnConflict, type Task } from "../host/faults.ts"
 import { Host, type Message, type Step, type Transcript } from "../host/host.ts"
 import { perSession } from "../host/memory.ts"
 import type { Journal } from "../storage/entry.ts"
-import { Store } from "../storage/store.ts"
-import type { StoreError } from "../storage/transactions.ts"
-import { type Checkpoint, checkpointAt, messagesConfirmList, onlyGrew } from "./checkpoint.ts"
+import { Store, type StoreError } from "../storage/store.ts"
 import { currentEntry } from "./journal.ts"
 import { lastInherited, reconcile, unrecordedLists } from "./reconcile.ts"
+
+/** How far the conversation and the journal had come at a session's last step. */
+interface Checkpoint {
+  readonly messages: number
+  readonly lastMessage: string | undefined
+  readonly lastEntry: number
+}
 
 interface State {
   /** Whether the journal is known to match the transcript. */
@@ -41,7 +46,7 @@ export const countRewrites = (session: string): Task<number, never> =>
 export const markUnsynced = (session: string): Task<void, never> =>
   Effect.map(syncStateOf(session), (state) => void Object.assign(state, { synced: false }))
 
-/** Returns a session its row and, if it is a fork, its origin's journal. */
+/** Gives a session its row and, if it is a fork, its origin's journal. */
 export const adopt = Effect.fnUntraced(function* (session: string) {
   const host = yield* Host
   const store = yield* Store
@@ -110,7 +115,7 @@ export interface SyncedStep {
   readonly listIsCertain: boolean
 }
 
-/** The journal for a step, after a sync if the step's own messages leave a doubt. */
+/** The journal for a step. Reading the transcript is slow, so it syncs only if the step's own messages leave a doubt. */
 export const syncForStep = Effect.fnUntraced(function* ({ session, purpose, ...step }: Step) {
   const state = yield* syncStateOf(session)
   const stored = (): ReadonlyArray<Message> =>
@@ -134,6 +139,40 @@ export const syncForStep = Effect.fnUntraced(function* ({ session, purpose, ...s
   if (purpose === "step") Object.assign(state, { checkpoint: checkpointAt(journal, messages), promptsSinceStep: 0 })
   return { journal, messages, listIsCertain: true }
 })
+
+export function checkpointAt(journal: Journal, messages: ReadonlyArray<Message>): Checkpoint {
+  return { messages: messages.length, lastMessage: messages.at(-1)?.id, lastEntry: journal.at(-1)?.id ?? 0 }
+}
+
+/** Whether the conversation has only grown since the checkpoint, and the journal has grown to match. */
+export function onlyGrew(
+  since: Checkpoint,
+  journal: Journal,
+  messages: ReadonlyArray<Message>,
+  promptsSeen: number,
+): boolean {
+  if (messages[since.messages - 1]?.id !== since.lastMessage) return false
+  const newMessages = messages.slice(since.messages)
+  const newEntries = journal.slice(journal.findLastIndex((entry) => entry.id <= since.lastEntry) + 1)
+  const modelLists = newEntries.filter((entry) => entry.kind === "list" && entry.author === "model")
+  const listed = new Set(modelLists.map((entry) => entry.anchor?.message))
+  const called = new Set(newMessages.filter((message) => message.hasTodoCall).map((message) => message.id))
+
+  const listsMatchCalls = listed.size === called.size && called.isSubsetOf(listed)
+  const entriesHaveMessages = newEntries.every(
+    ({ anchor }) => !anchor || messages.findLast((message) => message.id === anchor.message),
+  )
+  // A user message that no prompt announced may be one that another plugin added to this request alone.
+  const promptsWereSeen = newMessages.filter((message) => message.role === "user").length <= promptsSeen
+  return listsMatchCalls && entriesHaveMessages && promptsWereSeen
+}
+
+/** Whether the step's own messages show that the current list is right, for when the transcript cannot be read. */
+function messagesConfirmList(journal: Journal, messages: ReadonlyArray<Message>): boolean {
+  const anchor = currentEntry(journal)?.anchor
+  const position = messages.findLastIndex((message) => message.id === anchor?.message)
+  return (!anchor || position >= 0) && !messages.slice(position + 1).some((message) => message.hasTodoCall)
+}
 
 /** Notes that a summary is about to hide the messages of every entry so far. */
 export const markCompaction = Effect.fnUntraced(function* (session: string, lastMessage: string) {

@@ -1,6 +1,14 @@
-// Whether a session that is about to go idle is sent back to work, as pure functions.
-import type { Items } from "../list/item.ts"
+// Sends a session that stops with open items back to work. It gives up once the turns stop making progress.
+import * as Effect from "effect/Effect"
+import { plural, summarise } from "../describe.ts"
+import { changedFiles, Host, type Surface } from "../host/host.ts"
+import { perSession, turnOf } from "../host/memory.ts"
+import { currentList, isDelegated } from "../journal/journal.ts"
+import { syncIfInDoubt } from "../journal/timeline.ts"
+import type { Items, List } from "../list/item.ts"
 import { isOpen, readyItems } from "../list/readiness.ts"
+import type { Journal } from "../storage/entry.ts"
+import { continuation } from "../text/reminders.ts"
 import { asks } from "./question.ts"
 
 const FRUITLESS_IN_A_ROW = 2
@@ -9,7 +17,7 @@ const FRUITLESS_IN_ALL = 5
 const CEILING = 100
 
 /** The continuations since the user's last message. */
-export interface Streak {
+interface Streak {
   readonly count: number
   /** How many continuations made no progress: in a row, and in all. */
   readonly fruitless: number
@@ -27,25 +35,73 @@ export interface Ending {
   readonly waiting: boolean
 }
 
-export function hasWork(items: Items): boolean {
-  return readyItems(items).length > 0
-}
-
-export interface EndedTurn extends Ending {
-  readonly items: Items
+interface State {
+  /** Present from the user's message until an interrupt or an error. Without it, as after a restart, nothing goes on. */
+  streak?: Streak | undefined
+  /** The turn has edited the list or changed a file. */
+  didWork: boolean
   /** Since the last continuation. */
-  readonly changedFile: boolean
-  /**
-   * Whether nobody is watching a session that was started on a plan. It then continues even after asking a question.
-   */
-  readonly isUnattended: boolean
+  changedFile: boolean
+  /** Nobody is watching a session that was started on a plan. It then continues even after asking a question. */
+  isUnattended: boolean
 }
 
-/** Returns the streak with one more continuation, "rest" if none is needed, or "give up" if a limit is reached. */
-export function extendStreak(streak: Streak, limit: number | undefined, turn: EndedTurn): Streak | "rest" | "give up" {
-  const { items } = turn
-  if (!hasWork(items) || turn.waiting || (asks(turn.reply) && !turn.isUnattended)) return "rest"
-  const settled = items.flatMap((item) => (isOpen(item) ? [] : [item.content]))
+export const continuationOf = perSession((): State => ({ didWork: false, changedFile: false, isUnattended: false }), {
+  prompt: (state) => Object.assign(state, { streak: NO_STREAK, didWork: false, changedFile: false }),
+  halt: (state) => Object.assign(state, { streak: undefined }),
+})
+
+/** Call this before each step of a session with a list. It reads the transcript until it has found a changed file. */
+export const noteStep = Effect.fnUntraced(function* (session: string, list: List, surface: Surface) {
+  const host = yield* Host
+  const state = yield* continuationOf(session)
+  const { actions } = yield* turnOf(session)
+  state.isUnattended = surface === "headless" && host.startingFile !== undefined && list.file !== undefined
+  const reply = actions.at(-1)?.message
+  if (!host.options.continue || !state.streak || state.changedFile || !reply) return
+  const work = (yield* host.readTranscript(session, reply)).find(({ id }) => id === reply)?.work
+  state.changedFile = work !== undefined && changedFiles(work).length > 0
+  state.didWork ||= state.changedFile
+})
+
+/** Whether a continuation may follow, should the turn end with this journal and these items. */
+export const mayContinue = Effect.fnUntraced(function* (session: string, journal: Journal, items: Items) {
+  if (!(yield* Host).options.continue || !isDue(yield* continuationOf(session))) return false
+  const { lastStep } = yield* turnOf(session)
+  return !isDelegated(journal) && !lastStep?.planning && Boolean(lastStep?.tools.length) && readyItems(items).length > 0
+})
+
+/** Returns the message to continue the session with, if any. */
+export const continueOrRest = Effect.fn("continueOrRest")(function* (session: string, { reply, waiting }: Ending) {
+  const host = yield* Host
+  const state = yield* continuationOf(session)
+  if (!host.options.continue || !isDue(state)) return undefined
+  const journal = yield* syncIfInDoubt(session)
+  const { items } = yield* currentList(journal)
+  const { streak, changedFile, isUnattended } = state
+  if (!streak || !(yield* mayContinue(session, journal, items))) return undefined
+  if (waiting || (asks(reply) && !isUnattended)) return undefined
+  const extended = extendStreak(streak, host.options.continue.limit, { items, changedFile })
+  if (extended === "give up") {
+    host.notify(`Stopped continuing after ${plural(streak.count, "turn")}: ${summarise(items)}.`)
+    state.streak = undefined
+    return undefined
+  }
+  Object.assign(state, { streak: extended, changedFile: false })
+  return continuation(items)
+})
+
+function isDue({ streak, didWork, isUnattended }: State): boolean {
+  return streak !== undefined && (didWork || isUnattended)
+}
+
+/** Returns the streak with one more continuation, or "give up" if a limit is reached. */
+export function extendStreak(
+  streak: Streak,
+  limit: number | undefined,
+  turn: { readonly items: Items; readonly changedFile: boolean },
+): Streak | "give up" {
+  const settled = turn.items.flatMap((item) => (isOpen(item) ? [] : [item.content]))
   const hasSettled =
     settled.length > streak.settled.length || settled.some((content) => !streak.settled.includes(content))
   const isFruitless = streak.count > 0 && !hasSettled && !(limit === undefined && turn.changedFile)

@@ -8,13 +8,12 @@ import { type Applied, applyCall, type Call } from "../calls/model-calls.ts"
 import { addNearMisses } from "../checks/near-misses.ts"
 import { afterRun, beforeAction, type Run, type RunEnding, type TypedInput } from "../checks/runs.ts"
 import { summarise } from "../describe.ts"
-import { publishJournal } from "../edit/publish.ts"
-import { followMove, recordRepliesAndFileEdits, updateBeforeRequest } from "../edit/upkeep.ts"
+import { publish } from "../edit/publish.ts"
+import { followMove, recordRepliesAndFileEdits, takeAssignedList, updateBeforeRequest } from "../edit/upkeep.ts"
 import type { PermissionNeeded } from "../files/access.ts"
 import { type Fault, orReport, type Task } from "../host/faults.ts"
 import { type Additions, Host, type Part, type Step, type Surface } from "../host/host.ts"
-import { announce, enqueue, forget, isRemembered } from "../host/memory.ts"
-import { type StartedAction, turnOf } from "../host/turn.ts"
+import { announce, enqueue, forget, isRemembered, type StartedAction, turnOf } from "../host/memory.ts"
 import type { Refusal } from "../input/refusal.ts"
 import { adopt, syncForStep } from "../journal/timeline.ts"
 import { isOwed } from "../list/readiness.ts"
@@ -24,10 +23,13 @@ import { addHandoffs, describeOpenItems } from "../reminders/subagents.ts"
 import { TodoReminders } from "../reminders/todo-reminders.ts"
 import { Store } from "../storage/store.ts"
 import { guidance, ToolName } from "../text/tools.ts"
-import { type Assigned, takeAssignedList } from "./assigned-list.ts"
-import { type Ending, hasWork } from "./continuation.ts"
-import { continueOrRest, mayContinue, noteListEdit, noteStep } from "./keep-going.ts"
+import { continuationOf, continueOrRest, type Ending, mayContinue, noteStep } from "./continuation.ts"
 import { Surfaces } from "./surfaces.ts"
+
+/** What a run sends with its message. `checklist` is present only in the first message of a job that needs ticks. */
+interface Assigned {
+  readonly checklist?: string | undefined
+}
 
 /** What to change in a request. */
 export interface Prepared {
@@ -45,9 +47,7 @@ export class SessionRunLoop extends Context.Service<
     onPrompt(session: string, assigned?: Assigned): Task<void>
     /** Never fails. After a fault, the result lacks only the part that could not be worked out. */
     beforeStep(step: Step): Task<Prepared, never>
-    /**
-     * The model called a todo tool. Returns undefined if the step was not offered that tool, which the host will say.
-     */
+    /** The model called a todo tool. Returns undefined if the step was not offered it, which the host will say. */
     onCall(call: Call): Task<Applied | undefined, Refusal | PermissionNeeded | Fault>
     /** The model called another tool, which may change files. Returns the runs of checks that the call contains. */
     onAction(action: StartedAction, typed?: TypedInput, earlierCalls?: Promise<unknown>): Task<ReadonlyArray<Run>>
@@ -84,14 +84,15 @@ export class SessionRunLoop extends Context.Service<
         yield* adopt(session)
         yield* host.markAsOrigin(session)
         yield* followMove(session, host.directory).pipe(orReport(undefined))
-        yield* takeAssignedList(session, assigned).pipe(orReport(undefined))
+        Object.assign(yield* turnOf(session), { isAssigned: assigned !== undefined })
+        if (assigned) yield* takeAssignedList(session, assigned.checklist).pipe(orReport(undefined))
       })
 
       /** Brings the list up to date, and then restores what was sent earlier. */
       const restore = Effect.fnUntraced(function* (step: Step, surface: Surface) {
         const synced = yield* syncForStep(step)
         const journal = yield* updateBeforeRequest(step, synced)
-        if (synced.listIsCertain) yield* publishJournal(step.session, journal)
+        if (synced.listIsCertain) yield* publish(step.session, journal)
         return yield* sessionReminders.restore(step, { ...synced, journal }, surface)
       })
 
@@ -113,14 +114,14 @@ export class SessionRunLoop extends Context.Service<
           hidden: ToolName.literals.filter((tool) => !offered.includes(tool)),
           guidance: tools.length > 0 ? guidance(surface, tools) : undefined,
           additions: byMessage([...(restored?.parts ?? []), ...handoffs, ...misses, ...reminders]),
-          mayContinue: input !== undefined && (yield* mayContinue(session, input.journal)) && hasWork(input.list.items),
+          mayContinue: input !== undefined && (yield* mayContinue(session, input.journal, input.list.items)),
         }
       })
 
       const onCall = Effect.fnUntraced(function* (call: Call) {
         if ((yield* turnOf(call.session)).lastStep?.tools.includes(call.tool) === false) return undefined
         const applied = yield* applyCall(call)
-        if (applied.isEdit) yield* noteListEdit(call.session)
+        if (applied.isEdit) (yield* continuationOf(call.session)).didWork = true
         return applied
       })
 
