@@ -1,5 +1,5 @@
 // The plugin's options. Each key is decoded separately, so a mistake in one key leaves the others working. The same
-// table generates their JSON Schema.
+// table gives their type and their JSON Schema.
 import * as Predicate from "effect/Predicate"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
@@ -11,17 +11,7 @@ const Mode = Schema.Literals(["auto", "every-step", "append-only", "off"])
 const SurfaceOption = Schema.Literals(["auto", "interactive", "headless"])
 const Command = Schema.String.check(Schema.isPattern(/^[^\r\n]*\S[^\r\n]*$/), Schema.isMaxLength(MAX_CHARACTERS))
 
-export interface Options {
-  readonly enabled: boolean
-  readonly tools: ReadonlyArray<ToolName>
-  readonly subagents: boolean
-  readonly reminder: { readonly mode: typeof Mode.Type; readonly staleAfter: number | undefined }
-  readonly nudge: { readonly after: number; readonly every: number } | false
-  readonly surface: typeof SurfaceOption.Type
-  readonly continue: { readonly limit: number | undefined } | false
-  readonly verify: string | false
-  readonly hud: { readonly key: string; readonly editKey: string; readonly rows: number } | false
-}
+export type Options = ReturnType<typeof OPTIONS.read>
 
 export interface Decoded {
   readonly options: Options
@@ -51,7 +41,7 @@ const atLeast = <A>(least: number, fallback: A): Option<number | A> =>
   value<number | A>(Schema.Int.check(Schema.isGreaterThanOrEqualTo(least)), `a whole number from ${least}`, fallback)
 const quoted = (words: ReadonlyArray<string>): string => words.map((word) => `"${word}"`).join(", ")
 
-const OPTIONS: Option<Options> = group<Options>({
+const OPTIONS = group({
   enabled: ["With false, requests are those of the bare host.", flag(true)],
   tools: [
     "The tools that the model is offered.",
@@ -108,7 +98,7 @@ function value<A>(schema: Schema.Codec<A, unknown>, allowed: string, fallback: N
   }
 }
 
-function group<A>(fields: Fields<A>): Option<A> {
+function group<A>(fields: Fields<A>): Option<Readonly<A>> {
   const keys = quoted(Object.keys(fields))
   const each = <B>(make: (option: Option<unknown>, key: string, description: string) => B): Record<string, B> =>
     Record.map(fields as Fields<Record<string, unknown>>, ([description, option], key) =>
@@ -130,7 +120,7 @@ function group<A>(fields: Fields<A>): Option<A> {
 }
 
 /** A group that `true` and `false` switch on and off. */
-function feature<A>(on: boolean, fields: Fields<A>): Option<A | false> {
+function feature<A>(on: boolean, fields: Fields<A>): Option<Readonly<A> | false> {
   const settings = group(fields)
   const enabled = value(Schema.Boolean, `true, false or an object with ${quoted(Object.keys(fields))}`, on)
   return {
