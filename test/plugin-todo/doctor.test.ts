@@ -4,7 +4,7 @@ import { dirname, win32 } from "node:path"
 import * as Effect from "effect/Effect"
 import { CHECKOUT, scratch, writeFiles } from "#harness/host/sandbox"
 import { doctor as examine } from "#plugin/command/doctor"
-import { folderOf } from "#plugin/install/copies"
+import { folderOf } from "#plugin/install/listings"
 import { THIS_COPY } from "#plugin/install/package"
 
 const root = scratch()

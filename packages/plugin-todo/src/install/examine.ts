@@ -1,7 +1,6 @@
 // What `doctor` says of one host.
 import { existsSync } from "node:fs"
-import { relative, resolve } from "node:path"
-import { unescape as unescapeURL } from "node:querystring"
+import { relative } from "node:path"
 import { decodeOptions } from "#core/options"
 import { realPath, samePath } from "#core/paths"
 import { KILO, OPENCODE_1, type Profile } from "../profiles.ts"
@@ -58,13 +57,7 @@ export function examineHost(
     ],
     problems: [
       ...unreadable,
-      ...listings.map(
-        ({ source, folder, copy }) =>
-          folder &&
-          !copy &&
-          `${source} lists ${folder}, which is no folder with the plugin in it. A tarball is listed as file:PATH.`,
-      ),
-      ...listings.map(missingOrigin),
+      ...listings.map(missingCopy),
       used?.copy && missingDependencies(used.copy),
       overruledOptions(server),
       ...problems.map((problem) => `${used?.source}: ${problem}`),
@@ -75,11 +68,12 @@ export function examineHost(
   }
 }
 
-/** The hosts say nothing of a tarball or a repository that they could not install. */
-function missingOrigin({ source, base, spec, folder, copy }: Listing): string | undefined {
-  const path = folder || copy ? undefined : /^(?:git\+)?file:([^#]+)/.exec(spec)?.[1]
-  const isMissing = path !== undefined && !existsSync(resolve(base, unescapeURL(path)))
-  return isMissing ? `${source} lists ${spec}, which does not exist.` : undefined
+/** The hosts say nothing of a folder, a tarball or a repository that they could not load. */
+function missingCopy({ source, spec, folder, origin, copy }: Listing): string | undefined {
+  if (copy) return undefined
+  if (folder)
+    return `${source} lists ${folder}, which is no folder with the plugin in it. A tarball is listed as file:PATH.`
+  return origin && !existsSync(origin) ? `${source} lists ${spec}, which does not exist.` : undefined
 }
 
 function ignoredProject(host: Profile, folder: string, env: NodeJS.ProcessEnv): string | undefined {

@@ -1,18 +1,23 @@
-// Finds where this plugin is listed in a host's configuration, and which of the listings the host follows.
-
-import { existsSync } from "node:fs"
-import { dirname, join } from "node:path"
+// Finds where this plugin is listed in a host's configuration, which copy each listing refers to, and which of the listings
+// the host follows.
+import { existsSync, readdirSync, readFileSync } from "node:fs"
+import nodePath, { dirname, join, resolve } from "node:path"
+import { unescape as unescapeURL } from "node:querystring"
+import { fileURLToPath } from "node:url"
 import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
 import { homeOf, pathKey } from "#core/paths"
 import { type Places, type Profile, variableOf } from "../profiles.ts"
 import { ID } from "../protocol.ts"
 import { type ConfigFile, type PluginEntry, readSource } from "./config-files.ts"
-import { cachedFolder, copyIn, folderOf } from "./copies.ts"
 import type { Copy } from "./package.ts"
 
 export interface Listing extends PluginEntry {
   /** The folder that the spec names, unless it names a git URL or a tarball, which the host installs. */
   readonly folder: string | undefined
+  /** The folder, repository or tarball on this machine that the spec names. */
+  readonly origin: string | undefined
   /** Absent if the folder is gone, or the host has not installed the spec yet. */
   readonly copy: Copy | undefined
 }
@@ -45,9 +50,9 @@ export function findInstallation(
     if (host.line === 2 && entry.spec === `-${ID}`) listings.length = 0
     const folder = folderOf(entry)
     const copy = copyIn(folder ?? cachedFolder(host, entry.spec, env))
+    const origin = originOf(entry)
     // Until the host has installed a local repository, only the repository itself says what it holds.
-    const repository = folderOf({ ...entry, spec: entry.spec.replace(/^git\+|#.*/g, "") })
-    if (copy || copyIn(repository) || NAMES_US.test(entry.spec)) listings.push({ ...entry, folder, copy })
+    if (copy || copyIn(origin) || NAMES_US.test(entry.spec)) listings.push({ ...entry, folder, origin, copy })
   }
   return { sources, files, listings, used: listingInUse(host, listings) }
 }
@@ -109,4 +114,47 @@ export function projectSwitchedOffBy(host: Profile, env: NodeJS.ProcessEnv): str
 
 function downTo(folder: string): ReadonlyArray<string> {
   return folder === dirname(folder) ? [folder] : [...downTo(dirname(folder)), folder]
+}
+
+/** Returns undefined for a git URL or a tarball, which the host installs. */
+export function folderOf({ base, spec }: Pick<PluginEntry, "base" | "spec">, system = nodePath): string | undefined {
+  const windows = system.sep === "\\"
+  if (spec.startsWith("file:///")) return Result.getOrUndefined(Result.try(() => fileURLToPath(spec, { windows })))
+  return system.isAbsolute(spec) || /^\.\.?([\\/]|$)/.test(spec) ? system.resolve(base, spec) : undefined
+}
+
+function originOf({ base, spec }: PluginEntry): string | undefined {
+  const location = spec.replace(/^git\+|#.*/g, "")
+  const path = /^file:(.+)/.exec(location)?.[1]
+  return folderOf({ base, spec: location }) ?? (path && resolve(base, unescapeURL(path)))
+}
+
+/** Where the host has installed a spec. OpenCode 2 keeps a folder for each time, under a hashed name for a git URL. */
+function cachedFolder(host: Profile, spec: string, env: NodeJS.ProcessEnv): string | undefined {
+  const cache = join(env.XDG_CACHE_HOME || join(homeOf(env), ".cache"), host.app)
+  if (host.line === 1) return join(cache, "packages", spec, "node_modules", ID)
+  const inside = (folder: string): ReadonlyArray<string> =>
+    existsSync(`${folder}/`) ? readdirSync(folder).map((name) => join(folder, name)) : []
+  const hashed = inside(join(cache, "npm"))
+    .flatMap(inside)
+    .filter((folder) => readManifest(folder)?.dependencies?.[ID] === spec)
+  const latest = [...inside(join(cache, "npm", spec)), ...hashed].sort().at(-1)
+  return latest && join(latest, "node_modules", ID)
+}
+
+function copyIn(folder: string | undefined): Copy | undefined {
+  const manifest = folder === undefined ? undefined : readManifest(folder)
+  if (folder === undefined || manifest?.name !== ID) return undefined
+  return { folder, version: manifest.version, dependencies: Object.keys(manifest.dependencies ?? {}) }
+}
+
+const Manifest = Schema.Struct({
+  name: Schema.optional(Schema.String),
+  version: Schema.optional(Schema.String),
+  dependencies: Schema.optional(Schema.Record(Schema.String, Schema.String)),
+})
+const decodeManifest = Schema.decodeUnknownSync(Schema.fromJsonString(Manifest))
+
+function readManifest(folder: string): typeof Manifest.Type | undefined {
+  return Result.getOrUndefined(Result.try(() => decodeManifest(readFileSync(join(folder, "package.json"), "utf8"))))
 }
