@@ -148,7 +148,7 @@ onBothHosts("the checklist", (rig) => {
     expect(hud(inside).slice(1)).toEqual(["└  0 ✔ Dig", "1 ◼ Sift"])
     for (const one of [held, other, parent]) one.open()
     await turn
-    await screen.shows("▾ 3 todos", /2 ◻ Update the tests(.*\n\s+↳ Update tests returned,| ↳) 1 left open/)
+    await screen.shows("▾ 3 todos", "2 ◻ Update the tests ↳ 1 left open")
     await screen.loses("↳ Look around")
 
     // The line lasts until the next prompt, so the interface must have seen this one first.

@@ -5,9 +5,9 @@ import { Status } from "#core/list/item"
 import { editInPlace } from "#core/user/edit"
 import { Editor } from "#plugin/hud/editor/editor"
 import { fieldOf, textOf, typeInto } from "#plugin/hud/editor/field"
-import { lastTop, layoutEditor } from "#plugin/hud/editor/layout"
-import { Requests } from "#plugin/hud/editor/requests"
-import { strokeOf } from "#plugin/hud/keyboard"
+import { click, press } from "#plugin/hud/editor/keys"
+import { layoutEditor } from "#plugin/hud/editor/layout"
+import { strokeOf } from "#plugin/hud/terminal"
 import { lines, listOf, numbered, pending } from "../../support/lists.ts"
 
 /** The room that the editor has in a terminal of 80×24. */
@@ -41,16 +41,21 @@ async function open(list, { session = "first", extra = () => ({}), copies = true
     model: () => "mock/selected",
     copy: () => copies,
     alert: (_, text) => world.events.push(text),
-  }
-  const editor = new Editor(view(), new Requests(outside, session ?? undefined), {
     show: () => {},
-    lastTop: (state) => lastTop(state, SIZE),
     close: () => world.events.push("closed"),
-  })
-  await editor.start()
+  }
+  const editor = new Editor(outside, session ?? undefined, view())
+  editor.size = SIZE
+  await editor.enqueue(() => editor.refresh())
+  const take = (stroke, time = 0) =>
+    editor.enqueue(
+      () => press(editor, stroke, time),
+      () => world.events.push(stroke.text),
+    )
   const rows = (size = SIZE) => layoutEditor(editor.state, size).map(({ row }) => row.map(({ text }) => text).join(""))
   return Object.assign(world, {
     editor,
+    take,
     rows,
     text: () => rows().join("\n"),
     cursor: () =>
@@ -60,9 +65,8 @@ async function open(list, { session = "first", extra = () => ({}), copies = true
         .trim(),
     lines: () => lines(world.list.items),
     /** All at once, without waiting for the server. */
-    type: (keys, time = 0) =>
-      Promise.all(strokes(keys).map((key) => editor.take({ ...key, time }, () => world.events.push(key.text)))),
-    paste: (text) => editor.take({ kind: "paste", text, time: 0 }),
+    type: (keys, time = 0) => Promise.all(strokes(keys).map((key) => take(key, time))),
+    paste: (text) => take({ kind: "paste", text }),
     replace: (next) => {
       Object.assign(world, { list: next, entry: world.entry + 1 })
       editor.follow(view())
@@ -103,7 +107,7 @@ test("typing at once does exactly what typing slowly does", async () => {
   const property = fc.asyncProperty(fc.array(keys, { minLength: 1, maxLength: 25, size: "max" }), async (typed) => {
     const [fast, slow] = [await open(steps(30)), await open(steps(30))]
     await fast.type(typed.join(""))
-    for (const key of strokes(typed.join(""))) await slow.editor.take({ ...key, time: 0 })
+    for (const key of strokes(typed.join(""))) await slow.take(key)
     expect([fast.list, fast.cursor()]).toEqual([slow.list, slow.cursor()])
   })
   await fc.assert(property, { seed: 11, numRuns: 40 })
@@ -147,7 +151,7 @@ test("digits make one number while they come quickly, and a key meant for a miss
 test("a typed number does not hold back a key once the user has clicked, or the model has renumbered the list", async () => {
   const three = await open(listOf("pending: a", "pending: b", "pending: c"))
   await three.type("9")
-  await three.editor.take({ kind: "click", on: 2 })
+  await three.editor.enqueue(() => click(three.editor, 2))
   await three.type("x")
   expect(three.cursor()).toBe("2 ✘ c")
   await three.type("1")

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
 import { Status } from "#core/list/item"
+import { followTurn } from "#plugin/hud/history"
 import { layout } from "#plugin/hud/layout"
-import { advance } from "#plugin/hud/turn"
 import { list, listOf, numbered, pending } from "../../support/lists.ts"
 
 const TURN = { elapsed: 102_000, tokens: 6100 }
@@ -88,10 +88,13 @@ test("a long text leaves room for the reason that it is blocked", () => {
   expect(drawn({ list: [blocked] })[1]).toEndWith("… — needs a key")
 })
 
-test("the row for what was just finished goes to the item settled last, or else to the one above the active item", () => {
+test("the row for what was just finished goes to the closed item above the active item", () => {
   const items = [...list("completed: a", "completed: b", "in_progress: c"), ...pending(5), ...list("cancelled: z")]
-  const settledRow = (settledLast) => drawn({ list: items, settledLast }, { rows: 5 }).find((row) => /[✔✘]/.test(row))
-  expect([0, 8, undefined].map((number) => settledRow(number).slice(5))).toEqual(["0 ✔ a", "8 ✘ z", "1 ✔ b"])
+  expect(
+    drawn({ list: items }, { rows: 5 })
+      .find((row) => /[✔✘]/.test(row))
+      .slice(5),
+  ).toBe("1 ✔ b")
 })
 
 test("a sub-step whose parent is left out is not indented under another item", () => {
@@ -136,16 +139,11 @@ test("a subagent stands under its item or apart, and those left out are counted"
   ])
 })
 
-test("a subagent that returned with work open leaves one mark, from its list or from the item's record", () => {
+test("a subagent that returned with work open leaves a mark, from the item's record", () => {
   const [item] = list("in_progress: a")
-  const subagents = [
-    { title: "One", worksFor: "a", returnedAt: 1, list: numbered(pending(2)) },
-    { title: "Two", worksFor: "a", returnedAt: 1, list: numbered(list("completed: b")) },
-  ]
   const recorded = { ...item, record: { subagents: [{ title: "One", open: 2 }] } }
-  expect(drawn({ list: [item], subagents }).slice(2)).toEqual(["         ↳ One returned, 2 left open"])
-  expect(drawn({ list: [recorded], subagents }).slice(1)).toEqual(["  └  0 ◼ a ↳ 2 left open"])
-  expect(drawn({ list: [{ ...recorded, status: "completed" }], subagents, changedSincePrompt: true })).toEqual([
+  expect(drawn({ list: [recorded] }).slice(1)).toEqual(["  └  0 ◼ a ↳ 2 left open"])
+  expect(drawn({ list: [{ ...recorded, status: "completed" }], changedSincePrompt: true })).toEqual([
     "▪ Todos: 1 of 1 done ↳ subagents left 2 open",
   ])
 })
@@ -194,9 +192,9 @@ test("a turn keeps its start and its tokens when its first messages have scrolle
     time: 100 + n,
     outputTokens,
   }))
-  const turn = advance(advance(undefined, "s", [prompt, first]), "s", [second])
+  const turn = followTurn(followTurn(undefined, "s", [prompt, first]), "s", [second])
   expect([turn.start, turn.tokens]).toEqual([100, 42])
-  expect(advance(turn, "s", [second, { ...prompt, id: "next", time: 200 }])).toMatchObject({ start: 200, tokens: 0 })
+  expect(followTurn(turn, "s", [second, { ...prompt, id: "next", time: 200 }])).toMatchObject({ start: 200, tokens: 0 })
 })
 
 test("optional items are counted apart and keep no list open, and skipped lines are counted", () => {

@@ -1,22 +1,27 @@
-// The checklist's state. The server owns the lists: we ask when a session is shown, undone, redone or goes idle, and
-// are told of every edit in between. Nobody tells us when a linked file is edited or a run moves on, so we keep asking
-// while a session with such a file is idle, and while a run is at work.
-
+// The checklist's state. The server owns the lists: we ask for one when its session is shown, undone, redone or goes
+// idle, and the server sends a notice of every edit in between.
 import { isAtWork, listWithMarks, type View } from "#core/host/view"
 import { oneLine } from "#core/list/plain"
 import type { Options } from "#core/options"
 import { Recent } from "#core/recent"
 import type { Answer, Question } from "../protocol.ts"
+import {
+  followSubagents,
+  followTurn,
+  isSinceLastPrompt,
+  offerToMention,
+  type RunningSubagent,
+  type RunningTurn,
+  remember,
+  type Seen,
+} from "./history.ts"
 import type { Scene } from "./layout.ts"
-import { createEffect, createMemo, createSignal, indexArray, onCleanup, untrack } from "./runtime.ts"
-import { offerToMention, remember, type Seen } from "./seen.ts"
-import { type Followed, followSubagents } from "./subagents.ts"
+import { createEffect, createMemo, createSignal, createStableMemo, indexArray, onCleanup, untrack } from "./runtime.ts"
 import type { Terminal } from "./terminal.ts"
-import { advance, isSinceLastPrompt, type Turn, timeOfNewest } from "./turn.ts"
 
-/** Stands for the session of the home screen, which has none yet. */
+/** The key of the home screen's view, since that screen has no session. */
 const HOME = ""
-/** Milliseconds between two questions about a linked file or a run. */
+/** Milliseconds between two questions about a list that may be out of date. */
 const POLL = 2000
 const NO_LIST: View = { list: [] }
 
@@ -34,132 +39,108 @@ export interface Hud {
 
 /** Call within a reactive root. */
 export function createHud(terminal: Terminal): Hud {
-  const [answered, setAnswered] = createSignal<Options["hud"]>(false)
-  const options = createMemo(answered, false, { equals: Bun.deepEquals })
-  const [seen, setSeen] = createSignal(new Recent<Seen>(), { equals: false })
-  /** Counts questions and notices, so that an answer which either has overtaken is dropped. */
-  const versions = new Recent<number>()
-  const bump = (session: string): number => {
-    const version = (versions.get(session) ?? 0) + 1
-    versions.set(session, version)
-    return version
-  }
-  const view = (session: string | undefined): View => seen().get(session ?? HOME)?.view ?? NO_LIST
-  const warn = (problem: string | undefined): void => {
-    if (problem) terminal.toast(oneLine(problem), "warning")
-  }
-
-  const accept = (session: string, next: View, isNotice: boolean): void =>
-    untrack(() => {
-      const time = timeOfNewest(session === HOME ? [] : terminal.messages(session))
-      setSeen(seen().set(session, remember(seen().get(session), next, time, isNotice)))
+  const current = createMemo(terminal.current)
+  const ofCurrent = <A>(read: (session: string) => A, onHomeScreen: A): (() => A) =>
+    createStableMemo(() => {
+      const session = current()
+      return session ? read(session) : onHomeScreen
     })
+  const busy = ofCurrent(terminal.busy, false)
+  const undone = ofCurrent(terminal.undone, undefined)
+  const running = ofCurrent(terminal.subagents, [])
 
+  const [answeredOptions, setOptions] = createSignal<Options["hud"]>(false)
+  const options = createStableMemo(answeredOptions)
+  const [lacksList, setLacksList] = createSignal(false)
+  const [seen, setSeen] = createSignal(new Recent<Seen>(), { equals: false })
+  const view = (session: string | undefined): View => seen().get(session ?? HOME)?.view ?? NO_LIST
+  const accept = (session: string, next: View, isNotice: boolean): void => {
+    // The newest message gives the time by the server's clock, and the server may be on another machine.
+    const newest = session === HOME ? undefined : terminal.messages(session).at(-1)
+    setSeen(seen().set(session, remember(seen().get(session), next, newest?.time ?? Date.now(), isNotice)))
+  }
+
+  /** Each session's latest question or notice. The answer to an earlier question is out of date, and is not shown. */
+  const latest = new Recent<object>()
   let unanswered = 0
   const ask = async (question: Question): Promise<Answer> => {
     const { session = HOME } = question
-    const version = bump(session)
-    const undone = question.session && terminal.undone(session)
-    const undoneAt = undone && (await terminal.timeOf(session, undone))
+    latest.set(session, question)
+    const undoneFrom = question.session && terminal.undone(session)
+    const undoneAt = undoneFrom && (await terminal.timeOf(session, undoneFrom))
     unanswered++
     const answer = await terminal
-      .ask({ ...question, ...(undoneAt && { undoneAt, undoneFrom: undone }) })
+      .ask({ ...question, ...(undoneAt && { undoneAt, undoneFrom }) })
       .finally(() => unanswered--)
-    setAnswered(answer.hud)
-    if (answer.list && versions.get(session) === version) accept(session, { ...answer, list: answer.list }, false)
+    setOptions(answer.hud)
+    if (question.session === current()) setLacksList(answer.hud !== false && !answer.list)
+    if (answer.list && latest.get(session) === question) accept(session, { ...answer, list: answer.list }, false)
     return answer
   }
 
-  // A server without the plugin does not answer, and the checklist stays away.
-  const refresh = (question: Question, report = warn, retries = 3): void =>
-    void untrack(() => ask(question)).then(
-      (answer) => {
-        report(answer.problem)
-        // A busy host may not have handed the transcript over in time, and an idle session brings no further question.
-        if (question.session && answer.hud && !answer.list && retries > 0)
-          setTimeout(() => refresh(question, () => {}, retries - 1), 2000).unref()
-      },
+  const warn = (problem: string): void => terminal.toast(oneLine(problem), "warning")
+  const refresh = (session: string | undefined, { quiet = false } = {}): void =>
+    void untrack(() => ask(session ? { session } : {})).then(
+      ({ problem }) => problem && !quiet && warn(problem),
+      // A server without the plugin does not answer, and the checklist stays away.
       () => {},
     )
-  refresh({})
+  refresh(undefined)
   terminal.listen((notice) => {
     if ("problem" in notice) return warn(notice.problem)
-    bump(notice.session)
+    latest.set(notice.session, notice)
     // A notice says nothing of a run, so the last one that we heard of stays until the next answer.
-    accept(notice.session, { ...notice, run: untrack(() => view(notice.session).run) }, true)
+    untrack(() => accept(notice.session, { ...notice, run: view(notice.session).run }, true))
   })
-
-  const current = createMemo(terminal.current)
-  const within = <A>(read: (session: string) => A, otherwise: A): (() => A) =>
-    createMemo(
-      () => {
-        const session = current()
-        return session ? read(session) : otherwise
-      },
-      otherwise,
-      { equals: Bun.deepEquals },
-    )
-  const busy = within(terminal.busy, false)
-  const undone = within(terminal.undone, undefined)
-  const running = within(terminal.subagents, [])
 
   let asked: string | undefined
   createEffect(() => {
     const session = current()
     const subject = `${session} ${undone()}`
-    if (session && (!busy() || subject !== asked)) refresh({ session })
+    if (session && (!busy() || subject !== asked)) refresh(session)
     // Back on the home screen. The answer repeats any mistake in the options, which the user has been told of.
-    if (!session && asked !== undefined) refresh({}, () => {})
+    if (!session && asked !== undefined) refresh(undefined, { quiet: true })
     asked = subject
   })
-  const mayChangeUnannounced = createMemo(() => {
+  createEffect(indexArray(running, (subagent) => createEffect(() => refresh(subagent().id))))
+
+  // No notice comes when a run moves on, or when a linked file is edited while the session is idle. And a busy host may
+  // not have handed over the transcript in time for the last answer.
+  const mayBeOutOfDate = createMemo(() => {
     const { file, run } = view(current())
-    return isAtWork(run) || ((file ?? run) !== undefined && !busy())
+    return lacksList() || isAtWork(run) || ((file ?? run) !== undefined && !busy())
   })
-  createEffect(() => {
-    const session = current()
-    if (!mayChangeUnannounced()) return
-    const timer = setInterval(() => unanswered === 0 && refresh(session ? { session } : {}, () => {}, 0), POLL)
-    onCleanup(() => clearInterval(timer))
+  repeatWhile(mayBeOutOfDate, POLL, () => {
+    if (unanswered === 0) refresh(current(), { quiet: true })
   })
-  createEffect(indexArray(running, (subagent) => createEffect(() => refresh({ session: subagent().id }))))
 
-  const followed = new Recent<ReadonlyArray<Followed>>()
-  const subagents = within((session) => {
-    const next = followSubagents(followed.get(session) ?? [], running(), view(session).list, terminal.messages(session))
-    followed.set(session, next)
-    return next
-  }, [])
-
-  const [now, setNow] = createSignal(Date.now())
-  createEffect(() => {
-    if (!busy()) return
-    setNow(Date.now())
-    const timer = setInterval(() => setNow(Date.now()), 1000)
-    onCleanup(() => clearInterval(timer))
-  })
-  const turn = createMemo<Turn | undefined>((previous) => {
+  const [second, tick] = createSignal(undefined, { equals: false })
+  repeatWhile(busy, 1000, () => tick(undefined))
+  const turn = createMemo<RunningTurn | undefined>((before) => {
     const session = current()
-    return session && busy() ? advance(previous, session, terminal.messages(session)) : undefined
+    return session && busy() ? followTurn(before, session, terminal.messages(session)) : undefined
   })
+  const subagents = createMemo<ReadonlyArray<RunningSubagent>>((before = []) =>
+    followSubagents(before, running(), view(current()).list),
+  )
 
   const scene = createMemo((): Scene | undefined => {
     if (!options()) return undefined
+    // Reading this signal redraws the turn's time each second.
+    second()
     const session = current()
+    const shown = view(session)
     const known = seen().get(session ?? HOME)
     const messages = session ? terminal.messages(session) : []
     const underWay = turn()
-    const { run } = view(session)
+    const { run } = shown
     const isRunNews = isAtWork(run) || run?.questions.length || isSinceLastPrompt(run?.endedAt, messages)
     return {
-      list: listWithMarks(view(session)),
+      ...shown,
+      list: listWithMarks(shown),
       run: isRunNews ? run : undefined,
-      file: view(session).file,
-      skipped: view(session).skipped,
-      fileProblem: view(session).fileProblem,
-      turn: underWay && { elapsed: now() - underWay.start, tokens: underWay.tokens },
+      turn: underWay && { elapsed: Date.now() - underWay.start, tokens: underWay.tokens },
       changedSincePrompt: isSinceLastPrompt(known?.changedAt, messages),
-      settledLast: known?.settledLast,
       offer: known && offerToMention(known, messages),
       subagents: subagents().map((subagent) => ({ ...subagent, list: view(subagent.id).list })),
       open: terminal.open(),
@@ -167,4 +148,12 @@ export function createHud(terminal: Terminal): Hud {
   })
 
   return { terminal, options, scene, view, ask, toggle: () => terminal.setOpen(!terminal.open()) }
+}
+
+function repeatWhile(condition: () => boolean, milliseconds: number, action: () => void): void {
+  createEffect(() => {
+    if (!condition()) return
+    const timer = setInterval(action, milliseconds)
+    onCleanup(() => clearInterval(timer))
+  })
 }

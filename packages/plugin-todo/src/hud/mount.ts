@@ -1,8 +1,16 @@
-// Rows on the screen.
+// The checklist's rows as OpenTUI elements, which the adapters put into the hosts' slots.
 import type { Hud } from "./hud.ts"
 import { hasChecklist, layout } from "./layout.ts"
 import { muted, plain, type Row, type Span } from "./row.ts"
-import { createMemo, createSignal, element, indexArray, type Node, useTerminalDimensions } from "./runtime.ts"
+import {
+  createMemo,
+  createSignal,
+  createStableMemo,
+  element,
+  indexArray,
+  type Node,
+  useTerminalDimensions,
+} from "./runtime.ts"
 
 const INDENT = 3
 /** The width of both hosts' prompt on their home screen. */
@@ -53,10 +61,10 @@ export function hint(hud: Hud): Node {
 
 /** A line is redrawn only when it has changed. */
 export function line(hud: Hud, row: () => Row, properties: object): Node {
-  const spans = createMemo(row, [], { equals: Bun.deepEquals })
-  const { color } = hud.terminal
+  const spans = createStableMemo(row)
   const span = ({ text, tone, bold, strike, selected }: Span): Node => {
-    const colors = selected ? { fg: color("selectedText"), bg: color("selection") } : { fg: color(tone) }
+    const theme = hud.terminal.colors()
+    const colors = selected ? { fg: theme.selectedText, bg: theme.selection } : { fg: theme[tone] }
     return element("span", { style: { ...colors, bold, strikethrough: strike } }, text)
   }
   return element(

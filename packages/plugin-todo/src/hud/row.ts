@@ -1,4 +1,11 @@
-// A row of styled text, and how it is measured, cut and wrapped in terminal cells.
+// Rows of styled text: how they are measured, cut and wrapped in terminal cells, and the row of an item, which is the same
+// in the checklist and in the editor.
+import { holdUp } from "#core/describe"
+import { oneLine } from "#core/list/plain"
+import type { ShownItem, State } from "#core/list/present"
+import { isOpen } from "#core/list/readiness"
+import { depths } from "#core/list/tree"
+
 export type Tone = "text" | "muted" | "accent" | "success" | "warning"
 
 export interface Span {
@@ -12,10 +19,17 @@ export interface Span {
 
 export type Row = ReadonlyArray<Span>
 
+export interface Size {
+  readonly width: number
+  readonly height: number
+}
+
 const segmenter = new Intl.Segmenter()
 
 export const plain = (text: string): Span => ({ text, tone: "text" })
 export const muted = (text: string): Span => ({ text, tone: "muted" })
+export const accent = (text: string): Span => ({ text, tone: "accent" })
+export const success = (text: string): Span => ({ text, tone: "success" })
 export const warning = (text: string): Span => ({ text, tone: "warning" })
 
 export function graphemes(text: string): ReadonlyArray<string> {
@@ -63,4 +77,61 @@ export function wrap(text: string, width: number): ReadonlyArray<string> {
     }
   }
   return [...lines, line.trimEnd()]
+}
+
+const MARKS: Record<State, Span> = {
+  pending: plain("◻"),
+  waiting: plain("◌"),
+  "in progress": accent("◼"),
+  claimed: warning("◈"),
+  blocked: warning("⊘"),
+  done: success("✔"),
+  verified: success("✔"),
+  cancelled: muted("✘"),
+}
+
+/** Deeper items are indented no further, so that their text stays on screen. */
+const DEEPEST = 6
+
+export interface ItemRows {
+  row(item: ShownItem, width: number): Row
+  /** The spaces that put something below the first letter of the item's text. */
+  indentUnder(item: ShownItem): string
+}
+
+/** An item is indented only under a parent that is shown, or it would seem to belong to the row above it. */
+export function itemRows(shown: ReadonlyArray<ShownItem>): ItemRows {
+  const depth = depths(shown)
+  const digits = String(Math.max(0, ...shown.map((item) => item.number))).length
+  const lead = (item: ShownItem): Row => {
+    const mark = MARKS[item.state]
+    const indent = "  ".repeat(Math.min(DEEPEST, depth.get(item.number) ?? 0))
+    return [muted(`${String(item.number).padStart(digits)} ${indent}`), { ...mark, text: `${mark.text} ` }]
+  }
+  return {
+    row: (item, width) => {
+      const start = lead(item)
+      const rest = fitBoth([content(item)], remarks(item), width - cells(start))
+      return fit([...start, ...rest], width)
+    },
+    indentUnder: (item) => " ".repeat(cells(lead(item))),
+  }
+}
+
+function content(item: ShownItem): Span {
+  const text = oneLine(item.content)
+  if (item.status === "in_progress") return { ...accent(text), bold: true }
+  return isOpen(item) ? plain(text) : { ...muted(text), strike: true }
+}
+
+function remarks(item: ShownItem): Row {
+  const { state, leftOpen } = item
+  const reason = holdUp(item)
+  const all: ReadonlyArray<Span | false> = [
+    reason !== "" && (state === "waiting" && !item.unaccepted ? muted : warning)(` — ${reason}`),
+    !!item.optional && isOpen(item) && muted(" · optional"),
+    state === "verified" && success(" · verified"),
+    leftOpen > 0 && warning(` ↳ ${leftOpen} left open`),
+  ]
+  return all.filter((span) => span !== false)
 }

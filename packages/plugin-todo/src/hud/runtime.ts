@@ -45,6 +45,11 @@ export const {
 export const useTerminalDimensions: () => () => { readonly width: number; readonly height: number } =
   opentui.useTerminalDimensions
 
+/** A memo whose readers run again only when its value has changed in content. */
+export function createStableMemo<A>(compute: () => A): () => A {
+  return createMemo(compute, undefined, { equals: Bun.deepEquals })
+}
+
 /** Getters among the properties, and children that are functions, are reactive. */
 export function element(tag: "box" | "text" | "span", properties: object, ...children: ReadonlyArray<unknown>): Node {
   const node: Node = opentui.createElement(tag)

@@ -1,7 +1,7 @@
 // A line of text being typed. It is ours, not the host's, so that it takes the very next key without waiting for focus.
 import { oneLine } from "#core/list/plain"
-import type { Stroke } from "../keyboard.ts"
 import { graphemes, plain, type Row } from "../row.ts"
+import type { Stroke } from "../terminal.ts"
 
 /** The text on either side of the caret. */
 export interface Field {
@@ -17,7 +17,8 @@ export function typeInto(field: Field, stroke: Stroke): Field {
   if (stroke.kind !== "key") return { before: before + stroke.text, after }
   const left = graphemes(before).at(-1) ?? ""
   const right = graphemes(after)[0] ?? ""
-  const [wordLeft, wordRight] = [before.slice(before.trimEnd().search(/\S*$/)), after.match(/^\s*\S*/)?.[0] ?? ""]
+  const wordLeft = before.slice(before.trimEnd().search(/\S*$/))
+  const wordRight = after.match(/^\s*\S*/)?.[0] ?? ""
   const without = (end: string): string => before.slice(0, before.length - end.length)
   const backOver = (text: string): Field => ({ before: without(text), after: text + after })
   const onOver = (text: string): Field => ({ before: before + text, after: after.slice(text.length) })

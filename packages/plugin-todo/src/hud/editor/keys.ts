@@ -1,186 +1,181 @@
-// What each key does: a pure function from a state and an input to the next state, and perhaps a request. The keys
-// that the desktop app has too are in `user/controls.ts` of core.
+// What each key does in the editor. The keys that the desktop app has too are in `user/controls.ts` of core.
 import { checksOfItem } from "#core/list/fields"
 import type { Item } from "#core/list/item"
 import { comparable, oneLine } from "#core/list/plain"
 import { CONTROLS, targetOf } from "#core/user/controls"
 import type { UserEdit } from "#core/user/edit"
-import type { Stroke } from "../keyboard.ts"
-import { confirmAccept, listActions, matching } from "./choices.ts"
-import { fieldOf, textOf, typeInto } from "./field.ts"
-import {
-  type Input,
-  LIST,
-  type Mode,
-  type Picking,
-  proposalOf,
-  type State,
-  type Step,
-  say,
-  selected,
-  type Typing,
-} from "./state.ts"
+import type { Stroke } from "../terminal.ts"
+import { type Done, type Editor, type Picking, type Proposal, type Reading, selected, type Typing } from "./editor.ts"
+import { textOf, typeInto } from "./field.ts"
+import { lastTop } from "./layout.ts"
+import { matching, showChangesToAccept, showFilesToLink, showListsToResume, showMenu } from "./menus.ts"
 
 /** Digits that follow each other within this many milliseconds make one number. */
 const DIGIT_GAP = 1000
 
-const TEXTS = new Map<string, "reword" | "note" | "verify">([
-  ["e", "reword"],
-  ["return", "reword"],
-  ["n", "note"],
-  ["v", "verify"],
-])
-
-/** `lastTop` is how far the page that is being read can scroll. */
-export function press(state: State, input: Input, lastTop = 0): Step {
-  const { mode } = state
-  if (mode.kind === "picking") return whilePicking(state, mode, input)
-  if (input.kind === "click")
-    return { state: mode.kind === "list" ? { ...state, cursor: input.on, digits: undefined } : state }
-  if (mode.kind === "typing") return whileTyping(state, mode, input)
-  if (mode.kind === "list") return inList(state, input)
-  const distance = CONTROLS[nameOf(input)]?.distance
-  if (distance) return switchTo(state, { ...mode, top: clamp(mode.top + distance, lastTop) })
-  const proposal = proposalOf(state)
-  if (!proposal) return switchTo(state, LIST)
-  if (["escape", "n", "q"].includes(nameOf(input))) return { state, request: { kind: "close" } }
-  if (nameOf(input) !== "y") return { state }
-  if (mode.top < lastTop)
-    return { state: say(state, "There are more commands below. Scroll to the end first.", "warning") }
-  const { file, commands, model } = proposal
-  return { state, request: { kind: "run", run: { action: "start", file, commands, model } } }
+/** `time` is when the key was typed, which may be long before its turn comes. */
+export function press(editor: Editor, stroke: Stroke, time: number): Done {
+  const { mode } = editor.state
+  if (mode.kind === "typing") return whileTyping(editor, mode, stroke)
+  if (mode.kind === "picking") return whilePicking(editor, mode, stroke)
+  const key = stroke.kind === "key" ? stroke.name : stroke.kind === "text" ? stroke.text : ""
+  if (mode.kind === "reading") return whileReading(editor, mode, key)
+  if (/^\d$/.test(key)) return onDigit(editor, key, time)
+  if (stroke.kind !== "paste") return inList(editor, key)
+  editor.set({ digits: undefined })
+  if (stroke.text.trim()) return add(editor, stroke.text, editor.state.cursor)
 }
 
-function inList(before: State, stroke: Stroke & { readonly time: number }): Step {
-  const key = nameOf(stroke)
-  if (/^\d$/.test(key)) return { state: withDigit(before, key, stroke.time) }
-  const state = { ...before, digits: undefined }
-  const { list } = state.view
-  const item = selected(state)
-  if (stroke.kind === "paste")
-    return stroke.text.trim() === "" ? { state } : edit(state, adding(stroke.text, item?.number))
+/** `target` is an item's number, or a choice's position. */
+export function click(editor: Editor, target: number): Done {
+  const { mode } = editor.state
+  if (mode.kind === "picking") return pick(editor, mode, target)
+  if (mode.kind === "list") editor.set({ cursor: target, digits: undefined })
+}
+
+function inList(editor: Editor, key: string): Done {
+  const { view, cursor, digits } = editor.state
+  editor.set({ digits: undefined })
   const { distance, onList } = CONTROLS[key] ?? {}
-  if (onList) return edit(state, onList)
+  if (onList) return editor.edit(onList)
   if (distance) {
-    const position = clamp(list.indexOf(item as Item) + distance, list.length - 1)
-    return { state: { ...state, cursor: list[position]?.number } }
+    const position = view.list.findIndex(({ number }) => number === cursor) + distance
+    return editor.set({ cursor: view.list[clamp(position, view.list.length - 1)]?.number })
   }
   switch (key) {
     case "escape":
     case "q":
-      return { state, request: { kind: "close" } }
+      return editor.close()
     case "a":
+      return askForItems(editor, cursor)
     case "A":
-      return switchTo(state, {
-        kind: "typing",
-        purpose: "add",
-        field: fieldOf(),
-        below: key === "a" ? item?.number : undefined,
-      })
+      return askForItems(editor, undefined)
     case "/":
-      return switchTo(state, { kind: "typing", purpose: "search", field: fieldOf() })
+      return askForSearch(editor, "")
     case "m":
-      return switchTo(state, listActions(state.view))
+      return showMenu(editor)
     case "y":
-      return list.some((one) => one.unaccepted) ? switchTo(state, confirmAccept(list)) : { state }
+      return showChangesToAccept(editor)
     case "r":
-      return { state, request: { kind: "find", find: "offers" } }
+      return showListsToResume(editor)
     case "l":
-      return { state, request: { kind: "find", find: "checklists" } }
+      return showFilesToLink(editor)
     case "?":
-      return switchTo(state, { kind: "reading", page: "keys", top: 0 })
+      return editor.showPage("keys")
   }
   // The key was meant for the number just typed, which no item has.
-  if (before.digits && !before.digits.found) return { state: noSuchItem(state, before.digits.text) }
-  return item ? onItem(state, item, key) : { state }
+  if (digits && !digits.found) return editor.say(`There is no item ${digits.text}.`, "warning")
+  const item = selected(editor.state)
+  if (item) return onItem(editor, item, key)
 }
 
-function onItem(state: State, item: Item, key: string): Step {
+function onItem(editor: Editor, item: Item, key: string): Done {
   const target = targetOf(item)
   const action = CONTROLS[key]?.onItem
-  if (action) return edit(state, { ...action, ...target })
-  if (key === "i") return switchTo(state, { kind: "reading", page: "details", top: 0 })
-  const purpose = TEXTS.get(key)
-  if (!purpose) return { state }
-  const initial = { reword: item.content, note: item.note, verify: checksOfItem(item).join(" && ") }[purpose] ?? ""
-  return switchTo(state, { kind: "typing", purpose, target, initial, field: fieldOf(initial) })
-}
-
-function withDigit(state: State, digit: string, time: number): State {
-  const text = state.digits && time - state.digits.time < DIGIT_GAP ? state.digits.text + digit : digit
-  const item = state.view.list.find(({ number }) => number === Number(text))
-  const typed = { ...state, digits: { text, time, found: item !== undefined } }
-  return item ? { ...typed, cursor: item.number, message: undefined } : noSuchItem(typed, text)
-}
-
-function whileTyping(state: State, mode: Typing, stroke: Stroke): Step {
-  const key = stroke.kind === "key" ? stroke.name : undefined
-  if (key === "escape") return switchTo(state, LIST)
-  if (key !== "return") return switchTo(state, { ...mode, field: typeInto(mode.field, stroke) })
-  const typed = textOf(mode.field)
-  const text = typed.trim()
-  const done = { ...state, mode: LIST }
-  if ("initial" in mode && typed === mode.initial) return { state: done }
-  switch (mode.purpose) {
-    case "note":
-      return edit(done, { action: "note", ...mode.target, note: text })
-    case "verify":
-      return edit(done, { action: "verify", ...mode.target, command: text })
-    case "search":
-      return { state: search(done, text || (state.lastSearch ?? "")) }
-    case "reword":
-      return text ? edit(done, { action: "reword", ...mode.target, content: text }) : { state: done }
-    case "answer":
-      return {
-        state: done,
-        request: text ? { kind: "run", run: { action: "answer", text, question: mode.question } } : undefined,
-      }
-    case "export":
-      return { state: done, request: text ? { kind: "export", file: text, overwrite: false } : undefined }
-    case "add":
-      // The field stays open for the next item.
-      return text ? edit({ ...state, mode: { ...mode, field: fieldOf() } }, adding(typed, mode.below)) : { state: done }
+  if (action) return editor.edit({ ...action, ...target })
+  const editText = (label: string, initial: string, toEdit: (text: string) => UserEdit | undefined): void =>
+    editor.showField(`${label} ${item.number}`, initial, async (text) => {
+      const edit = text !== initial && toEdit(text.trim())
+      if (edit) await editor.edit(edit)
+    })
+  switch (key) {
+    case "e":
+    case "return":
+      return editText("Reword", item.content, (content) =>
+        content ? { action: "reword", ...target, content } : undefined,
+      )
+    case "n":
+      return editText("Note on", item.note ?? "", (note) => ({ action: "note", ...target, note }))
+    case "v": {
+      const label = "Command that must pass before the model can close"
+      return editText(label, checksOfItem(item).join(" && "), (command) => ({ action: "verify", ...target, command }))
+    }
+    case "i":
+      return editor.showPage("details")
   }
 }
 
-function whilePicking(state: State, mode: Picking, input: Input): Step {
-  const choices = matching(mode)
-  const pick = (position: number): Step => {
-    const choice = choices[position]
-    return choice ? { state: { ...state, mode: choice.mode ?? LIST }, request: choice.request } : { state }
+function onDigit(editor: Editor, digit: string, time: number): void {
+  const { view, digits } = editor.state
+  const text = digits && time - digits.time < DIGIT_GAP ? digits.text + digit : digit
+  const found = view.list.some(({ number }) => number === Number(text))
+  editor.set({ digits: { text, time, found } })
+  if (found) editor.set({ cursor: Number(text), message: undefined })
+  else editor.say(`There is no item ${text}.`, "warning")
+}
+
+/** The field stays open for the next item, which goes below the one just added. */
+function askForItems(editor: Editor, below: number | undefined): void {
+  const submit = async (content: string): Promise<void> => {
+    if (!content.trim()) return
+    askForItems(editor, below)
+    await add(editor, content, below)
+    askForItems(editor, editor.state.cursor)
   }
-  if (input.kind === "click") return pick(input.on)
-  const key = input.kind === "key" ? input.name : ""
-  if (key === "escape") return switchTo(state, LIST)
-  if (key === "return") return pick(mode.position)
-  const distance = CONTROLS[key]?.distance
-  if (distance) return switchTo(state, { ...mode, position: clamp(mode.position + distance, choices.length - 1) })
-  return switchTo(state, { ...mode, filter: typeInto(mode.filter, input), position: 0 })
+  editor.showField(below === undefined ? "New item" : `New item below ${below}`, "", submit, ["enter add", "esc done"])
+}
+
+function add(editor: Editor, content: string, below: number | undefined): Done {
+  return editor.edit({ action: "add", content, ...(below !== undefined && { below }) })
+}
+
+function askForSearch(editor: Editor, initial: string): void {
+  const submit = (text: string): Done => search(editor, text.trim() || (editor.state.lastSearch ?? ""))
+  editor.showField("Find", initial, submit, ["enter find", "ctrl+u clear", "esc back"])
 }
 
 /** Goes to the next item that holds the text, and round to the top. */
-function search(state: State, text: string): State {
-  const { list } = state.view
-  const next = list.indexOf(selected(state) as Item) + 1
-  const found = [...list.slice(next), ...list.slice(0, next)].find(({ content, note = "" }) =>
+function search(editor: Editor, text: string): Done {
+  const { view, cursor } = editor.state
+  const next = view.list.findIndex(({ number }) => number === cursor) + 1
+  const found = [...view.list.slice(next), ...view.list.slice(0, next)].find(({ content, note = "" }) =>
     comparable(`${content} ${note}`).includes(comparable(text)),
   )
-  if (found) return { ...state, cursor: found.number, lastSearch: text }
-  // What follows was meant for the item that was not found, so it must not reach the list.
-  return say(
-    { ...state, mode: { kind: "typing", purpose: "search", field: fieldOf(text) } },
-    `No item holds "${oneLine(text)}".`,
-    "warning",
-  )
+  if (found) return editor.set({ cursor: found.number, lastSearch: text })
+  // The keys that follow were meant for the item that was not found, so they go to the field and not to the list.
+  askForSearch(editor, text)
+  editor.say(`No item holds "${oneLine(text)}".`, "warning")
 }
 
-const nameOf = (stroke: Stroke): string =>
-  stroke.kind === "key" ? stroke.name : stroke.kind === "text" ? stroke.text : ""
+function whileTyping(editor: Editor, mode: Typing, stroke: Stroke): Done {
+  const key = stroke.kind === "key" ? stroke.name : ""
+  if (key === "escape") return editor.showList()
+  if (key !== "return") return editor.set({ mode: { ...mode, field: typeInto(mode.field, stroke) } })
+  editor.showList()
+  return mode.submit(textOf(mode.field))
+}
+
+function whilePicking(editor: Editor, mode: Picking, stroke: Stroke): Done {
+  const key = stroke.kind === "key" ? stroke.name : ""
+  if (key === "escape") return editor.showList()
+  if (key === "return") return pick(editor, mode, mode.position)
+  const distance = CONTROLS[key]?.distance
+  if (distance) editor.set({ mode: { ...mode, position: clamp(mode.position + distance, matching(mode).length - 1) } })
+  else editor.set({ mode: { ...mode, filter: typeInto(mode.filter, stroke), position: 0 } })
+}
+
+function pick(editor: Editor, mode: Picking, position: number): Done {
+  const choice = matching(mode)[position]
+  if (!choice) return
+  editor.showList()
+  return choice.pick?.()
+}
+
+function whileReading(editor: Editor, mode: Reading, key: string): Done {
+  const end = lastTop(editor.state, mode, editor.size)
+  const distance = CONTROLS[key]?.distance
+  if (distance) return editor.set({ mode: { ...mode, top: clamp(mode.top + distance, end) } })
+  if (typeof mode.page === "string") return editor.showList()
+  if (["escape", "n", "q"].includes(key)) return editor.close()
+  if (key !== "y") return
+  if (mode.top < end) return editor.say("There are more commands below. Scroll to the end first.", "warning")
+  return startRun(editor, mode.page)
+}
+
+async function startRun(editor: Editor, { file, commands, model }: Proposal): Promise<void> {
+  await editor.leaveHome()
+  await editor.ask({ run: { action: "start", file, commands, model } })
+  editor.close()
+}
+
 const clamp = (value: number, most: number): number => Math.max(0, Math.min(value, most))
-const switchTo = (state: State, mode: Mode): Step => ({ state: { ...state, mode } })
-const edit = (state: State, change: UserEdit): Step => ({ state, request: { kind: "edit", edit: change } })
-const noSuchItem = (state: State, number: string): State => say(state, `There is no item ${number}.`, "warning")
-
-function adding(content: string, below: number | undefined): UserEdit {
-  return { action: "add", content, ...(below !== undefined && { below }) }
-}

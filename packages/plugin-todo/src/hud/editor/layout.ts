@@ -1,29 +1,24 @@
-// The editor as styled rows: a pure function of its state and the room there is. The keys are given their room first.
+// The editor as styled rows: a pure function of its state and the room there is. The hints get their room before the list.
 import { countSkipped, describeItem, plural, summarise } from "#core/describe"
 import { listWithMarks } from "#core/host/view"
+import { isInFile } from "#core/list/linked"
 import { oneLine } from "#core/list/plain"
 import { present, type ShownItem } from "#core/list/present"
 import { skippedLines } from "#core/text/skipped"
-import { itemRows } from "../item-row.ts"
 import { runRows, withFile } from "../layout.ts"
-import { cells, fit, fitBoth, muted, plain, type Row, warning, wrap } from "../row.ts"
-import { matching } from "./choices.ts"
+import { accent, cells, fit, fitBoth, itemRows, muted, plain, type Row, type Size, warning, wrap } from "../row.ts"
+import { type Picking, type Proposal, type Reading, type State, selected, type Typing } from "./editor.ts"
 import { fieldRows, textOf } from "./field.ts"
-import { allKeys, hintRows, type Labelled } from "./help.ts"
-import { type Picking, type Proposal, proposalOf, type State, type Typing } from "./state.ts"
+import { matching } from "./menus.ts"
 
-export interface Size {
-  readonly width: number
-  readonly height: number
-}
-
-export interface Line {
+interface Line {
   readonly row: Row
-  /** What a click on it names. */
-  readonly on?: number
+  /** The item's number or the choice's position, for a click on the line. */
+  readonly target?: number
 }
 
-const BLANK: Line = { row: [] }
+type Labelled = ReadonlyArray<readonly [label: string, text: string]>
+
 const CURSOR = "› "
 /** The rows kept for the selected item's details, so that the editor keeps its height as the cursor moves. */
 const LEAST_DETAILS = 2
@@ -38,14 +33,15 @@ export function layoutEditor(state: State, size: Size): ReadonlyArray<Line> {
     mode.kind === "picking"
       ? pickingBody(mode, room)
       : mode.kind === "reading"
-        ? readingBody(state, mode.top, room)
+        ? asLines(pageRows(state, mode, width).slice(mode.top, mode.top + room.height))
         : listBody(state, room)
-  const lines = [...asLines(header(state, size)), BLANK, ...body, ...asLines(footer(state, width))]
+  const lines = [...asLines([...header(state, size), []]), ...body, ...asLines(footer(state, width))]
   return lines.slice(0, size.height).map((line) => ({ ...line, row: fit(line.row, width) }))
 }
 
-export function lastTop(state: State, size: Size): number {
-  return state.mode.kind === "reading" ? Math.max(0, page(state, size.width).length - bodyHeight(state, size)) : 0
+/** How far a page can scroll. */
+export function lastTop(state: State, mode: Reading, size: Size): number {
+  return Math.max(0, pageRows(state, mode, size.width).length - bodyHeight(state, size))
 }
 
 function bodyHeight(state: State, size: Size): number {
@@ -67,9 +63,8 @@ function header(state: State, { width, height }: Size): ReadonlyArray<Row> {
   return [title(state, width), ...warnings, ...(showsRun ? runRows(run, width, Math.max(1, most - 1)) : [])]
 }
 
-function title(state: State, width: number): Row {
-  const { mode, view } = state
-  const proposal = proposalOf(state)
+function title({ mode, view }: State, width: number): Row {
+  const proposal = mode.kind === "reading" && typeof mode.page === "object" ? mode.page : undefined
   const ownTitle = mode.kind === "picking" ? mode.title : proposal && `Run ${proposal.file}?`
   const name = { ...plain(oneLine(ownTitle ?? "Todos")), bold: true }
   const room = width - " esc".length
@@ -107,7 +102,7 @@ function listBody(state: State, { width, height }: Size): ReadonlyArray<Line> {
   const first = windowStart(position, entries.length, rows, Math.min(rows, height - 1 - share))
   const lines = entries.slice(first, first + rows).map((entry): Line => {
     if (typeof entry === "string") return { row: [{ ...muted(oneLine(entry)), bold: true }] }
-    return { row: withCursor(rowOf(entry), entry === item, width), on: entry.number }
+    return { row: withCursor(rowOf(entry), entry === item, width), target: entry.number }
   })
   if (height < 2 + LEAST_DETAILS) return mode.kind === "typing" ? asLines(lower.slice(-height)) : lines
   const countItems = (some: typeof entries): number => some.filter((entry) => typeof entry !== "string").length
@@ -126,26 +121,7 @@ function emptyRows({ view: { resumable } }: State, width: number): ReadonlyArray
 }
 
 function typingRows(mode: Typing, width: number, most: number): ReadonlyArray<Row> {
-  return [[{ text: question(mode), tone: "accent" }], ...fieldRows(mode.field, width, most - 1)]
-}
-
-function question(mode: Typing): string {
-  switch (mode.purpose) {
-    case "add":
-      return mode.below === undefined ? "New item" : `New item below ${mode.below}`
-    case "reword":
-      return `Reword ${mode.target.index}`
-    case "note":
-      return `Note on ${mode.target.index}`
-    case "verify":
-      return `Command that must pass before the model can close ${mode.target.index}`
-    case "answer":
-      return "Your answer"
-    case "export":
-      return "Export to this file"
-    case "search":
-      return "Find"
-  }
+  return [[accent(mode.label)], ...fieldRows(mode.field, width, most - 1)]
 }
 
 function detailRows(item: ShownItem, itsRow: Row, width: number, most: number): ReadonlyArray<Row> {
@@ -188,27 +164,23 @@ function proposalRows({ openItems, commands, dropsFlags, model }: Proposal, widt
   return [...text.flatMap((one) => wrap(one, width)).map((line) => [plain(line)]), [], ...labelledRows(lines, width)]
 }
 
-function page(state: State, width: number): ReadonlyArray<Row> {
-  const proposal = proposalOf(state)
-  if (proposal) return proposalRows(proposal, width)
+function pageRows(state: State, { page }: Reading, width: number): ReadonlyArray<Row> {
+  if (typeof page === "object") return proposalRows(page, width)
+  const keys = ALL_KEYS.filter(([label]) => !isRefused(state, label))
+  if (page === "keys") return labelledRows(keys, width)
   const item = present(listWithMarks(state.view)).items.find(({ number }) => number === state.cursor)
-  const showsKeys = state.mode.kind === "reading" && state.mode.page === "keys"
-  return labelledRows(showsKeys ? allKeys(state) : item ? details(item) : [], width)
-}
-
-function readingBody(state: State, top: number, { width, height }: Size): ReadonlyArray<Line> {
-  return asLines(page(state, width).slice(top, top + height))
+  return item ? labelledRows(details(item), width) : []
 }
 
 function pickingBody(mode: Picking, { width, height }: Size): ReadonlyArray<Line> {
   const choices = matching(mode)
   const [typed = []] = fieldRows(mode.filter, width, 1)
-  const hint = textOf(mode.filter) === "" ? [muted(mode.takesPath ? "Search, or type a path" : "Search")] : []
+  const hint = textOf(mode.filter) === "" ? [muted(mode.pickPath ? "Search, or type a path" : "Search")] : []
   const rows = Math.max(1, height - 2)
   const first = windowStart(mode.position, choices.length, rows, rows)
   const lines = choices.slice(first, first + rows).map(({ title, detail }, offset): Line => {
     const row = fitBoth([plain(oneLine(title))], detail ? [muted(`  ${detail}`)] : [], width - CURSOR.length)
-    return { row: withCursor(row, first + offset === mode.position, width), on: first + offset }
+    return { row: withCursor(row, first + offset === mode.position, width), target: first + offset }
   })
   const none = mode.choices.length === 0 ? "No checklist was found in this project." : "Nothing matches."
   const divider = rule(first, Math.max(0, choices.length - first - rows), width)
@@ -228,4 +200,78 @@ function withCursor(row: Row, isSelected: boolean, width: number): Row {
 function rule(above: number, below: number, width: number): Line {
   const counts = `${above > 0 ? ` ↑ ${above} more` : ""}${below > 0 ? ` ↓ ${below} more` : ""}`
   return { row: [muted(counts.padStart(width, "─"))] }
+}
+
+const ALL_KEYS: Labelled = [
+  ["↑ ↓ k j", "Select an item. Also page up, page down, home (g) and end (G)"],
+  ["0-9", "Go to the item with that number"],
+  ["/", "Find an item by its text. With no text, find the next"],
+  ["space s b x", "Mark it done, started, blocked or cancelled. Again: take that back"],
+  ["K J", "Move it up or down. Also shift+↑ and shift+↓"],
+  ["tab", "Make it a sub-step of the item above. shift+tab: the reverse"],
+  ["d", "Delete it"],
+  ["e n", "Reword it (also enter), or edit its note"],
+  ["v", "Set the command that must pass before the model can close it"],
+  ["i", "Read all of its note, check and record"],
+  ["a A", "Add items below it, or at the end. Pasted lines become items"],
+  ["u", "Undo your last edit"],
+  ["y", "Review and accept what changed in the linked file while the model was at work"],
+  ["r l", "Resume a list, or link a file"],
+  ["m", "More: run or stop the plan, continue in a new session, set aside, export, copy"],
+  ["esc q", "Close"],
+]
+
+const LIST_HINTS = [
+  "space done",
+  "s start",
+  "b block",
+  "x cancel",
+  "d delete",
+  "K/J move",
+  "tab indent",
+  "a add",
+  "e reword",
+  "n note",
+  "v verify",
+  "u undo",
+  "0-9 go to",
+  "m more",
+  "? keys",
+]
+
+/** Whether the key that begins this label would be refused. Only a linked file can move its boxes, or delete one that it still has. */
+function isRefused(state: State, label: string): boolean {
+  const item = selected(state)
+  if (!item || !isInFile(item)) return false
+  const [key = ""] = label.split(/[ /]/)
+  return key === "d" ? !item.unaccepted?.missing : key === "K" || key === "tab"
+}
+
+function hints(state: State): ReadonlyArray<string> {
+  const { mode, view } = state
+  switch (mode.kind) {
+    case "list": {
+      if (view.list.length === 0) return ["a add", "r resume a list", "l link a file", "u undo"]
+      const accept = view.list.some((item) => item.unaccepted) ? ["y accept the file"] : []
+      return [...accept, ...LIST_HINTS.filter((hint) => !isRefused(state, hint))]
+    }
+    case "reading":
+      return typeof mode.page === "object" ? ["y start the run", "↑↓ scroll", "esc cancel"] : ["↑↓ scroll", "esc back"]
+    case "picking":
+      return ["↑↓ select", "enter pick", "esc back"]
+    case "typing":
+      return mode.hints ?? ["enter save", "ctrl+u clear", "esc back"]
+  }
+}
+
+function hintRows(state: State, width: number): ReadonlyArray<Row> {
+  const rows: Array<Row> = []
+  for (const hint of hints(state)) {
+    const space = hint.indexOf(" ")
+    const spans = [plain(hint.slice(0, space)), muted(hint.slice(space))]
+    const longer = [...(rows.at(-1) ?? []), muted("  "), ...spans]
+    if (rows.length > 0 && cells(longer) <= width) rows[rows.length - 1] = longer
+    else rows.push(spans)
+  }
+  return rows
 }

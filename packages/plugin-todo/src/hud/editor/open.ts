@@ -12,10 +12,10 @@ import {
   untrack,
   useTerminalDimensions,
 } from "../runtime.ts"
-import { Editor } from "./editor.ts"
-import { lastTop, layoutEditor, type Size } from "./layout.ts"
-import { Requests } from "./requests.ts"
-import { initial, type Mode, type State } from "./state.ts"
+import type { Stroke } from "../terminal.ts"
+import { Editor, type Proposal, type State } from "./editor.ts"
+import { click, press } from "./keys.ts"
+import { layoutEditor } from "./layout.ts"
 
 /** The width of both hosts' large dialog. */
 const DIALOG_WIDTH = 88
@@ -23,62 +23,47 @@ const PADDING = 2
 /** Milliseconds in which a host gives the focus back to its prompt. */
 const REFOCUS = 20
 
-export function openEditor(hud: Hud, { firstKey, mode }: { firstKey?: string; mode?: Mode } = {}): void {
+export function openEditor(hud: Hud, { firstKey, proposal }: { firstKey?: string; proposal?: Proposal } = {}): void {
   const { terminal } = hud
-  const requests = new Requests({ ...terminal, ask: hud.ask }, terminal.current())
-  const view = hud.view(requests.session)
-  const [state, setState] = createSignal(initial(view))
-  let size: Size = { width: 0, height: 0 }
   let isShown = true
 
-  const editor: Editor = new Editor(view, requests, {
-    show: (next) => {
-      // Keys that were waiting when the dialog was dismissed still take effect, and a refusal must still be seen.
-      const isNewWarning = next.message?.tone === "warning" && next.message !== untrack(state).message
-      if (!isShown && isNewWarning) terminal.toast(oneLine(next.message.text), "warning")
-      setState(next)
-    },
-    lastTop: (current) => lastTop(current, size),
-    close: () => {
-      if (!isShown) return
-      isShown = false
-      terminal.closeDialog()
-      setTimeout(() => {
-        releaseKeyboard()
-        editor.passOnTheRest()
-      }, REFOCUS)
-    },
-  })
+  const show = (next: State): void => {
+    // Keys that were waiting when the dialog was dismissed still take effect, and a refusal must still be seen.
+    const isNewWarning = next.message?.tone === "warning" && next.message !== untrack(state).message
+    if (!isShown && isNewWarning) terminal.toast(oneLine(next.message.text), "warning")
+    setState(next)
+  }
+  const close = (): void => {
+    if (!isShown) return
+    isShown = false
+    terminal.closeDialog()
+    setTimeout(() => {
+      releaseKeyboard()
+      editor.passOnTheRest()
+    }, REFOCUS)
+  }
+  const onDismissed = (): void => {
+    if (isShown) releaseKeyboard()
+    isShown = false
+  }
 
+  const session = terminal.current()
+  const editor = new Editor({ ...terminal, ask: hud.ask, show, close }, session, hud.view(session))
+  const [state, setState] = createSignal(editor.state)
   const releaseKeyboard = terminal.keyboard.intercept((stroke, passOn) => {
-    // This one does not wait its turn, so that a silent server cannot trap the user.
+    // ctrl+c does not wait its turn, so that a silent server cannot trap the user.
     if (stroke.kind === "key" && stroke.name === "ctrl+c" && isShown) terminal.closeDialog()
-    else void editor.take({ ...stroke, time: performance.now() }, passOn)
+    else enqueueStroke(editor, stroke, passOn)
     return true
   })
+  terminal.showDialog(() => untrack(() => panel(hud, editor, state)), onDismissed)
+  void editor.enqueue(() => (proposal ? editor.showPage(proposal) : editor.refresh()))
+  if (firstKey) enqueueStroke(editor, { kind: "text", text: firstKey })
+}
 
-  terminal.showDialog(
-    () => {
-      const screen = useTerminalDimensions()
-      const room = createMemo(() => {
-        const { width, height } = screen()
-        size = { width: Math.min(DIALOG_WIDTH, width - 2) - 2 * PADDING, height: height - 2 * marginOf(height) - 2 }
-        return size
-      })
-      const followed = createMemo(() => hud.view(terminal.current()))
-      createEffect(() => {
-        const next = followed()
-        if (untrack(terminal.current) === requests.session) untrack(() => editor.follow(next))
-      })
-      return untrack(() => panel(hud, editor, state, room, () => screen().height))
-    },
-    () => {
-      if (isShown) releaseKeyboard()
-      isShown = false
-    },
-  )
-  void editor.start(mode)
-  if (firstKey) void editor.take({ kind: "text", text: firstKey, time: performance.now() })
+function enqueueStroke(editor: Editor, stroke: Stroke, passOn?: () => void): void {
+  const time = performance.now()
+  void editor.enqueue(() => press(editor, stroke, time), passOn)
 }
 
 /** The rows left free above and below the editor. */
@@ -86,8 +71,19 @@ function marginOf(screenHeight: number): number {
   return Math.max(0, Math.floor((screenHeight - 18) / 4))
 }
 
-function panel(hud: Hud, editor: Editor, state: () => State, room: () => Size, screenHeight: () => number): Node {
-  const lines = createMemo(() => layoutEditor(state(), room()))
+function panel(hud: Hud, editor: Editor, state: () => State): Node {
+  const { terminal } = hud
+  const view = createMemo(() => hud.view(terminal.current()))
+  createEffect(() => {
+    const next = view()
+    if (untrack(terminal.current) === editor.session) untrack(() => editor.follow(next))
+  })
+  const screen = useTerminalDimensions()
+  const lines = createMemo(() => {
+    const { width, height } = screen()
+    editor.size = { width: Math.min(DIALOG_WIDTH, width - 2) - 2 * PADDING, height: height - 2 * marginOf(height) - 2 }
+    return layoutEditor(state(), editor.size)
+  })
   return element(
     "box",
     {
@@ -96,22 +92,22 @@ function panel(hud: Hud, editor: Editor, state: () => State, room: () => Size, s
       flexShrink: 0,
       // A host begins its dialog a quarter of the way down, which leaves a small terminal too few rows.
       get marginTop(): number {
-        return marginOf(screenHeight()) - screenHeight() / 4 - 1
+        return marginOf(screen().height) - screen().height / 4 - 1
       },
       get backgroundColor(): unknown {
-        return hud.terminal.color("dialog")
+        return terminal.colors().dialog
       },
       onMouseScroll: ({ scroll }: { readonly scroll?: { readonly direction: string } }) => {
         if (scroll?.direction === "up" || scroll?.direction === "down")
-          void editor.take({ kind: "key", name: scroll.direction, time: performance.now() })
+          enqueueStroke(editor, { kind: "key", name: scroll.direction })
       },
     },
     createMemo(
       indexArray(lines, (one) =>
         line(hud, () => one().row, {
           onMouseUp: () => {
-            const { on } = one()
-            if (on !== undefined) void editor.take({ kind: "click", on })
+            const { target } = one()
+            if (target !== undefined) void editor.enqueue(() => click(editor, target))
           },
         }),
       ),

@@ -8,7 +8,7 @@ Bun.plugin({
       build.module(`opentui:runtime-module:${name}`, () => ({ loader: "object", exports: { onCleanup: () => {} } }))
   },
 })
-const { watchPrompt } = await import("#plugin/hud/slash")
+const { watchPrompt } = await import("#plugin/hud/commands")
 
 test.each(["/todos add", "/todos add "])("lines pasted after %j are still that command's", (typed) => {
   const prompt = { plainText: typed, insertText: (text) => (prompt.plainText += text) }
