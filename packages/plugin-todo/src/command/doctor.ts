@@ -12,7 +12,7 @@ import { THIS_COPY } from "../install/package.ts"
 import { findLostDock } from "../opencode1/host-table.ts"
 import { PROFILES } from "../profiles.ts"
 import { ID, switchedOff } from "../protocol.ts"
-import { findProject } from "./project.ts"
+import { findProject } from "./stored-lists.ts"
 import type { Answer } from "./terminal.ts"
 
 /** What `statfs` calls NFS on Linux. */

@@ -12,7 +12,7 @@ import { type Draft, draft } from "#runner/draft"
 import { lacksProgram } from "#runner/events"
 import { guardProcesses } from "#runner/processes"
 import { chooseHost, type HostOptions } from "./host.ts"
-import { type Answer, watchSignals } from "./terminal.ts"
+import { type Answer, say, watchSignals } from "./terminal.ts"
 
 const TITLE_WIDTH = 48
 
@@ -28,31 +28,30 @@ export const plan = Effect.fn("Command.plan")(function* (
     yield* watchSignals,
     (exitCode): Answer => ({ output: "", warnings: ["It was interrupted."], exitCode }),
   )
-  const say = (text: string): void => void process.stderr.write(`${/^ */.exec(text)?.[0]}${oneLine(text)}\n`)
   const agree = (commands: ReadonlyArray<string>): Effect.Effect<boolean> =>
-    Effect.promise(async (signal) => {
-      for (const line of [
-        "The plan has these checks, which run as you:",
-        ...commands.map((command) => `  $ ${command}`),
-      ])
-        say(line)
-      if (options.yes || !process.stdin.isTTY) return options.yes === true
-      const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false })
-      const answer = await terminal
-        .question("Run them now, to see what each would prove? [y/N] ", { signal })
-        .catch(() => "")
-      terminal.close()
-      return /^y(es)?$/i.test(answer.trim())
-    })
+    Effect.promise((signal) => mayRun(commands, options.yes === true, signal))
   const services = Layer.merge(
     hostedAgent(findHost(folder), folder, () => ""),
     Checks.layer(options.timeout * 1000, folder),
   )
-  const drafted = Effect.map(Effect.provide(draft({ file, folder, goal, agree, say }), services), (result) =>
-    answerOf(file, result),
+  const drafted = draft({ file, folder, goal, agree, say }).pipe(
+    Effect.provide(services),
+    Effect.map((result) => answerOf(file, result)),
   )
   return yield* Effect.raceFirst(drafted, interrupted)
 }, Effect.scoped)
+
+/** Shows the checks, and asks whether they may be run. Without a terminal, only `--yes` allows that. */
+async function mayRun(commands: ReadonlyArray<string>, yes: boolean, signal: AbortSignal): Promise<boolean> {
+  say("The plan has these checks, which run as you:")
+  for (const command of commands) say(`  $ ${command}`)
+  if (yes || !process.stdin.isTTY) return yes
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false })
+  const question = "Run them now, to see what each would prove? [y/N] "
+  const answer = await terminal.question(question, { signal }).catch(() => "")
+  terminal.close()
+  return /^y(es)?$/i.test(answer.trim())
+}
 
 function answerOf(file: string, { boxes, results, problems }: Draft): Answer {
   const proofOf = ({ checks }: FileItem): string => {

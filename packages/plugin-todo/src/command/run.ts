@@ -5,6 +5,7 @@ import { dirname, relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
+import * as Struct from "effect/Struct"
 import type { Checklist } from "#core/files/checklist-file"
 import { oneLine } from "#core/list/plain"
 import { boxesNamed } from "#core/markdown/order"
@@ -35,8 +36,7 @@ import { remarksOf, skippedWarnings } from "#runner/views/rows"
 import { Workspace } from "#runner/workspace/workspace"
 import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
 import { chooseHost, type HostOptions } from "./host.ts"
-import { printableJSON } from "./json.ts"
-import { type Answer, showProgress, watchSignals } from "./terminal.ts"
+import { type Answer, printableJSON, showProgress, watchSignals } from "./terminal.ts"
 
 export interface RunOptions
   extends HostOptions,
@@ -57,6 +57,7 @@ export interface RunOptions
 }
 
 const INTERRUPTED = "The run was interrupted. The next run goes on from where it was."
+const CANNOT_REPORT = "The report cannot be written"
 const NOTIFY_LIMIT = 30_000
 
 export const run = Effect.fn("Command.run")(function* (given: string, options: RunOptions) {
@@ -115,37 +116,27 @@ export const run = Effect.fn("Command.run")(function* (given: string, options: R
   // The journal may be what could not be written.
   const ended = fold(state, { type: "ended", time: state.time, ...ending })
   const hasReport = state.plan.boxes.length > 0
-  const { report } = options
-  const write =
-    report && hasReport
-      ? orFail("The report cannot be written", () => writeFileSync(report, markdownReport(ended)))
-      : Effect.void
-  const problem = Result.getOrUndefined(Result.flip(yield* Effect.result(write)))?.message
+  const problem = options.report && hasReport ? writeReport(options.report, ended) : undefined
   progress.line("")
   const output = options.json || !hasReport ? "" : plainReport(ended, given)
-  return {
-    output,
-    warnings: [ending.message, problem].flatMap((one) => one ?? []),
-    exitCode: problem ? 2 : ending.exitCode,
-  } satisfies Answer
+  const warnings = [ending.message, problem].flatMap((one) => one ?? [])
+  return { output, warnings, exitCode: problem ? 2 : ending.exitCode } satisfies Answer
 }, Effect.scoped)
 
+/** Returns the problem if it fails, so that the report is still printed. */
+function writeReport(path: string, state: State): string | undefined {
+  const written = Result.try(() => writeFileSync(path, markdownReport(state)))
+  return Result.isFailure(written) ? `${CANNOT_REPORT}: ${(written.failure as Error).message}` : undefined
+}
+
 function settingsOf(options: RunOptions): Settings {
-  const { verify = [], only = [], by, tries, steps, minutes, maxCost, maxTokens, escalate } = options
-  const commit = options.commit === true || options.worktree === true
   return {
-    verify,
-    only,
-    by,
-    commit,
-    tries,
-    steps,
-    minutes,
+    ...Struct.pick(options, ["by", "tries", "steps", "minutes", "maxCost", "maxTokens", "escalate"]),
+    verify: options.verify ?? [],
+    only: options.only ?? [],
+    commit: options.commit === true || options.worktree === true,
     silenceMinutes: options.silence,
     waitHours: options.wait,
-    maxCost,
-    maxTokens,
-    escalate,
   }
 }
 
@@ -164,8 +155,8 @@ const refuseBadOptions = Effect.fnUntraced(function* (file: string, plan: Checkl
   const existing = statSync(report, { throwIfNoEntry: false })
   const { ino, dev } = statSync(file, { throwIfNoEntry: false }) ?? {}
   if (existing && existing.ino === ino && existing.dev === dev) return yield* refuse("--report names the plan itself.")
-  if (existing?.isDirectory()) return yield* refuse(`The report cannot be written: ${report} is a folder.`)
-  yield* orFail("The report cannot be written", () => accessSync(existing ? report : dirname(report), constants.W_OK))
+  if (existing?.isDirectory()) return yield* refuse(`${CANNOT_REPORT}: ${report} is a folder.`)
+  yield* orFail(CANNOT_REPORT, () => accessSync(existing ? report : dirname(report), constants.W_OK))
 })
 
 const wasKilledInACommand = Effect.fnUntraced(function* (file: string) {

@@ -5,19 +5,21 @@ import * as Effect from "effect/Effect"
 import { dateAndTime } from "#core/describe"
 import { comparable, oneLine } from "#core/list/plain"
 import { boxesNamed } from "#core/markdown/order"
-import { refuse } from "#runner/error"
+import { type CommandError, refuse } from "#runner/error"
+import type { Change } from "#runner/events"
 import { checkpointsIn, latestFolder, latestFolderIn } from "#runner/journal"
 import { askRuns } from "#runner/link"
 import { planPath } from "#runner/plan-file"
 import { isFinished } from "#runner/schedule"
-import { listed } from "#runner/state"
+import { listed, type State } from "#runner/state"
 import { readRun } from "#runner/status"
 import { activityOf, statusFields } from "#runner/views/progress"
 import { plainReport } from "#runner/views/report"
 import { Checkpoints } from "#runner/workspace/checkpoints"
-import { printableJSON } from "./json.ts"
 import { listStatus } from "./lists.ts"
-import type { Answer } from "./terminal.ts"
+import { type Answer, printableJSON } from "./terminal.ts"
+
+const CONTROLS = /[^\P{Cc}\n\t]/gu
 
 /** Without a file, it gives the project's todo list or, if there is none, the latest run in this folder. */
 export const status = Effect.fn("Command.status")(function* (
@@ -55,44 +57,51 @@ export const diff = Effect.fn("Command.diff")(function* (
 ) {
   const folder = yield* folderOf(file)
   const { state } = yield* readRun(folder)
-  const { attempt, plan } = state
-  const records = [...state.records].sort(([, one], [, other]) => one.time - other.time)
-  const work = new Map(
-    records.map(([id, { title, earlierWork, changes }]) => [id, { title, versions: [...earlierWork, changes] }]),
-  )
-  if (attempt) {
-    const versions = [...(work.get(attempt.job)?.versions ?? []), ...attempt.putAside, attempt.changes]
-    work.set(attempt.job, { title: attempt.title, versions: versions.filter((one) => one.length > 0) })
-  }
-  const labelled = new Set(boxesNamed(plan.boxes, item ?? ""))
-  const all = [...work].map(([id, one]) => ({
-    ...one,
-    isLabelled: plan.jobs.find((job) => job.id === id)?.boxes.some((box) => labelled.has(box)),
-  }))
-  const wanted = comparable(item ?? "")
-  const exact = all.filter(({ title, isLabelled }) => isLabelled || comparable(title) === wanted)
-  const chosen =
-    item !== undefined && exact.length > 0 ? exact : all.filter(({ title }) => comparable(title).includes(wanted))
-  const titles = (some: typeof all): string => listed(some.map(({ title }) => `"${title}"`))
-  if (item !== undefined && chosen.length === 0)
-    return yield* refuse(`No item that a run has worked on matches '${item}'. There are: ${titles(all) || "none"}.`)
-  if (item !== undefined && exact.length === 0 && chosen.length > 1)
-    return yield* refuse(`'${item}' matches several items: ${titles(chosen)}. Give more of its title.`)
+  const chosen = item === undefined ? workOf(state) : yield* workOn(item, state)
   if (!existsSync(checkpointsIn(folder)))
     return yield* refuse(`The checkpoints of ${file} have been cleared, since it was not run for 30 days.`)
   const checkpoints = new Checkpoints(checkpointsIn(folder), folder)
   const patches = yield* Effect.forEach(chosen, ({ versions }) => checkpoints.patch(versions.at(-1 - earlier) ?? []))
   const bytes = Buffer.concat(patches)
   // A file may hold control characters, which a patch needs and a terminal would obey.
-  const output = process.stdout.isTTY
-    ? bytes
-        .toString()
-        .trimEnd()
-        .replace(/[^\P{Cc}\n\t]/gu, "\ufffd")
-    : bytes
+  const output = process.stdout.isTTY ? bytes.toString().trimEnd().replace(CONTROLS, "\ufffd") : bytes
   const nothing = earlier > 0 ? `--earlier ${earlier} finds no work that far back.` : "No file was changed."
   return { output, warnings: bytes.length === 0 ? [nothing] : [], exitCode: 0 } satisfies Answer
 })
+
+interface ItemWork {
+  readonly job: number
+  readonly title: string
+  /** What each of its tries and runs has changed, the latest last. */
+  readonly versions: ReadonlyArray<ReadonlyArray<Change>>
+}
+
+/** Returns the work of each item that has been begun, in the order in which it was done. */
+function workOf({ records, attempt }: State): ReadonlyArray<ItemWork> {
+  const work = new Map<number, ItemWork>()
+  for (const [job, { title, earlierWork, changes }] of [...records].sort(([, a], [, b]) => a.time - b.time))
+    work.set(job, { job, title, versions: [...earlierWork, changes] })
+  if (attempt) {
+    const { job, title, putAside, changes } = attempt
+    const versions = [...(work.get(job)?.versions ?? []), ...putAside, changes]
+    work.set(job, { job, title, versions: versions.filter((one) => one.length > 0) })
+  }
+  return [...work.values()]
+}
+
+/** Returns the work of the items with this label or title, or else of the only one whose title has these words. */
+function workOn(item: string, state: State): Effect.Effect<ReadonlyArray<ItemWork>, CommandError> {
+  const all = workOf(state)
+  const named = new Set(boxesNamed(state.plan.boxes, item))
+  const labelled = state.plan.jobs.filter(({ boxes }) => boxes.some((box) => named.has(box))).map(({ id }) => id)
+  const exact = all.filter(({ job, title }) => labelled.includes(job) || comparable(title) === comparable(item))
+  if (exact.length > 0) return Effect.succeed(exact)
+  const partial = all.filter(({ title }) => comparable(title).includes(comparable(item)))
+  if (partial.length === 1) return Effect.succeed(partial)
+  const titles = (some: ReadonlyArray<ItemWork>): string => listed(some.map(({ title }) => `"${title}"`))
+  if (partial.length > 1) return refuse(`'${item}' matches several items: ${titles(partial)}. Give more of its title.`)
+  return refuse(`No item that a run has worked on matches '${item}'. There are: ${titles(all) || "none"}.`)
+}
 
 export const watch = Effect.fn("Command.watch")(function* (file: string) {
   const { state, isRunning } = yield* readRun(yield* folderOf(file))
@@ -105,14 +114,11 @@ export const watch = Effect.fn("Command.watch")(function* (file: string) {
   if (!command) return yield* refuse(`The run has no session yet: ${activityOf(state, Date.now())}.`)
   const cwd = state.start?.folder
   const env = { ...process.env, ...answer?.env, PWD: cwd, BUN_BE_BUN: undefined } as NodeJS.ProcessEnv
-  return {
-    output: "",
-    warnings: [],
-    exitCode: spawnSync(command, args, { cwd, env, stdio: "inherit" }).status ?? 2,
-  } satisfies Answer
+  const { status } = spawnSync(command, args, { cwd, env, stdio: "inherit" })
+  return { output: "", warnings: [], exitCode: status ?? 2 } satisfies Answer
 })
 
-function folderOf(file: string) {
+function folderOf(file: string): Effect.Effect<string, CommandError> {
   const folder = latestFolder(file)
   return folder ? Effect.succeed(folder) : refuse(`${file} has not been run. Start with: opencode-todo run ${file}`)
 }

@@ -12,10 +12,24 @@ export interface Answer {
   readonly exitCode: number
 }
 
+/** The controls, separators and reordering marks that `JSON.stringify` leaves as they are. */
+const UNPRINTABLE = /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g
+
+/** JSON whose strings cannot drive the terminal that it is printed to. */
+export function printableJSON(document: object, indent = 2): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
+  return JSON.stringify(document, null, indent).replace(UNPRINTABLE, escaped)
+}
+
+/** Prints a line of progress. Its indentation stays, and its control characters do not. */
+export function say(text: string): void {
+  process.stderr.write(`${/^ */.exec(text)?.[0]}${oneLine(text)}\n`)
+}
+
 /** Without a terminal, a line says this often that the run is still at the same thing. */
 const REMINDER = 300_000
 
-export interface Progress {
+interface Progress {
   line(text: string): void
   /** Sets what the last line of a terminal shows. It is asked again every second. */
   status(describe: () => string): void
@@ -30,7 +44,7 @@ export const showProgress = Effect.gen(function* () {
   let printedAt = Date.now()
   const line = (text: string): void => {
     update?.clear()
-    process.stderr.write(`${/^ */.exec(text)?.[0]}${oneLine(text)}\n`)
+    say(text)
     printedAt = Date.now()
   }
   const draw = (): void => {

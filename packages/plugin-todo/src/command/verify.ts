@@ -15,8 +15,7 @@ import { loadPlan, orExplain } from "#runner/plan-file"
 import { guardProcesses } from "#runner/processes"
 import { describeFailure, NOTHING_PROVED, outputLines, skippedWarnings } from "#runner/views/rows"
 import { planAtBase } from "#runner/workspace/history"
-import { printableJSON } from "./json.ts"
-import type { Answer } from "./terminal.ts"
+import { type Answer, printableJSON } from "./terminal.ts"
 
 interface Options {
   readonly verify?: ReadonlyArray<string>
@@ -41,12 +40,10 @@ export const verify = Effect.fn("Command.verify")(function* (file: string, optio
     ...(commands.length === 0 ? [`${NOTHING_PROVED} --verify true asks only for ticks.`] : []),
     ...(ref !== undefined && !base ? [`${file} has never been committed, so it is held to nothing earlier.`] : []),
   ]
-  if (options.dryRun)
-    return {
-      output: options.json ? JSON.stringify(commands) : commands.map(oneLine).join("\n"),
-      warnings,
-      exitCode: 0,
-    } satisfies Answer
+  if (options.dryRun) {
+    const output = options.json ? JSON.stringify(commands) : commands.map(oneLine).join("\n")
+    return { output, warnings, exitCode: 0 } satisfies Answer
+  }
 
   const changed = base ? yield* programsChangedSince(base, baseBoxes, common, folder) : []
   const problems = [
