@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from "bun:test"
 import { existsSync } from "node:fs"
 import { writeFiles } from "#harness/host/sandbox"
-import { turnOnPipefail } from "#plugin/edge/pipefail"
+import { turnOnPipefail } from "#plugin/edge/commands"
 import { SHELLS, Shells } from "../support/shells.ts"
 
 const shells = new Shells()

@@ -1,14 +1,24 @@
 // What sets the hosts apart, as data: what they call their tools, and where they keep their configuration.
 import { join } from "node:path"
 
+/**
+ * The tools of all hosts, by the kind of work that a call stands for. No name means two things. Any other tool may have
+ * changed any file.
+ */
+export const TOOLS = {
+  command: ["bash", "shell"],
+  edit: ["edit", "write", "patch", "apply_patch", "multiedit"],
+  subagent: ["task", "subagent"],
+  readOnly: ["read", "grep", "glob", "list", "lsp", "skill", "question", "webfetch", "websearch", "invalid"],
+  readOnlyInKilo: ["semantic_search", "kilo_local_recall", "suggest"],
+}
+
 export interface Profile {
   readonly name: string
   /** The major version of OpenCode whose plugin interface and loading rules this host follows. */
   readonly line: 1 | 2
   /** The name of its folders and, in capitals, the start of its variables. */
   readonly app: "opencode" | "kilo"
-  /** By the kind of work that a call stands for. Any other tool may have changed any file. */
-  readonly tools: Readonly<Record<"command" | "edit" | "subagent" | "readOnly", ReadonlyArray<string>>>
   /** The variables that turn a project's own configuration off. The first that is set decides. */
   readonly projectSwitches: ReadonlyArray<string>
   /** Where the host looks for plugins, in the order that it reads them: files, plugin folders and a variable's name. */
@@ -38,7 +48,6 @@ const OPENCODE_JSON = ["opencode.json", "opencode.jsonc"]
 const KILO_JSON = ["kilo.json", "kilo.jsonc"]
 const TUI_JSON = ["tui.json", "tui.jsonc"]
 const PLUGIN_FOLDERS = ["plugin", "plugins"]
-const READ_ONLY = ["read", "grep", "glob", "list", "lsp", "skill", "question", "webfetch", "websearch", "invalid"]
 
 /** OpenCode 1 and Kilo read their hidden folders from the project upwards, unlike their files. */
 function hiddenFolders(names: ReadonlyArray<string>, folders: Sources, { home, named }: Places): Sources {
@@ -55,12 +64,6 @@ export const OPENCODE_1: Profile = {
   name: "OpenCode 1",
   line: 1,
   app: "opencode",
-  tools: {
-    command: ["bash"],
-    edit: ["edit", "write", "apply_patch", "multiedit"],
-    subagent: ["task"],
-    readOnly: READ_ONLY,
-  },
   projectSwitches: ["OPENCODE_DISABLE_PROJECT_CONFIG"],
   server: (places) => [
     ...within([places.global], ["config.json", ...OPENCODE_JSON]),
@@ -78,7 +81,6 @@ export const OPENCODE_2: Profile = {
   name: "OpenCode 2",
   line: 2,
   app: "opencode",
-  tools: { command: ["shell"], edit: ["edit", "write", "patch"], subagent: ["subagent"], readOnly: READ_ONLY },
   projectSwitches: ["OPENCODE_CONFIG_PROJECT_DISABLE", "OPENCODE_DISABLE_PROJECT_CONFIG"],
   server: ({ global, system, ancestors, named }) => [
     ...within([named.folder || global, ...within(ancestors, [".opencode"]), system], PLUGIN_FOLDERS),
@@ -98,7 +100,6 @@ export const KILO: Profile = {
   name: "Kilo",
   line: 1,
   app: "kilo",
-  tools: { ...OPENCODE_1.tools, readOnly: [...READ_ONLY, "semantic_search", "kilo_local_recall", "suggest"] },
   projectSwitches: ["KILO_DISABLE_PROJECT_CONFIG"],
   server: (places) => [
     ...within([places.global], ["config.json", ...KILO_JSON, ...OPENCODE_JSON]),

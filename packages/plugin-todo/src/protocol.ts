@@ -4,6 +4,7 @@
 import type { View } from "#core/host/view"
 import type { Options } from "#core/options"
 import type { UserAnswer } from "#core/user/actions"
+import type { Question, RunRequest } from "#core/user/question"
 
 export const ID = "opencode-plugin-todo"
 
@@ -18,7 +19,7 @@ export const PLAN_AGENT = "plan"
 
 export const NAME_TAKEN = `Another plugin has a tool named "todo". It is left alone, and the model keeps its list with todowrite.`
 
-export type { Question, RunRequest } from "#core/user/question"
+export type { Question, RunRequest }
 
 export interface Answer extends UserAnswer {
   readonly hud: Options["hud"]
@@ -39,4 +40,32 @@ export type Notice = (View & { readonly session: string }) | { readonly problem:
 
 export function switchedOff(env = process.env): boolean {
   return /^(1|true)$/i.test(env.OPENCODE_TODO_DISABLE?.trim() ?? "")
+}
+
+const anything = { type: "object" } as const
+
+/** The messages on OpenCode 2. The server side decodes what it is asked. The shapes of `pill` are in `gui/view.ts`. */
+export const RPC = {
+  id: ID,
+  methods: { ask: { input: anything, output: anything }, pill: { input: anything, output: anything } },
+  events: { notice: { schema: anything } },
+} as const
+
+/**
+ * A message on OpenCode 1, which gives plugins no RPC. Its `tui.command.execute` event carries any string to the
+ * server's plugins and to every attached interface, and these ignore a command that they do not know.
+ */
+export type Envelope =
+  | { readonly id: string; readonly question: Question }
+  | { readonly id: string; readonly answer: Answer }
+  | { readonly notice: Notice }
+
+const PREFIX = `${ID}:`
+
+export function seal(envelope: Envelope): { type: "tui.command.execute"; properties: { command: string } } {
+  return { type: "tui.command.execute", properties: { command: PREFIX + JSON.stringify(envelope) } }
+}
+
+export function unseal(command: string): Envelope | undefined {
+  return command.startsWith(PREFIX) ? JSON.parse(command.slice(PREFIX.length)) : undefined
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
-import { unseal } from "#plugin/opencode1/channel"
 import { send } from "#plugin/opencode1/host"
+import { unseal } from "#plugin/protocol"
 
 test("what is sent to the interface is sent once more if the connection was reset", async () => {
   const arrived = Promise.withResolvers()

@@ -1,25 +1,20 @@
-// Translates calls to the hosts' own tools into core's actions. No tool name means two things, so all hosts share one
-// table.
+// Reads the calls to the hosts' own tools: what kind of work each is, what the model typed, and what came of it.
 import { resolve } from "node:path"
 import * as Option from "effect/Option"
+import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import * as Struct from "effect/Struct"
 import type { TypedInput } from "#core/checks/runs"
 import type { Action, ActionKind } from "#core/host/host"
-import { samePath } from "#core/paths"
+import { same } from "#core/list/same"
+import { expandHome, samePath } from "#core/paths"
+import { Recent } from "#core/recent"
 import { isToolName } from "#core/text/tools"
-import { PROFILES } from "../profiles.ts"
-
-const KINDS = new Map(
-  PROFILES.flatMap(({ tools }) =>
-    Struct.keys(tools).flatMap((kind) => tools[kind].map((tool) => [tool, kind] as const)),
-  ),
-)
+import { TOOLS } from "../profiles.ts"
 
 /** Returns undefined for a tool that changes no file. */
 export function actionKindOf(tool: string): ActionKind | undefined {
-  const kind = KINDS.get(tool) ?? "other"
-  return kind === "readOnly" || isToolName(tool) ? undefined : kind
+  if (isToolName(tool) || TOOLS.readOnly.includes(tool) || TOOLS.readOnlyInKilo.includes(tool)) return undefined
+  return (["command", "edit", "subagent"] as const).find((kind) => TOOLS[kind].includes(tool)) ?? "other"
 }
 
 export interface ToolCall extends Pick<Action, "start" | "end"> {
@@ -60,6 +55,15 @@ export function typedIn(input: unknown): TypedInput {
   return { command, workdir, file: filePath ?? path }
 }
 
+const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$/gm
+
+/** Returns the files that a call to an edit tool is about to change. */
+export function filesToEdit(input: unknown, directory: string): ReadonlyArray<string> {
+  const patch = Predicate.hasProperty(input, "patchText") ? `${input.patchText}` : ""
+  const patched = [...patch.matchAll(PATCHED_FILE)].map(([, path]) => path)
+  return [typedIn(input).file, ...patched].flatMap((path) => (path ? resolve(directory, expandHome(path)) : []))
+}
+
 export function exitCodeIn(metadata: unknown): number | undefined {
   return Option.getOrUndefined(decodeMetadata(metadata))?.exit ?? undefined
 }
@@ -92,5 +96,30 @@ export function toActions(
       const child = isRunning ? undefined : (metadata?.sessionId ?? metadata?.sessionID)
       return [{ kind, start, end, title: input?.description ?? "Subagent", child }]
     }
+  }
+}
+
+/**
+ * Another plugin may rewrite a command before our hook sees it. Both hosts also announce each call in an event, which
+ * usually still has the command as the model typed it.
+ */
+export class AnnouncedCommands {
+  /** Some providers give several calls one id. An id that is ambiguous, or was already taken, maps to undefined. */
+  private readonly inputs = new Recent<unknown>(32)
+
+  note(message: string, id: string, input: unknown): void {
+    if (!typedIn(input).command) return
+    const key = `${message} ${id}`
+    // The host may announce one call several times.
+    const isAmbiguous = this.inputs.has(key) && !same(this.inputs.get(key), input)
+    this.inputs.set(key, isAmbiguous ? undefined : input)
+  }
+
+  /** Returns the call's input as the model typed it, if that is known. */
+  take(message: string, id: string): unknown {
+    const key = `${message} ${id}`
+    const input = this.inputs.get(key)
+    this.inputs.set(key, undefined)
+    return input
   }
 }

@@ -1,17 +1,14 @@
-// Answers to the user's interfaces.
-
+// Answers to the user's interfaces. A model's step needs none of the code that works them out, so that is loaded at the
+// first question.
 import { existsSync } from "node:fs"
-import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { Surfaces } from "#core/loop/surfaces"
-import { answerQuestion } from "#core/user/actions"
 import { Question } from "#core/user/question"
-import { linkTo } from "#runner/link"
+import { runsFolder } from "#runner/link"
 import type { Answer } from "../protocol.ts"
 import type { Edge } from "./edge.ts"
-import { launches } from "./launch.ts"
 
 export async function answer(edge: Edge, asked: unknown): Promise<Answer> {
   const { hud } = edge.options
@@ -26,22 +23,16 @@ export async function answer(edge: Edge, asked: unknown): Promise<Answer> {
   return Result.isSuccess(outcome) ? { hud, ...outcome.success } : { hud, problem: outcome.failure.message }
 }
 
-/** The runner's modules are loaded only once there is a run to show or to start. */
 const answerWithRun = Effect.fnUntraced(function* (edge: Edge, question: Question) {
   const { session, run: request } = question
   const preview =
     request && (yield* (yield* Effect.promise(() => import("./run-requests.ts"))).carryOut(edge, question, request))
+  const { answerQuestion } = yield* Effect.promise(() => import("#core/user/actions"))
   const shown = { ...(yield* answerQuestion(question)), ...(preview && { preview }) }
   const { list, file } = shown
-  if (!list || !mayHaveRun(edge.directory, session, file)) return shown
+  // Someone who has never started a run does not wait for the runner's modules.
+  if (!list || !existsSync(runsFolder())) return shown
   const { findRun } = yield* Effect.promise(() => import("./run-view.ts"))
   const run = (yield* findRun(edge.directory, session, { list, file }))?.view
   return { ...shown, ...(run && { run }) }
 })
-
-function mayHaveRun(directory: string, session: string | undefined, file: string | undefined): boolean {
-  if (session === undefined) return existsSync(linkTo(directory, "latest"))
-  const hasJournal = (kind: "plan" | "worktree"): boolean =>
-    file !== undefined && existsSync(linkTo(resolve(directory, file), kind))
-  return launches.has(session) || hasJournal("plan") || hasJournal("worktree")
-}

@@ -1,32 +1,38 @@
 // Tool calls. A step's calls reach us in order only in the host's before-execute hook, so that is where each begins.
-// Its result waits here until the tool runs and takes it.
+// The result of a call to our own tool waits here until the tool runs and takes it.
+//
+// Before a session gets a message, and before its model changes anything, we also ask each `opencode-todo run` in this
+// folder. A session that belongs to no run is left alone.
 import { setTimeout as sleep } from "node:timers/promises"
+import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import type { Applied, Call } from "#core/calls/model-calls"
 import { PermissionNeeded } from "#core/files/access"
 import type { FileAccess } from "#core/host/host"
 import { Refusal } from "#core/input/refusal"
 import { SessionRunLoop } from "#core/loop/run-loop"
+import { Recent } from "#core/recent"
 import { notSaved } from "#core/text/refusals"
 import type { ToolName } from "#core/text/tools"
-import { actionKindOf, typedIn } from "./actions.ts"
+import { askRuns } from "#runner/link"
+import { actionKindOf, filesToEdit, typedIn } from "./actions.ts"
 import { Commands } from "./commands.ts"
 import type { Edge } from "./edge.ts"
 
 /** Has the host ask the user. Rejects, with the host's own error, if the answer is no. */
 export type Ask = (access: FileAccess) => Promise<void>
 
-/**
- * Resolves to undefined for a tool that we did not offer to the step. Rejects with the text that the model should read.
- */
-export type CallResult = Promise<Applied | undefined>
+/** Resolves to undefined for a tool that the step was not offered. Rejects with the text that the model should read. */
+type CallResult = Promise<Applied | undefined>
 
 export type MadeCall<Tool = ToolName> = Pick<Call, "session" | "message" | "input"> & { readonly tool: Tool }
 
-interface Waiting extends Pick<Call, "message" | "tool"> {
+interface Waiting extends MadeCall {
+  /** Some providers give several calls one id. */
   readonly id: string
-  readonly outcome: CallResult
-  readonly asker: PromiseWithResolvers<Ask | undefined>
+  readonly result: CallResult
+  /** Gives a call that is still under way the means to ask for permission. */
+  readonly provideAsk?: (ask: Ask | undefined) => void
 }
 
 /** Milliseconds. Another plugin may fail a call between our hook and the tool, which then never runs. */
@@ -34,10 +40,11 @@ const TOOL_STARTS_WITHIN = 10_000
 
 export class Calls {
   readonly commands: Commands
-  /** For each session, oldest first. Some providers give several calls one id. */
-  private readonly waiting = new Map<string, ReadonlyArray<Waiting>>()
+  /** Oldest first. */
+  private readonly waiting = new Set<Waiting>()
   /** Each session's last call. The next waits for it, also while the user is being asked about it. */
   private readonly last = new Map<string, Promise<unknown>>()
+  private readonly sessionsOfRuns = new Recent<true>()
   private arrived = 0
   private readonly edge: Edge
 
@@ -46,66 +53,78 @@ export class Calls {
     this.commands = new Commands(edge)
   }
 
-  /** Notes a call to a tool that is not ours. `latest` returns its input after later plugins have rewritten it. */
-  async noteOther(
-    id: string,
-    { session, message, tool, input }: MadeCall<string>,
-    latest = () => input,
-  ): Promise<void> {
-    const kind = actionKindOf(tool)
-    const position = this.arrived++
-    if (!kind) return
-    const original = kind === "command" ? this.edge.announced.take(message, id) : undefined
+  /** A session is getting a message. If a run sent it, the run assigns the session's list. */
+  async notePrompt(session: string): Promise<void> {
+    const assigned = await askRuns(this.edge.directory, { type: "prompt", session })
+    if (assigned) this.sessionsOfRuns.set(session, true)
+    await this.edge.hook((loop) => loop.onPrompt(session, assigned))
+  }
+
+  /**
+   * Notes a call to a tool that is not ours, and returns a run's words if that run refuses the call. `latest` returns
+   * the call's input after later plugins have rewritten it.
+   */
+  async noteOther(id: string, call: MadeCall<string>, latest = () => call.input): Promise<string | undefined> {
+    const { session, message, input } = call
+    const { directory, announced } = this.edge
+    const kind = actionKindOf(call.tool)
+    if (!kind) return undefined
+    const original = kind === "command" ? announced.take(message, id) : undefined
     const typed = kind === "command" || kind === "edit" ? typedIn(original ?? input) : {}
-    const action = { session, message, position, kind, input }
+    const action = { session, message, position: this.arrived++, kind, input }
     const earlierCalls = this.last.get(session)
-    const runs = await this.edge.run((loop) => loop.onAction(action, typed, earlierCalls))
-    if (kind === "command") this.commands.add({ session, message, id, input: latest }, runs ?? [])
+    const runs = (await this.edge.run((loop) => loop.onAction(action, typed, earlierCalls))) ?? []
+    if (kind === "subagent") {
+      // A run waits for every subagent, and the host would hand one in the background to its own service.
+      if (this.sessionsOfRuns.has(session) && Predicate.hasProperty(input, "background")) input.background = false
+      return undefined
+    }
+    const files = kind === "edit" ? filesToEdit(input, directory) : undefined
+    const answer = await askRuns(directory, { type: "call", session, id, files, command: typedIn(input).command })
+    // Another plugin's tool may start a shell too, which must then get the run's variables.
+    const variables = answer?.env
+    if (kind === "command" || variables) this.commands.add({ session, message, id, input: latest, runs, variables })
+    return answer?.refusal
   }
 
   /** Starts a call to our own tool, which can ask for permission only once it runs. `take` then returns the result. */
   begin(id: string, call: MadeCall): void {
-    this.enqueue(id, call)
+    const ask = Promise.withResolvers<Ask | undefined>()
+    this.keep({ ...call, id, result: this.enqueue(call, ask.promise), provideAsk: ask.resolve })
   }
 
-  /**
-   * Applies a call whose result is needed before the tool runs. Without `ask`, anything that needs permission is
-   * skipped.
-   */
+  /** Applies a call whose result is needed before the tool runs. Without `ask`, what needs permission is skipped. */
   async apply(id: string, call: MadeCall, ask?: Ask): CallResult {
-    const entry = this.enqueue(id, call)
-    entry.asker.resolve(ask)
-    const applied = await entry.outcome.catch((error: unknown) => {
-      this.remove(call.session, entry)
-      throw error
-    })
-    if (!applied) this.remove(call.session, entry)
-    return applied
+    const result = this.enqueue(call, Promise.resolve(ask))
+    if (await result) this.keep({ ...call, id, result })
+    return result
   }
 
-  /** Hands over the outcome of a call, once. */
+  /** Hands over the result of a call, once. */
   async take(session: string, id: string, tool: ToolName, ask?: Ask): CallResult {
-    const entry = this.waiting.get(session)?.find((waiting) => waiting.id === id && waiting.tool === tool)
-    if (!entry) return undefined
-    this.remove(session, entry)
-    entry.asker.resolve(ask)
-    return entry.outcome
+    const call = [...this.waiting].find((one) => one.session === session && one.id === id && one.tool === tool)
+    if (!call) return undefined
+    this.waiting.delete(call)
+    call.provideAsk?.(ask)
+    return call.result
   }
 
-  private enqueue(id: string, call: MadeCall): Waiting {
-    const { session, message, tool } = call
-    const asker = Promise.withResolvers<Ask | undefined>()
+  private keep(call: Waiting): void {
+    // What is left of an earlier reply was never taken, because the host failed that call.
+    for (const other of this.waiting)
+      if (other.session === call.session && other.message !== call.message) this.waiting.delete(other)
+    this.waiting.add(call)
+  }
+
+  private enqueue(call: MadeCall, asker: Promise<Ask | undefined>): CallResult {
+    const { session } = call
     const position = this.arrived++
-    const outcome = Promise.resolve(this.last.get(session)).then(() => this.run({ ...call, position }, asker.promise))
-    const settled: Promise<unknown> = outcome
+    const result = Promise.resolve(this.last.get(session)).then(() => this.run({ ...call, position }, asker))
+    const settled: Promise<unknown> = result
       .catch(() => {})
       .then(() => this.last.get(session) === settled && this.last.delete(session))
     this.last.set(session, settled)
-    const entry = { id, message, tool, outcome, asker }
-    // What is left of an earlier reply was never taken, because the host failed that call.
-    const others = this.waiting.get(session)?.filter((waiting) => waiting.message === message) ?? []
-    this.waiting.set(session, [...others, entry])
-    return entry
+    return result
   }
 
   private async run(call: Call, asker: Promise<Ask | undefined>): CallResult {
@@ -118,11 +137,5 @@ export class Calls {
     const ask = await Promise.race([asker, sleep(TOOL_STARTS_WITHIN)])
     if (ask) for (const path of paths) await ask({ action, path })
     return this.run({ ...call, consent: { ...call.consent, [action]: ask ? "yes" : "no" } }, asker)
-  }
-
-  private remove(session: string, entry: Waiting): void {
-    const rest = this.waiting.get(session)?.filter((waiting) => waiting !== entry) ?? []
-    if (rest.length > 0) this.waiting.set(session, rest)
-    else this.waiting.delete(session)
   }
 }

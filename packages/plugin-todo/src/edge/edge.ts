@@ -16,7 +16,7 @@ import { Recent } from "#core/recent"
 import { defaultPath } from "#core/storage/database"
 import type { Owner } from "#core/storage/sessions"
 import { Store } from "#core/storage/store"
-import { AnnouncedCommands } from "./announced.ts"
+import { AnnouncedCommands } from "./actions.ts"
 
 /** Milliseconds. Each call to the host has a shorter limit of its own, so this one is a last resort. */
 const HOOK_TIMEOUT = 15_000

@@ -1,5 +1,6 @@
 // Starts `opencode-todo` from inside a host, so that it outlives the host. It runs on the Bun that is built into the host's
 // own program, and so needs neither Node nor anything on the PATH.
+import { spawn } from "node:child_process"
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs"
 import { devNull } from "node:os"
 import { join, resolve } from "node:path"
@@ -40,7 +41,6 @@ export function startCommand(session: string, request: LaunchRequest, afterwards
   mkdirSync(runsFolder(), { recursive: true, mode: 0o700 })
   const log = openSync(logOf(request), "w", 0o600)
   try {
-    const { spawn } = process.getBuiltinModule("node:child_process")
     const child = spawn(process.execPath, [...BUN_FLAGS, MAIN, command, ...words, ...flags], {
       cwd: directory,
       detached: true,

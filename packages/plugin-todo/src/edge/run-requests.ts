@@ -19,6 +19,8 @@ import type { Edge } from "./edge.ts"
 import { type Afterwards, hasPlanned, type LaunchRequest, launches, startCommand } from "./launch.ts"
 import { type FoundRun, findRun, jobsWithQuestions } from "./run-view.ts"
 
+type PlanRequest = Extract<RunRequest, { action: "plan" }>
+
 const DEFAULT_PLAN = "TODO.md"
 
 /** Returns a preview, if that is what was asked for. */
@@ -27,12 +29,10 @@ export const carryOut = Effect.fn("RunRequests.carryOut")(
     const about = { session, undoneAt, undoneFrom }
     const { list = [], file } = yield* answerQuestion(about)
     const shown = yield* findRun(edge.directory, session, { list, file })
-    if (request.action === "stop") return yield* Effect.as(stop(shown), undefined)
-    if (request.action === "answer")
-      return yield* Effect.as(writeAnswer(shown, request.text, request.question), undefined)
+    if (request.action === "stop") return yield* stop(shown)
+    if (request.action === "answer") return yield* writeAnswer(shown, request.text, request.question)
     yield* refuseIfAtWork(shown)
-    if (request.action === "plan" && request.goal !== "")
-      return yield* Effect.as(draft(edge, session, request), undefined)
+    if (request.action === "plan" && request.goal !== "") return yield* draft(edge, session, request)
     const ofHome = session === undefined ? shown?.view.file : undefined
     return yield* useExistingPlan(edge.directory, about, request, file, ofHome)
   },
@@ -40,11 +40,7 @@ export const carryOut = Effect.fn("RunRequests.carryOut")(
 )
 
 /** The new plan is linked once it is written. Nobody is asked meanwhile, so the command runs none of its checks. */
-function draft(
-  edge: Edge,
-  session: string | undefined,
-  request: Extract<RunRequest, { action: "plan" }>,
-): Effect.Effect<void, CommandError> {
+function draft(edge: Edge, session: string | undefined, request: PlanRequest): Effect.Effect<undefined, CommandError> {
   const { directory } = edge
   const file = freeName(directory)
   return launch(session, { ...request, command: "plan", directory, file }, async (exitCode) => {
@@ -75,7 +71,7 @@ const useExistingPlan = Effect.fnUntraced(function* (
   const dropsFlags = !same(other?.state?.settings ?? DEFAULTS, DEFAULTS)
   if (request.action === "preview") return { ...preview, ...(dropsFlags && { dropsFlags }) }
   const command = request.action === "plan" ? "plan" : "run"
-  return yield* Effect.as(launch(about.session, { command, directory, file, model: request.model }), undefined)
+  return yield* launch(about.session, { command, directory, file, model: request.model })
 })
 
 function refuseIfAtWork(found: FoundRun | undefined): Effect.Effect<void, CommandError> {

@@ -30,7 +30,7 @@ export interface FoundRun {
   readonly state?: State
 }
 
-interface Reading {
+interface JournalReading {
   /** Changes whenever the journal, its lock or the plan does. */
   readonly version: string
   readonly state: State
@@ -42,9 +42,10 @@ interface Reading {
 const SHOWN_AT_HOME = 86_400_000
 /** The exit code after SIGINT. */
 const INTERRUPTED = 130
-const NOTHING_MORE = { questions: [], marks: [] }
+/** The parts of a view that only a journal can fill. */
+const NO_JOURNAL = { questions: [], marks: [] }
 
-const readings = new Recent<Reading>(8)
+const readings = new Recent<JournalReading>(8)
 
 /** A session shows the run of its linked plan, and the home screen the project's latest. */
 export const findRun = Effect.fnUntraced(function* (
@@ -56,20 +57,12 @@ export const findRun = Effect.fnUntraced(function* (
   const folder = session === undefined ? latestFolderIn(directory) : file && latestFolder(resolve(directory, file))
   const read = folder ? yield* Effect.result(readIfChanged(folder)) : undefined
   const reading = read && Result.getOrUndefined(read)
-  if (started && saysMore(started, file, reading?.state))
+  if (started && showsLaunch(started, file, reading?.state))
     return { view: viewOfLaunch(started), pid: started.end ? undefined : started.pid }
   if (file && read && Result.isFailure(read)) {
     const title = `The run of ${oneLine(file)} cannot be shown`
-    return {
-      view: {
-        ...NOTHING_MORE,
-        file,
-        phase: "failed",
-        title,
-        detail: oneLine(read.failure.message),
-        endedAt: Date.now(),
-      },
-    }
+    const detail = oneLine(read.failure.message)
+    return { view: { ...NO_JOURNAL, file, phase: "failed", title, detail, endedAt: Date.now() } }
   }
   if (!reading?.state.start) return undefined
   const { state, isRunning } = reading
@@ -101,13 +94,13 @@ const readIfChanged = Effect.fnUntraced(function* (folder: string) {
     item: oneLine(title),
     text: oneLine(openQuestion),
   }))
-  const reading: Reading = { version: `${version} ${planVersion}`, state, isRunning, questions }
+  const reading: JournalReading = { version: `${version} ${planVersion}`, state, isRunning, questions }
   readings.set(folder, reading)
   return reading
 })
 
 /** A launch is shown until its run has a journal, or after a failure that the journal missed. A later run replaces it. */
-function saysMore(started: Launch, linked: string | undefined, state: State | undefined): boolean {
+function showsLaunch(started: Launch, linked: string | undefined, state: State | undefined): boolean {
   const { command, file, pid, end } = started
   if (!end) return command === "plan" || (file === linked && state?.start?.pid !== pid)
   if (state && state.time > end.time) return false
@@ -123,23 +116,20 @@ function viewOfLaunch(started: Launch): RunView {
     const doing = (isPlan && printedBy(started).at(-1)) || "Starting"
     const detail = `${oneLine(doing)}, ${duration(Date.now() - startedAt)}`
     const title = `${isPlan ? "Planning" : "Running"} ${name}`
-    return { ...NOTHING_MORE, file, phase: isPlan ? "planning" : "running", title, detail }
+    return { ...NO_JOURNAL, file, phase: isPlan ? "planning" : "running", title, detail }
   }
-  const ended = { ...NOTHING_MORE, file, endedAt: end.time }
+  const ended = { ...NO_JOURNAL, file, endedAt: end.time }
   if (isPlan && hasPlanned(end.exitCode))
     return { ...ended, phase: "ready", title: `${name} is written`, detail: oneLine(end.message) }
+  const wasStopped = end.exitCode === INTERRUPTED
   const cause = end.message || `It ended without saying why. Its output is in ${logOf(started)}.`
   // The prompt's history does not have the goal, since the host never saw it.
-  const detail = oneLine(`${end.exitCode === INTERRUPTED ? "" : cause} ${goal ? `The goal was: ${goal}` : ""}`)
-  return {
-    ...ended,
-    phase: "failed",
-    title: `${isPlan ? "Planning" : "The run of"} ${name} ${end.exitCode === INTERRUPTED ? "was stopped" : "failed"}`,
-    detail,
-  }
+  const detail = oneLine(`${wasStopped ? "" : cause} ${goal ? `The goal was: ${goal}` : ""}`)
+  const title = `${isPlan ? "Planning" : "The run of"} ${name} ${wasStopped ? "was stopped" : "failed"}`
+  return { ...ended, phase: "failed", title, detail }
 }
 
-function viewOfJournal({ state, isRunning, questions }: Reading, file: string, list: Items): RunView {
+function viewOfJournal({ state, isRunning, questions }: JournalReading, file: string, list: Items): RunView {
   const name = oneLine(file)
   const rows = rowsOf(state).filter(({ status }) => status !== "withdrawn")
   const common = { file, questions, marks: marksOf(state, list) }

@@ -1,12 +1,23 @@
 // What OpenCode 1's hooks leave out, gathered from its events: which reply is being written, and what else is running.
-// A session is known here from its first reply until it goes idle.
 import { setTimeout as sleep } from "node:timers/promises"
-import type { Event } from "@opencode-ai/sdk/v2"
+import type { Event, PermissionRuleset } from "@opencode-ai/sdk/v2"
 import { Recent } from "#core/recent"
 import type { HostMessage } from "./messages.ts"
 import { Approvals } from "./permissions.ts"
 
-export interface Reply {
+/** What is known of a session, from when it becomes busy until it goes idle. */
+interface Turn {
+  parent?: string | undefined
+  reply?: Reply
+  /** The messages hook is about to run for a compaction, which nothing in its input shows. */
+  isCompacting?: boolean
+  /** The session's own permission rules, which are read once for each user message. */
+  rules?: { readonly prompt: string; readonly list: PermissionRuleset }
+  /** What the messages hook has left for the system hook to add. */
+  guidance?: string | undefined
+}
+
+interface Reply {
   readonly id: string
   /** The user message that it answers. */
   readonly prompt: string
@@ -14,38 +25,37 @@ export interface Reply {
   calledTool: boolean
   /** The calls whose input the host has saved. */
   readonly saved: Set<string>
-  /**
-   * The messages of the request that this reply answers. They include every finished reply, and are kept only while it
-   * runs.
-   */
+  /** The messages of its request, which include every finished reply. They are kept only while it runs. */
   messages?: ReadonlyArray<HostMessage>
 }
 
 export class Activity {
-  private readonly replies = new Map<string, Reply>()
-  private readonly parents = new Recent<string>()
-  /** Each busy session, with its parent if it has one. */
-  private readonly busy = new Map<string, string | undefined>()
-
   readonly approvals = new Approvals()
+  readonly turns = new Map<string, Turn>()
+  private readonly parents = new Recent<string>()
 
   observe(event: Event): void {
     this.approvals.observe(event)
     const { type, properties } = event
     if (type === "session.updated" && properties.info.parentID)
       this.parents.set(properties.info.id, properties.info.parentID)
-    if (type === "session.status") this.setBusy(properties.sessionID, properties.status.type !== "idle")
-    if (type === "message.updated") {
-      const { info } = properties
-      const running = this.replies.get(info.sessionID)
-      if (running?.id === info.id && info.role === "assistant" && info.time.completed) delete running.messages
-      if (info.role !== "assistant" || info.summary || info.finish || info.time.completed) return
-      const { id, parentID: prompt } = info
-      this.replies.set(info.sessionID, { id, prompt, text: "", calledTool: false, saved: new Set() })
+    if (type === "session.status") {
+      const { sessionID, status } = properties
+      if (status.type === "idle") this.turns.delete(sessionID)
+      else this.turn(sessionID).parent ??= this.parents.get(sessionID)
+    }
+    if (type === "message.updated" && properties.info.role === "assistant") {
+      const { id, sessionID, parentID: prompt, time, summary, finish } = properties.info
+      const turn = this.turns.get(sessionID)
+      // A step's reply is created before its messages hook runs, and a compaction's reply only after.
+      if (turn) turn.isCompacting = false
+      if (turn?.reply?.id === id && time.completed) delete turn.reply.messages
+      if (!summary && !finish && !time.completed)
+        this.turn(sessionID).reply = { id, prompt, text: "", calledTool: false, saved: new Set() }
     }
     if (type === "message.part.updated") {
       const { part } = properties
-      const reply = this.replies.get(part.sessionID)
+      const reply = this.reply(part.sessionID)
       if (reply?.id !== part.messageID) return
       if (part.type === "text") reply.text = part.text
       if (part.type === "tool" && !part.metadata?.providerExecuted) reply.calledTool = true
@@ -53,12 +63,15 @@ export class Activity {
     }
   }
 
-  reply(session: string): Reply | undefined {
-    return this.replies.get(session)
+  /** Begins the session's turn, if it has none. */
+  turn(session: string): Turn {
+    const turn = this.turns.get(session) ?? {}
+    this.turns.set(session, turn)
+    return turn
   }
 
-  stepMessages(session: string): ReadonlyArray<HostMessage> {
-    return this.reply(session)?.messages ?? []
+  reply(session: string): Reply | undefined {
+    return this.turns.get(session)?.reply
   }
 
   /**
@@ -69,16 +82,8 @@ export class Activity {
     for (let waits = 0; waits < 500 && this.reply(session)?.saved.has(callID) === false; waits++) await sleep(2)
   }
 
-  /**
-   * Whether a subagent is still running. A question or a permission blocks its own step, so neither can outlast a
-   * reply.
-   */
+  /** Whether a subagent is still running. A question or a permission blocks its own step, so cannot outlast a reply. */
   hasBackground(session: string): boolean {
-    return this.busy.values().some((parent) => parent === session)
-  }
-
-  private setBusy(session: string, busy: boolean): void {
-    if (busy) this.busy.set(session, this.busy.get(session) ?? this.parents.get(session))
-    else for (const known of [this.busy, this.replies]) known.delete(session)
+    return this.turns.values().some(({ parent }) => parent === session)
   }
 }

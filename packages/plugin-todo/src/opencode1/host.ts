@@ -5,19 +5,15 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { type HostError, startingAt } from "#core/host/host"
-import { answerQuestion } from "#core/user/actions"
-import type { Adapter } from "../edge/edge.ts"
-import { callHost } from "../edge/edge.ts"
+import { type Adapter, callHost } from "../edge/edge.ts"
 import { strictest } from "../edge/file-permissions.ts"
 import { KILO, variableOf } from "../profiles.ts"
-import { ATTENDED_CLIENTS, PLAN_AGENT } from "../protocol.ts"
+import { ATTENDED_CLIENTS, type Envelope, PLAN_AGENT, seal } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
-import { type Envelope, seal } from "./channel.ts"
 import type { Dock } from "./dock.ts"
 import { type HostMessage, inOrderWritten, toStored } from "./messages.ts"
 import { denies, filePermissions, verdictOn } from "./permissions.ts"
-import { subcommand, thisHost, underTerminalInterface } from "./process.ts"
-import { type Client, quietly, report } from "./report.ts"
+import { type Client, quietly, report, subcommand, thisHost, underTerminalInterface } from "./process.ts"
 
 const FEW = 32
 
@@ -55,6 +51,7 @@ export const listShown = Effect.fnUntraced(function* (client: Client, session: s
   const read = (messageID: string): Effect.Effect<HostMessage, HostError> =>
     ask("read a message", () => client.session.message({ path: { id: session, messageID }, throwOnError: true }))
   const undoneAt = undoneFrom === undefined ? undefined : (yield* read(undoneFrom)).info.time.created
+  const { answerQuestion } = yield* Effect.promise(() => import("#core/user/actions"))
   return yield* answerQuestion({ session, undoneAt, undoneFrom })
 })
 
@@ -101,7 +98,7 @@ export function adapter(input: PluginInput, activity: Activity, dock: Dock): Ada
         }
       }),
     readTranscript: (id, from) =>
-      Effect.map(readMessages(client, id, from, activity.stepMessages(id)), (messages) =>
+      Effect.map(readMessages(client, id, from, activity.reply(id)?.messages ?? []), (messages) =>
         messages.map((message) => toStored(message, directory)),
       ),
     markAsOrigin: Effect.fnUntraced(function* (id) {

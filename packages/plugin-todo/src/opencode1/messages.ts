@@ -1,12 +1,5 @@
 // OpenCode 1's messages, to core's shapes and back.
-
-import type {
-  AssistantMessage,
-  Part as HostPart,
-  Message as Info,
-  ToolPart,
-  ToolStateCompleted,
-} from "@opencode-ai/sdk/v2"
+import type { AssistantMessage, Message as Info, Part, ToolPart, ToolStateCompleted } from "@opencode-ai/sdk/v2"
 import type { Additions, Message, StoredMessage, Work } from "#core/host/host"
 import { isOurMetadata } from "#core/storage/snapshot"
 import { AUTOMATIC } from "#core/text/reminders"
@@ -14,7 +7,7 @@ import { toActions } from "../edge/actions.ts"
 
 export interface HostMessage {
   readonly info: Info
-  readonly parts: ReadonlyArray<HostPart>
+  readonly parts: ReadonlyArray<Part>
 }
 
 /** We answer some calls to unknown tools, which the host stores as `invalid`. */
@@ -62,7 +55,7 @@ export function toStored({ info, parts }: HostMessage, directory: string): Store
   return { id: info.id, time: info.time.created, role: info.role, finished, calls, work }
 }
 
-function workOf({ time }: AssistantMessage, parts: ReadonlyArray<HostPart>, directory: string): Work {
+function workOf({ time }: AssistantMessage, parts: ReadonlyArray<Part>, directory: string): Work {
   const actions = parts.flatMap((part) => {
     if (part.type !== "tool" || part.state.status === "pending") return []
     const { tool, state } = part
@@ -83,7 +76,7 @@ export function bytesAfter(messages: ReadonlyArray<HostMessage>, id: string): nu
   return Buffer.byteLength(later.flatMap(({ parts }) => parts.map(sentText)).join(""))
 }
 
-function sentText(part: HostPart): string {
+function sentText(part: Part): string {
   if (part.type !== "tool") return part.type === "text" ? part.text : ""
   return JSON.stringify(part.state.input) + (part.state.status === "completed" ? part.state.output : "")
 }
@@ -92,28 +85,19 @@ function sentText(part: HostPart): string {
 export function attach(messages: Array<HostMessage>, additions: Additions): void {
   // Another plugin may add a message under an id that is taken.
   const done = new Set<string>()
-  messages.forEach(({ info, parts: own }, position) => {
+  messages.forEach(({ info, parts }, position) => {
     const text = additions.get(info.id)
     if (text === undefined || done.has(info.id)) return
     done.add(info.id)
-    const last = own.findLast(isResult)
-    messages[position] = {
-      info,
-      parts: last
-        ? own.map((part) => (part === last ? extended(last, `\n\n${text}`) : part))
-        : [
-            ...own,
-            {
-              id: `prt_todo_${info.id}`,
-              sessionID: info.sessionID,
-              messageID: info.id,
-              type: "text",
-              text,
-              synthetic: true,
-            },
-          ],
-    }
+    messages[position] = { info, parts: withText(info, parts, text) }
   })
+}
+
+/** The text goes at the end of the last tool result or, if there is none, into a part of its own. */
+function withText({ id, sessionID }: Info, parts: ReadonlyArray<Part>, text: string): ReadonlyArray<Part> {
+  const last = parts.findLast(isResult)
+  if (last) return parts.map((part) => (part === last ? extended(last, `\n\n${text}`) : part))
+  return [...parts, { id: `prt_todo_${id}`, sessionID, messageID: id, type: "text", text, synthetic: true }]
 }
 
 /** The host leaves a failed reply out of the request, unless the user interrupted it part way. */
@@ -125,11 +109,11 @@ function isSent({ info, parts }: HostMessage): boolean {
   )
 }
 
-function isTyped(part: HostPart): boolean {
+function isTyped(part: Part): boolean {
   return part.type === "text" ? !part.synthetic && !part.text.startsWith(AUTOMATIC) : part.type !== "compaction"
 }
 
-function isResult(part: HostPart): part is ToolPart {
+function isResult(part: Part): part is ToolPart {
   return (
     part.type === "tool" &&
     !part.metadata?.providerExecuted &&
@@ -143,12 +127,12 @@ function extended(part: ToolPart, text: string): ToolPart {
   return state.status === "error" ? { ...part, state: { ...state, error: state.error + text } } : part
 }
 
-function isTodoCall(part: HostPart): part is ToolPart & { state: ToolStateCompleted } {
+function isTodoCall(part: Part): part is ToolPart & { state: ToolStateCompleted } {
   if (part.type !== "tool" || part.state.status !== "completed") return false
   return part.tool === "todowrite" || (MAY_BE_OURS.includes(part.tool) && isOurMetadata(part.state.metadata))
 }
 
-function returnedBy([first]: ReadonlyArray<HostPart>): string | undefined {
+function returnedBy([first]: ReadonlyArray<Part>): string | undefined {
   return first?.type === "text" && first.synthetic
     ? /^<task id="(\w+)" state="completed"/.exec(first.text)?.[1]
     : undefined

@@ -36,7 +36,7 @@ export function matches(pattern: string, text: string, platform = process.platfo
 }
 
 /**
- * Returns each agent an "allow" rule for each of our tools. Without one, the host denies `todowrite` to subagents, and
+ * Gives each agent an "allow" rule for each of our tools. Without one, the host denies `todowrite` to subagents, and
  * a blanket "ask" prompts at every call. We keep the user's denials, and any rule that names the tool.
  */
 export function grant(config: Config, tools: ReadonlyArray<ToolName>): void {
@@ -70,6 +70,7 @@ function rulesOf(permission: Config["permission"]): PermissionRuleset {
   )
 }
 
+/** The rules that the user has added by answering "always", which the host does not show a plugin. */
 export class Approvals {
   private readonly asked = new Recent<PermissionRuleset>()
   readonly rules: PermissionRuleset = []

@@ -1,11 +1,11 @@
-// Which host this process is, how it was started, and which shell it uses. report.ts imports this file, so it must load
-// no library.
-
-import { existsSync } from "node:fs"
-import { basename } from "node:path"
+// Which host this process is, how it was started, and how its user is told of a fault. It loads no library, since a
+// missing one may be the fault.
 import { parseArgs } from "node:util"
-import type { Config } from "@opencode-ai/sdk/v2"
+import type { PluginInput } from "@opencode-ai/plugin"
 import { KILO, OPENCODE_1, type Profile } from "../profiles.ts"
+import { ID, TOAST } from "../protocol.ts"
+
+export type Client = PluginInput["client"]
 
 /** Whatever Kilo starts inherits its variables, but not its process id. */
 export function thisHost(): Profile {
@@ -17,22 +17,18 @@ export function subcommand(args: ReadonlyArray<string> = process.argv.slice(2)):
   return parseArgs({ args, strict: false, options: { "log-level": { type: "string" } } }).positionals[0]
 }
 
-/**
- * Under the terminal interface, the server runs in a worker. The module is slow to load, so it is fetched only here.
- */
+/** Under the terminal interface, the server runs in a worker. The module is slow to load, so it is fetched late. */
 export function underTerminalInterface(): boolean {
   return !process.getBuiltinModule("node:worker_threads").isMainThread
 }
 
-/**
- * OpenCode 1 does not tell a plugin which shell it uses, so `shellOf` repeats its rule. It replaces these with its
- * default.
- */
-const UNUSED = ["", "fish", "nu"]
+export function report(client: Client, message: string, stack?: string): void {
+  quietly(client.app.log({ body: { service: ID, level: "warn", message: `${ID}: ${stack ?? message}` } }))
+  quietly(client.tui.showToast({ body: { title: ID, message, variant: "warning", duration: TOAST.warning } }))
+  if (subcommand() === "run") console.error(`${ID}: ${message}`)
+}
 
-export function shellOf({ shell }: Config): string {
-  const chosen = shell || process.env.SHELL || ""
-  if (!UNUSED.includes(basename(chosen))) return chosen
-  if (process.platform === "darwin") return "zsh"
-  return existsSync("/bin/bash") ? "bash" : "sh"
+/** Ignores a failure of the request. It is for reports, whose own failure we have no way to report. */
+export function quietly(request: Promise<unknown>): void {
+  request.catch(() => {})
 }

@@ -1,22 +1,19 @@
 // Connects OpenCode 1's hooks and events to `SessionRunLoop`.
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
-import type { Config, Event, Part, UserMessage } from "@opencode-ai/sdk/v2"
+import type { Event, Part, UserMessage } from "@opencode-ai/sdk/v2"
 import * as Effect from "effect/Effect"
 import type { Decoded } from "#core/options"
 import { answer } from "../edge/answer.ts"
+import { Calls } from "../edge/calls.ts"
 import { connect, type Edge, type Loop } from "../edge/edge.ts"
-import { Runs } from "../edge/runs.ts"
-import { ID } from "../protocol.ts"
+import { ID, unseal } from "../protocol.ts"
 import { Activity } from "./activity.ts"
-import { unseal } from "./channel.ts"
 import { Dock } from "./dock.ts"
 import { adapter, listShown, markedOrigin, send } from "./host.ts"
-import type { HostMessage } from "./messages.ts"
-import { grant } from "./permissions.ts"
-import { shellOf, subcommand, thisHost, underTerminalInterface } from "./process.ts"
-import { Requests } from "./request.ts"
+import { subcommand, thisHost, underTerminalInterface } from "./process.ts"
+import { requestHooks } from "./request.ts"
 import { Standby } from "./standby.ts"
-import { Tools } from "./tools.ts"
+import { createTools } from "./tools.ts"
 
 export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   const { client } = input
@@ -24,9 +21,8 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   const dock = new Dock((session, undoneFrom) => edge.run(() => listShown(client, session, undoneFrom)))
   const edge: Edge = connect(decoded, adapter(input, activity, dock))
   const standby = new Standby(client)
-  const runs = new Runs(input.directory)
-  const tools = new Tools(edge, activity, input, dock)
-  const requests = new Requests({ client, edge, activity, standby, tools })
+  const calls = new Calls(edge)
+  const tools = createTools(input, edge, calls, activity, dock)
 
   const endOfStep = Effect.fnUntraced(function* (loop: Loop, session: string, message: string) {
     const reply = activity.reply(session)
@@ -68,7 +64,6 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
     switch (type) {
       case "session.idle":
         standby.abandon(properties.sessionID)
-        requests.endTurn(properties.sessionID)
         return edge.hook((loop) =>
           Effect.map(loop.onIdle(properties.sessionID), (line) => {
             unfinished = line
@@ -86,9 +81,8 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
         if (properties.error?.name === "ContextOverflowError") return undefined
         return edge.hook((loop) => loop.onHalt(properties.sessionID ?? ""))
       case "message.updated":
-        if (properties.info.role !== "assistant") return undefined
-        requests.replyStarted(properties.sessionID)
-        if (mayHaveApp && !properties.info.finish) dock.repeat(properties.sessionID)
+        if (mayHaveApp && properties.info.role === "assistant" && !properties.info.finish)
+          dock.repeat(properties.sessionID)
         return undefined
       case "message.part.updated": {
         const { part } = properties
@@ -105,40 +99,17 @@ export function hooks(input: PluginInput, decoded: Decoded): Hooks {
   }
 
   return {
-    tool: tools.registered,
+    ...tools.hooks,
+    ...requestHooks(client, edge, activity, standby, tools),
     dispose,
     event: async ({ event }) => onEvent(event as Event),
-    config: (config) => {
-      dock.table.borrow()
-      tools.shell = shellOf(config as Config)
-      return edge.hook(() => Effect.sync(() => grant(config as Config, decoded.options.tools)))
-    },
-
     "chat.message": async ({ sessionID }, output) => {
       const parts = output.parts as Array<Part>
       void edge.checkInstallation(findProblems)
       const parked = standby.park(output.message as UserMessage, parts)
       if (parked || parts.every((part) => part.type === "text" && part.synthetic)) return parked
       standby.abandon(sessionID)
-      const assigned = await runs.onPrompt(sessionID)
-      return edge.hook((loop) => loop.onPrompt(sessionID, assigned))
+      return calls.notePrompt(sessionID)
     },
-    "experimental.session.compacting": async ({ sessionID }) => requests.expectCompaction(sessionID),
-    "experimental.chat.messages.transform": (_, { messages }) =>
-      edge.hook((loop) => requests.shapeMessages(loop, messages as Array<HostMessage>)),
-    "experimental.chat.system.transform": async ({ sessionID = "" }, { system }) =>
-      requests.shapeSystem(sessionID, system),
-
-    "tool.definition": tools.describe,
-    "tool.execute.before": async (call, output) => {
-      await tools.before(call, output)
-      const refusal = await runs.onCall(call.sessionID, call.callID, call.tool, output.args)
-      if (refusal) throw new Error(refusal)
-    },
-    "shell.env": (call, output) => {
-      runs.beforeShell(call.callID, output.env)
-      return tools.beforeShell(call, output)
-    },
-    "tool.execute.after": tools.after,
   }
 }

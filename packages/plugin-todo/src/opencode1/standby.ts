@@ -8,8 +8,7 @@
 import type { Part, UserMessage } from "@opencode-ai/sdk/v2"
 import { continuation } from "#core/text/reminders"
 import { KILO } from "../profiles.ts"
-import { thisHost } from "./process.ts"
-import { type Client, quietly } from "./report.ts"
+import { type Client, quietly, thisHost } from "./process.ts"
 
 const HELD_TEXT = continuation([])
 

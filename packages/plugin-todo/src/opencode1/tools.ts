@@ -1,6 +1,10 @@
 // Our tools on OpenCode 1: `todo`, the host's own `todowrite`, and what the model calls in their place.
+import { existsSync } from "node:fs"
+import { basename } from "node:path"
 import { isDeepStrictEqual } from "node:util"
 import type { Hooks, PluginInput, ToolContext, ToolDefinition } from "@opencode-ai/plugin"
+import type { Config } from "@opencode-ai/sdk/v2"
+import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import type { Applied } from "#core/calls/model-calls"
 import { toolMeantBy } from "#core/input/words"
@@ -8,128 +12,115 @@ import type { Item } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
 import { noSuchTool } from "#core/text/refusals"
 import { definitions, type ToolName } from "#core/text/tools"
-import { type Ask, Calls, type MadeCall } from "../edge/calls.ts"
+import type { Ask, Calls, MadeCall } from "../edge/calls.ts"
 import type { Edge } from "../edge/edge.ts"
 import { NAME_TAKEN } from "../protocol.ts"
 import type { Activity } from "./activity.ts"
 import { type Dock, toRows } from "./dock.ts"
-import { filePermissions } from "./permissions.ts"
+import { filePermissions, grant } from "./permissions.ts"
 
-type Hook<Name extends keyof Hooks> = NonNullable<Hooks[Name]>
-type Output = Parameters<Hook<"tool.execute.after">>[1]
+export interface Tools {
+  readonly hooks: Hooks
+  /** A `todo` of another plugin's is left alone. */
+  isOurs(tool: string): tool is ToolName
+}
+
+type Output = Parameters<NonNullable<Hooks["tool.execute.after"]>>[1]
 
 const SHADOWING = `Another plugin also has a tool named "todo", which ours hides. To use theirs, list this plugin first or set its option "tools" to ["todowrite"].`
 
-export class Tools {
-  /** The shell that runs the model's commands. */
-  shell = ""
-  private readonly calls: Calls
+export function createTools(input: PluginInput, edge: Edge, calls: Calls, activity: Activity, dock: Dock): Tools {
+  let shell = ""
   /** Of two tools with one name, the host describes both to us, in order, and uses the second. */
-  private firstTodo: "ours" | "theirs" | undefined
-  private todoIsOurs: boolean
-  private readonly edge: Edge
-  private readonly activity: Activity
-  private readonly input: PluginInput
-  private readonly dock: Dock
+  let firstTodo: "ours" | "theirs" | undefined
+  let todoIsOurs = edge.options.tools.includes("todo")
+  const isOurs = (tool: string): tool is ToolName => tool === "todowrite" || (tool === "todo" && todoIsOurs)
 
-  constructor(edge: Edge, activity: Activity, input: PluginInput, dock: Dock) {
-    this.edge = edge
-    this.activity = activity
-    this.input = input
-    this.dock = dock
-    this.calls = new Calls(edge)
-    this.todoIsOurs = edge.options.tools.includes("todo")
+  const todo: ToolDefinition = {
+    description: definitions.todo.description,
+    // Plain JSON Schema, unlike Zod, is not validated by the host.
+    args: definitions.todo.schema.properties as ToolDefinition["args"],
+    execute: async (_, context: ToolContext & { callID?: string }) =>
+      (await calls.take(context.sessionID, context.callID ?? "", "todo", askThrough(context, input))) ?? "",
   }
 
-  get registered(): Record<string, ToolDefinition> {
-    const todo: ToolDefinition = {
-      description: definitions.todo.description,
-      // Plain JSON Schema, unlike Zod, is not validated by the host.
-      args: definitions.todo.schema.properties as ToolDefinition["args"],
-      execute: async (_, context: ToolContext & { callID?: string }) =>
-        (await this.calls.take(context.sessionID, context.callID ?? "", "todo", this.askThrough(context))) ?? "",
-    }
-    return this.todoIsOurs ? { todo } : {}
+  const hooks: Hooks = {
+    tool: todoIsOurs ? { todo } : {},
+
+    config: (config) => {
+      dock.table.borrow()
+      shell = shellOf(config as Config)
+      return edge.hook(() => Effect.sync(() => grant(config as Config, edge.options.tools)))
+    },
+
+    "tool.definition": async ({ toolID }, output) => {
+      if (!isOurs(toolID)) return
+      if (toolID === "todo" && !describesOurTodo(output)) {
+        firstTodo ??= "theirs"
+        todoIsOurs = firstTodo === "theirs"
+        return edge.report(todoIsOurs ? SHADOWING : NAME_TAKEN)
+      }
+      if (toolID === "todo") firstTodo ??= "ours"
+      Object.assign(output, { description: definitions[toolID].description, jsonSchema: definitions[toolID].schema })
+    },
+
+    "tool.execute.before": async ({ tool, sessionID: session, callID: id }, { args }) => {
+      const call = { session, message: activity.reply(session)?.id ?? "", input: args }
+      if (tool === "todowrite") return beforeTodowrite(id, { ...call, tool }, args)
+      if (isOurs(tool)) return calls.begin(id, { ...call, tool })
+      // The host turns a call to an unknown tool into one to `invalid`, and drops its arguments. So we can answer only
+      // a read, whose input follows from the tool's name.
+      const meant = tool === "invalid" ? toolMeantBy(args.tool) : undefined
+      if (meant?.input) return void (await calls.apply(id, { ...call, tool: meant.tool, input: meant.input }))
+      const refusal = await calls.noteOther(id, { ...call, tool })
+      if (refusal) throw new Error(refusal)
+    },
+
+    "shell.env": ({ sessionID, callID }, { env }) =>
+      calls.commands.beforeShell(shell, env, ({ session, id }) => session === sessionID && id === callID),
+
+    "tool.execute.after": async ({ tool, sessionID, callID, args }, output) => {
+      await calls.commands.end(sessionID, callID, args, output?.metadata)
+      if (tool === "todowrite") await afterTodowrite(sessionID, callID, output)
+      if (tool === "invalid") await afterUnknownTool(sessionID, callID, args.tool, output)
+      if (tool !== "task" || !output?.metadata?.sessionId || output.metadata.background) return
+      const open = await edge.run((loop) => loop.afterSubagent(output.metadata.sessionId))
+      if (open) output.output += `\n\n${open}`
+    },
   }
+  return { hooks, isOurs }
 
-  /** A `todo` of another plugin's is left alone. */
-  readonly isOurs = (tool: string): tool is ToolName => tool === "todowrite" || (tool === "todo" && this.todoIsOurs)
-
-  readonly describe: Hook<"tool.definition"> = async ({ toolID }, output) => {
-    if (!this.isOurs(toolID)) return
-    if (toolID === "todo") {
-      const ours = output.description.includes(definitions.todo.description) || hasOurArguments(output)
-      this.firstTodo ??= ours ? "ours" : "theirs"
-      if (!ours) this.todoIsOurs = this.firstTodo === "theirs"
-      if (!ours) return this.edge.report(this.todoIsOurs ? SHADOWING : NAME_TAKEN)
-    }
-    Object.assign(output, { description: definitions[toolID].description, jsonSchema: definitions[toolID].schema })
-  }
-
-  readonly before: Hook<"tool.execute.before"> = async ({ tool, sessionID, callID }, { args }) => {
-    if (tool === "invalid") return this.applyMeant(sessionID, callID, args.tool)
-    if (tool === "todo" && this.todoIsOurs) return this.calls.begin(callID, this.callOf(sessionID, tool, args))
-    if (tool !== "todowrite") return this.calls.noteOther(callID, this.callOf(sessionID, tool, args))
-    // The host runs its own `todowrite` on the very value that it was sent, so only an object can be repaired.
-    const applied = await this.calls.apply(callID, this.callOf(sessionID, tool, Predicate.isObject(args) ? args : null))
+  /** The host runs its own `todowrite` on the very value that it was sent, so only an object can be repaired. */
+  async function beforeTodowrite(id: string, call: MadeCall, args: { todos?: unknown }): Promise<void> {
+    const applied = await calls.apply(id, { ...call, input: Predicate.isObject(args) ? args : null })
     if (!applied) return
-    await this.activity.inputSaved(sessionID, callID)
+    await activity.inputSaved(call.session, id)
     // The host copies these into its todo table. If we cannot keep that table up to date, we leave it empty.
-    args.todos = this.dock.table.isWritable ? toRows({ list: applied.list.items }) : []
+    args.todos = dock.table.isWritable ? toRows({ list: applied.list.items }) : []
   }
 
-  readonly beforeShell: Hook<"shell.env"> = ({ sessionID, callID }, { env }) =>
-    this.calls.commands.beforeShell(this.shell, env, ({ session, id }) => session === sessionID && id === callID)
-
-  readonly after: Hook<"tool.execute.after"> = async ({ tool, sessionID, callID, args }, output) => {
-    await this.calls.commands.end(sessionID, callID, args, output?.metadata)
-    if (tool === "todowrite") await this.answerWrite(sessionID, callID, output)
-    if (tool === "invalid") await this.answerMeant(sessionID, callID, args.tool, output)
-    if (tool !== "task" || !output?.metadata?.sessionId || output.metadata.background) return
-    const open = await this.edge.run((loop) => loop.afterSubagent(output.metadata.sessionId))
-    if (open) output.output += `\n\n${open}`
-  }
-
-  private async answerWrite(session: string, id: string, output: Output): Promise<void> {
-    const applied = await this.calls.take(session, id, "todowrite")
+  async function afterTodowrite(session: string, id: string, output: Output): Promise<void> {
+    const applied = await calls.take(session, id, "todowrite")
     answer(output, applied)
     // The transcript draws the call from `todos`.
     if (applied) output.metadata.todos = applied.list.items.map(forHost)
     // The host has just written its table, perhaps over a later call of the same step.
-    this.dock.refresh(session)
+    dock.refresh(session)
   }
 
-  private callOf<Tool extends string>(session: string, tool: Tool, input: unknown): MadeCall<Tool> {
-    return { session, message: this.activity.reply(session)?.id ?? "", tool, input }
-  }
-
-  /** The host lets a plugin ask only from inside a tool of its own. */
-  private askThrough(context: ToolContext): Ask {
-    return async (access) => {
-      for (const { action, resource, always } of filePermissions(access, this.input))
-        await context.ask({
-          permission: action,
-          patterns: [resource],
-          always: [always],
-          metadata: { filepath: access.path },
-        })
-    }
-  }
-
-  /**
-   * The host turns a call to an unknown tool into one to `invalid`, and drops its arguments. So we can answer only a
-   * read.
-   */
-  private async applyMeant(session: string, id: string, name: string): Promise<void> {
-    const meant = toolMeantBy(name)
-    if (meant?.input) await this.calls.apply(id, this.callOf(session, meant.tool, meant.input))
-  }
-
-  private async answerMeant(session: string, id: string, name: string, output: Output): Promise<void> {
-    const meant = this.isOurs(name) ? undefined : toolMeantBy(name)
-    const offered = this.edge.options.tools.filter(this.isOurs)
-    if (meant?.input) answer(output, await this.calls.take(session, id, meant.tool))
+  async function afterUnknownTool(session: string, id: string, name: string, output: Output): Promise<void> {
+    const meant = isOurs(name) ? undefined : toolMeantBy(name)
+    const offered = edge.options.tools.filter(isOurs)
+    if (meant?.input) answer(output, await calls.take(session, id, meant.tool))
     else if (meant && offered.length > 0) output.output = noSuchTool(name, offered)
+  }
+}
+
+/** The host lets a plugin ask only from inside a tool of its own. */
+function askThrough({ ask }: ToolContext, input: PluginInput): Ask {
+  return async (access) => {
+    for (const { action, resource, always } of filePermissions(access, input))
+      await ask({ permission: action, patterns: [resource], always: [always], metadata: { filepath: access.path } })
   }
 }
 
@@ -137,12 +128,20 @@ function answer(output: Output, applied: Applied | undefined): void {
   if (applied) Object.assign(output, { output: applied.output, metadata: { ...output.metadata, ...applied.metadata } })
 }
 
-/** Another plugin may have reworded our description before we see it. */
-function hasOurArguments(definition: object): boolean {
-  const { jsonSchema } = definition as { readonly jsonSchema?: { readonly properties?: object } }
-  return isDeepStrictEqual(jsonSchema?.properties, definitions.todo.schema.properties)
+/** Another plugin may have reworded our description before we see it, so our arguments count too. */
+function describesOurTodo(tool: { description: string; jsonSchema?: { properties?: object } }): boolean {
+  const { description, schema } = definitions.todo
+  return tool.description.includes(description) || isDeepStrictEqual(tool.jsonSchema?.properties, schema.properties)
 }
 
 function forHost({ content, status, priority = "medium" }: Item): object {
   return { content: oneLine(content), status, priority }
+}
+
+/** The host does not tell a plugin which shell it uses, so this repeats its rule. It never uses fish or nu. */
+function shellOf({ shell }: Config): string {
+  const chosen = shell || process.env.SHELL || ""
+  if (!["", "fish", "nu"].includes(basename(chosen))) return chosen
+  if (process.platform === "darwin") return "zsh"
+  return existsSync("/bin/bash") ? "bash" : "sh"
 }

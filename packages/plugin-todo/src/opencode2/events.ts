@@ -2,8 +2,7 @@
 import type { Plugin } from "@opencode/plugin"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import type { Edge, Loop } from "../edge/edge.ts"
-import { callHost } from "../edge/edge.ts"
+import { callHost, type Edge, type Loop } from "../edge/edge.ts"
 
 export interface Events {
   /** Whether a question waits for the user. */
@@ -24,8 +23,9 @@ const EVENTS = [
   "form.cancelled",
 ] as const
 
-const NEWEST = 5
+/** How many sessions `catchUp` lists, and how many of the newest it looks at for forks. */
 const LISTED = 1000
+const NEWEST = 5
 
 export function follow(context: Plugin.Context, edge: Edge): Events {
   const stopped = new AbortController()

@@ -55,15 +55,8 @@ export function toStored(message: Stored, project: Project): ReadonlyArray<Store
       ? [{ tool: part.name, input: part.state.input, metadata: part.state.metadata }]
       : [],
   )
-  return [
-    {
-      ...stored,
-      role: "assistant",
-      finished: message.time.completed !== undefined,
-      calls,
-      work: workOf(message, project),
-    },
-  ]
+  const finished = message.time.completed !== undefined
+  return [{ ...stored, role: "assistant", finished, calls, work: workOf(message, project) }]
 }
 
 function workOf({ time, content, snapshot }: Reply, { directory, root }: Project): Work {

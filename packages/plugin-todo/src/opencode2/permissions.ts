@@ -3,62 +3,60 @@
 import type { Plugin } from "@opencode/plugin"
 import type { ToolContext } from "@opencode/plugin/promise/tool"
 import type { FileAccess, Verdict } from "#core/host/host"
+import { Recent } from "#core/recent"
 import type { Ask } from "../edge/calls.ts"
 import { type Permission, permissionsFor, strictest } from "../edge/file-permissions.ts"
 import { ID, PLAN_AGENT } from "../protocol.ts"
 
+type ToolCall = Pick<ToolContext, "sessionID" | "agent" | "messageID" | "id">
+
+export interface Permissions {
+  verdictOn(sessionID: string, access: FileAccess): Promise<Verdict>
+  askFor(call: ToolCall): Ask
+  /** A call is refused where the host checks its permission, since an error in the hook before it would end the turn. */
+  setRefusal(call: ToolCall, message: string | undefined): void
+}
+
 const INQUIRY = `${ID}.inquiry`
 
-export class Permissions {
+export async function registerPermissions({ permission, session, location }: Plugin.Context): Promise<Permissions> {
+  const project = { directory: location.directory, root: location.project.directory }
   /** The inquiries for which the user would have been asked. */
-  private readonly wouldAsk = new Set<unknown>()
-  private readonly context: Plugin.Context
+  const wouldAsk = new Set<unknown>()
+  const refusals = new Recent<string | undefined>()
 
-  constructor(context: Plugin.Context) {
-    this.context = context
-  }
+  await permission.hook("evaluate", (request) => {
+    const message = refusals.get(`${request.sessionID} ${request.source?.id}`)
+    if (message) Object.assign(request, { effect: "deny", message })
+    if (request.effect !== "ask") return
+    const inquiry = request.metadata?.[INQUIRY]
+    if (inquiry) wouldAsk.add(inquiry)
+    if (inquiry || request.action === "todowrite") request.effect = "allow"
+  })
 
-  async register(): Promise<void> {
-    await this.context.permission.hook("evaluate", (request) => {
-      if (request.effect !== "ask") return
-      const inquiry = request.metadata?.[INQUIRY]
-      if (inquiry) this.wouldAsk.add(inquiry)
-      if (inquiry || request.action === "todowrite") request.effect = "allow"
-    })
-  }
-
-  async verdictOn(sessionID: string, access: FileAccess): Promise<Verdict> {
-    const leavesPlan = access.byUser && (await this.context.session.get({ sessionID })).agent === PLAN_AGENT
-    const agent = leavesPlan ? { agent: "build" } : {}
-    const inquire = ({ action, resource }: Permission): Promise<Verdict> => {
-      const inquiry = crypto.randomUUID()
-      return this.context.permission
-        .assert({ sessionID, ...agent, action, resources: [resource], metadata: { [INQUIRY]: inquiry } })
-        .then(
-          () => (this.wouldAsk.delete(inquiry) ? "ask" : "allow"),
-          () => "deny",
-        )
-    }
-    return strictest(await Promise.all(this.permissionsFor(access).map(inquire)))
-  }
-
-  askFor({ sessionID, agent, messageID, id }: Pick<ToolContext, "sessionID" | "agent" | "messageID" | "id">): Ask {
-    return async (access) => {
-      for (const { action, resource, always } of this.permissionsFor(access))
-        await this.context.permission.assert({
-          sessionID,
-          agent,
-          action,
-          resources: [resource],
-          save: [always],
-          metadata: { filepath: access.path },
-          source: { type: "tool", messageID, id },
-        })
-    }
-  }
-
-  private permissionsFor(access: FileAccess): ReadonlyArray<Permission> {
-    const { directory, project } = this.context.location
-    return permissionsFor(access, { directory, root: project.directory })
+  return {
+    async verdictOn(sessionID, access) {
+      const leavesPlan = access.byUser && (await session.get({ sessionID })).agent === PLAN_AGENT
+      const agent = leavesPlan ? { agent: "build" } : {}
+      const inquire = ({ action, resource }: Permission): Promise<Verdict> => {
+        const inquiry = crypto.randomUUID()
+        return permission
+          .assert({ sessionID, ...agent, action, resources: [resource], metadata: { [INQUIRY]: inquiry } })
+          .then(
+            () => (wouldAsk.delete(inquiry) ? "ask" : "allow"),
+            () => "deny",
+          )
+      }
+      return strictest(await Promise.all(permissionsFor(access, project).map(inquire)))
+    },
+    askFor({ sessionID, agent, messageID, id }) {
+      return async (access) => {
+        const source = { type: "tool", messageID, id } as const
+        const metadata = { filepath: access.path }
+        for (const { action, resource, always } of permissionsFor(access, project))
+          await permission.assert({ sessionID, agent, action, resources: [resource], save: [always], metadata, source })
+      }
+    },
+    setRefusal: ({ sessionID, id }, message) => void refusals.set(`${sessionID} ${id}`, message),
   }
 }

@@ -4,35 +4,33 @@ import type { SessionContext, SessionIdle } from "@opencode/plugin/promise/sessi
 import * as Effect from "effect/Effect"
 import type { Step } from "#core/host/host"
 import type { Decoded } from "#core/options"
-import { Recent } from "#core/recent"
 import { answer } from "../edge/answer.ts"
+import { Calls } from "../edge/calls.ts"
 import { callHost, connect, type Loop } from "../edge/edge.ts"
-import { Runs } from "../edge/runs.ts"
-import { answerPill } from "../gui/view.ts"
 import { OPENCODE_2 } from "../profiles.ts"
-import { PLAN_AGENT } from "../protocol.ts"
+import { PLAN_AGENT, RPC } from "../protocol.ts"
 import { follow } from "./events.ts"
 import { adapter, goalIsInCharge, usedCache } from "./host.ts"
 import { attach, bytesAfter, toMessages } from "./messages.ts"
-import { Permissions } from "./permissions.ts"
-import { RPC } from "./rpc.ts"
-import { Tools } from "./tools.ts"
+import { registerPermissions } from "./permissions.ts"
+import { registerTools } from "./tools.ts"
 
 const WITHOUT_IDLE_HOOK = /^2\.[01]\./
 
 export async function setup(context: Plugin.Context, decoded: Decoded): Promise<Plugin.Cleanup> {
   const { session } = context
-  const permissions = new Permissions(context)
+  const permissions = await registerPermissions(context)
   const edge = connect(
     decoded,
     adapter(context, permissions, (notice) => void rpc.events.emit("notice", { ...notice }).catch(() => {})),
   )
   const rpc = await context.rpc.register(RPC, {
     ask: (question) => answer(edge, question),
-    pill: (question) => answerPill(question, (asked) => answer(edge, asked)),
+    pill: async (question) => (await import("../gui/view.ts")).answerPill(question, (asked) => answer(edge, asked)),
   })
-  const tools = new Tools(context, edge, permissions)
-  const runs = new Runs(context.location.directory)
+  const events = follow(context, edge)
+  const calls = new Calls(edge)
+  const tools = await registerTools(context, edge, calls, permissions)
 
   const prepare = Effect.fnUntraced(function* (loop: Loop, request: SessionContext, purpose: Step["purpose"]) {
     const prepared = yield* loop.beforeStep({
@@ -48,8 +46,6 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
     for (const tool of prepared.hidden) if (tools.meantBy(tool)) delete request.tools[tool]
     if (prepared.guidance) request.system.push({ type: "text", text: prepared.guidance })
   })
-
-  const events = follow(context, edge)
 
   const beforeIdle = Effect.fnUntraced(function* (loop: Loop, { sessionID, background }: SessionIdle) {
     const [messages, requests] = yield* callHost("read a transcript", () =>
@@ -79,14 +75,10 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
     ]
   }
 
-  await permissions.register()
-  await tools.register()
-  await guardRuns(context, runs)
-  await session.hook("prompt", async (prompt) => {
+  await session.hook("prompt", (prompt) => {
     tools.notePrompt(prompt)
     void edge.checkInstallation(findProblems)
-    const assigned = await runs.onPrompt(prompt.sessionID)
-    return edge.hook((loop) => loop.onPrompt(prompt.sessionID, assigned))
+    return calls.notePrompt(prompt.sessionID)
   })
   await session.hook("context", (request) => edge.hook((loop) => prepare(loop, request, "step")))
   await session.hook("compaction", (request) => edge.hook((loop) => prepare(loop, request, "compaction")))
@@ -98,17 +90,4 @@ export async function setup(context: Plugin.Context, decoded: Decoded): Promise<
     events.stop()
     return edge.close()
   }
-}
-
-/** A call is refused where the host checks its permission, since an error in the hook before it would end the turn. */
-async function guardRuns({ tool, permission, shell }: Plugin.Context, runs: Runs): Promise<void> {
-  const refusals = new Recent<string | undefined>()
-  await tool.hook("execute.before", async ({ sessionID, id, tool, input }) => {
-    refusals.set(`${sessionID} ${id}`, await runs.onCall(sessionID, id, tool, input))
-  })
-  await permission.hook("evaluate", (request) => {
-    const message = refusals.get(`${request.sessionID} ${request.source?.id}`)
-    if (message) Object.assign(request, { effect: "deny", message })
-  })
-  await shell.hook("create.before", ({ command, env }) => runs.beforeShell(command, env))
 }
