@@ -51,6 +51,17 @@ test("--dry-run prints the order and the commands, and starts nothing", async ()
   ])
 })
 
+test("--dry-run leaves out what waits for --accept, and names it", async () => {
+  const made = project(item("A"), ({ sh }) => sh(`touch A; printf '%s' '${item("Extra")}' >> TODO.md`))
+  await made.run()
+  expect(await run(made, "--dry-run")).toMatchObject({
+    output: "No item can be started.\nAt the start and the end, also\n   $ test -f A",
+    warnings: [expect.stringContaining('`run --accept`: the item "Extra"')],
+  })
+  const { output, warnings } = await run(made, "--dry-run", "--accept")
+  expect([output, warnings]).toEqual([expect.stringMatching(/^1. Extra\n {3}\$ test -f Extra/), []])
+})
+
 const start = (made, args, program) => startCommand(made.folder, ["run", "TODO.md", "--host=missing", ...args], program)
 
 test("a finished plan needs no host, and status without a file finds its run", async () => {

@@ -1,6 +1,6 @@
 // `opencode-todo run`: from the options to the runner's services, and from its events to the screen.
 import { spawn } from "node:child_process"
-import { accessSync, constants, statSync, writeFileSync } from "node:fs"
+import { accessSync, constants, existsSync, statSync, writeFileSync } from "node:fs"
 import { dirname, relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -25,6 +25,7 @@ import {
   readJournal,
   rememberRun,
 } from "#runner/journal"
+import { linkTo } from "#runner/link"
 import { loadPlan, planEvent, planPath } from "#runner/plan-file"
 import { guardProcesses } from "#runner/processes"
 import { runPlan } from "#runner/run"
@@ -69,8 +70,8 @@ export const run = Effect.fn("Command.run")(function* (given: string, options: R
     return yield* read.failure
   const plan = Result.getOrUndefined(read)
   yield* refuseBadOptions(given, plan, options)
-  const fresh = stateOf(given, plan?.source ?? "", settings)
-  if (options.dryRun) return { output: dryRun(fresh), warnings: remarksOf(fresh), exitCode: 0 } satisfies Answer
+  const fresh = withPlan({ ...INITIAL, file: relative("", resolve(given)), settings }, plan?.source ?? "", "trust")
+  if (options.dryRun) return yield* dryRun(given, fresh, options)
 
   const home = yield* options.worktree ? worktreeHome(given) : folderFor(given)
   yield* lock(home, given)
@@ -164,13 +165,20 @@ const wasKilledInACommand = Effect.fnUntraced(function* (file: string) {
   return folder !== undefined && (yield* readJournal(folder)).state.calls?.hasCommand === true
 })
 
-/** Returns the state of a first run of this plan. */
-function stateOf(file: string, source: string, settings: Settings): State {
-  const state = { ...INITIAL, file: relative("", resolve(file)), settings }
-  return fold(state, { ...planEvent(state, source, "trust"), time: 0 } as Event)
+function withPlan(state: State, source: string, news: Parameters<typeof planEvent>[2]): State {
+  return fold(state, { ...planEvent(state, source, news), time: 0 } as Event)
 }
 
-function dryRun(state: State): string {
+/** `fresh` is the state of a first run. What an earlier run holds for `--accept` is left out, as a real run leaves it. */
+const dryRun = Effect.fnUntraced(function* (file: string, fresh: State, { worktree, accept }: RunOptions) {
+  const home = linkTo(file, worktree ? "worktree" : "plan")
+  const { plan, nextId, calls } = existsSync(journalIn(home)) ? (yield* readJournal(home)).state : INITIAL
+  const news = accept ? "acceptAll" : calls?.hasCommand ? "hold" : "trust"
+  const state = withPlan({ ...fresh, plan, nextId }, fresh.plan.source, news)
+  return { output: describeOrder(state), warnings: remarksOf(state), exitCode: 0 } satisfies Answer
+})
+
+function describeOrder(state: State): string {
   const order = plannedOrder(state)
   const command = (check: string): string => `   $ ${oneLine(check)}`
   const checksOf = (checks: ReadonlyArray<string>) => new Set([...checks, ...state.settings.verify])
