@@ -1,10 +1,11 @@
 // `opencode-todo run`: from the options to the runner's services, and from its events to the screen.
 import { spawn } from "node:child_process"
-import { accessSync, constants, statSync, writeFileSync } from "node:fs"
+import { accessSync, constants, existsSync, statSync, writeFileSync } from "node:fs"
 import { dirname, relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Result from "effect/Result"
+import * as Struct from "effect/Struct"
 import type { Checklist } from "#core/files/checklist-file"
 import { oneLine } from "#core/list/plain"
 import { boxesNamed } from "#core/markdown/order"
@@ -24,6 +25,7 @@ import {
   readJournal,
   rememberRun,
 } from "#runner/journal"
+import { linkTo } from "#runner/link"
 import { loadPlan, planEvent, planPath } from "#runner/plan-file"
 import { guardProcesses } from "#runner/processes"
 import { runPlan } from "#runner/run"
@@ -35,8 +37,7 @@ import { remarksOf, skippedWarnings } from "#runner/views/rows"
 import { Workspace } from "#runner/workspace/workspace"
 import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
 import { chooseHost, type HostOptions } from "./host.ts"
-import { printableJSON } from "./json.ts"
-import { type Answer, showProgress, watchSignals } from "./terminal.ts"
+import { type Answer, printableJSON, showProgress, watchSignals } from "./terminal.ts"
 
 export interface RunOptions
   extends HostOptions,
@@ -57,6 +58,7 @@ export interface RunOptions
 }
 
 const INTERRUPTED = "The run was interrupted. The next run goes on from where it was."
+const CANNOT_REPORT = "The report cannot be written"
 const NOTIFY_LIMIT = 30_000
 
 export const run = Effect.fn("Command.run")(function* (given: string, options: RunOptions) {
@@ -68,8 +70,8 @@ export const run = Effect.fn("Command.run")(function* (given: string, options: R
     return yield* read.failure
   const plan = Result.getOrUndefined(read)
   yield* refuseBadOptions(given, plan, options)
-  const fresh = stateOf(given, plan?.source ?? "", settings)
-  if (options.dryRun) return { output: dryRun(fresh), warnings: remarksOf(fresh), exitCode: 0 } satisfies Answer
+  const fresh = withPlan({ ...INITIAL, file: relative("", resolve(given)), settings }, plan?.source ?? "", "trust")
+  if (options.dryRun) return yield* dryRun(given, fresh, options)
 
   const home = yield* options.worktree ? worktreeHome(given) : folderFor(given)
   yield* lock(home, given)
@@ -115,37 +117,27 @@ export const run = Effect.fn("Command.run")(function* (given: string, options: R
   // The journal may be what could not be written.
   const ended = fold(state, { type: "ended", time: state.time, ...ending })
   const hasReport = state.plan.boxes.length > 0
-  const { report } = options
-  const write =
-    report && hasReport
-      ? orFail("The report cannot be written", () => writeFileSync(report, markdownReport(ended)))
-      : Effect.void
-  const problem = Result.getOrUndefined(Result.flip(yield* Effect.result(write)))?.message
+  const problem = options.report && hasReport ? writeReport(options.report, ended) : undefined
   progress.line("")
   const output = options.json || !hasReport ? "" : plainReport(ended, given)
-  return {
-    output,
-    warnings: [ending.message, problem].flatMap((one) => one ?? []),
-    exitCode: problem ? 2 : ending.exitCode,
-  } satisfies Answer
+  const warnings = [ending.message, problem].flatMap((one) => one ?? [])
+  return { output, warnings, exitCode: problem ? 2 : ending.exitCode } satisfies Answer
 }, Effect.scoped)
 
+/** Returns the problem if it fails, so that the report is still printed. */
+function writeReport(path: string, state: State): string | undefined {
+  const written = Result.try(() => writeFileSync(path, markdownReport(state)))
+  return Result.isFailure(written) ? `${CANNOT_REPORT}: ${(written.failure as Error).message}` : undefined
+}
+
 function settingsOf(options: RunOptions): Settings {
-  const { verify = [], only = [], by, tries, steps, minutes, maxCost, maxTokens, escalate } = options
-  const commit = options.commit === true || options.worktree === true
   return {
-    verify,
-    only,
-    by,
-    commit,
-    tries,
-    steps,
-    minutes,
+    ...Struct.pick(options, ["by", "tries", "steps", "minutes", "maxCost", "maxTokens", "escalate"]),
+    verify: options.verify ?? [],
+    only: options.only ?? [],
+    commit: options.commit === true || options.worktree === true,
     silenceMinutes: options.silence,
     waitHours: options.wait,
-    maxCost,
-    maxTokens,
-    escalate,
   }
 }
 
@@ -164,8 +156,8 @@ const refuseBadOptions = Effect.fnUntraced(function* (file: string, plan: Checkl
   const existing = statSync(report, { throwIfNoEntry: false })
   const { ino, dev } = statSync(file, { throwIfNoEntry: false }) ?? {}
   if (existing && existing.ino === ino && existing.dev === dev) return yield* refuse("--report names the plan itself.")
-  if (existing?.isDirectory()) return yield* refuse(`The report cannot be written: ${report} is a folder.`)
-  yield* orFail("The report cannot be written", () => accessSync(existing ? report : dirname(report), constants.W_OK))
+  if (existing?.isDirectory()) return yield* refuse(`${CANNOT_REPORT}: ${report} is a folder.`)
+  yield* orFail(CANNOT_REPORT, () => accessSync(existing ? report : dirname(report), constants.W_OK))
 })
 
 const wasKilledInACommand = Effect.fnUntraced(function* (file: string) {
@@ -173,13 +165,20 @@ const wasKilledInACommand = Effect.fnUntraced(function* (file: string) {
   return folder !== undefined && (yield* readJournal(folder)).state.calls?.hasCommand === true
 })
 
-/** Returns the state of a first run of this plan. */
-function stateOf(file: string, source: string, settings: Settings): State {
-  const state = { ...INITIAL, file: relative("", resolve(file)), settings }
-  return fold(state, { ...planEvent(state, source, "trust"), time: 0 } as Event)
+function withPlan(state: State, source: string, news: Parameters<typeof planEvent>[2]): State {
+  return fold(state, { ...planEvent(state, source, news), time: 0 } as Event)
 }
 
-function dryRun(state: State): string {
+/** `fresh` is the state of a first run. What an earlier run holds for `--accept` is left out, as a real run leaves it. */
+const dryRun = Effect.fnUntraced(function* (file: string, fresh: State, { worktree, accept }: RunOptions) {
+  const home = linkTo(file, worktree ? "worktree" : "plan")
+  const { plan, nextId, calls } = existsSync(journalIn(home)) ? (yield* readJournal(home)).state : INITIAL
+  const news = accept ? "acceptAll" : calls?.hasCommand ? "hold" : "trust"
+  const state = withPlan({ ...fresh, plan, nextId }, fresh.plan.source, news)
+  return { output: describeOrder(state), warnings: remarksOf(state), exitCode: 0 } satisfies Answer
+})
+
+function describeOrder(state: State): string {
   const order = plannedOrder(state)
   const command = (check: string): string => `   $ ${oneLine(check)}`
   const checksOf = (checks: ReadonlyArray<string>) => new Set([...checks, ...state.settings.verify])
