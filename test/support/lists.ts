@@ -4,7 +4,7 @@ import { withNextStarted, withTicksAsClaims } from "#core/edit/transition"
 import { repair } from "#core/input/repair"
 import { linkedList } from "#core/list/follow"
 import { depths } from "#core/list/tree"
-import { readPlan } from "#core/markdown/plan"
+import { readPlan } from "#core/markdown/read"
 
 /** Items as a model sends them, from lines such as "pending: Rename". */
 export const list = (...lines) =>

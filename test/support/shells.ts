@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process"
 import { chmodSync, existsSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs"
 import { proofOf } from "#core/checks/proof"
 import { scratch, writeFiles } from "#harness/host/sandbox"
-import { turnOnPipefail } from "#plugin/edge/pipefail"
+import { turnOnPipefail } from "#plugin/edge/commands"
 
 export const SHELLS = ["bash", "zsh"]
 

@@ -3,8 +3,7 @@
 
 import type { View } from "#core/host/view"
 import type { Options } from "#core/options"
-import type { UserAnswer } from "#core/user/actions"
-import type { Question, RunRequest } from "#core/user/question"
+import type { Question, RunRequest, UserAnswer } from "#core/user/actions"
 
 export const ID = "opencode-plugin-todo"
 

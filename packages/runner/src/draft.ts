@@ -8,9 +8,8 @@ import { commandsIn } from "#core/checks/command-line"
 import { readChecklist } from "#core/files/checklist-file"
 import { type FileItem, isUnreadCheck } from "#core/list/file-item"
 import { realPath } from "#core/paths"
-import { explainFile } from "#core/text/files"
+import { explainFile, skippedPhrases } from "#core/text/files"
 import { completePlan, draftPlan, mendPlan, onlyThePlan } from "#core/text/run"
-import { skippedPhrases } from "#core/text/skipped"
 import { Agent, type AgentEvent } from "./agent/agent.ts"
 import { runChecks } from "./checks.ts"
 import { boxesOf, keepAdditions } from "./contract/edits.ts"
@@ -46,8 +45,6 @@ export const draft = Effect.fn("Draft.draft")(function* (request: DraftRequest) 
   if (goal === undefined && !existsSync(file))
     return yield* refuse(`${file} does not exist. To have it written, give the goal: opencode-todo plan ${file} "GOAL"`)
   const original = goal === undefined ? { text: (yield* loadPlan(file)).source } : undefined
-  const isNew = (command: string): boolean =>
-    !boxesOf(original?.text ?? "").some(({ checks }) => checks.includes(command))
   const agent = yield* Agent
   yield* agent.connect((problem) => Effect.sync(() => say(problem ?? "Starting OpenCode")))
   const session = yield* agent.open(`Plan: ${file}`, ["todo", "shell"])
@@ -56,6 +53,8 @@ export const draft = Effect.fn("Draft.draft")(function* (request: DraftRequest) 
   for (let returns = 0; ; returns++) {
     say(returns === 0 ? "The model is studying the project" : "The model is mending the plan")
     const lastWords = yield* takeTurn(session, text, file, original)
+    const oldChecks = new Set(boxesOf(original?.text ?? "").flatMap(({ checks }) => checks))
+    const isNew = (command: string): boolean => !oldChecks.has(command)
     const read = readChecklist(file)
     const boxes = Result.getOrUndefined(read)?.items ?? []
     const open = boxes.filter((box) => !box.ticked && isRequired(boxes, box))

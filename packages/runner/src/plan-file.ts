@@ -7,7 +7,7 @@ import * as Result from "effect/Result"
 import { type Checklist, readChecklist, writeSource } from "#core/files/checklist-file"
 import type { FileItem } from "#core/list/file-item"
 import { oneLine } from "#core/list/plain"
-import type { FileProblem } from "#core/markdown/limits"
+import type { FileProblem } from "#core/markdown/read"
 import { applySplices, SourceLines } from "#core/markdown/splices"
 import { pathInside } from "#core/paths"
 import { explainFile } from "#core/text/files"
@@ -70,7 +70,8 @@ export const takeInEdits = Effect.fnUntraced(function* (
 ) {
   const state = yield* currentState
   const known = state.known.source
-  const movedTo = Result.isFailure(read(state)) ? findMoved(state, newPaths) : undefined
+  const atOldPlace = read(state)
+  const movedTo = Result.isFailure(atOldPlace) ? findMoved(state, newPaths) : undefined
   if (movedTo) {
     const file = relative(state.start?.folder ?? "", movedTo)
     yield* record(planEvent(state, known, "trust", file))
@@ -78,7 +79,7 @@ export const takeInEdits = Effect.fnUntraced(function* (
     yield* record({ type: "notice", text: `The plan was moved to ${file}, and the run follows it.` })
   }
   const now = yield* currentState
-  const found = read(now)
+  const found = movedTo ? read(now) : atOldPlace
   const source = Result.getOrUndefined(found)?.source
   if (source === known) return undefined
   if (byCommand(planPath(now)))

@@ -1,7 +1,6 @@
 // The runs of one plan as they stand, folded from the journal's events. To resume a run is to replay them.
 import { join, relative } from "node:path"
-import type { Checklist } from "#core/files/checklist-file"
-import { applySplices, tickOf } from "#core/markdown/splices"
+import { type Checklist, withTicks } from "#core/files/checklist-file"
 import {
   type Attempt,
   addEffort,
@@ -127,8 +126,8 @@ export function fold(earlier: State, event: Event): State {
 export function marked({ plan, ...state }: State): Pick<State, "ticked" | "known" | "unwritten"> {
   const ticked = new Set(state.ticked)
   for (const [id, isTicked] of state.unwritten) ticked[isTicked ? "add" : "delete"](id)
-  const splices = plan.boxes.flatMap((box) => tickOf(box, ticked.has(box.id)))
-  return { ticked, known: asFile(plan, applySplices(plan.source, splices)), unwritten: new Map() }
+  const source = withTicks(plan.source, plan.boxes, ({ id }) => ticked.has(id))
+  return { ticked, known: asFile(plan, source), unwritten: new Map() }
 }
 
 function asFile({ boxes }: Plan, source: string): Checklist {

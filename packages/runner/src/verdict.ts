@@ -1,7 +1,8 @@
 // What a try has earned: one of the four verdicts, or another try.
-import { isClaimed } from "#core/list/checks"
+
 import type { Item, Items } from "#core/list/item"
 import { comparableOf, oneLine } from "#core/list/plain"
+import { isClaimed } from "#core/list/progress"
 import { descendants } from "#core/list/tree"
 import { asks } from "#core/loop/question"
 import type { Attempt } from "./attempt-state.ts"

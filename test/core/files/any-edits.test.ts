@@ -2,7 +2,7 @@
 // the test follows it whatever its text has become. `SEED` and `RUNS` search further.
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
-import { isOpen } from "#core/list/readiness"
+import { isOpen } from "#core/list/tree"
 import { todo, writing } from "../../support/lists.ts"
 import { doing, running, Simulated } from "../../support/simulated.ts"
 

@@ -1,8 +1,7 @@
 import { expect, test } from "bun:test"
 import * as fc from "fast-check"
 import { EMPTY } from "#core/list/item"
-import { isOpen, itemInCycle, nextItem } from "#core/list/readiness"
-import { ancestors, descendants, inTreeOrder } from "#core/list/tree"
+import { ancestors, descendants, inTreeOrder, isOpen, itemInCycle, nextItem } from "#core/list/tree"
 import { after, lines, linkedTo, list, listOf, outcome, pending, todo, writing } from "../../support/lists.ts"
 
 const shown = (before, ...calls) => lines(after(before, ...calls).items)

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
-import { readyItems } from "#core/list/readiness"
-import { toMarkdown } from "#core/markdown/export"
+import { readyItems } from "#core/list/tree"
+import { toMarkdown } from "#core/markdown/write"
 import { after, lines, linkedTo, outcome, todo } from "../../support/lists.ts"
 
 const PLAN = "- [ ] 1. Pack\n  - [ ] 1.1 Fold\n  - [ ]* 1.2 Add a ribbon\n- [ ] 2. Post\n"

@@ -1,7 +1,6 @@
 // Shows a session's list to the user's interfaces.
 import * as Effect from "effect/Effect"
-import { skippedIn } from "../files/linked-files.ts"
-import { currentProblem } from "../files/problems.ts"
+import { currentProblem, skippedIn } from "../files/linked-files.ts"
 import { Host } from "../host/host.ts"
 import { perSession, type SessionMemory } from "../host/memory.ts"
 import type { View } from "../host/view.ts"

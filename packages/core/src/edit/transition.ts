@@ -1,13 +1,12 @@
 // Pure functions that turn a proposed list into the entries that the journal gains.
 import * as Struct from "effect/Struct"
 import { lastRealEdit, rankAbove } from "../journal/journal.ts"
-import { type Evidence, holdToChecks } from "../list/checks.ts"
 import type { Item, List } from "../list/item.ts"
-import { startNext } from "../list/progress.ts"
-import { pairByText } from "../list/replace.ts"
+import { type Evidence, holdToChecks, startNext } from "../list/progress.ts"
 import { same } from "../list/same.ts"
 import { byNumber } from "../list/tree.ts"
-import { withClosers } from "../records/attribution.ts"
+import { pairByText } from "../list/wording.ts"
+import { withClosers } from "../records/records.ts"
 import type { Author, Journal, JournalChanges, ListEntry, NewAnchor, NewEntry } from "../storage/entry.ts"
 import { fingerprintOf } from "../storage/format.ts"
 

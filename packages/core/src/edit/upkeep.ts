@@ -2,22 +2,26 @@
 // after a side task, follows a session to another folder, and gives a run's session its list.
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { mayCloseClaim } from "../checks/claims.ts"
-import { readFileEdits, readToLink, withFileEdits } from "../files/linked-files.ts"
-import { notifyOfUnacceptedEdits } from "../files/problems.ts"
-import { readToWrite } from "../files/write-boxes.ts"
+import { mayCloseClaim } from "../checks/passes.ts"
+import {
+  notifyOfUnacceptedEdits,
+  readFileEdits,
+  readToLink,
+  readToWrite,
+  withFileEdits,
+} from "../files/linked-files.ts"
 import { orReport, type Task } from "../host/faults.ts"
 import { Host, lastReply, type Step } from "../host/host.ts"
 import { enqueue, turnOf } from "../host/memory.ts"
 import { currentEntry, currentList, isDelegated, readList } from "../journal/journal.ts"
 import { markCompaction, type SyncedStep } from "../journal/timeline.ts"
-import { closeClaims } from "../list/checks.ts"
 import { linkedList } from "../list/follow.ts"
 import type { Item, List } from "../list/item.ts"
 import { unlinked } from "../list/linked.ts"
-import { isOpen, isOwed } from "../list/readiness.ts"
+import { closeClaims } from "../list/progress.ts"
 import { same } from "../list/same.ts"
-import { readPlan } from "../markdown/plan.ts"
+import { isOpen, isOwed } from "../list/tree.ts"
+import { readPlan } from "../markdown/read.ts"
 import { readSetAside, returnsByItself } from "../plans/shelf.ts"
 import type { Journal, NewAnchor } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"

@@ -46,7 +46,7 @@ export interface FileItem {
 }
 
 /**
- * A line that looks like a box, a check or a dependency, and was not taken for one. `text/skipped.ts` words each
+ * A line that looks like a box, a check or a dependency, and was not taken for one. `text/files.ts` words each
  * reason.
  */
 export const Skipped = Schema.Struct({

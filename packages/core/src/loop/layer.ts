@@ -2,11 +2,9 @@
 
 import * as Layer from "effect/Layer"
 import { callHistoryOf } from "../calls/model-calls.ts"
-import { pendingMissesOf } from "../checks/near-misses.ts"
-import { unstoredPassesOf } from "../checks/passes.ts"
+import { pendingMissesOf, unstoredPassesOf } from "../checks/passes.ts"
 import { lastPublishedOf } from "../edit/publish.ts"
-import { cachedDetailsOf, lastReadsOf } from "../files/linked-files.ts"
-import { fileProblemOf } from "../files/problems.ts"
+import { cachedDetailsOf, fileProblemOf, lastReadsOf } from "../files/linked-files.ts"
 import type { Host } from "../host/host.ts"
 import { SessionMemory, turnOf } from "../host/memory.ts"
 import { syncStateOf } from "../journal/timeline.ts"

@@ -1,5 +1,5 @@
 // A box as it is written, after a bullet or in a heading, and the paragraph that holds its text.
-import { labelOf } from "../list/label.ts"
+import { labelOf } from "../list/wording.ts"
 import { type Line, linesAfter, unquoted } from "./lines.ts"
 
 export interface WrittenBox {

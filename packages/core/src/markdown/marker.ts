@@ -1,6 +1,6 @@
 // What a box cannot say, written as a trailing HTML comment that GitHub hides: <!-- todo: blocked id=3 after=1,2 -->
 // Only the comment gives meaning to "(blocked)" or a backslash, so the same characters in a text stay text.
-import { labelOf } from "../list/label.ts"
+import { labelOf } from "../list/wording.ts"
 
 export type MarkedStatus = "in_progress" | "blocked" | "cancelled" | "verified"
 

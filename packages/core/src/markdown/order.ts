@@ -2,8 +2,8 @@
 // names we work out which boxes wait for which. Boxes are given by their positions.
 import type { FileItem, Skipped } from "../list/file-item.ts"
 import { MAX_CHARACTERS } from "../list/item.ts"
-import { labelOf, withoutLabel } from "../list/label.ts"
 import { comparable } from "../list/plain.ts"
+import { labelOf, withoutLabel } from "../list/wording.ts"
 import { isField, matchBox, paragraphAt, withPlainWordSpaces } from "./box.ts"
 import { type Line, linesAfter } from "./lines.ts"
 

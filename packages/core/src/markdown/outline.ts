@@ -1,7 +1,7 @@
 // Tracks the headings, list items and boxes above the current line, to find each box's parent and group.
 import type { FileItem } from "../list/file-item.ts"
-import { labelOf, withoutLabel } from "../list/label.ts"
 import { comparable } from "../list/plain.ts"
+import { labelOf, withoutLabel } from "../list/wording.ts"
 import type { Bullet, Prefix } from "./lines.ts"
 
 interface Section {

@@ -5,11 +5,10 @@ import * as Effect from "effect/Effect"
 import type { Offer } from "../host/view.ts"
 import { currentEntry, isDelegated, lastRealEdit } from "../journal/journal.ts"
 import type { List } from "../list/item.ts"
-import { isOwed, openItems } from "../list/readiness.ts"
+import { isOwed, openItems } from "../list/tree.ts"
 import type { Author, Entry, Journal, ListEntry } from "../storage/entry.ts"
 import { fingerprintOf } from "../storage/format.ts"
-import { sessionOf } from "../storage/sessions.ts"
-import { Store } from "../storage/store.ts"
+import { Store, sessionOf } from "../storage/store.ts"
 
 /** How many of a project's sessions are looked through, from the most recently edited. */
 export const SESSIONS_SEARCHED = 30

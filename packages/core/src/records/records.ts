@@ -2,17 +2,22 @@
 // a call to the host, so it is done only before the list changes and at the end of a turn.
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Action, StoredMessage, Transcript, Work } from "../host/host.ts"
-import { changedFiles, editedFiles, Host } from "../host/host.ts"
-import { currentEntry, listBeforeReply } from "../journal/journal.ts"
-import { currentList, readList } from "../journal/lists.ts"
+import {
+  type Action,
+  changedFiles,
+  editedFiles,
+  Host,
+  type StoredMessage,
+  type Transcript,
+  type Work,
+} from "../host/host.ts"
+import { currentEntry, currentList, listBeforeReply, readList } from "../journal/journal.ts"
 import { anchorsOf } from "../journal/reconcile.ts"
 import { definedOf, withFields } from "../list/fields.ts"
 import type { Item, Items, WorkRecord } from "../list/item.ts"
 import { shorten } from "../list/plain.ts"
-import { activeItem, isOpen } from "../list/readiness.ts"
-import { pairByText } from "../list/replace.ts"
-import { itemOfSubagent } from "../list/subagents.ts"
+import { activeItem, isOpen } from "../list/tree.ts"
+import { itemOfSubagent, pairByText } from "../list/wording.ts"
 import { pathInside, samePath } from "../paths.ts"
 import type { Journal, ListEntry } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"

@@ -4,13 +4,11 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { changedFiles, Host } from "../host/host.ts"
-import { perSession } from "../host/memory.ts"
-import { turnOf } from "../host/turn.ts"
-import { currentEntry, listBeforeReply } from "../journal/journal.ts"
-import { readList } from "../journal/lists.ts"
-import { activeItem } from "../list/readiness.ts"
+import { perSession, turnOf } from "../host/memory.ts"
+import { currentEntry, listBeforeReply, readList } from "../journal/journal.ts"
+import { activeItem } from "../list/tree.ts"
 import { pathInside, samePath } from "../paths.ts"
-import { filesAfterHandover, type Reply, unrecordedReplies } from "../records/attribution.ts"
+import { filesAfterHandover, type Reply, unrecordedReplies } from "../records/records.ts"
 import type { Journal, ListEntry } from "../storage/entry.ts"
 
 /** What a turn's scans have found so far. */

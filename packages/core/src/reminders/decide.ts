@@ -2,7 +2,7 @@
 import { lastReply, type Message, type Part, type Surface } from "../host/host.ts"
 import type { Skipped } from "../list/file-item.ts"
 import type { List } from "../list/item.ts"
-import { isToDo } from "../list/readiness.ts"
+import { isToDo } from "../list/tree.ts"
 import type { Options } from "../options.ts"
 import type { Entry, Journal } from "../storage/entry.ts"
 import { type OutsideChanges, reminder } from "../text/reminders.ts"

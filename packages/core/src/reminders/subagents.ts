@@ -1,11 +1,10 @@
 // A subagent that returns with items still open has them named to its parent.
 
 import * as Effect from "effect/Effect"
-import type { Part } from "../host/host.ts"
-import { lastReply } from "../host/host.ts"
-import { currentList } from "../journal/lists.ts"
+import { lastReply, type Part } from "../host/host.ts"
+import { currentList } from "../journal/journal.ts"
 import { syncIfInDoubt } from "../journal/timeline.ts"
-import { isOwed } from "../list/readiness.ts"
+import { isOwed } from "../list/tree.ts"
 import { Store } from "../storage/store.ts"
 import { unfinishedSubagent } from "../text/reminders.ts"
 import type { ReminderInput } from "./decide.ts"

@@ -1,8 +1,7 @@
 // The messages that a refused call returns to the model.
 
 import type { Edit } from "../list/edit.ts"
-import { type Items, MAX_CHARACTERS, MAX_ITEMS, Status } from "../list/item.ts"
-import type { Problem } from "../list/problem.ts"
+import { type Items, MAX_CHARACTERS, MAX_ITEMS, type Problem, Status } from "../list/item.ts"
 import { byNumber } from "../list/tree.ts"
 import { firstFew, path, quote } from "./quote.ts"
 import type { OutsideChanges } from "./reminders.ts"

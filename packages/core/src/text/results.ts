@@ -1,9 +1,8 @@
 // The results that a successful call returns to the model, and the lines of items that reminders share with them.
 import { type Item, type Items, type List, MAX_CHARACTERS, Status } from "../list/item.ts"
 import { escapeForModel, shorten } from "../list/plain.ts"
-import { activeItem, count, nextItem, openItems, waits } from "../list/readiness.ts"
 import { same } from "../list/same.ts"
-import { byNumber, depths } from "../list/tree.ts"
+import { activeItem, byNumber, count, depths, nextItem, openItems, waits } from "../list/tree.ts"
 import { checkOf, claims } from "./checks.ts"
 import { firstFew, MOST_NAMED, path, quote } from "./quote.ts"
 import type { ToolName } from "./tools.ts"

@@ -1,7 +1,7 @@
 // What a run's transcripts say about it, as pure functions.
 import * as Schema from "effect/Schema"
 import type { Items } from "#core/list/item"
-import { isOpen } from "#core/list/readiness"
+import { isOpen } from "#core/list/tree"
 import type { Stored, StoredCall } from "../host/session.ts"
 import { sum } from "./statistics.ts"
 import { lastList } from "./todo-calls.ts"

@@ -1,6 +1,5 @@
 // Asks the plugin's server side a question over the channel that its terminal interface uses.
-import { seal, unseal } from "#plugin/opencode1/channel"
-import { type Answer, ID, type Question } from "#plugin/protocol"
+import { type Answer, ID, type Question, seal, unseal } from "#plugin/protocol"
 import type { Server } from "./server.ts"
 
 export async function ask(server: Server, directory: string, question: Question): Promise<Answer> {

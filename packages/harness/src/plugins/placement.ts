@@ -1,7 +1,7 @@
 // For the benchmark: our tools and our reminder's text, placed where other plugins put theirs.
 import type { Plugin } from "@opencode/plugin"
 import type { Hooks, PluginInput } from "@opencode-ai/plugin"
-import { isOpen } from "#core/list/readiness"
+import { isOpen } from "#core/list/tree"
 import { listAfter } from "#core/storage/snapshot"
 import { reminder } from "#core/text/reminders"
 import plugin from "#plugin/server"

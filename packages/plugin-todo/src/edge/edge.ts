@@ -14,8 +14,7 @@ import { SessionRunLoop } from "#core/loop/run-loop"
 import type { Decoded, Options } from "#core/options"
 import { Recent } from "#core/recent"
 import { defaultPath } from "#core/storage/database"
-import type { Owner } from "#core/storage/sessions"
-import { Store } from "#core/storage/store"
+import { type Owner, Store } from "#core/storage/store"
 import { AnnouncedCommands } from "./actions.ts"
 
 /** Milliseconds. Each call to the host has a shorter limit of its own, so this one is a last resort. */

@@ -22,7 +22,7 @@ const { on, onCleanup, onMount, untrack } = solid
  * @property {(question: Question & PillQuestion) => Promise<PillAnswer>} ask
  */
 
-/** The part of ../opencode2/rpc.ts that is used here. */
+/** The part of ../protocol.ts that is used here. */
 const anything = /** @type {const} */ ({ type: "object" })
 const RPC = {
   id: "opencode-plugin-todo",

@@ -2,8 +2,8 @@
 // the list changed, how much the turn has written, and which item each subagent was started for.
 import type { Offer, View } from "#core/host/view"
 import type { Items } from "#core/list/item"
-import { isOpen } from "#core/list/readiness"
-import { itemOfSubagent } from "#core/list/subagents"
+import { isOpen } from "#core/list/tree"
+import { itemOfSubagent } from "#core/list/wording"
 import type { Message } from "./terminal.ts"
 
 export interface Seen {

@@ -4,7 +4,7 @@ import { isAtWork, type Offer, type RunView, type View } from "#core/host/view"
 import type { Item, Items } from "#core/list/item"
 import { oneLine, shorten } from "#core/list/plain"
 import { countStates, present, type ShownItem, type ShownList, type State } from "#core/list/present"
-import { isOpen, isToDo } from "#core/list/readiness"
+import { isOpen, isToDo } from "#core/list/tree"
 import {
   accent,
   cells,

@@ -3,8 +3,7 @@
 import { holdUp } from "#core/describe"
 import { oneLine } from "#core/list/plain"
 import type { ShownItem, State } from "#core/list/present"
-import { isOpen } from "#core/list/readiness"
-import { depths } from "#core/list/tree"
+import { depths, isOpen } from "#core/list/tree"
 
 export type Tone = "text" | "muted" | "accent" | "success" | "warning"
 

@@ -15,8 +15,7 @@ import {
   untrack,
 } from "../hud/runtime.ts"
 import { keyboardOf, modelName, type SelectedModel, type Terminal } from "../hud/terminal.ts"
-import { type Answer, ID, type Question, TOAST } from "../protocol.ts"
-import { type Envelope, seal, unseal } from "./channel.ts"
+import { type Answer, type Envelope, ID, type Question, seal, TOAST, unseal } from "../protocol.ts"
 
 export function mount(api: TuiPluginApi): void {
   createRoot((dispose) => {

@@ -5,8 +5,7 @@ import { createHud, type Hud } from "../hud/hud.ts"
 import { checklist, hint, homeLine } from "../hud/mount.ts"
 import { createRoot, element, type Node, onCleanup } from "../hud/runtime.ts"
 import { keyboardOf, modelName, type Terminal } from "../hud/terminal.ts"
-import { type Answer, ID, type Notice, TOAST } from "../protocol.ts"
-import { RPC } from "./rpc.ts"
+import { type Answer, ID, type Notice, RPC, TOAST } from "../protocol.ts"
 
 export function mount(context: Plugin.Context): () => void {
   return createRoot((dispose) => {

@@ -4,7 +4,7 @@ import * as Result from "effect/Result"
 import type { FileItem } from "#core/list/file-item"
 import { pairPlaces, placesOf } from "#core/list/identity"
 import { comparableOf } from "#core/list/plain"
-import { readPlan } from "#core/markdown/plan"
+import { readPlan } from "#core/markdown/read"
 import { type Box, HELD, mayChange } from "./plan.ts"
 
 type Boxes = ReadonlyArray<FileItem>

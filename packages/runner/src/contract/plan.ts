@@ -2,9 +2,9 @@
 import { hash } from "node:crypto"
 import * as Result from "effect/Result"
 import { type FileItem, isUnreadCheck, type Skipped } from "#core/list/file-item"
-import { labelOf } from "#core/list/label"
-import { readPlan } from "#core/markdown/plan"
-import { readPrefix } from "#core/markdown/prefix"
+import { labelOf } from "#core/list/wording"
+import { readPrefix } from "#core/markdown/lines"
+import { readPlan } from "#core/markdown/read"
 import type { Settings } from "../events.ts"
 
 /** A box keeps its id through edits of the plan. Its `ticked` is as the file was read: the run's state has the truth. */

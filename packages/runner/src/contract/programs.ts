@@ -3,8 +3,8 @@
 import { basename, dirname, join, resolve } from "node:path"
 import picomatch from "picomatch"
 import { type Command, parse } from "unbash"
+import { folderAfter, wordsOf } from "#core/checks/command-line"
 import { FIELDS_WITH_COMMANDS } from "#core/checks/script"
-import { folderAfter, wordsOf } from "#core/checks/shell-words"
 import { parseLoosely } from "#core/input/json"
 
 /** `part` names one script of a package.json, or one target of a Makefile. Without it, the whole file is the program. */

@@ -1,8 +1,8 @@
 // The editor's actions on the whole list, and the choices that they offer.
 import { dateAndTime, whatTheFileHas } from "#core/describe"
 import { isAtWork } from "#core/host/view"
-import { isOpen } from "#core/list/readiness"
-import { toMarkdown } from "#core/markdown/export"
+import { isOpen } from "#core/list/tree"
+import { toMarkdown } from "#core/markdown/write"
 import type { RunRequest } from "../../protocol.ts"
 import { type Choice, type Done, type Editor, type Picking, Refused } from "./editor.ts"
 import { textOf } from "./field.ts"
