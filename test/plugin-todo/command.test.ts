@@ -288,8 +288,3 @@ test("each command has its help, and neither that nor --version needs a database
   expect((await world().run("run --help")).out).toMatch(/^Usage: opencode-todo run.*--max-cost/s)
   expect(await world().run("--help")).toEqual({ code: 0, error: "", out: expect.stringMatching(/^Usage: /) })
 })
-
-test("doctor says that the plugin is listed nowhere, and exits with 0 for someone who uses only the command", async () => {
-  const { code, out } = await world().run("doctor")
-  expect([code, out]).toEqual([0, expect.stringMatching(/lists the plugin\.\n.*install the plugin\.\n$/)])
-})

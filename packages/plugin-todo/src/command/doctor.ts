@@ -8,7 +8,6 @@ import { oneLine } from "#core/list/plain"
 import { defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
 import { examineHost, type Findings } from "../install/examine.ts"
-import { findInstallation } from "../install/listings.ts"
 import { THIS_COPY } from "../install/package.ts"
 import { findLostDock } from "../opencode1/host-table.ts"
 import { PROFILES } from "../profiles.ts"
@@ -16,30 +15,23 @@ import { ID, switchedOff } from "../protocol.ts"
 import { findProject } from "./stored-lists.ts"
 import type { Answer } from "./terminal.ts"
 
-const WITHOUT_LISTING = "This command works without that. To have the list in your own sessions, install the plugin."
-
 /** What `statfs` calls NFS on Linux. */
 const NFS = 0x6969
 
 export const doctor = Effect.fnUntraced(function* (folder: string, env = process.env): Effect.fn.Return<Answer> {
   const hosts = PROFILES.flatMap((host) => examineHost(host, folder, env) ?? [])
   const sections = [...hosts, yield* examineDatabase(folder, env)]
-  const unlisted =
-    !hosts.some(({ isListed }) => isListed) && `No opencode.json that applies to ${folder} lists the plugin.`
-  // Someone who uses only this command lists the plugin nowhere. An entry in tui.json alone is half an installation.
-  const usesOnlyCommand = unlisted && !PROFILES.some((host) => findInstallation(host, "terminal", folder, env).used)
   const problems = new Set([
     ...sections.flatMap((section) => section.problems),
-    !usesOnlyCommand && unlisted,
+    !hosts.some(({ isListed }) => isListed) && `No opencode.json that applies to ${folder} lists the plugin.`,
     findLostDock(env),
     switchedOff(env) && "OPENCODE_TODO_DISABLE is set, which turns the plugin off.",
   ])
   const advice = [...problems].flatMap((problem) => (problem ? [`- ${oneLine(problem)}`] : []))
-  const allClear = usesOnlyCommand ? [oneLine(unlisted), WITHOUT_LISTING] : ["Nothing to mend."]
   const paragraphs = [
     [`This command is ${ID} ${THIS_COPY.version}, in ${oneLine(THIS_COPY.folder)}`],
     ...sections.map(({ lines }) => lines.map((line, position) => (position > 0 ? "  " : "") + oneLine(line))),
-    advice.length > 0 ? ["To mend", ...advice] : allClear,
+    advice.length > 0 ? ["To mend", ...advice] : ["Nothing to mend."],
   ]
   const output = paragraphs.map((lines) => lines.join("\n")).join("\n\n")
   return { output, warnings: [], exitCode: advice.length > 0 ? 1 : 0 }
