@@ -21,7 +21,7 @@ onBothHosts("append-only reminders", (rig) => {
       expect(counts([...first, ...second])).toEqual([0, 0, 1, 1, 2, 3, 4])
       expectChain([...first, ...second])
       expect(first.at(-1).blocks.at(-1)).toMatchObject({ role: "tool", text: expect.stringContaining("Open todos") })
-      expect(textOf(second[0], "user").join("")).toMatch(/Next\.\s*<system-reminder.*>$/s)
+      expect(textOf(second[0], "user").join("")).toMatch(/<\/system-reminder>\s+Next\.$/)
       expect(JSON.stringify(second.at(-1).body)).toContain("iVBORw0KGgo")
       expect(JSON.stringify(await session.transcript())).not.toContain("system-reminder")
 

@@ -1,5 +1,6 @@
 // Both adapters' conversions, on one scripted session that `support/record-transcripts.ts` recorded from each real host.
 import { describe, expect, test } from "bun:test"
+import { asPreface } from "#core/host/host"
 import * as first from "#plugin/opencode1/messages"
 import * as second from "#plugin/opencode2/messages"
 import firstRecording from "./opencode1/recorded.json"
@@ -125,6 +126,20 @@ describe.each(HOSTS)("as recorded from OpenCode %d", (version, adapter, recordin
       original,
     ])
     expect(sent({ request })).toEqual(sent(beforeCompaction))
+  })
+
+  test("a preface goes before the user's words, and other text after them", () => {
+    const [{ id }] = sent(beforeCompaction)
+    const placeOf = (text) => {
+      const request = [...beforeCompaction.request]
+      adapter.attach(request, new Map([[id, text]]))
+      const parts = request[0].parts ?? request[0].content
+      return parts.map((part) => part.text.includes("Added"))
+    }
+    expect([placeOf(asPreface("Added")), placeOf("Added")]).toEqual([
+      [true, false],
+      [false, true],
+    ])
   })
 
   test("the size of what follows a message grows towards the start", () => {

@@ -162,7 +162,7 @@ test.each(["readTranscript", "readSession"])(
     expect([later.guidance, later.hidden, later.texts]).toEqual([
       earlier.guidance,
       ["todowrite"],
-      [...earlier.texts, ...earlier.texts],
+      [...earlier.texts, `${earlier.texts[0]}\n\n`],
     ])
     expect(host.faults).toEqual([`${method} failed`])
   },

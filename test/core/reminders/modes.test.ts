@@ -1,5 +1,6 @@
 // Which requests carry a reminder or a nudge, in each mode.
 import { expect, test } from "bun:test"
+import { isPreface } from "#core/host/host"
 import { list, todo, writing } from "../../support/lists.ts"
 import { simulatedHosts, WORK } from "../../support/simulated.ts"
 
@@ -27,6 +28,27 @@ test.each(["every-step", "auto"])(
     )
   },
 )
+
+test.each([
+  ["auto", true],
+  ["append-only", true],
+  ["every-step", false],
+])("in %s, whether a list that the model knows stands before the user's words is %p", async (mode, isBefore) => {
+  const host = inMode(mode)
+  const session = host.open()
+  await host.turn(session, create)
+  const requests = await host.turn(session, WORK)
+  expect(requests.map(({ texts }) => texts.map(isPreface))).toEqual([[isBefore], [isBefore]])
+})
+
+test("a reminder that was stored behind the user's words stays there", async () => {
+  const host = inMode("append-only")
+  const session = host.open()
+  await host.edit(session, { action: "add", content: "a" })
+  const [first] = await host.turn(session)
+  const [second] = await host.turn(session)
+  expect([second.texts[0], second.texts.map(isPreface)]).toEqual([first.texts[0], [false, true]])
+})
 
 test("off never restates the list", async () => {
   const host = inMode("off")

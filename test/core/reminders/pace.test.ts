@@ -10,7 +10,7 @@ const create = todo("create", { todos: ["a", "b", "c"] })
 const times = (amount, make) => Array.from({ length: amount }, (_, n) => make(n))
 const reads = (amount) => times(amount, () => WORK)
 const edits = (amount) => times(amount, (n) => editing(`${n}.ts`))
-const inside = (text) => text.split("\n").slice(1, -1)
+const inside = (text) => text.trimEnd().split("\n").slice(1, -1)
 
 /** Each new reminder of a turn that begins with a todo call, by the number of steps since that call. */
 function news(requests) {

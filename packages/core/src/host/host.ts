@@ -49,14 +49,21 @@ export interface Step {
   bytesAfter(message: string): number
 }
 
-/** Text to append to a user message, or to an assistant message's last tool result, in this request only. */
+/** Text to add to a user message, or to an assistant message's last tool result, in this request only. */
 export interface Part {
   readonly message: string
   readonly text: string
 }
 
-/** The text to append to each message, by the message's id. */
+/** The text to add to each message, by the message's id. */
 export type Additions = ReadonlyMap<string, string>
+
+/**
+ * Text that ends with a blank line goes before the user's words, and any other text after them. Since the text itself says
+ * so, a stored part always returns to the place that it had.
+ */
+export const asPreface = (text: string): string => `${text}\n\n`
+export const isPreface = (text: string): boolean => text.endsWith("\n\n")
 
 /** A message of the host's stored transcript. */
 export interface StoredMessage {

@@ -1,5 +1,5 @@
 // Whether a request gets a new part, what it says and where it goes, as one pure function.
-import { lastReply, type Message, type Part, type Surface } from "../host/host.ts"
+import { asPreface, lastReply, type Message, type Part, type Surface } from "../host/host.ts"
 import type { Skipped } from "../list/file-item.ts"
 import type { List } from "../list/item.ts"
 import { isToDo } from "../list/tree.ts"
@@ -66,7 +66,9 @@ export function decide(input: ReminderInput, changed?: Files): Part | undefined 
     skipped: skippedLinesToReport(input, shown !== undefined),
     details,
   })
-  return { message: place.id, text }
+  // A small model takes what it reads last for the request. So a list that it knows stands before the user's words.
+  const isBackground = !isPlain && shown !== undefined && place.role === "user" && !place.automatic
+  return { message: place.id, text: isBackground ? asPreface(text) : text }
 }
 
 /**

@@ -20,7 +20,7 @@ export function guidance(surface: "interactive" | "headless", tools: ReadonlyArr
     surface === "interactive"
       ? `Plan work of three or more steps with ${tool}. The user is watching the list, so mark each item completed as it finishes, in the same step as your next real tool call.`
       : `For long work, ${tool} can hold your plan. Nobody is watching it, so skip it for short tasks and update it only alongside real tool calls.`
-  return `${advice} OpenCode restates the open items in <system-reminder source="todo"> blocks, after user messages and tool results.`
+  return `${advice} OpenCode restates the open items in <system-reminder source="todo"> blocks, beside user messages and tool results.`
 }
 
 export function preferred(tools: ReadonlyArray<ToolName>): string {

@@ -1,6 +1,6 @@
 // OpenCode 1's messages, to core's shapes and back.
 import type { AssistantMessage, Message as Info, Part, ToolPart, ToolStateCompleted } from "@opencode-ai/sdk/v2"
-import type { Additions, Message, StoredMessage, Work } from "#core/host/host"
+import { type Additions, isPreface, type Message, type StoredMessage, type Work } from "#core/host/host"
 import { isOurMetadata } from "#core/storage/snapshot"
 import { AUTOMATIC } from "#core/text/reminders"
 import { toActions } from "../edge/actions.ts"
@@ -97,7 +97,8 @@ export function attach(messages: Array<HostMessage>, additions: Additions): void
 function withText({ id, sessionID }: Info, parts: ReadonlyArray<Part>, text: string): ReadonlyArray<Part> {
   const last = parts.findLast(isResult)
   if (last) return parts.map((part) => (part === last ? extended(last, `\n\n${text}`) : part))
-  return [...parts, { id: `prt_todo_${id}`, sessionID, messageID: id, type: "text", text, synthetic: true }]
+  const own: Part = { id: `prt_todo_${id}`, sessionID, messageID: id, type: "text", text, synthetic: true }
+  return isPreface(text) ? [own, ...parts] : [...parts, own]
 }
 
 /** The host leaves a failed reply out of the request, unless the user interrupted it part way. */

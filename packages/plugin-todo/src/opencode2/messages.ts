@@ -3,7 +3,7 @@ import { resolve } from "node:path"
 import type { Plugin } from "@opencode/plugin"
 import type { SessionContext } from "@opencode/plugin/promise/session"
 import * as Predicate from "effect/Predicate"
-import type { Additions, Message, StoredMessage, Work } from "#core/host/host"
+import { type Additions, isPreface, type Message, type StoredMessage, type Work } from "#core/host/host"
 import { isOurMetadata } from "#core/storage/snapshot"
 import { toActions } from "../edge/actions.ts"
 import type { Project } from "../edge/file-permissions.ts"
@@ -83,18 +83,20 @@ export function attach(messages: Array<HostMessage>, additions: Additions): void
   messages.forEach(({ id, role }, position) => {
     const addition = id && additions.get(id)
     if (!addition) return
-    // The line breaks are ours to add: some protocols join text parts with nothing between them.
-    const text = `\n\n${addition}`
     const target = role === "user" ? position : lastResult(messages, position)
     const message = messages[target] as HostMessage
-    const own: ReadonlyArray<Content> = message.content
-    const last = own.at(-1)
-    const content =
-      last?.type === "tool-result"
-        ? own.with(-1, { ...last, result: extended(last.result, text) })
-        : [...own, { type: "text", text }]
+    const content = withText(message.content, addition)
     messages[target] = Object.assign(Object.create(Object.getPrototypeOf(message)), message, { content })
   })
+}
+
+function withText(content: ReadonlyArray<Content>, addition: string): ReadonlyArray<Content> {
+  if (isPreface(addition)) return [{ type: "text", text: addition }, ...content]
+  // The line breaks are ours to add: some protocols join text parts with nothing between them.
+  const text = `\n\n${addition}`
+  const last = content.at(-1)
+  if (last?.type !== "tool-result") return [...content, { type: "text", text }]
+  return content.with(-1, { ...last, result: extended(last.result, text) })
 }
 
 /** The host gives every prompt metadata, if only an empty object, and a synthetic message none. */
