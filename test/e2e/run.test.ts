@@ -121,7 +121,7 @@ onBothHosts("opencode-todo run", (rig) => {
     const run = () => start({ attach: true, words: ["run", "drafted.md"] }).done
     expect((await run()).code).toBe(1)
     expect(textOf(sessions()[1].at(-1), "user").slice(1).join()).toMatch(
-      /"drafted.md"\.\s+Your job:\n> - \[ \] answered/,
+      /"drafted.md".*\s+Your job:\n> - \[ \] answered/,
     )
     await Bun.write(`${directory}/drafted.md`, `${read("drafted.md")}  - answer: 8080\n`)
     expect([(await run()).code, sessions().length]).toEqual([0, 2])

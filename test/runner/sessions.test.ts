@@ -139,6 +139,7 @@ test("only small text files inside the project that the model may read are attac
     '"src/a.js" now holds:\n```\n\tone  ',
     '"my notes" now holds:\n```\ntwo',
   ])
+  expect(made.prompts[0].text).toMatch(/Your job.*now holds.*a write replaces the whole file/s)
 })
 
 test("the second try has the check's output, and the third starts afresh on the model of --escalate", async () => {

@@ -52,35 +52,34 @@ export interface Shortfall {
 }
 
 const HOW_TO_STOP =
-  'If the job cannot be done, end with a line that begins "Blocked:" and gives the reason, or the question that a person must answer.'
+  'If it cannot be done, end with a line that begins "Blocked:" and gives the reason or your question.'
+/** Without this, a small model that is to add one line writes a file with that line alone. */
+const KEEP_THE_REST = "Keep all that the job does not change: a write replaces the whole file."
 
 export function assignment(given: Assignment): string {
   const { file, context, earlier, files, lastTry } = given
   return paragraphs(
-    `${FROM_RUN} This session does one job of the plan in ${path(file)}. Other sessions do the rest.`,
+    `${FROM_RUN} ${oneJobOf(file)}`,
     context.ranges.length > 0 && excerpt("The plan says, for all its jobs", context),
     earlier.length > 0 && ["Before this job:", ...earlier.map(earlierLine)].join("\n"),
-    ...files.map(({ name, text }) => `${path(name)} now holds:\n${fenced(text)}`),
     ...jobParagraphs(given),
+    ...files.map(({ name, text }) => `${path(name)} now holds:\n${fenced(text)}`),
     lastTry &&
       `An earlier session failed at this job${lastTry.isUndone ? ", and its changes were taken back. Try another way" : ""}.`,
     lastTry?.lastWords && `It ended with: ${escapeForModel(lastTry.lastWords)}`,
     ...(lastTry ? shortfalls(lastTry) : []),
-    ...orders(given),
+    orders(given),
   )
 }
 
 /** For a session that was compacted, or whose job the user has edited. */
 export function jobAgain(given: Assignment, cause: "compaction" | "edit"): string {
-  const opening =
-    cause === "edit"
-      ? "The job has been edited in the plan."
-      : `This session does one job of the plan in ${path(given.file)}.`
+  const opening = cause === "edit" ? "The job has been edited in the plan." : oneJobOf(given.file)
   const context =
     cause === "compaction" &&
     given.context.ranges.length > 0 &&
     excerpt("The plan says, for all its jobs", given.context)
-  return paragraphs(`${FROM_RUN} ${opening}`, context, ...jobParagraphs(given), ...orders(given))
+  return paragraphs(`${FROM_RUN} ${opening}`, context, ...jobParagraphs(given), orders(given))
 }
 
 export function tryAgain(shortfall: Shortfall): string {
@@ -145,6 +144,10 @@ export function onlyThePlan(file: string): string {
   return `This session may change only ${path(file)}, and may run no command.`
 }
 
+function oneJobOf(file: string): string {
+  return `This session does only one job of the plan in ${path(file)}. Its checks are run for you when you stop, and must pass. Leave the plan and the checks' scripts as they are.`
+}
+
 function jobParagraphs({ job, otherChecks, isReopened }: Assignment): ReadonlyArray<string | false> {
   return [
     excerpt("Your job", job),
@@ -155,18 +158,14 @@ function jobParagraphs({ job, otherChecks, isReopened }: Assignment): ReadonlyAr
   ]
 }
 
-function orders({ listed }: Assignment): ReadonlyArray<string> {
+function orders({ listed, files }: Assignment): string {
   const list =
     listed === 1
       ? "The job is item 0 of your todo list. Do the work, and mark it"
       : "The job's boxes are your todo list, from index 0. Do the work, and mark each"
-  const work =
-    listed === 0
-      ? "Do the work, then stop. The job's checks are then run for you, and must pass."
-      : `${list} completed. Any checks are run for you when you stop.`
-  return [
-    `${work} Leave the plan and the checks' scripts as they are. End with a sentence on what later jobs should know. ${HOW_TO_STOP}`,
-  ]
+  const work = listed === 0 ? "Do the work, then" : `${list} completed. Then`
+  const keep = files.length > 0 ? `${KEEP_THE_REST} ` : ""
+  return `${keep}${work} stop and say in one sentence what you did. ${HOW_TO_STOP}`
 }
 
 function shortfalls({
