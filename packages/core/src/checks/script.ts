@@ -35,8 +35,11 @@ export function toleratesSigpipe(script: string): boolean {
 
 function mendPipes(source: string, node: SyntaxNode, hasPipefail: boolean): ReadonlyArray<Splice> {
   if (node.type === "Pipeline" && node.operators.length > 0) return mendPipe(source, node, hasPipefail)
-  const children = Object.entries(node).flatMap(([field, value]) => (FIELDS_WITH_COMMANDS.has(field) && value) || [])
-  return children.flatMap((child) => mendPipes(source, child, hasPipefail))
+  return childrenOf(node).flatMap((child) => mendPipes(source, child, hasPipefail))
+}
+
+function childrenOf(node: SyntaxNode): ReadonlyArray<SyntaxNode> {
+  return Object.entries(node).flatMap(([field, value]) => (FIELDS_WITH_COMMANDS.has(field) && value) || [])
 }
 
 function mendPipe(source: string, pipe: Pipeline, hadPipefail: boolean): ReadonlyArray<Splice> {
@@ -69,7 +72,7 @@ function wrap(
 /** Looks only where a failure would fail the whole check: at its end, in a group there, and in a chain of `&&`. */
 function mendEchoes(source: string, statements: ReadonlyArray<Statement>): ReadonlyArray<Splice> {
   const last = statements.at(-1)
-  if (!last || last.background) return []
+  if (!last || last.background || statements.some(mayEndShell)) return []
   const { command } = last
   const parts = command.type === "AndOr" && !command.operators.includes("||") ? command.commands : [command]
   const inGroups = parts.flatMap((part) =>
@@ -80,4 +83,16 @@ function mendEchoes(source: string, statements: ReadonlyArray<Statement>): Reado
   if (!isEcho || start === undefined || !/^\s*;?\s*$/.test(source.slice(start, last.pos))) return inGroups
   const before = statements.slice(0, -1)
   return before.at(-1)?.background ? [] : [...mendEchoes(source, before), { start, end: last.pos, text: " && " }]
+}
+
+/**
+ * A check with `exit`, `set -e` or a trap on `ERR` can fail before its `echo`, and joining would break it:
+ * `grep x f && exit 1 && echo ok` never passes, and `set -e` has no effect on the left side of `&&`.
+ */
+function mayEndShell(node: SyntaxNode): boolean {
+  if (node.type === "Subshell" || node.type === "Pipeline") return false
+  if (node.type !== "Command") return childrenOf(node).some(mayEndShell)
+  const name = node.name?.value
+  if (name === "set") return node.args.some(({ text }) => /^(?:-\w*e\w*|errexit)$/.test(text))
+  return name === "exit" || (name === "trap" && node.args.some(({ text }) => text === "ERR"))
 }
