@@ -33,6 +33,11 @@ test("a number at the start of a box's text becomes its item's number too", asyn
   expect(read()).toBe(plan.replace("[ ] **", "[x] **"))
 })
 
+test("a year at the start of a box's text is not its item's number", async () => {
+  const { output } = await linked("- [ ] 2024. A year\n- [ ] 1. A\n- [ ] 1. B\n- [ ] 2. C\n")
+  expect(output).toStartWith("3 [in_progress] 2024. A year\n1 [pending] 1. A\n4 [pending] 1. B\n2 [pending] 2. C")
+})
+
 test("the list follows a dependency that is added, changed, caught in a circle and removed", async () => {
   const { host, session, edit } = await linked("1. [ ] A\n2. [ ] B\n3. [ ] C\n")
   const afterEdit = async (first, second = "") => {

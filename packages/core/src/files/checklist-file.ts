@@ -36,11 +36,11 @@ export function readChecklist(path: string, known?: Checklist): Result.Result<Ch
 }
 
 /**
- * Numbers `- [ ] 2. B` like `2. [ ] B`, so that its item gets the same number. `readPlan` does not do this, since it
- * also reads the list of a run's job, which must count from 0.
+ * Numbers `- [ ] 2. B` like `2. [ ] B`, so that its item gets the same number. Four digits are a year or a ticket.
+ * `readPlan` does not do this, since it also reads the list of a run's job, which must count from 0.
  */
 function withOrdinal(box: FileItem): FileItem {
-  const digits = /^[*_]*(\d{1,9})[.)][*_]*\s/.exec(box.content)?.[1]
+  const digits = /^[*_]*(\d{1,3})[.)][*_]*\s/.exec(box.content)?.[1]
   return digits && box.ordinal === undefined ? { ...box, ordinal: Number(digits) } : box
 }
 

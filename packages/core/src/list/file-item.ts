@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 export interface FileItem {
   readonly content: string
   readonly ticked: boolean
-  /** Its number in an ordered list, which is a label too. */
+  /** Its number in an ordered list, or at the start of its text. It is a label too. */
   readonly ordinal?: number
   /** Its own text is struck out, whether or not it is ticked. `content` is given without the strike. */
   readonly isStruck?: true | undefined

@@ -67,7 +67,7 @@ export function followFile(list: List, boxes: ReadonlyArray<FileItem>, doubt?: D
   return withGone({ ...list, nextNumber, items: held.map(withoutSettled) }, gone)
 }
 
-/** A new box of an ordered list gets its written number if that is free, so that the model does not see two numbers. */
+/** A new top-level box gets its written number if no higher one is taken, so that the model sees only one number. */
 function numbersOf(
   boxes: ReadonlyArray<FileItem>,
   known: ReadonlyMap<FileItem, Item>,
