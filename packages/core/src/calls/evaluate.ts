@@ -21,7 +21,7 @@ import { type ListChange, remarks, result } from "../text/results.ts"
 import { LEFT_TO_RUN } from "../text/run.ts"
 import type { ToolName } from "../text/tools.ts"
 
-export interface CallContext {
+interface CallContext {
   readonly planning: boolean
   readonly tools: ReadonlyArray<ToolName>
   /** What was edited while the model's step was running. */
@@ -32,7 +32,7 @@ export interface CallContext {
   readonly loaded?: List | undefined
 }
 
-export interface EvaluatedCall extends Transition {
+interface EvaluatedCall extends Transition {
   readonly kind: ListChange["kind"]
   /** Lines for the end of the result. */
   readonly notes: ReadonlyArray<string | false | undefined>

@@ -42,7 +42,7 @@ export async function takeFingerprint(folder: string): Promise<Fingerprint | und
   return root ? fingerprintAt(root) : undefined
 }
 
-/** Returns the files that have changed, relative to the root. The linked file is left out, since our ticks change it. */
+/** Returns the changed files, relative to the root. The linked file is left out, since our ticks change it. */
 export async function changesSince(earlier: Fingerprint, linked?: string): Promise<ReadonlyArray<string>> {
   const changed = (await changedPaths(earlier)).filter((path) => !linked || !samePath(path, linked))
   return changed.map((path) => relative(earlier.root, path) || ".")

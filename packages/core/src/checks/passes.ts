@@ -37,15 +37,15 @@ export interface Pass extends Omit<typeof StoredPass.Type, "fingerprint"> {
   readonly entry?: Entry
 }
 
-const doubt = (unstored: ReadonlySet<Pass>): void => {
+const markInDoubt = (unstored: ReadonlySet<Pass>): void => {
   for (const pass of unstored) pass.inDoubt = !pass.fingerprint
 }
 
 /** The passes that `keepPass` could not store. If one is lost, the check runs again. */
-export const unstoredPassesOf = perSession(() => new Set<Pass>(), { prompt: doubt })
+export const unstoredPassesOf = perSession(() => new Set<Pass>(), { prompt: markInDoubt })
 
 export const doubtPassesOutsideGit = (session: string): Task<void, never> =>
-  Effect.map(unstoredPassesOf(session), doubt)
+  Effect.map(unstoredPassesOf(session), markInDoubt)
 
 export const hasPasses = Effect.fnUntraced(function* (session: string, journal: Journal) {
   return (yield* unstoredPassesOf(session)).size > 0 || journal.some(({ kind }) => kind === "pass")

@@ -15,7 +15,7 @@ export interface Proof {
   readonly mayWriteAfter: boolean
 }
 
-export interface Folders {
+interface Folders {
   /** The real paths of where the line starts, and of where the check belongs. */
   readonly start: string
   readonly home: string
@@ -26,9 +26,7 @@ export interface Folders {
 const ONLY_PRINTS = new Set(["cat", "cut", "echo", "grep", "head", "ls", "tail", "wc"])
 /** These can write a file. That is harmless in the check's own pipe, where they only save its output. */
 const FILTERS = new Set(["sort", "tee", "uniq"])
-/**
- * Matches checks that cannot be compared word by word: those with a here-document, a redirected group or `pipefail`.
- */
+/** A check with a here-document, a redirected group or `pipefail` cannot be compared word by word. */
 const MORE_THAN_WORDS = /<<|[)}]\s*[\d&]*[<>]|pipefail/
 
 /**
@@ -42,6 +40,7 @@ export function proofOf(line: string, check: string, folders: Folders): Proof | 
   if (script === check || proof !== "otherWords") return proof
   const plain = proofOfText(line, check, folders)
   if (typeof plain === "string") return plain
+  // Only the check's closing `echo` was mended, and the plain check lacks that.
   if (!script.includes("pipefail")) return "masked"
   const commands = commandsIn(script, folders.home) ?? []
   const hidesPipe = ({ masked, words }: LineCommand): boolean => masked || words[0]?.includes("|") === true

@@ -71,7 +71,7 @@ export const beforeAction = Effect.fnUntraced(function* (
   return runs
 })
 
-/** Returns a run for each checkout in which the line proves a check, and notes the checks that it only nearly proves. */
+/** Returns a run for each checkout in which the line proves a check, and notes the line's near misses. */
 const startRuns = Effect.fnUntraced(function* (
   call: CallPosition,
   { command = "", workdir }: TypedInput,

@@ -48,8 +48,8 @@ export function withNextStarted(before: List, list: List, startsNext: boolean | 
 
 /** What a change builds on. */
 export interface Base {
-  /** The stored journal, and the part of it that no staged undo hides. */
   readonly whole: Journal
+  /** The part of `whole` that no staged undo hides. */
   readonly journal: Journal
   /** The current list, and its entry if it has one. */
   readonly list: List

@@ -163,12 +163,12 @@ export const readToWrite = Effect.fnUntraced(function* (session: string, list: L
   if (consent !== "user" && lastStep?.planning) return yield* noteProblem(session, list, { kind: "planning" })
   if (!(yield* mayAccess(session, "edit", { file, real: resolve(directory, file) }, consent)))
     return yield* noteProblem(session, list, { kind: "mayNotEdit" })
-  const taken = (yield* lastReadsOf(session)).get(file)?.checklist
-  const wait = taken?.foundAt === undefined ? 0 : taken.foundAt + QUIET - performance.now()
+  const lastRead = (yield* lastReadsOf(session)).get(file)?.checklist
+  const wait = lastRead?.foundAt === undefined ? 0 : lastRead.foundAt + QUIET - performance.now()
   if (wait > 0) yield* Effect.sleep(wait)
-  const found = readLinked(directory, file, taken)
+  const found = readLinked(directory, file, lastRead)
   if (Result.isFailure(found)) return yield* noteProblem(session, list, found.failure)
-  if (found.success === taken) return taken
+  if (found.success === lastRead) return lastRead
   // The file has changed again, and must be followed before we write. The model's next step does that. The user may not
   // get a next step soon, so we tell them.
   return consent === "user" ? yield* noteProblem(session, list, { kind: "busy" }) : undefined
@@ -178,15 +178,15 @@ export const readToWrite = Effect.fnUntraced(function* (session: string, list: L
 export const writeBoxes = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
   const host = yield* Host
   const { file = "" } = list
-  const taken = yield* readToWrite(session, list, consent)
-  if (!taken) return list
-  const rewritten = Result.orElse(rewrite(taken, list), (problem) => {
+  const lastRead = yield* readToWrite(session, list, consent)
+  if (!lastRead) return list
+  const rewritten = Result.orElse(rewrite(lastRead, list), (problem) => {
     // Retrying would fail again, so drop the user's edit and write only the ticks.
     host.notify(notWritten(file, problem))
-    return rewrite(taken, withoutUserChanges(list))
+    return rewrite(lastRead, withoutUserChanges(list))
   })
   const written = Result.flatMap(rewritten, (next) =>
-    Result.map(writeSource(resolve(host.directory, file), taken, next.checklist.source), () => next),
+    Result.map(writeSource(resolve(host.directory, file), lastRead, next.checklist.source), () => next),
   )
   if (Result.isFailure(written)) return yield* Effect.as(noteProblem(session, list, written.failure), list)
   const { checklist, list: caughtUp } = written.success

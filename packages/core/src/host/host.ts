@@ -59,8 +59,8 @@ export interface Part {
 export type Additions = ReadonlyMap<string, string>
 
 /**
- * Text that ends with a blank line goes before the user's words, and any other text after them. Since the text itself says
- * so, a stored part always returns to the place that it had.
+ * Text that ends with a blank line goes before the user's words, and any other text after them. The place is thus part
+ * of the stored text, and a later request puts it in the same place.
  */
 export const asPreface = (text: string): string => `${text}\n\n`
 export const isPreface = (text: string): boolean => text.endsWith("\n\n")

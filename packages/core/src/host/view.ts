@@ -41,7 +41,7 @@ export function isAtWork(run: RunView | undefined): boolean {
   return run !== undefined && run.endedAt === undefined
 }
 
-/** Returns the list to draw. The marks are never stored, so a session that shows a run has nothing to write to the plan. */
+/** Returns the list to draw. A run's marks are never stored, so the session never writes them to the plan. */
 export function listWithMarks({ list, run }: View): Items {
   const marks = new Map(run?.marks.map((mark) => [mark.number, mark]))
   return marks.size === 0 ? list : list.map((item) => ({ ...item, ...marks.get(item.number) }))

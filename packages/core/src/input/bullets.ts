@@ -29,7 +29,7 @@ export interface Written {
   readonly subtasks: Array<Written>
 }
 
-export interface TextList {
+interface TextList {
   readonly items: ReadonlyArray<Written>
   /** The lines with no bullet or box that were taken as items. */
   readonly prose: ReadonlyArray<string>
@@ -52,10 +52,10 @@ export function readTextList(text: string): TextList {
   if (rows.length > MAX_ROWS) refuse(refusals.tooLarge)
   const margin = Math.min(...rows.filter((row) => row.trim() !== "").map(indentOf))
   const flush = rows.map((row) => row.replace(/^\s+/, (indent) => indent.replaceAll("\t", "  ").slice(margin)))
-  return readChecklist(flush) ?? readBullets(flush)
+  return readBoxedRows(flush) ?? readBullets(flush)
 }
 
-function readChecklist(rows: ReadonlyArray<string>): TextList | undefined {
+function readBoxedRows(rows: ReadonlyArray<string>): TextList | undefined {
   if (!rows.some((row) => MARKDOWN_BOX.test(row))) return undefined
   const { items: boxes } = readBoxes(rows.map(asMarkdown).join("\n"))
   if (boxes.length === 0) return undefined

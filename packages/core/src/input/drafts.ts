@@ -163,13 +163,13 @@ function nameOf(fields: Fields, field: "id" | "group" | "parent"): string | unde
   return Predicate.isString(given) || Predicate.isNumber(given) ? text(`${given}`, field)?.trim() : undefined
 }
 
-export interface TypedItems {
+interface TypedItems {
   readonly drafts: ReadonlyArray<Draft>
   /** Bullets that were not taken as items, because other lines have boxes. */
   readonly ignored: ReadonlyArray<string>
 }
 
-/** What a user typed. One line is one item, unchanged. Several are read as a checklist, as bullets, or as an item each. */
+/** One typed line is one item, unchanged. Several are read as a checklist, as bullets, or as an item each. */
 export function readTyped(typed: string): Result.Result<TypedItems, Refusal> {
   return refusable(() => {
     const line = typed.trim()

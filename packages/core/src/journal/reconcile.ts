@@ -19,8 +19,8 @@ export function anchorsOf(transcript: Transcript): ReadonlyArray<Anchor> {
 
 /**
  * Finds each entry's message by its id or, in a fork, by its time. An entry is dropped if its message was undone, or if
- * the host failed its call after we had applied it. It is kept if a summary only hides its message. Returns the entries that
- * survive as they should now be, and those among them that have changed.
+ * the host failed its call after we had applied it. It is kept if a summary only hides its message.
+ * Returns the surviving entries in `journal`, and in `update` those of them that have changed and must be written.
  */
 export function reconcile(
   journal: Journal,

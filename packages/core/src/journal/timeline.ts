@@ -115,7 +115,7 @@ export interface SyncedStep {
   readonly listIsCertain: boolean
 }
 
-/** The journal for a step. Reading the transcript is slow, so it syncs only if the step's own messages leave a doubt. */
+/** Returns the journal for a step. A sync is slow, so it is done only if the step's messages leave a doubt. */
 export const syncForStep = Effect.fnUntraced(function* ({ session, purpose, ...step }: Step) {
   const state = yield* syncStateOf(session)
   const stored = (): ReadonlyArray<Message> =>

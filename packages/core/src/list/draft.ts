@@ -16,15 +16,15 @@ export interface Draft extends Omit<Item, "number" | "parent" | "after" | "check
   readonly statusUnsaid?: boolean
 }
 
-/** Maps the drafts that the list has already to their items. A draft that could mean several items maps to undefined. */
+/** Maps each draft that repeats an item of the list to that item, or to undefined if it could mean several. */
 export type Repeats = ReadonlyMap<Draft, Item | undefined>
 
-export interface AddOptions {
+interface AddOptions {
   /** The new items go before this one, or else last. */
   readonly before?: Item | undefined
   /** The number of the item that they become sub-steps of. */
   readonly parent?: number | undefined
-  /** These drafts are not added. Their items get their notes, checks and sub-steps instead. */
+  /** These drafts are not added. Instead, the item that a draft repeats gets the draft's note, check and sub-steps. */
   readonly repeats?: Repeats
 }
 

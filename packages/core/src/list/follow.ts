@@ -20,7 +20,7 @@ import { same } from "./same.ts"
 import { ancestors, byNumber, inTreeOrder, isOpen, itemInCycle } from "./tree.ts"
 
 /** What is known of an edit that may have been the model's. */
-export interface Doubt {
+interface Doubt {
   /** The check of whichever item would finish the list. */
   readonly finalCheck: string | undefined
   /** The transcript shows that the model's edit tool ticked the box. */

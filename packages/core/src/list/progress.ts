@@ -85,10 +85,10 @@ export function holdToChecks(edited: Items, earlier: (item: Item) => Item | unde
       item === finishing ? evidence.finalCheck : undefined,
     ]
     const awaits = [...new Set(needed)].filter((command) => command !== undefined)
-    const holds =
+    const isProved =
       awaits.every((command) => evidence.passing.has(command, item)) && !descendants(items, item).some(isOwed)
-    if (holds && awaits.length === 0) continue
-    const held = holds
+    if (isProved && awaits.length === 0) continue
+    const held = isProved
       ? withFields(item, { verified: true })
       : withFields(item, {
           status: old?.status === "in_progress" ? "in_progress" : "pending",

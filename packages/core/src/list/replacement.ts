@@ -117,7 +117,7 @@ export function restate(
   const remaining = dropped.reduce(deleteItem, list.items)
   const marked = remaining.map((item) => withStatus(item, statuses.get(item.number) ?? item.status))
   const items = followParentRules(marked, new Set(statuses.keys()))
-  // The numbers in `after` count the model's own list, which are not the plan's.
+  // Drop `after`, since its numbers are positions in the model's list, and not the numbers of the plan's items.
   const unordered = drafts.map((draft) => (repeats.has(draft) ? draft : { ...draft, after: undefined }))
   return Result.map(addDrafts({ ...list, items }, unordered, { repeats }), (next) => ({
     ...next,

@@ -36,11 +36,11 @@ export interface Ending {
 }
 
 interface State {
-  /** Present from the user's message until an interrupt or an error. Without it, as after a restart, nothing goes on. */
+  /** Lasts from the user's message until an interrupt, an error or a restart. Without it, no turn is continued. */
   streak?: Streak | undefined
   /** The turn has edited the list or changed a file. */
   didWork: boolean
-  /** Since the last continuation. */
+  /** A file has changed since the last continuation. */
   changedFile: boolean
   /** Nobody is watching a session that was started on a plan. It then continues even after asking a question. */
   isUnattended: boolean

@@ -2,7 +2,7 @@
 import { labelOf } from "../list/wording.ts"
 import { type Line, linesAfter, unquoted } from "./lines.ts"
 
-export interface WrittenBox {
+interface WrittenBox {
   readonly mark: string
   /** The index of the mark in the line. */
   readonly column: number

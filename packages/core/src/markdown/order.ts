@@ -95,7 +95,7 @@ export interface Dependency extends WrittenDependency {
 type Boxes = ReadonlyArray<FileItem>
 
 /** What a name can mean: a box, or a heading with the boxes under it. */
-interface Target {
+interface Referent {
   readonly isHeading: boolean
   readonly first: number
   last: number
@@ -109,11 +109,11 @@ interface Target {
   isInSeries?: boolean
 }
 
-type Targets = ReadonlyArray<Target>
+type Referents = ReadonlyArray<Referent>
 
 /** The boxes with this label, or under the heading with this label or title, with their sub-steps. */
 export function boxesNamed(boxes: Boxes, name: string): Boxes {
-  const named = new Set(find(targetsIn(boxes), comparable(name)).flatMap(({ first, last }) => between(first, last)))
+  const named = new Set(find(referentsIn(boxes), comparable(name)).flatMap(({ first, last }) => between(first, last)))
   return boxes.filter((_, position) => lineage(boxes, position).some((other) => named.has(other)))
 }
 
@@ -123,14 +123,14 @@ export function withDependencies(
   dependencies: ReadonlyArray<Dependency>,
 ): { readonly items: Boxes; readonly skipped: ReadonlyArray<Skipped> } {
   if (dependencies.length === 0) return { items: boxes, skipped: [] }
-  const targets = targetsIn(boxes)
+  const referents = referentsIn(boxes)
   let namesLeft = MAX_DEPENDENCY_NAMES
   const links = dependencies.flatMap((dependency) => {
-    const owner = ownerOf(targets, dependency)
+    const owner = ownerOf(referents, dependency)
     if (!owner) return []
-    const isOneTitle = !labelOf(dependency.text) && targets.some(({ titles }) => titles.includes(dependency.text))
+    const isOneTitle = !labelOf(dependency.text) && referents.some(({ titles }) => titles.includes(dependency.text))
     const found = [...new Set(isOneTitle ? [dependency.text] : dependency.names)].map((name) =>
-      namesLeft-- > 0 ? resolve(boxes, targets, name, owner) : [],
+      namesLeft-- > 0 ? resolve(boxes, referents, name, owner) : [],
     )
     const awaited = outermost(boxes, found.flat())
     return { line: dependency.line, owner, awaited, hasUnknown: found.some((some) => some.length === 0) }
@@ -154,24 +154,26 @@ export function withDependencies(
   return { items, skipped }
 }
 
-function targetsIn(boxes: Boxes): Targets {
-  const all: Array<Target> = []
-  const target = (text: string, first: number, above: ReadonlyArray<string>, box?: FileItem): Target => {
+function referentsIn(boxes: Boxes): Referents {
+  const all: Array<Referent> = []
+  const referent = (text: string, first: number, above: ReadonlyArray<string>, box?: FileItem): Referent => {
     const title = comparable(text)
     const label = labelOf(text)
     const titles = [title, withoutLabel(title).replace(/^[–—-] /, "")]
     const place = { isHeading: !box, first, last: first, parent: box?.parent, section: above.join("\n") }
     return { ...place, titles, word: label?.word, number: label?.number }
   }
-  let open: Targets = []
+  let open: Referents = []
   for (const [position, box] of boxes.entries()) {
     const earlier = boxes[position - 1]?.headings ?? []
     const firstNew = box.headings.findIndex((title, depth) => title !== earlier[depth])
     const kept = firstNew === -1 ? box.headings.length : firstNew
-    const added = box.headings.slice(kept).map((title, at) => target(title, position, box.headings.slice(0, kept + at)))
+    const added = box.headings
+      .slice(kept)
+      .map((title, at) => referent(title, position, box.headings.slice(0, kept + at)))
     open = [...open.slice(0, kept), ...added]
     for (const heading of open) heading.last = position
-    const own = target(box.content, position, box.headings, box)
+    const own = referent(box.content, position, box.headings, box)
     const hasSecondLabel = box.ordinal !== undefined && (own.word !== "" || own.number !== `${box.ordinal}`)
     const byOrdinal = hasSecondLabel ? [{ ...own, word: "", number: `${box.ordinal}` }] : []
     all.push(...added, ...(own.number ? [own, ...byOrdinal] : [...byOrdinal, own]))
@@ -181,13 +183,13 @@ function targetsIn(boxes: Boxes): Targets {
   return all
 }
 
-function repeatedWords(targets: Targets): ReadonlySet<Target["word"]> {
-  const byWord = [...Map.groupBy(targets, ({ word }) => word)]
+function repeatedWords(referents: Referents): ReadonlySet<Referent["word"]> {
+  const byWord = [...Map.groupBy(referents, ({ word }) => word)]
   return new Set(byWord.filter(([, equal]) => equal.length > 1).map(([word]) => word))
 }
 
-function ownerOf(targets: Targets, { box, headings }: Dependency): Target | undefined {
-  const here = targets.filter(({ first }) => first === box)
+function ownerOf(referents: Referents, { box, headings }: Dependency): Referent | undefined {
+  const here = referents.filter(({ first }) => first === box)
   if (!headings) return here.find(({ isHeading }) => !isHeading)
   const section = headings.slice(0, -1).join("\n")
   const title = comparable(headings.at(-1) ?? "")
@@ -195,9 +197,9 @@ function ownerOf(targets: Targets, { box, headings }: Dependency): Target | unde
 }
 
 /** The boxes that one name of a dependency means. A label that is used several times means its last use above. */
-function resolve(boxes: Boxes, targets: Targets, name: string, owner: Target): ReadonlyArray<number> {
-  const nearest = (text: string): Target | undefined => {
-    const found = find(targets, text, owner)
+function resolve(boxes: Boxes, referents: Referents, name: string, owner: Referent): ReadonlyArray<number> {
+  const nearest = (text: string): Referent | undefined => {
+    const found = find(referents, text, owner)
     return found.findLast(({ first }) => first < owner.first) ?? found[0]
   }
   const whole = nearest(name)
@@ -217,22 +219,22 @@ function resolve(boxes: Boxes, targets: Targets, name: string, owner: Target): R
  * Finds what a name refers to. If several boxes or headings have its number, we prefer the word that was written, then
  * the kind and surroundings of `owner`, and then a label that is not repeated.
  */
-function find(targets: Targets, name: string, owner?: Target): Targets {
+function find(referents: Referents, name: string, owner?: Referent): Referents {
   const label = labelOf(name)
-  const fits = (one: Target): boolean => {
+  const fits = (one: Referent): boolean => {
     // "3" is `T003` among its kind, but never a lone "S3 upload".
     if (!label?.word) return one.word === "" || one.isHeading || one.isInSeries === true
     if (one.word === label.word || (label.word === "task" && one.word === "t")) return true
     // "Phase 2" may be the heading "2. Routes", and "Task 2" the box "2. Add the route", but `T002` is neither.
     return one.word === "" && (one.isHeading ? /^\w{4}/ : /^(?:task|step|item)$/).test(label.word)
   }
-  const isInside = (one: Target): boolean =>
+  const isInside = (one: Referent): boolean =>
     owner?.isHeading === true && one !== owner && one.first >= owner.first && one.last <= owner.last
-  const isNamed = (one: Target): boolean =>
+  const isNamed = (one: Referent): boolean =>
     label?.rest === "" ? one.number === label.number && fits(one) : one.titles.includes(name)
-  const candidates = targets.filter((one) => isNamed(one) && !isInside(one))
+  const candidates = referents.filter((one) => isNamed(one) && !isInside(one))
   const repeated = repeatedWords(candidates)
-  const preferences: ReadonlyArray<(one: Target) => boolean> = [
+  const preferences: ReadonlyArray<(one: Referent) => boolean> = [
     (one) => one.word === label?.word && one.word !== "",
     (one) => one.first !== owner?.first,
     (one) => one.word === owner?.word && one.isHeading === owner?.isHeading,

@@ -44,9 +44,9 @@ export function readPlan(source: string): Result.Result<Plan, FileProblem> {
   if (conflict) return Result.fail({ kind: "conflict", line: conflict.number })
   const { items, skipped } = new Reader(lines).read()
   if (items.length > MAX_ITEMS) return Result.fail({ kind: "tooManyBoxes", boxes: items.length })
-  // Cut short, a command might pass where the whole would fail.
-  const uncut = items.find(({ checks }) => checks.some((command) => command.length > MAX_CHARACTERS))
-  if (uncut) return Result.fail({ kind: "checkTooLong", line: uncut.line })
+  // Other texts are shortened to the limit, but a shortened command might pass where the whole would fail.
+  const tooLong = items.find(({ checks }) => checks.some((command) => command.length > MAX_CHARACTERS))
+  if (tooLong) return Result.fail({ kind: "checkTooLong", line: tooLong.line })
   if (items.length > 0) return Result.succeed({ items: items.map(withinLimits), skipped })
   if (lines.some(listsTodos)) return Result.fail({ kind: "todosInFrontMatter" })
   return Result.fail({ kind: "noBoxes", skipped: skipped.filter(({ reason }) => reason.startsWith("box")) })
@@ -58,7 +58,7 @@ export function readBoxes(source: string): Plan {
 }
 
 /** A box whose own text has been read, with what has been found under it so far. */
-interface Draft {
+interface CollectedBox {
   readonly item: Omit<FileItem, "checks" | "details" | "checkLines" | "noteLines" | "remarkLines">
   readonly marked: Marked
   /** It is open, and somebody struck out its text or that of a box around it. */
@@ -73,7 +73,7 @@ interface Draft {
 class Reader {
   private readonly lines: ReadonlyArray<Line>
   private readonly outline = new Outline()
-  private readonly drafts: Array<Draft> = []
+  private readonly collected: Array<CollectedBox> = []
   private readonly dependencies: Array<Dependency> = []
   /** The lines of boxes and checks: why one was skipped, or undefined if it was taken. */
   private readonly verdicts = new Map<Line, Skipped["reason"] | undefined>()
@@ -86,8 +86,8 @@ class Reader {
 
   read(): Plan {
     for (let line = this.lines[0]; line; ) line = this.readLine(line).next
-    const positions = new Map(this.drafts.map(({ marked }, position) => [marked.id, position] as const).toReversed())
-    const boxes = this.drafts.map((draft) => finish(draft, positions))
+    const positions = new Map(this.collected.map(({ marked }, position) => [marked.id, position] as const).toReversed())
+    const boxes = this.collected.map((box) => finish(box, positions))
     const checks = new Set(boxes.flatMap((box) => box.checks))
     const isTaken = ({ commands, hasUnread }: Commands): boolean =>
       !hasUnread && commands.length > 0 && commands.every((command) => checks.has(command))
@@ -117,7 +117,7 @@ class Reader {
   }
 
   private addBox(line: Line): Line | undefined {
-    const { outline, drafts } = this
+    const { outline, collected } = this
     const inList = matchBox(line)
     const box = inList ?? matchHeadingBox(line)
     if (!box) return undefined
@@ -133,11 +133,11 @@ class Reader {
       inList && line.prefix.bullet
         ? outline.addBulletBox(line.prefix.bullet, marked.text)
         : outline.addHeadingBox(line.heading?.level ?? 1, marked.text)
-    const parent = drafts[place.parent ?? -1]
+    const parent = collected[place.parent ?? -1]
     const ticked = box.mark === "x" || box.mark === "X"
     const isStruckByHand = !ticked && (marked.isStruckByHand === true || parent?.isStruckByHand === true)
     const status = isStruckByHand ? "cancelled" : marked.status
-    const item: Draft["item"] = {
+    const item: CollectedBox["item"] = {
       ...place,
       content: marked.text,
       ticked,
@@ -151,9 +151,9 @@ class Reader {
       textStart: line.offset + box.textColumn,
       textEnd: last.offset + last.text.trimEnd().length,
     }
-    drafts.push({ item, marked, isStruckByHand, checks: [], checkLines: [], details: [] })
+    collected.push({ item, marked, isStruckByHand, checks: [], checkLines: [], details: [] })
     for (const written of dependenciesInText(marked.text))
-      this.dependencies.push({ ...written, line: line.number, box: drafts.length - 1 })
+      this.dependencies.push({ ...written, line: line.number, box: collected.length - 1 })
     return last
   }
 
@@ -174,23 +174,23 @@ class Reader {
     }
     this.addDependencies(line)
     const { text, last } = paragraphAt(line, content.replace(NOTE, ""))
-    const draft = this.drafts[outline.enclosingBox ?? -1]
-    if (!draft || draft.note || !NOTE.test(content)) return this.addDetails(line, heading ? line : last)
-    draft.note = { text: readMarked(text).text, lines: this.between(line, last) }
+    const owner = this.collected[outline.enclosingBox ?? -1]
+    if (!owner || owner.note || !NOTE.test(content)) return this.addDetails(line, heading ? line : last)
+    owner.note = { text: readMarked(text).text, lines: this.between(line, last) }
     return last
   }
 
   /** If the check's lines have other words too, they also become part of the box's details. */
   private addCheck(line: Line, check: WrittenCheck): Line {
     const { commands, last, hasRemark, hasUnread } = check
-    const draft = this.drafts[this.outline.owner ?? -1]
-    if (!draft || commands.length === 0) {
-      this.verdicts.set(line, draft && hasUnread ? "checkNotUnderstood" : whyNotTaken(check))
+    const owner = this.collected[this.outline.owner ?? -1]
+    if (!owner || commands.length === 0) {
+      this.verdicts.set(line, owner && hasUnread ? "checkNotUnderstood" : whyNotTaken(check))
       return this.addDetails(line, paragraphAt(line).last)
     }
     this.verdicts.set(line, hasUnread ? "checkPartlyRead" : undefined)
-    draft.checks.push(...commands)
-    draft.checkLines.push(...this.between(line, last))
+    owner.checks.push(...commands)
+    owner.checkLines.push(...this.between(line, last))
     return hasRemark ? this.addDetails(line, last) : last
   }
 
@@ -202,7 +202,7 @@ class Reader {
   }
 
   private addDetails(first: Line, last: Line): Line {
-    this.drafts[this.outline.owner ?? -1]?.details.push(...this.between(first, last))
+    this.collected[this.outline.owner ?? -1]?.details.push(...this.between(first, last))
     return last
   }
 
@@ -212,7 +212,7 @@ class Reader {
 }
 
 /** `positions` gives the box for each id in our own comments. */
-function finish({ item, marked, note, ...found }: Draft, positions: ReadonlyMap<unknown, number>): FileItem {
+function finish({ item, marked, note, ...found }: CollectedBox, positions: ReadonlyMap<unknown, number>): FileItem {
   const numbersOf = (lines: ReadonlyArray<Line>) => lines.flatMap((line) => (isBlank(line) ? [] : line.number))
   const details = found.details.filter(({ text, role }) => role !== "hidden" || !ONLY_MARKUP.test(text))
   const detailLines = numbersOf(details)

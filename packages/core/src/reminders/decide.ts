@@ -66,7 +66,7 @@ export function decide(input: ReminderInput, changed?: Files): Part | undefined 
     skipped: skippedLinesToReport(input, shown !== undefined),
     details,
   })
-  // A small model takes what it reads last for the request. So a list that it knows stands before the user's words.
+  // A small model mistakes the last text for the user's request. So a list that it has seen goes before their words.
   const isBackground = !isPlain && shown !== undefined && place.role === "user" && !place.automatic
   return { message: place.id, text: isBackground ? asPreface(text) : text }
 }
@@ -116,7 +116,7 @@ function lastReminded(journal: Journal): string | undefined {
   return journal.findLast((entry) => entry.kind === "reminder")?.anchor?.message
 }
 
-export interface PlanNotes {
+interface PlanNotes {
   readonly details: ReadonlyArray<string>
   readonly skipped: ReadonlyArray<Skipped>
 }

@@ -65,7 +65,7 @@ export function connectReadOnly(path: string): Connection {
   })
 }
 
-/** Call this after a deletion. It shrinks the file once a quarter is free, and removes the deleted text from the log. */
+/** After a deletion, shrinks the file if a quarter of it is free, and removes the deleted text from the log. */
 export function reclaim({ $client: client }: Connection): void {
   const pages = (name: string): number => Number(firstValue(client, `PRAGMA ${name}`))
   if (pages("freelist_count") * 4 > pages("page_count")) client.run("VACUUM")

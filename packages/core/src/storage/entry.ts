@@ -27,7 +27,10 @@ type Content =
   | { readonly kind: "loaded"; readonly text: string }
   /** The next list comes from a call that changed nothing. */
   | { readonly kind: "unchanged" }
-  /** The session belongs to a subagent, or to one job of `opencode-todo run`. Other sessions cannot resume its list. */
+  /**
+   * The session belongs to a subagent, or to one job of `opencode-todo run`. Other sessions cannot resume its list.
+   * Format 1 stored both as `subagent`, so treat the two alike.
+   */
   | { readonly kind: "subagent" | "run" }
   /**
    * Text that was added to the message, and is added again in later requests. A `handoff` names the items that a

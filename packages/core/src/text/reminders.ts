@@ -22,7 +22,7 @@ export interface OutsideChanges {
   readonly changes: ReadonlyArray<Change>
 }
 
-export interface Reminder {
+interface Reminder {
   /** The list to restate, if it is to be restated. */
   readonly list: Pick<List, "items" | "file"> | undefined
   readonly outsideChanges?: ReadonlyArray<OutsideChanges> | undefined

@@ -16,7 +16,7 @@ const GLIMPSE = 60
 export interface ListChange {
   readonly before: Items
   readonly after: Items
-  /** `listing` shows the whole list, however long. `loading` is a link or a resume, whose items are new to the model. */
+  /** `listing` shows the whole list, however long. `loading` is a link or a resume: the model sees new items. */
   readonly kind: "edit" | "listing" | "loading"
 }
 

@@ -27,7 +27,7 @@ export function preferred(tools: ReadonlyArray<ToolName>): string {
   return `the ${tools.includes("todo") ? "todo" : "todowrite"} tool`
 }
 
-export interface Definition {
+interface Definition {
   readonly description: string
   readonly schema: ObjectSchema
 }

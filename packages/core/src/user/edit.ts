@@ -45,7 +45,7 @@ const InPlace = Schema.Union([
   /** `clear` sets an unfinished list aside. `unlink` keeps the items, and leaves the file alone from now on. */
   Schema.Struct({ action: Schema.Literal("clear") }),
   Schema.Struct({ action: Schema.Literal("unlink") }),
-  /** Takes the edits of the linked file that are in doubt. `was` is what the user saw of them: the model may have made more. */
+  /** Accepts the linked file's pending edits. `was` holds those that the user saw, as the model may have made more. */
   Schema.Struct({ action: Schema.Literal("accept"), was: Schema.optional(Schema.Array(Unaccepted)) }),
 ])
 
