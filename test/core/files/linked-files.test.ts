@@ -42,7 +42,7 @@ test("an outside edit is picked up by the next step and told, and items keep the
   change("- [x] Lint", "- [ ] New")
   change("[~]", "[X]")
   const [{ texts }] = await host.turn(session)
-  expect(texts.at(-1).split("\n").slice(1, -1)).toEqual([
+  expect(texts.at(-1).trimEnd().split("\n").slice(1, -1)).toEqual([
     'The todo list\'s file "plan.md" was edited.',
     'Added: item 4, "New"',
     'Marked completed: item 2, "Ship"',
