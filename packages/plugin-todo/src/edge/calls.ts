@@ -80,9 +80,10 @@ export class Calls {
       return undefined
     }
     const files = kind === "edit" ? filesToEdit(input, directory) : undefined
-    const answer = await askRuns(directory, { type: "call", session, id, files, command: typedIn(input).command })
-    // Another plugin's tool may start a shell too, which must then get the run's variables.
-    const variables = answer?.env
+    const { command } = typedIn(input)
+    const answer = await askRuns(directory, { type: "call", session, id, files, command })
+    // Another plugin's tool may take a command too, and its shell must then get the run's variables.
+    const variables = command ? answer?.env : undefined
     if (kind === "command" || variables) this.commands.add({ session, message, id, input: latest, runs, variables })
     return answer?.refusal
   }
@@ -95,9 +96,11 @@ export class Calls {
 
   /** Applies a call whose result is needed before the tool runs. Without `ask`, what needs permission is skipped. */
   async apply(id: string, call: MadeCall, ask?: Ask): CallResult {
-    const result = this.enqueue(call, Promise.resolve(ask))
-    if (await result) this.keep({ ...call, id, result })
-    return result
+    const waiting = { ...call, id, result: this.enqueue(call, Promise.resolve(ask)) }
+    this.keep(waiting)
+    // Nothing will take the result of a call that failed, or whose tool was not offered.
+    if (!(await waiting.result.catch(() => undefined))) this.waiting.delete(waiting)
+    return waiting.result
   }
 
   /** Hands over the result of a call, once. */
@@ -109,6 +112,7 @@ export class Calls {
     return call.result
   }
 
+  /** Call this as the call arrives. By the time that it ends, the user may have interrupted it and begun another reply. */
   private keep(call: Waiting): void {
     // What is left of an earlier reply was never taken, because the host failed that call.
     for (const other of this.waiting)
