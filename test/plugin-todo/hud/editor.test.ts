@@ -401,3 +401,11 @@ test("the menu stops a run, and answers its question", async () => {
   await world.type("manswer<return>80<return>mstop<return>")
   expect(runRequests(world)).toEqual([{ action: "answer", text: "80", question: "Which?" }, { action: "stop" }])
 })
+
+test("a new session continues the list as it is now, though it changed while the menu was open", async () => {
+  const world = await open(steps(2))
+  await world.type("m")
+  world.replace(steps(3))
+  await world.type("Continue<return>")
+  expect(world.asked.at(-1)).toEqual({ session: "new", edit: { action: "resume", entry: 2 } })
+})

@@ -21,7 +21,7 @@ export function showMenu(editor: Editor): void {
     question !== undefined && { title: "Answer the run's question", pick: () => askForAnswer(editor, question) },
     isAtWork(run) && { title: "Stop the run", pick: () => tellRun(editor, { action: "stop" }, "Stopping.") },
     { title: "Resume a list", detail: "set aside, or of another session", pick: () => showListsToResume(editor) },
-    canContinue && { title: "Continue in a new session", pick: () => continueInNewSession(editor, entry) },
+    canContinue && { title: "Continue in a new session", pick: () => continueInNewSession(editor) },
     hasItems && { ...clearing, pick: () => editor.edit({ action: "clear" }) },
     { title: "Link a file", detail: "a Markdown checklist", pick: () => showFilesToLink(editor) },
     isLinked && { title: "Unlink the file", detail: "keeps the items", pick: () => editor.edit({ action: "unlink" }) },
@@ -96,7 +96,8 @@ async function proposeRun(editor: Editor): Promise<void> {
   if (preview) editor.showPage({ ...preview, model: editor.outside.model() })
 }
 
-async function continueInNewSession(editor: Editor, entry: number): Promise<void> {
+async function continueInNewSession(editor: Editor): Promise<void> {
+  const { entry } = editor.state.view
   const session = await editor.outside.createSession()
   await editor.ask({ session, edit: { action: "resume", entry } })
   editor.outside.goTo(session)
