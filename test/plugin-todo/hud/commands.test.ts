@@ -1,13 +1,6 @@
 import { expect, test } from "bun:test"
+import "./solid.ts"
 
-// Only a host has these modules. Watching the prompt needs nothing of them but a place to leave its cleanup.
-Bun.plugin({
-  name: "host runtime",
-  setup(build) {
-    for (const name of ["solid-js", "%40opentui%2Fsolid"])
-      build.module(`opentui:runtime-module:${name}`, () => ({ loader: "object", exports: { onCleanup: () => {} } }))
-  },
-})
 const { watchPrompt } = await import("#plugin/hud/commands")
 
 test.each(["/todos add", "/todos add "])("lines pasted after %j are still that command's", (typed) => {

@@ -51,7 +51,8 @@ export function createHud(terminal: Terminal): Hud {
 
   const [answeredOptions, setOptions] = createSignal<Options["hud"]>(false)
   const options = createStableMemo(answeredOptions)
-  const [lacksList, setLacksList] = createSignal(false)
+  /** For each session, whether its latest answer came without a list. A busy host may hand over a transcript too late. */
+  const [lacksList, setLacksList] = createSignal(new Recent<boolean>(), { equals: false })
   const [seen, setSeen] = createSignal(new Recent<Seen>(), { equals: false })
   const view = (session: string | undefined): View => seen().get(session ?? HOME)?.view ?? NO_LIST
   const accept = (session: string, next: View, isNotice: boolean): void => {
@@ -73,8 +74,9 @@ export function createHud(terminal: Terminal): Hud {
       .ask({ ...question, ...(undoneAt && { undoneAt, undoneFrom }) })
       .finally(() => unanswered--)
     setOptions(answer.hud)
-    if (question.session === current()) setLacksList(answer.hud !== false && !answer.list)
-    if (answer.list && latest.get(session) === question) accept(session, { ...answer, list: answer.list }, false)
+    if (latest.get(session) !== question) return answer
+    setLacksList(lacksList().set(session, answer.hud !== false && !answer.list))
+    if (answer.list) accept(session, { ...answer, list: answer.list }, false)
     return answer
   }
 
@@ -104,14 +106,17 @@ export function createHud(terminal: Terminal): Hud {
   })
   createEffect(indexArray(running, (subagent) => createEffect(() => refresh(subagent().id))))
 
-  // No notice comes when a run moves on, or when a linked file is edited while the session is idle. And a busy host may
-  // not have handed over the transcript in time for the last answer.
-  const mayBeOutOfDate = createMemo(() => {
-    const { file, run } = view(current())
-    return lacksList() || isAtWork(run) || ((file ?? run) !== undefined && !busy())
+  const sessionsToPoll = createMemo(() => {
+    const session = current()
+    const { file, run } = view(session)
+    // No notice comes when a run moves on, or when a linked file is edited while the session is idle.
+    const mayChangeUnannounced = isAtWork(run) || ((file ?? run) !== undefined && !busy())
+    const own = mayChangeUnannounced || (session && lacksList().get(session)) ? [session] : []
+    return [...own, ...running().flatMap(({ id }) => (lacksList().get(id) ? [id] : []))]
   })
-  repeatWhile(mayBeOutOfDate, POLL, () => {
-    if (unanswered === 0) refresh(current(), { quiet: true })
+  const isPolling = createMemo(() => sessionsToPoll().length > 0)
+  repeatWhile(isPolling, POLL, () => {
+    if (unanswered === 0) for (const session of sessionsToPoll()) refresh(session, { quiet: true })
   })
 
   const [second, tick] = createSignal(undefined, { equals: false })
