@@ -165,6 +165,13 @@ test.each(["", "#main"])("a local repository of any name is found before the hos
   expect([exit, second]).toEqual([0, expect.stringContaining("(not installed yet)")])
 })
 
+test("a clone that is listed as file:../clone is known by its manifest, and another package is not", async () => {
+  const entry = { "project/opencode.json": { plugins: ["file:../other"] } }
+  const ours = await doctor({ ...entry, ...OTHER })
+  expect([ours.exit, ours.second]).toEqual([0, expect.stringContaining("lists file:../other (not installed yet)")])
+  expect((await doctor({ ...entry, "other/package.json": { name: "another" } })).second).toEqual(notListed)
+})
+
 test("a link to a copy is not taken for another copy", async () => {
   const { advice } = await doctor(
     { ...WORKING, "project/tui.json": listed(undefined, "../link") },
