@@ -1,11 +1,10 @@
-// Answers to the user's interfaces. A model's step needs none of the code that works them out, so that is loaded at the
-// first question.
+// Answers the questions of the user's interfaces. The runner's modules are loaded only once a run may be involved.
 import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { Surfaces } from "#core/loop/surfaces"
-import { Question } from "#core/user/actions"
+import { answerQuestion, Question } from "#core/user/actions"
 import { runsFolder } from "#runner/link"
 import type { Answer } from "../protocol.ts"
 import type { Edge } from "./edge.ts"
@@ -27,7 +26,6 @@ const answerWithRun = Effect.fnUntraced(function* (edge: Edge, question: Questio
   const { session, run: request } = question
   const preview =
     request && (yield* (yield* Effect.promise(() => import("./run-requests.ts"))).carryOut(edge, question, request))
-  const { answerQuestion } = yield* Effect.promise(() => import("#core/user/actions"))
   const shown = { ...(yield* answerQuestion(question)), ...(preview && { preview }) }
   const { list, file } = shown
   // Someone who has never started a run does not wait for the runner's modules.

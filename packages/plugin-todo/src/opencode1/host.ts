@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { type HostError, startingAt } from "#core/host/host"
+import { answerQuestion } from "#core/user/actions"
 import { type Adapter, callHost } from "../edge/edge.ts"
 import { strictest } from "../edge/file-permissions.ts"
 import { KILO, variableOf } from "../profiles.ts"
@@ -15,6 +16,7 @@ import { type HostMessage, inOrderWritten, toStored } from "./messages.ts"
 import { denies, filePermissions, verdictOn } from "./permissions.ts"
 import { type Client, quietly, report, subcommand, thisHost, underTerminalInterface } from "./process.ts"
 
+/** How many of the newest messages are read before the whole transcript is. */
 const FEW = 32
 
 /** The client's types are older than what the host sends, so each answer is given its current type here. */
@@ -51,7 +53,6 @@ export const listShown = Effect.fnUntraced(function* (client: Client, session: s
   const read = (messageID: string): Effect.Effect<HostMessage, HostError> =>
     ask("read a message", () => client.session.message({ path: { id: session, messageID }, throwOnError: true }))
   const undoneAt = undoneFrom === undefined ? undefined : (yield* read(undoneFrom)).info.time.created
-  const { answerQuestion } = yield* Effect.promise(() => import("#core/user/actions"))
   return yield* answerQuestion({ session, undoneAt, undoneFrom })
 })
 
