@@ -4,6 +4,7 @@
 import type { View } from "#core/host/view"
 import type { Options } from "#core/options"
 import type { Question, RunRequest, UserAnswer } from "#core/user/actions"
+import type { TypedCommand } from "#core/user/controls"
 
 export const ID = "opencode-plugin-todo"
 
@@ -39,6 +40,28 @@ export type Notice = (View & { readonly session: string }) | { readonly problem:
 
 export function switchedOff(env = process.env): boolean {
   return /^(1|true)$/i.test(env.OPENCODE_TODO_DISABLE?.trim() ?? "")
+}
+
+/**
+ * Returns what `/todos VERB TEXT` asks of the server. `model` is the one that is selected in the prompt, and
+ * `openQuestion` is the run's question that is on screen.
+ */
+export function questionFor(
+  { verb, text }: TypedCommand,
+  { model, openQuestion }: { readonly model?: string | undefined; readonly openQuestion: string | undefined },
+): Question {
+  switch (verb) {
+    case "add":
+      return { edit: { action: "add", content: text } }
+    case "plan":
+      return { run: { action: "plan", goal: text.trim(), model } }
+    case "run":
+      return { run: { action: "preview" } }
+    case "answer":
+      return { run: { action: "answer", text, question: openQuestion } }
+    case "stop":
+      return { run: { action: "stop" } }
+  }
 }
 
 const anything = { type: "object" } as const

@@ -48,6 +48,18 @@ test.each(["Buy milk", "add", "add ", "run", "plan It"])("/todos %j asks nothing
   expect(await answerPill({ typed }, expect.unreachable)).toEqual({ problem: expect.stringContaining("/todos add") })
 })
 
+test.each([
+  ["add Milk", { edit: { action: "add", content: "Milk" } }, "Added to the list."],
+  ["answer 80", { run: { action: "answer", text: "80", question: "Which?" } }, "The answer is in the plan."],
+  ["stop", { run: { action: "stop" } }, "Stopping."],
+])("/todos %s asks for %j", async (typed, question, confirmation) => {
+  const answer = await answerPill({ typed, openQuestion: "Which?" }, async (asked) => {
+    expect(asked).toMatchObject(question)
+    return { hud: {}, list: [] }
+  })
+  expect(answer.confirmation).toBe(confirmation)
+})
+
 test("a refusal comes with no view, so that the list on screen stays, and a project with no checklist says so", async () => {
   expect(await answerWith({ problem: "No." })).toEqual({ problem: "No." })
   expect(await answerWith({ hud: false })).toEqual({ isOff: true })

@@ -7,9 +7,17 @@ import { oneLine } from "#core/list/plain"
 import { present, type ShownItem, type State } from "#core/list/present"
 import { isToDo } from "#core/list/tree"
 import { skippedLines } from "#core/text/files"
-import { CONTROLS, firstCursor, followCursor, readCommand, type Target, targetOf } from "#core/user/controls"
+import {
+  CONTROLS,
+  firstCursor,
+  followCursor,
+  readCommand,
+  type Target,
+  type TypedCommand,
+  targetOf,
+} from "#core/user/controls"
 import type { UserEdit } from "#core/user/edit"
-import type { Answer, Question } from "../protocol.ts"
+import { type Answer, type Question, questionFor } from "../protocol.ts"
 
 /** What the pill sends besides a `Question`. */
 const PillQuestion = Schema.Struct({
@@ -68,12 +76,21 @@ export interface PillAnswer {
 }
 
 const STOP: Question = { run: { action: "stop" } }
+/** The pill takes only these commands. */
+const CONFIRMATIONS: Partial<Record<TypedCommand["verb"], string>> = {
+  add: "Added to the list.",
+  answer: "The answer is in the plan.",
+  stop: "Stopping.",
+}
 const HINT = "Type /todos add TEXT, /todos answer TEXT or /todos stop. To plan or to start a run, use the terminal."
 
 export async function answerPill(asked: unknown, ask: (question: unknown) => Promise<Answer>): Promise<PillAnswer> {
   const { shown = [], typed, openQuestion } = Schema.decodeUnknownSync(PillQuestion)(asked)
-  const [question, confirmation] = meaningOf(typed ?? "", openQuestion) ?? []
-  if (typed !== undefined && !question) return { problem: HINT }
+  const command = readCommand(typed ?? "")
+  const confirmation = command && CONFIRMATIONS[command.verb]
+  const addsNothing = command?.verb === "add" && !command.text.trim()
+  if (typed !== undefined && (!confirmation || addsNothing)) return { problem: HINT }
+  const question = command && questionFor(command, { openQuestion })
   const { hud, list, problem, ...rest } = await ask({ ...(asked as object), ...question })
   return {
     ...(!hud && { isOff: true }),
@@ -84,13 +101,6 @@ export async function answerPill(asked: unknown, ask: (question: unknown) => Pro
       cursors: shown.map((_, row) => followCursor(shown, row, list) ?? null),
     }),
   }
-}
-
-function meaningOf(typed: string, question: string | undefined): readonly [Question, confirmation: string] | undefined {
-  const { verb, text = "" } = readCommand(typed) ?? {}
-  if (verb === "add" && text.trim()) return [{ edit: { action: "add", content: text } }, "Added to the list."]
-  if (verb === "answer") return [{ run: { action: "answer", text, question } }, "The answer is in the plan."]
-  return verb === "stop" ? [STOP, "Stopping."] : undefined
 }
 
 function describeRun({ phase, file, title, detail }: RunView): string {

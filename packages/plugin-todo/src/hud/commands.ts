@@ -1,7 +1,7 @@
 // The palette's commands, and `/todos` with words after it.
 import { oneLine } from "#core/list/plain"
 import { readCommand, type TypedCommand } from "#core/user/controls"
-import type { Question } from "../protocol.ts"
+import { questionFor } from "../protocol.ts"
 import { NO_ANSWER } from "./editor/editor.ts"
 import { openEditor } from "./editor/open.ts"
 import type { Hud } from "./hud.ts"
@@ -53,23 +53,9 @@ export function watchPrompt(hud: Hud): void {
   /** Commands run one after another, so that two quick commands on the home screen make one session. */
   let queue = Promise.resolve()
 
-  const questionFor = ({ verb, text }: TypedCommand): Question => {
-    switch (verb) {
-      case "add":
-        return { edit: { action: "add", content: text } }
-      case "plan":
-        return { run: { action: "plan", goal: text.trim(), model: terminal.model() } }
-      case "run":
-        return { run: { action: "preview" } }
-      case "answer":
-        return { run: { action: "answer", text, question: hud.view(terminal.current()).run?.questions[0]?.text } }
-      case "stop":
-        return { run: { action: "stop" } }
-    }
-  }
-
   const carryOut = async (command: TypedCommand): Promise<void> => {
-    const question = questionFor(command)
+    const openQuestion = hud.view(terminal.current()).run?.questions[0]?.text
+    const question = questionFor(command, { model: terminal.model(), openQuestion })
     const makesList = command.verb === "add" || command.verb === "plan"
     const session = terminal.current() ?? (makesList ? await terminal.createSession() : undefined)
     if (session && session !== terminal.current()) terminal.goTo(session)
