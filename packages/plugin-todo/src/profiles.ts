@@ -2,8 +2,8 @@
 import { join } from "node:path"
 
 /**
- * The tools of all hosts, by the kind of work that a call stands for. No name means two things. Any other tool may have
- * changed any file.
+ * The tools of all hosts, by the kind of work that a call stands for. The hosts can share this table, since no name
+ * means different things on two of them. A tool that is not listed may have changed any file.
  */
 export const TOOLS = {
   command: ["bash", "shell"],

@@ -66,7 +66,7 @@ export function questionFor(
 
 const anything = { type: "object" } as const
 
-/** The messages on OpenCode 2. The server side decodes what it is asked. The shapes of `pill` are in `gui/view.ts`. */
+/** The plugin's RPC on OpenCode 2. The schemas take any object, since `edge/answer.ts` and `gui/view.ts` decode the input. */
 export const RPC = {
   id: ID,
   methods: { ask: { input: anything, output: anything }, pill: { input: anything, output: anything } },

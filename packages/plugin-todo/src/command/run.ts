@@ -39,7 +39,7 @@ import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariable
 import { chooseHost, type HostOptions } from "./host.ts"
 import { type Answer, printableJSON, showProgress, watchSignals } from "./terminal.ts"
 
-export interface RunOptions
+interface RunOptions
   extends HostOptions,
     Pick<Settings, "by" | "tries" | "minutes" | "steps" | "maxCost" | "maxTokens" | "escalate"> {
   readonly verify?: ReadonlyArray<string>

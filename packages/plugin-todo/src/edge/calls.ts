@@ -45,6 +45,7 @@ export class Calls {
   /** Each session's last call. The next waits for it, also while the user is being asked about it. */
   private readonly last = new Map<string, Promise<unknown>>()
   private readonly sessionsOfRuns = new Recent<true>()
+  /** Counts the calls, to give each its position. */
   private arrived = 0
   private readonly edge: Edge
 

@@ -33,8 +33,8 @@ export const carryOut = Effect.fn("RunRequests.carryOut")(
     if (request.action === "answer") return yield* writeAnswer(shown, request.text, request.question)
     yield* refuseIfAtWork(shown)
     if (request.action === "plan" && request.goal !== "") return yield* draft(edge, session, request)
-    const ofHome = session === undefined ? shown?.view.file : undefined
-    return yield* useExistingPlan(edge.directory, about, request, file, ofHome)
+    const homePlan = session === undefined ? shown?.view.file : undefined
+    return yield* useExistingPlan(edge.directory, about, request, file, homePlan)
   },
   (work) => Effect.catchTag(work, "CommandError", ({ message }) => new Refusal({ message })),
 )
@@ -50,15 +50,15 @@ function draft(edge: Edge, session: string | undefined, request: PlanRequest): E
   })
 }
 
-/** `ofHome` is the plan whose last run the home screen shows. */
+/** `homePlan` is the plan whose last run the home screen shows. */
 const useExistingPlan = Effect.fnUntraced(function* (
   directory: string,
   about: Question,
   request: Extract<RunRequest, { action: "plan" | "preview" | "start" }>,
   linked: string | undefined,
-  ofHome: string | undefined,
+  homePlan: string | undefined,
 ) {
-  const file = request.action === "start" ? request.file : (linked ?? ofHome ?? DEFAULT_PLAN)
+  const file = request.action === "start" ? request.file : (linked ?? homePlan ?? DEFAULT_PLAN)
   if (!exists(directory, file)) return yield* refuse(`There is no ${file}. /todos plan GOAL writes a plan.`)
   const preview = yield* previewOf(directory, file)
   if (request.action === "start" && !same(preview.commands, request.commands))
@@ -92,7 +92,7 @@ function exists(directory: string, file: string): boolean {
   return lstatSync(resolve(directory, file), { throwIfNoEntry: false }) !== undefined
 }
 
-/** A name is also taken while another session's draft is on its way to it. */
+/** Returns a name that no file has, and under which no other session is having a plan written. */
 function freeName(directory: string, number = 1): string {
   const file = number === 1 ? DEFAULT_PLAN : `TODO-${number}.md`
   const isPromised = [...launches.values()].some((one) => !one.end && one.directory === directory && one.file === file)

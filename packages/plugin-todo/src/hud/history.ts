@@ -27,7 +27,7 @@ export function offerToMention({ view, setAsideAt }: Seen, messages: ReadonlyArr
   return isYetToBegin || isSinceLastPrompt(setAsideAt, messages) ? view.resumable : undefined
 }
 
-/** Whether no prompt has followed this time. One may have if the host no longer holds the messages of that time. */
+/** Whether no prompt has followed this time. If the host no longer holds messages that old, one is assumed to have. */
 export function isSinceLastPrompt(time: number | undefined, messages: ReadonlyArray<Message>): boolean {
   if (time === undefined) return false
   return !messages.some((message, position) => (message.user || position === 0) && message.time > time)
@@ -58,7 +58,7 @@ export function followTurn(
 export interface RunningSubagent {
   readonly id: string
   readonly title: string
-  /** The text of its item, which outlasts a renumbering. */
+  /** The text of its item. Unlike the number, that stays the same when the model resends the list. */
   readonly worksFor: string | undefined
   /** No other subagent has run beside it. */
   readonly alone: boolean

@@ -95,14 +95,15 @@ export function createHud(terminal: Terminal): Hud {
     untrack(() => accept(notice.session, { ...notice, run: view(notice.session).run }, true))
   })
 
-  let asked: string | undefined
+  let lastSubject: string | undefined
   createEffect(() => {
     const session = current()
     const subject = `${session} ${undone()}`
-    if (session && (!busy() || subject !== asked)) refresh(session)
+    // During a turn, notices keep the list current, so only another session, an undo or a redo needs a question.
+    if (session && (!busy() || subject !== lastSubject)) refresh(session)
     // Back on the home screen. The answer repeats any mistake in the options, which the user has been told of.
-    if (!session && asked !== undefined) refresh(undefined, { quiet: true })
-    asked = subject
+    if (!session && lastSubject !== undefined) refresh(undefined, { quiet: true })
+    lastSubject = subject
   })
   createEffect(indexArray(running, (subagent) => createEffect(() => refresh(subagent().id))))
 

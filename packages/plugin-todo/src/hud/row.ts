@@ -92,7 +92,7 @@ const MARKS: Record<State, Span> = {
 /** Deeper items are indented no further, so that their text stays on screen. */
 const DEEPEST = 6
 
-export interface ItemRows {
+interface ItemRows {
   row(item: ShownItem, width: number): Row
   /** The spaces that put something below the first letter of the item's text. */
   indentUnder(item: ShownItem): string

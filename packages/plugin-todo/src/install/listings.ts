@@ -23,7 +23,7 @@ export interface Listing extends PluginEntry {
 }
 
 /** What one side of a host makes of its configuration in a folder. */
-export interface Installation {
+interface Installation {
   /** Wherever the host looks, starting with its global file. */
   readonly sources: ReadonlyArray<string>
   /** The sources that exist. */

@@ -63,7 +63,7 @@ export class Activity {
     }
   }
 
-  /** Begins the session's turn, if it has none. */
+  /** Returns the session's turn, and begins one if there is none. */
   turn(session: string): Turn {
     const turn = this.turns.get(session) ?? {}
     this.turns.set(session, turn)

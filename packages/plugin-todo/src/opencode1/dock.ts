@@ -8,7 +8,7 @@ import { byNumber, isOpen } from "#core/list/tree"
 import { Recent } from "#core/recent"
 import { HostTable, type TableRow } from "./host-table.ts"
 
-/** The list that the user would be shown, with the messages from `undoneFrom` on undone. Nothing if it cannot be read. */
+/** Returns the list to show, or undefined if it cannot be read. `undoneFrom` is the first message under a staged undo. */
 type ReadView = (session: string, undoneFrom: string | undefined) => Promise<Partial<View> | undefined>
 type GetView = () => ReturnType<ReadView>
 

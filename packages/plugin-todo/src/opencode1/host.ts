@@ -48,7 +48,7 @@ const readMessages = Effect.fnUntraced(function* (
   return startingAt(from, messages, ({ info }) => info.id)
 })
 
-/** The list that an interface would show, with the messages from `undoneFrom` on undone. */
+/** Returns the list that an interface would show. `undoneFrom` is the first message under a staged undo. */
 export const listShown = Effect.fnUntraced(function* (client: Client, session: string, undoneFrom: string | undefined) {
   const read = (messageID: string): Effect.Effect<HostMessage, HostError> =>
     ask("read a message", () => client.session.message({ path: { id: session, messageID }, throwOnError: true }))

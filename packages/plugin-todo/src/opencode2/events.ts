@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { callHost, type Edge, type Loop } from "../edge/edge.ts"
 
-export interface Events {
+interface Events {
   /** Whether a question waits for the user. */
   formWaits(session: string): boolean
   stop(): void

@@ -23,6 +23,7 @@ export async function registerPermissions({ permission, session, location }: Plu
   const project = { directory: location.directory, root: location.project.directory }
   /** The inquiries for which the user would have been asked. */
   const wouldAsk = new Set<unknown>()
+  /** A run's reason for refusing a call, by session and call id. */
   const refusals = new Recent<string | undefined>()
 
   await permission.hook("evaluate", (request) => {

@@ -170,7 +170,7 @@ export class Editor {
     this.setView(view, cursor)
   }
 
-  /** A problem beside a list is a remark on what was done. With no list, it is the reason why nothing was. */
+  /** Throws if the answer has no list, which means that nothing was done. With a list, a problem is only a remark. */
   async ask(question: Question): Promise<Answer & View> {
     const { list, ...rest } = await this.outside.ask(this.inSession(question))
     if (!list) throw new Refused(rest.problem ?? NO_ANSWER)
@@ -195,6 +195,7 @@ export class Editor {
     if (message) this.say(message, problem ? "warning" : "muted")
   }
 
+  /** On the home screen, creates a session and goes to it. */
   async leaveHome(): Promise<void> {
     if (this.session !== undefined) return
     this.session = await this.outside.createSession()
@@ -205,7 +206,7 @@ export class Editor {
     return this.session === undefined ? question : { session: this.session, ...question }
   }
 
-  /** Unless a cursor is given, it stays on its item. */
+  /** Without `cursor`, the cursor stays on its item. */
   private setView(view: View, cursor?: number): void {
     const earlier = this.state.view.list.map(targetOf)
     const row = earlier.findIndex(({ index }) => index === this.state.cursor)

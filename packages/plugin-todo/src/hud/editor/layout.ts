@@ -39,7 +39,7 @@ export function layoutEditor(state: State, size: Size): ReadonlyArray<Line> {
   return lines.slice(0, size.height).map((line) => ({ ...line, row: fit(line.row, width) }))
 }
 
-/** How far a page can scroll. */
+/** The first row that a page shows when it is scrolled to its end. */
 export function lastTop(state: State, mode: Reading, size: Size): number {
   return Math.max(0, pageRows(state, mode, size.width).length - bodyHeight(state, size))
 }
@@ -68,9 +68,9 @@ function title({ mode, view }: State, width: number): Row {
   const ownTitle = mode.kind === "picking" ? mode.title : proposal && `Run ${proposal.file}?`
   const name = { ...plain(oneLine(ownTitle ?? "Todos")), bold: true }
   const room = width - " esc".length
-  const isSummed = ownTitle === undefined && view.list.length > 0
+  const showsSummary = ownTitle === undefined && view.list.length > 0
   const left = fit(
-    isSummed ? withFile([name, muted(`  ${summarise(listWithMarks(view))}`)], view.file, room) : [name],
+    showsSummary ? withFile([name, muted(`  ${summarise(listWithMarks(view))}`)], view.file, room) : [name],
     room,
   )
   return [...left, muted("esc".padStart(width - cells(left)))]
