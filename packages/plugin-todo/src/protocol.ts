@@ -43,18 +43,18 @@ export function switchedOff(env = process.env): boolean {
 }
 
 /**
- * Returns what `/todos VERB TEXT` asks of the server. `model` is the one that is selected in the prompt, and
+ * Returns what `/todos VERB TEXT` asks of the server. `model` returns the one that is selected in the prompt, and
  * `openQuestion` is the run's question that is on screen.
  */
 export function questionFor(
   { verb, text }: TypedCommand,
-  { model, openQuestion }: { readonly model?: string | undefined; readonly openQuestion: string | undefined },
+  { model, openQuestion }: { readonly model?: () => string | undefined; readonly openQuestion: string | undefined },
 ): Question {
   switch (verb) {
     case "add":
       return { edit: { action: "add", content: text } }
     case "plan":
-      return { run: { action: "plan", goal: text.trim(), model } }
+      return { run: { action: "plan", goal: text.trim(), model: model?.() } }
     case "run":
       return { run: { action: "preview" } }
     case "answer":

@@ -2,7 +2,7 @@
 // import the checklist's modules after it, with `import()`. Unlike in Solid, a change reruns its readers at once.
 
 /** The memo or effect that is running, and whether it follows the signals that it reads. */
-let running
+let running = null
 let isTracking = false
 
 function within(computation, tracks, body) {
@@ -30,7 +30,7 @@ export function createSignal(value, { equals = Object.is } = {}) {
     return value
   }
   const write = (next) => {
-    if (equals && equals(value, next)) return
+    if (equals !== false && equals(value, next)) return
     value = next
     for (const reader of [...readers]) if (readers.has(reader)) reader.run()
   }

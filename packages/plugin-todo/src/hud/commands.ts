@@ -55,7 +55,7 @@ export function watchPrompt(hud: Hud): void {
 
   const carryOut = async (command: TypedCommand): Promise<void> => {
     const openQuestion = hud.view(terminal.current()).run?.questions[0]?.text
-    const question = questionFor(command, { model: terminal.model(), openQuestion })
+    const question = questionFor(command, { model: terminal.model, openQuestion })
     const makesList = command.verb === "add" || command.verb === "plan"
     const session = terminal.current() ?? (makesList ? await terminal.createSession() : undefined)
     if (session && session !== terminal.current()) terminal.goTo(session)
