@@ -4,6 +4,7 @@
 import type { View } from "#core/host/view"
 import type { Options } from "#core/options"
 import type { Question, RunRequest, UserAnswer } from "#core/user/actions"
+import type { TypedCommand } from "#core/user/controls"
 
 export const ID = "opencode-plugin-todo"
 
@@ -41,9 +42,31 @@ export function switchedOff(env = process.env): boolean {
   return /^(1|true)$/i.test(env.OPENCODE_TODO_DISABLE?.trim() ?? "")
 }
 
+/**
+ * Returns what `/todos VERB TEXT` asks of the server. `model` returns the one that is selected in the prompt, and
+ * `openQuestion` is the run's question that is on screen.
+ */
+export function questionFor(
+  { verb, text }: TypedCommand,
+  { model, openQuestion }: { readonly model?: () => string | undefined; readonly openQuestion: string | undefined },
+): Question {
+  switch (verb) {
+    case "add":
+      return { edit: { action: "add", content: text } }
+    case "plan":
+      return { run: { action: "plan", goal: text.trim(), model: model?.() } }
+    case "run":
+      return { run: { action: "preview" } }
+    case "answer":
+      return { run: { action: "answer", text, question: openQuestion } }
+    case "stop":
+      return { run: { action: "stop" } }
+  }
+}
+
 const anything = { type: "object" } as const
 
-/** The messages on OpenCode 2. The server side decodes what it is asked. The shapes of `pill` are in `gui/view.ts`. */
+/** The plugin's RPC on OpenCode 2. The schemas take any object, since `edge/answer.ts` and `gui/view.ts` decode the input. */
 export const RPC = {
   id: ID,
   methods: { ask: { input: anything, output: anything }, pill: { input: anything, output: anything } },
