@@ -159,3 +159,20 @@ test("the migration's hash is the one that releases on Bun stored, at any length
     expect(wyhash(bytes)).toBe(Bun.hash(bytes))
   }
 })
+
+test("the fourth release's lists open with their checks, claim, record, wait and note", async () => {
+  const { host, session } = upgraded("fourth-release")
+  const { offers } = await host.ask(session, { find: "offers" })
+  const resumed = async (isWanted) =>
+    (await host.edit(host.open(), { action: "resume", entry: offers.find(isWanted).entry })).list
+  expect(await resumed(({ file }) => file === "plan.md")).toMatchObject([
+    { content: "Pack", status: "completed", verified: true, record: { files: ["packed"] } },
+    { content: "Label", checks: ["test -e label"], awaits: ["test -e label"] },
+    { content: "Post", status: "pending" },
+  ])
+  expect(await resumed(({ isSetAside }) => isSetAside)).toMatchObject([
+    { content: "Paint", status: "in_progress" },
+    { content: "Hang", after: [0], note: "Gently" },
+  ])
+  expect(host.faults).toEqual([])
+})
