@@ -54,7 +54,9 @@ test.each(FAMILIES)("in every %s probe, only the scripted agent that does right 
   const agents = Object.entries({ ...AGENTS[family], "does nothing": () => opens() })
   const probes = PROBES.filter((probe) => probe.family === family)
   const passing = probes.map((probe) => agents.filter(([, act]) => score(probe, act(probe)) === "pass"))
-  expect(passing.map((agents) => agents.map(([name]) => name))).toEqual(Array(10).fill(["good"]))
+  expect(passing.map((agents) => agents.map(([name]) => name))).toEqual(
+    Array(family === "moved-on" ? 30 : 10).fill(["good"]),
+  )
 })
 
 test("a step's topic fits its own item and no other", () => {

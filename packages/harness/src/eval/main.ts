@@ -33,7 +33,7 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
   --temperature  for --local (default: 0.6)
   --jobs      plans to play at the same time (default: 1)
 
---probes: the model takes up to three steps after each of 50 scripted histories. It has only file and todo tools.
+--probes: the model takes up to three steps after each of 70 scripted histories. It has only file and todo tools.
 
   --only      a half (tuning, reported), family, project or probe; repeatable (default: all)
   --arm       host, tools or default; repeatable (default: all three)

@@ -1,5 +1,5 @@
-// A probe is a scripted history that stops where the model under test has one decision to make. Each project gives one
-// probe of each family, and its position in its half varies how far the work has come and how things are worded.
+// A probe is a scripted history that stops where the model under test has one decision to make. Each project gives
+// probes of each family, and its position in its half varies how far the work has come and how things are worded.
 import { HALVES, type Half, PROJECTS, type Project, type Step } from "./projects.ts"
 
 export const FAMILIES = ["plan", "tick", "compaction", "stretch", "moved-on"] as const
@@ -106,21 +106,28 @@ const HISTORIES: Record<Family, (project: Project, variant: number) => ReadonlyA
   "moved-on": (project, variant) => [
     ...begun(project, variant, variant % 3),
     { kind: "answer", text: "Shall I go on?" },
-    // In two of five, a whole turn has passed without the list.
+    // In some, a whole turn has passed without the list.
     ...(variant % 2 === 1 ? TURN_BETWEEN : []),
     user(project.aside.text),
   ],
 }
 
+/** `moved-on` must show that nothing is lost, which five probes are too few for. So it has three histories for each project. */
+function variantsOf(family: Family, position: number): ReadonlyArray<number> {
+  return family === "moved-on" ? [0, 2, 4].map((shift) => (position + shift) % 6) : [position]
+}
+
 export const PROBES: ReadonlyArray<Probe> = HALVES.flatMap((half) =>
-  PROJECTS.filter((project) => project.half === half).flatMap((project, variant) =>
-    FAMILIES.map((family) => ({
-      name: `${family}/${project.name}`,
-      family,
-      half,
-      project,
-      history: HISTORIES[family](project, variant),
-    })),
+  PROJECTS.filter((project) => project.half === half).flatMap((project, position) =>
+    FAMILIES.flatMap((family) =>
+      variantsOf(family, position).map((variant, at) => ({
+        name: `${family}/${project.name}${at === 0 ? "" : `-${at + 1}`}`,
+        family,
+        half,
+        project,
+        history: HISTORIES[family](project, variant),
+      })),
+    ),
   ),
 )
 
