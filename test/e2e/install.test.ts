@@ -88,7 +88,8 @@ onBothHosts("an installation with a mistake", (rig) => {
     test("the interface says that tui.json lacks the plugin", async () => {
       const directory = sandbox.project({ files: { "tui.json": "{}" } })
       await using screen = new Screen(rig, directory, { prompt: "Hello." })
-      expect(await screen.shows("The checklist is not shown.")).toContain("tui.json")
+      // Where the toast wraps depends on the checkout's path.
+      expect((await screen.shows("The checklist is not shown.")).replace(/[\s┃]/g, "")).toContain("/tui.json")
     })
 })
 
