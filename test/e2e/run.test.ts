@@ -127,6 +127,20 @@ onBothHosts("opencode-todo run", (rig) => {
     expect([(await run()).code, sessions().length]).toEqual([0, 2])
   })
 
+  test("a session that dictates a file is offered no tool", async () => {
+    const text = box(" ", "Finish song.txt", "grep -q chorus song.txt")
+    const { read, start, directory } = await loaded({ name: "songs.md", text })
+    await Bun.write(`${directory}/song.txt`, "verse\n")
+    const garble = [calling(rig.read("song.txt")), calling(rig.write("song.txt", "garbled")), STOP]
+    const sessions = play([...garble, STOP], [{ text: "```\nverse\nchorus\n```" }])
+    const { code, error } = await start({ attach: true, words: ["run", "songs.md"] }).done
+    expect([code, read("song.txt"), sessions()[1].map(({ tools }) => tools)], error).toEqual([
+      0,
+      "verse\nchorus\n",
+      [[]],
+    ])
+  })
+
   test.each([
     [["--model=no/such"], [], /models` must list/],
     [["--agent=nobody"], [], /No primary agent is named 'nobody'. There are: build, plan/],

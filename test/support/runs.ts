@@ -146,7 +146,7 @@ class Project {
     const send = (request, startsTurn) => {
       const session = this.sessions.get(request.session)
       if (request.checklist) session.list = linkedList("", readBoxes(request.checklist).items).items
-      this.prompts.push({ ...request, item: session.item, hasList: !session.without.includes("todo"), startsTurn })
+      this.prompts.push({ ...request, item: session.item, hasList: session.without.length === 0, startsTurn })
       return session
     }
     const prompt = (request, emit) => {
@@ -162,6 +162,7 @@ class Project {
           turn: count,
           text: request.text,
           model: request.model,
+          hasTools: !session.without.includes("all"),
         })
         await tools.emit({ type: "step", tokens: 100, cost: 0.01 })
         await tools.emit({ type: "said", text: typeof words === "string" ? words : "Done." })

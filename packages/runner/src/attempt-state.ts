@@ -34,6 +34,7 @@ export interface Attempt extends Pick<EventOf<"began">, "job" | "before" | "head
   readonly userPaths: ReadonlyArray<string>
   readonly putBack: ReadonlyArray<string>
   readonly hasActed?: boolean
+  readonly hasDictated?: boolean
   readonly hasMovedPlan?: boolean
   readonly refusedRequests: number
   /** A try goes through these in order: the model's reply, the checks, and a decision unless there is another try. */
@@ -56,6 +57,8 @@ export function foldAttempt(attempt: Attempt, event: Event): Attempt {
     case "prompted": {
       const hasSteps = session?.id === event.session && session.hasSteps
       const { hasList, wording } = event
+      // Nothing can go on in a session that has no tools.
+      if (event.isDictation) return { ...attempt, wording }
       return { ...attempt, session: { id: event.session, hasList, hasSteps }, isPrompted: true, wording }
     }
     case "step": {
@@ -71,11 +74,14 @@ export function foldAttempt(attempt: Attempt, event: Event): Attempt {
     case "waiting":
       return event.silent === undefined ? attempt : withoutEmptySession(attempt)
     case "replied":
+      if (event.isDictation) return { ...attempt, reply: event, hasDictated: true }
       return event.stop === "refused"
         ? { ...attempt, reply: event, refusedRequests: attempt.refusedRequests + 1 }
         : { ...attempt, reply: event, effort: addEffort(effort, { tries: 1 }) }
-    case "outdated":
-      return { ...attempt, reply: undefined, evidence: undefined, effort: addEffort(effort, { tries: -1 }) }
+    case "outdated": {
+      const tries = reply?.isDictation ? 0 : -1
+      return { ...attempt, reply: undefined, evidence: undefined, effort: addEffort(effort, { tries }) }
+    }
     case "checked":
       return { ...attempt, evidence: event }
     case "retry": {

@@ -7,7 +7,7 @@ import { decodeChecklist } from "#core/files/checklist-file"
 import { type Line, readLines } from "#core/markdown/lines"
 import { writeChecklist } from "#core/markdown/write"
 import { pathInside, realPath } from "#core/paths"
-import type { Assignment, EarlierJob, Excerpt, Shortfall } from "#core/text/run"
+import type { Assignment, EarlierJob, Excerpt, NamedFile, Shortfall } from "#core/text/run"
 import type { Attempt } from "./attempt-state.ts"
 import { type Job, lineage, type Plan } from "./contract/plan.ts"
 import { type State, shownPath } from "./state.ts"
@@ -38,6 +38,7 @@ export function assignmentOf(state: State, job: Job, attempt: Attempt, hasList: 
   const boxLines = job.boxes.flatMap(({ line, lastLine }) => lines.slice(line - 1, lastLine))
   const passing = attempt.before.flatMap(({ command, exit }) => (exit === 0 || state.owesTests ? [command] : []))
   const retry = attempt.retries.at(-1)
+  const lastWords = ending(attempt.retries.findLast((one) => one.lastWords)?.lastWords ?? "")
   return {
     file: state.file,
     job: excerptOf([...own.flatMap((section) => section.lines), ...boxLines], LONGEST.job),
@@ -50,7 +51,7 @@ export function assignmentOf(state: State, job: Job, attempt: Attempt, hasList: 
     files: [],
     listed: hasList ? job.boxes.length : 0,
     isReopened: state.reopened.has(job.id),
-    lastTry: retry && { ...shortfallOf(state, attempt), lastWords: ending(retry.lastWords), isUndone: retry.afresh },
+    lastTry: retry && { ...shortfallOf(state, attempt), lastWords, isUndone: retry.afresh },
   }
 }
 
@@ -79,10 +80,10 @@ export function checklistOf({ plan, ticked }: State, job: Job): string {
 }
 
 /** Returns the small text files in the folder that the job names, and that the model may read. */
-export function namedFiles(job: Job, folder: string, mayRead: (path: string) => boolean): Assignment["files"] {
+export function namedFiles(job: Job, folder: string, mayRead: (path: string) => boolean): ReadonlyArray<NamedFile> {
   const words = job.boxes.map(({ content, details, checks }) => [content, details, ...checks].join("\n")).join("\n")
   const quotedNames = [...words.matchAll(/`([^`\n]+)`/g)].map(([, name = ""]) => name)
-  const files = new Map<string, { name: string; text: string }>()
+  const files = new Map<string, NamedFile>()
   let room = LONGEST.files
   for (const name of [...new Set([...(words.match(FILE_NAME) ?? []), ...quotedNames])].slice(0, 2000)) {
     const named = resolve(folder, name)

@@ -44,6 +44,8 @@ const Reply = Struct({
   blocked: optional(Text),
   question: optional(Text),
   refusedPermissions: Texts,
+  /** See dictation.ts. */
+  isDictation: optional(Flag),
 })
 export type Reply = typeof Reply.Type
 
@@ -89,7 +91,7 @@ export const Event = Schema.Union([
   /** `uncommitted` is known only under `--commit`. */
   event("began", { job: Int, before: CheckResults, head: NullOr(Text), uncommitted: Texts }),
   /** The session has been given the job, or an edit of it. `wording` is a hash of what the job then said. */
-  event("prompted", { session: Text, hasList: Flag, wording: Text }),
+  event("prompted", { session: Text, hasList: Flag, wording: Text, isDictation: optional(Flag) }),
   event("step", { tokens: Finite, cost: Finite }),
   /** The calls of the model's that are running: whether one is a command, and the files that the others edit. */
   event("calls", { hasCommand: Flag, editing: Texts }),

@@ -80,6 +80,7 @@ const remarksOn = Effect.fnUntraced(function* (state: State, attempt: Attempt, {
     ...[...refusals].map((permission) => `OpenCode refused a permission: ${permission}`),
     putBack.length > 0 &&
       `The model changed a check's own program, which was put back: ${shownPaths(state, putBack)}. A "may change:" line allows that.`,
+    keepsWork && attempt.reply?.isDictation === true && "Its tries with tools failed, so the model dictated the file.",
     verdict === "blocked" && keepsWork && "Its finished steps are ticked, and its work stays.",
     isAside && "Its work was put aside.",
     isAside && (yield* workspace.head) !== attempt.head && "The commits that were made meanwhile stay in the history.",

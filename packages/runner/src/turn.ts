@@ -12,16 +12,18 @@ import { pathInside, realPath } from "#core/paths"
 import * as Text from "#core/text/run"
 import { Agent, type AgentEvent, type Failure } from "./agent/agent.ts"
 import type { Attempt } from "./attempt-state.ts"
-import { assignmentOf, checklistOf, namedFiles, shortfallOf } from "./briefing.ts"
+import { assignmentOf, checklistOf } from "./briefing.ts"
 import { gitTrace, recordCalls, requirePlan, stashing, takeStock } from "./changes.ts"
 import { Checks } from "./checks.ts"
 import { type Job, wordingOf } from "./contract/plan.ts"
+import { takeDown } from "./dictation.ts"
 import { orFail, refuse } from "./error.ts"
 import type { Reply } from "./events.ts"
 import { currentState, record } from "./journal.ts"
+import { type Opening, openingOf } from "./opening.ts"
 import { planPath, takeInEdits } from "./plan-file.ts"
 import { restoreUncommitted } from "./restore.ts"
-import { isProvable, isWithdrawn, nextTry, reachedLimit, spentLimit, waitLimit } from "./schedule.ts"
+import { isWithdrawn, nextTry, reachedLimit, spentLimit, waitLimit } from "./schedule.ts"
 import { jobInHand, openBoxes } from "./state.ts"
 import { wordOfList } from "./verdict.ts"
 import { Workspace } from "./workspace/workspace.ts"
@@ -63,10 +65,17 @@ export const takeTurn = Effect.fn("Run.takeTurn")(
     const endCalls = Effect.suspend(() =>
       seen.calls.size > 0 ? Effect.andThen(takeStock(), recordCalls([])) : Effect.void,
     )
-    const ending: Ending = yield* Effect.onExit(Effect.scoped(follow(job, attempt, seen)), () => endCalls)
+    const opening = yield* openingOf(job, attempt)
+    const ending: Ending = yield* Effect.onExit(Effect.scoped(follow(job, attempt, opening, seen)), () => endCalls)
+    if (ending === "noReply") return
+    if (opening.dictation) {
+      yield* takeDown(opening.dictation, seen.lastWords)
+      const nothingSaid = { lastWords: "", ticked: [], byOwnSteps: false, refusedPermissions: [] }
+      return yield* record({ type: "replied", ...nothingSaid, stop: ending.stop, isDictation: true })
+    }
     const state = yield* currentState
     const session = state.attempt?.session
-    if (ending === "noReply" || !session) return
+    if (!session) return
     // With no list to tick, a model says that it is done by stopping.
     const word = session.hasList
       ? wordOfList(job, yield* agent.listOf(session.id))
@@ -88,11 +97,13 @@ export const takeTurn = Effect.fn("Run.takeTurn")(
   Effect.catchTag("HostLost", ({ message }) => waitFor({ kind: "busy", message }, { silent: 0 })),
 )
 
-const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, seen: Seen) {
+const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, opening: Opening, seen: Seen) {
   const agent = yield* Agent
   const state = yield* currentState
-  const hasList = attempt.session?.hasList ?? !isProvable(state, job, attempt)
-  const session = attempt.session?.id ?? (yield* agent.open(oneLine(job.title), hasList ? [] : ["todo"]))
+  const { hasList, dictation } = opening
+  const isDictation = dictation && true
+  const session =
+    attempt.session?.id ?? (yield* agent.open(oneLine(job.title), hasList ? [] : [dictation ? "all" : "todo"]))
   const model = attempt.effort.tries >= 2 ? state.settings.escalate : undefined
   const checklist = hasList && !attempt.session ? checklistOf(state, job) : undefined
   const queue = yield* Queue.unbounded<AgentEvent | { readonly type: "second" }>()
@@ -100,10 +111,8 @@ const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, seen: Se
     for (const event of events) if (event.type === "call") event.answer({ refusal: Text.OUTSIDE_A_TURN })
   })
   yield* Effect.addFinalizer(() => refuseWaitingCalls)
-  yield* agent.prompt({ session, text: yield* messageFor(job, attempt, hasList), model, checklist }, (event) =>
-    Queue.offerUnsafe(queue, event),
-  )
-  yield* record({ type: "prompted", session, hasList, wording: wordingOf(job) })
+  yield* agent.prompt({ session, text: opening.text, model, checklist }, (event) => Queue.offerUnsafe(queue, event))
+  yield* record({ type: "prompted", session, hasList, wording: wordingOf(job), isDictation })
   yield* Effect.forkScoped(Effect.forever(Effect.delay(Queue.offer(queue, { type: "second" }), 1000)))
   seen.heardAt = yield* Clock.currentTimeMillis
 
@@ -123,7 +132,7 @@ const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, seen: Se
     if (!isEdited && event.type !== "compacted") continue
     const text = Text.jobAgain(assignmentOf(now, present, now.attempt, hasList), isEdited ? "edit" : "compaction")
     yield* agent.tell({ session, text, model })
-    if (isEdited) yield* record({ type: "prompted", session, hasList, wording })
+    if (isEdited) yield* record({ type: "prompted", session, hasList, wording, isDictation })
   }
 })
 
@@ -247,25 +256,4 @@ const waitFor = Effect.fnUntraced(function* (
       ? failure.retryAt
       : Math.max(failure.retryAt ?? 0, nextTry(state, now))
   yield* record({ type: "waiting", cause, until, silent, byHost })
-})
-
-const messageFor = Effect.fnUntraced(function* (job: Job, attempt: Attempt, hasList: boolean) {
-  const state = yield* currentState
-  if (attempt.session) {
-    const isEdited = attempt.wording !== wordingOf(job)
-    const edit = isEdited ? [Text.jobAgain(assignmentOf(state, job, attempt, hasList), "edit")] : []
-    if (attempt.isPrompted) return edit[0] ?? Text.GO_ON
-    const { changes = [], decision } = state.records.get(job.id) ?? {}
-    const isBroughtBack = decision?.keepsWork === true || attempt.changes.length >= changes.length
-    const news =
-      attempt.retries.length > 0
-        ? Text.tryAgain(shortfallOf(state, attempt))
-        : Text.answered(job.answers.at(-1) ?? "", isBroughtBack)
-    return [news, ...edit].join("\n\n")
-  }
-  const agent = yield* Agent
-  const { mask } = yield* Checks
-  const mayRead = (path: string): boolean => path !== planPath(state) && agent.allows("read", path)
-  const files = namedFiles(job, (yield* Workspace).folder, mayRead).filter(({ text }) => mask(text) === text)
-  return Text.assignment({ ...assignmentOf(state, job, attempt, hasList), files })
 })

@@ -19,13 +19,18 @@ export interface Assignment {
   readonly earlier: ReadonlyArray<EarlierJob>
   /** The checks that are not written under the job. */
   readonly otherChecks: ReadonlyArray<string>
-  readonly files: ReadonlyArray<{ readonly name: string; readonly text: string }>
+  readonly files: ReadonlyArray<NamedFile>
   /** How many items its todo list has. A job that its checks can prove has no list. */
   readonly listed: number
   /** Its checks passed once, and later work broke them. */
   readonly isReopened: boolean
   /** How the last try fell short, if this one starts in a new session. `isUndone` means that its work was taken back. */
   readonly lastTry: (Shortfall & { readonly lastWords: string; readonly isUndone: boolean }) | undefined
+}
+
+export interface NamedFile {
+  readonly name: string
+  readonly text: string
 }
 
 export interface EarlierJob {
@@ -57,13 +62,13 @@ const HOW_TO_STOP =
 const KEEP_THE_REST = "Keep all that the job does not change: a write replaces the whole file."
 
 export function assignment(given: Assignment): string {
-  const { file, context, earlier, files, lastTry } = given
+  const { file, earlier, files, lastTry } = given
   return paragraphs(
     `${FROM_RUN} ${oneJobOf(file)}`,
-    context.ranges.length > 0 && excerpt("The plan says, for all its jobs", context),
+    rulesOf(given),
     earlier.length > 0 && ["Before this job:", ...earlier.map(earlierLine)].join("\n"),
     ...jobParagraphs(given),
-    ...files.map(({ name, text }) => `${path(name)} now holds:\n${fenced(text)}`),
+    ...files.map(presentText),
     lastTry &&
       `An earlier session failed at this job${lastTry.isUndone ? ", and its changes were taken back. Try another way" : ""}.`,
     lastTry?.lastWords && `It ended with: ${escapeForModel(lastTry.lastWords)}`,
@@ -72,14 +77,21 @@ export function assignment(given: Assignment): string {
   )
 }
 
+/** Asks a session that has no tools for one file's new text. It is spared all that only a session with tools needs. */
+export function dictate(given: Assignment, { name }: NamedFile): string {
+  return paragraphs(
+    rulesOf(given),
+    ...jobParagraphs(given),
+    ...given.files.map(presentText),
+    `You have no tools. Reply with the whole text of ${path(name)} as it must be once the job is done, in one fenced block and with no other words. Keep all that the job does not change.`,
+  )
+}
+
 /** For a session that was compacted, or whose job the user has edited. */
 export function jobAgain(given: Assignment, cause: "compaction" | "edit"): string {
   const opening = cause === "edit" ? "The job has been edited in the plan." : oneJobOf(given.file)
-  const context =
-    cause === "compaction" &&
-    given.context.ranges.length > 0 &&
-    excerpt("The plan says, for all its jobs", given.context)
-  return paragraphs(`${FROM_RUN} ${opening}`, context, ...jobParagraphs(given), orders(given))
+  const rules = cause === "compaction" && rulesOf(given)
+  return paragraphs(`${FROM_RUN} ${opening}`, rules, ...jobParagraphs(given), orders(given))
 }
 
 export function tryAgain(shortfall: Shortfall): string {
@@ -146,6 +158,14 @@ export function onlyThePlan(file: string): string {
 
 function oneJobOf(file: string): string {
   return `This session does only one job of the plan in ${path(file)}. Its checks are run for you when you stop, and must pass. Leave the plan and the checks' scripts as they are.`
+}
+
+function rulesOf({ context }: Assignment): string | false {
+  return context.ranges.length > 0 && excerpt("The plan says, for all its jobs", context)
+}
+
+function presentText({ name, text }: NamedFile): string {
+  return `${path(name)} now holds:\n${fenced(text)}`
 }
 
 function jobParagraphs({ job, otherChecks, isReopened }: Assignment): ReadonlyArray<string | false> {

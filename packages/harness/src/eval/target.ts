@@ -78,7 +78,7 @@ export function modelName({ model }: Target): string {
 
 /** Results of different builds are never pooled. A hash names the plugin, since a checkout changes between releases. */
 export function describeBuild({ versions }: Target): string {
-  const sources = [...new Bun.Glob("packages/{core,plugin-todo}/src/**/*.ts").scanSync(CHECKOUT)].sort()
+  const sources = [...new Bun.Glob("packages/{core,plugin-todo,runner}/src/**/*.ts").scanSync(CHECKOUT)].sort()
   const hash = Bun.hash.crc32(sources.map((path) => readFileSync(join(CHECKOUT, path), "utf8")).join())
   return `${versions}, plugin ${hash.toString(16)}`
 }

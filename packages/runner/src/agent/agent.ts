@@ -46,6 +46,9 @@ export interface TurnRequest {
   readonly checklist?: string | undefined
 }
 
+/** What a session can be denied. */
+export type Tools = "todo" | "shell" | "all"
+
 type Asked<A, Services = never> = Effect.Effect<A, HostLost | CommandError, Services>
 
 export class Agent extends Context.Service<
@@ -55,7 +58,7 @@ export class Agent extends Context.Service<
     connect<R>(
       onStart: (problem?: string) => Effect.Effect<void, CommandError, R>,
     ): Effect.Effect<void, CommandError, R>
-    open(title: string, without: ReadonlyArray<"todo" | "shell">): Asked<string>
+    open(title: string, without: ReadonlyArray<Tools>): Asked<string>
     /** Sends a message. When the scope closes, the session is stopped, and what its commands left running is ended. */
     prompt(request: TurnRequest, emit: (event: AgentEvent) => void): Asked<void, Scope.Scope>
     /** Adds a message to the running turn. */

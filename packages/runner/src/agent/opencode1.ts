@@ -3,7 +3,7 @@ import type { Agent, Event, EventSessionError, Part, Project } from "@opencode-a
 import { classify, type Failure } from "./agent.ts"
 import { type Adapter, type Call, type Host, modelOf, type Signal, totalOf } from "./server.ts"
 
-const TOOLS = { todo: "todo*", shell: "bash" }
+const TOOLS = { todo: "todo*", shell: "bash", all: "*" }
 /** These wait for a person to answer. */
 const INTERACTIVE = ["plan_enter", "plan_exit", "suggest"]
 

@@ -6,7 +6,7 @@ import { type Adapter, type Call, type Host, modelOf, type Rule, type Signal, to
 type Data<A> = { readonly data: A }
 type HostError = Extract<OpenCodeEvent, { type: "session.execution.failed" }>["data"]["error"]
 
-const TOOLS = { todo: "todo*", shell: "shell" }
+const TOOLS = { todo: "todo*", shell: "shell", all: "*" }
 
 export function openCode2(call: Call, host: Host, folder: string): Adapter {
   const inputs = new Map<string, unknown>()

@@ -23,7 +23,8 @@ export function progressLines(event: Event, state: State, before: State): Readon
     case "retry": {
       const claim = event.reasons.length + event.unticked.length === 0 ? ["The model calls it done, but"] : []
       const words = [...claim, ...event.reasons, ...event.failed.map((result) => `${describeFailure(result)}.`)]
-      return [`  try ${Math.max(tries ?? 1, 1)}: ${words.join(" ")}`]
+      const which = before.attempt?.reply?.isDictation ? "dictation" : `try ${Math.max(tries ?? 1, 1)}`
+      return [`  ${which}: ${words.join(" ")}`]
     }
     case "waiting": {
       const isNews = !event.byHost || before.waiting?.cause !== event.cause || event.until - event.time > 60_000
