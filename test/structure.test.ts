@@ -23,7 +23,7 @@ const ROWS = [
 
 /** The same for the runner. Its rules come before its services, so they can use none. */
 const RUNNER_ROWS = [
-  ["error.ts", "events.ts", "link.ts"],
+  ["error.ts", "events.ts", "link.ts", "prompts.ts"],
   ["contract", "attempt-state.ts"],
   ["state.ts"],
   ["verdict.ts"],
@@ -34,7 +34,8 @@ const RUNNER_ROWS = [
   ["workspace"],
   ["agent", "plan-file.ts"],
   ["changes.ts", "draft.ts", "status.ts", "worktree.ts"],
-  ["restore.ts"],
+  ["restore.ts", "dictation.ts"],
+  ["opening.ts"],
   ["turn.ts", "attempt.ts", "settle.ts"],
   ["run.ts"],
 ]

@@ -1,10 +1,10 @@
 // What a session is told, in which order the items run, and questions and answers.
 import { expect, setDefaultTimeout, test } from "bun:test"
 import { readBoxes } from "#core/markdown/read"
-import { assignment } from "#core/text/run"
 import { NO_EFFORT } from "#runner/attempt-state"
 import { assignmentOf } from "#runner/briefing"
 import { planOf } from "#runner/contract/plan"
+import { assignment } from "#runner/prompts"
 import { INITIAL } from "#runner/state"
 import { wordOfList } from "#runner/verdict"
 import { listOf } from "../support/lists.ts"

@@ -3,9 +3,9 @@
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { realPath } from "#core/paths"
-import type { NamedFile } from "#core/text/run"
 import type { Attempt } from "./attempt-state.ts"
 import { move, takeStock } from "./changes.ts"
+import type { NamedFile } from "./prompts.ts"
 import { Workspace } from "./workspace/workspace.ts"
 
 const FENCED = /^(`{3,})[^`\n]*\n(.*?)^\1[ \t]*$/gms

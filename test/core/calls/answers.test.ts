@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { LEFT_TO_RUN } from "#core/text/run"
+import { LEFT_TO_RUN } from "#core/text/results"
 import { todo } from "../../support/lists.ts"
 import { editing, running, simulatedHosts, WORK } from "../../support/simulated.ts"
 

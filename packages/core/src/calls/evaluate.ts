@@ -17,8 +17,7 @@ import { findItem, type Target, withOwnTexts } from "../list/target.ts"
 import { isOpen, isOwed, waits } from "../list/tree.ts"
 import { pairByText } from "../list/wording.ts"
 import { explain, overtaken, refusals, refused, repeated } from "../text/refusals.ts"
-import { type ListChange, remarks, result } from "../text/results.ts"
-import { LEFT_TO_RUN } from "../text/run.ts"
+import { LEFT_TO_RUN, type ListChange, remarks, result } from "../text/results.ts"
 import type { ToolName } from "../text/tools.ts"
 
 interface CallContext {

@@ -134,3 +134,7 @@ function itemLines(shown: Items, all: Items, lengthOf = (_: Item) => Number.POSI
     ]
   })
 }
+
+/** Replaces the list in a run's session once only claims are left, which a small model would tick again and again. */
+export const LEFT_TO_RUN =
+  "Noted. The checks are run for you once you stop. If the work is done, make no more calls, and say so in one sentence."

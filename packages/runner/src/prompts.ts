@@ -1,6 +1,6 @@
 // What `opencode-todo run` and `opencode-todo plan` tell their sessions.
-import { escapeForModel, escapeReminderTags } from "../list/plain.ts"
-import { firstFew, path, quote } from "./quote.ts"
+import { escapeForModel, escapeReminderTags } from "#core/list/plain"
+import { firstFew, path, quote } from "#core/text/quote"
 
 const FROM_RUN = "[Automatic message from opencode-todo]"
 const EARLIER_FILES = 4
@@ -115,10 +115,6 @@ export const PERMISSION_REFUSED =
 export const OUTSIDE_A_TURN = "The run has ended this session's turn. Make no more calls."
 export const PLAN_IS_NOT_YOURS = "The plan is the user's, and its boxes are ticked for you. Leave it as it is."
 export const OUTSIDE_THE_PROJECT = "This file is outside the project, and a run may not edit it."
-
-/** In place of the list, once only claims are left in it. Shown those, a small model ticks them again and again. */
-export const LEFT_TO_RUN =
-  "Noted. The checks are run for you once you stop. If the work is done, make no more calls, and say so in one sentence."
 
 const GOOD_CHECK =
   "A check is a shell command that runs in the project's folder, fails today, and passes once its item is done. Prefer the project's own tests. You have no shell: the user sees the checks, and then they are run."
