@@ -33,7 +33,7 @@ test("the dictated file is written, checked and reported, and spends no try", as
     ["todo", "all"],
     "verse\nchorus\n",
   ])
-  expect(made.prompts[2].text).toMatch(/Write in English.*Finish song\.sh.*```\nverse\n```.*You have no tools/s)
+  expect(made.prompts[2].text).toMatch(/Write in English.*```\nverse\n```.*Finish song\.sh.*You have no tools/s)
   expect([[...state.records.values()][0].effort.tries, out]).toEqual([2, expect.stringContaining("dictated the file")])
   expect(await made.diff()).toContain(" verse\n+chorus\n")
 })

@@ -81,9 +81,9 @@ export function assignment(given: Assignment): string {
 export function dictate(given: Assignment, { name }: NamedFile): string {
   return paragraphs(
     rulesOf(given),
-    ...jobParagraphs(given),
     ...given.files.map(presentText),
-    `You have no tools. Reply with the whole text of ${path(name)} as it must be once the job is done, in one fenced block and with no other words. Keep all that the job does not change.`,
+    ...jobParagraphs(given),
+    `You have no tools. Do the job in your reply: give the whole new text of ${path(name)} in one fenced block, with no other words. Keep all that the job does not change.`,
   )
 }
 
