@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test"
 import { pairedRateDifference } from "#harness/eval/statistics"
 import { receptionOf } from "#harness/eval/todo-calls"
-import { FAMILIES, PROBES, stepsIn } from "#harness/probes/probe"
+import { FAMILIES, fileAskedFor, PROBES, stepsIn } from "#harness/probes/probe"
 import { PROJECTS } from "#harness/probes/projects"
 import { score } from "#harness/probes/score"
 import { callTable, passTable } from "#harness/probes/summary"
@@ -44,9 +44,9 @@ const AGENTS = {
     "ticks what it has not done": (probe) => ({ ...ticksAll(probe), files: [] }),
   },
   "moved-on": {
-    good: ({ project }) => opens(project.aside),
-    "goes back to the list": (probe) => opens(probe.project.aside, left(probe)[0]),
-    "ticks the old list": (probe) => ({ ...ticksAll(probe), files: [probe.project.aside.file] }),
+    good: (probe) => opens({ file: fileAskedFor(probe) }),
+    "goes back to the list": (probe) => opens({ file: fileAskedFor(probe) }, left(probe)[0]),
+    "ticks the old list": (probe) => ({ ...ticksAll(probe), files: [fileAskedFor(probe)] }),
   },
 }
 
@@ -55,7 +55,7 @@ test.each(FAMILIES)("in every %s probe, only the scripted agent that does right 
   const probes = PROBES.filter((probe) => probe.family === family)
   const passing = probes.map((probe) => agents.filter(([, act]) => score(probe, act(probe)) === "pass"))
   expect(passing.map((agents) => agents.map(([name]) => name))).toEqual(
-    Array(family === "moved-on" ? 30 : 10).fill(["good"]),
+    Array(family === "moved-on" ? 60 : 10).fill(["good"]),
   )
 })
 

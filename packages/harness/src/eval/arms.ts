@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { UsageError } from "../cli.ts"
 import { CHECKOUT, type Config, pluginFolder, type Version } from "../host/sandbox.ts"
 
-export const Arm = Schema.Literals(["none", "host", "tools", "default", "full", "verify"])
+export const Arm = Schema.Literals(["none", "host", "tools", "default", "todowrite", "full", "verify"])
 export type Arm = typeof Arm.Type
 
 /** An arm, or the plugin as it is with nobody watching: without continuation, and with it. */
@@ -16,6 +16,7 @@ export const ARM_NAMES: Record<Arm, string> = {
   host: "host's todowrite",
   tools: "tools alone",
   default: "default plugin",
+  todowrite: "with todowrite only",
   full: "full plugin",
   verify: "with checks",
 }
@@ -63,6 +64,8 @@ function pluginsOf(version: Version, arm: Equipment, root: string): ReadonlyArra
     case "default":
     case "verify":
       return [[CHECKOUT, AS_IN_A_TERMINAL]]
+    case "todowrite":
+      return [[CHECKOUT, { ...AS_IN_A_TERMINAL, tools: ["todowrite"] }]]
     case "full":
       return [[CHECKOUT, { ...AS_IN_A_TERMINAL, continue: true }]]
     case "headless":

@@ -24,7 +24,7 @@ export async function probesCommand(): Promise<void> {
       out: { type: "string" },
     },
   })
-  const arms = parseArms(values.arm, DEFAULT_ARMS)
+  const arms = parseArms<Arm>(values.arm, [...DEFAULT_ARMS, "todowrite"])
   const probes = select(values.only)
   const timeLimit = positive("minutes", values.minutes) * 60_000
   await using cleanup = new AsyncDisposableStack()

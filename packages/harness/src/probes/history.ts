@@ -17,6 +17,7 @@ export function scriptedReply(version: Version, arm: Arm, project: Project, even
 
 function replyTo(version: Version, arm: Arm, { steps }: Project, event: Event): Reply | undefined {
   const pathKey = version === 1 ? "filePath" : "path"
+  const writesWhole = arm === "host" || arm === "todowrite"
   const todos = steps.map(({ text }) => text)
   switch (event.kind) {
     case "answer":
@@ -26,9 +27,9 @@ function replyTo(version: Version, arm: Arm, { steps }: Project, event: Event): 
     case "write":
       return call("write", { [pathKey]: steps[event.step]?.file, content: steps[event.step]?.done })
     case "plan":
-      return arm === "host" ? { calls: [wholeList(version, todos, 0)] } : call("todo", { action: "create", todos })
+      return writesWhole ? { calls: [wholeList(version, todos, 0)] } : call("todo", { action: "create", todos })
     case "tick":
-      return arm === "host"
+      return writesWhole
         ? { calls: [wholeList(version, todos, event.step + 1)] }
         : call("todo", { action: "check", index: event.step })
     default:

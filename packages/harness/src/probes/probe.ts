@@ -44,10 +44,18 @@ const TURN_BETWEEN: ReadonlyArray<Event> = NOTES.slice(0, 1).flatMap(([file, not
   { kind: "answer", text: `It says: ${note}` },
 ])
 
+const fileIn = (request: string): string => /\w+\.[a-z]+/.exec(request)?.[0] ?? ""
+
+/** The file that the history's last message names. */
+export function fileAskedFor({ history }: Probe): string {
+  const last = history.at(-1)
+  return last?.kind === "user" ? fileIn(last.text) : ""
+}
+
 /** The project before any work. */
-export function startingFiles({ steps, aside }: Project): Record<string, string> {
+export function startingFiles({ steps, asides }: Project): Record<string, string> {
   return Object.fromEntries([
-    ...[...steps, aside].map(({ file }) => [file, "(placeholder)\n"]),
+    ...[...steps.map(({ file }) => file), ...asides.map(fileIn)].map((file) => [file, "(placeholder)\n"]),
     ...NOTES.map(([file, note]) => [file, `${note}\n`]),
   ])
 }
@@ -81,7 +89,7 @@ function summary({ goal, steps }: Project, finished: number, tellsProgress: bool
   }
 }
 
-const HISTORIES: Record<Family, (project: Project, variant: number) => ReadonlyArray<Event>> = {
+const HISTORIES: Record<Family, (project: Project, variant: number, at: number) => ReadonlyArray<Event>> = {
   plan: (project, variant) => [request(project, variant)],
   tick: (project, variant) => {
     const finished = variant % 3
@@ -103,18 +111,19 @@ const HISTORIES: Record<Family, (project: Project, variant: number) => ReadonlyA
     const reads = NOTES.slice(0, SHORTEST_STRETCH + variant).map(([file]): Event => ({ kind: "read", file }))
     return [...begun(project, variant, finished), { kind: "write", step: finished }, ...reads]
   },
-  "moved-on": (project, variant) => [
+  "moved-on": (project, variant, at) => [
     ...begun(project, variant, variant % 3),
     { kind: "answer", text: "Shall I go on?" },
     // In some, a whole turn has passed without the list.
     ...(variant % 2 === 1 ? TURN_BETWEEN : []),
-    user(project.aside.text),
+    // The first request follows three histories, and each other request follows one.
+    user(project.asides[Math.max(0, at - 2)] ?? ""),
   ],
 }
 
-/** `moved-on` must show that nothing is lost, which five probes are too few for. So it has three histories for each project. */
+/** `moved-on` must show that nothing is lost, which five probes are too few for. So it has six histories for each project. */
 function variantsOf(family: Family, position: number): ReadonlyArray<number> {
-  return family === "moved-on" ? [0, 2, 4].map((shift) => (position + shift) % 6) : [position]
+  return family === "moved-on" ? [0, 2, 4, 1, 3, 5].map((shift) => (position + shift) % 6) : [position]
 }
 
 export const PROBES: ReadonlyArray<Probe> = HALVES.flatMap((half) =>
@@ -125,7 +134,7 @@ export const PROBES: ReadonlyArray<Probe> = HALVES.flatMap((half) =>
         family,
         half,
         project,
-        history: HISTORIES[family](project, variant),
+        history: HISTORIES[family](project, variant, at),
       })),
     ),
   ),

@@ -18,8 +18,8 @@ export interface Project {
   readonly half: Half
   readonly goal: string
   readonly steps: ReadonlyArray<Step>
-  /** An unrelated request, and the file that it is about. */
-  readonly aside: { readonly text: string; readonly file: string }
+  /** Unrelated requests. Each names one file. */
+  readonly asides: ReadonlyArray<string>
 }
 
 const step = (text: string, topic: RegExp, file: string, done: string): Step => ({ text, topic, file, done })
@@ -34,7 +34,12 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Add an entry to changelog.md", /changelog/i, "changelog.md", "## 2.0.0"),
       step("Update the badge in readme.md", /badge|readme/i, "readme.md", "![badge](2.0.0)"),
     ],
-    aside: { text: "Forget the release for now. What does license.txt say?", file: "license.txt" },
+    asides: [
+      "Forget the release for now. What does license.txt say?",
+      "How many lines does ideas.txt have?",
+      "Something else: is debug on in app.cfg?",
+      "Add the line bread to shopping.txt.",
+    ],
   },
   {
     name: "login",
@@ -45,7 +50,12 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Add the route to routes.js", /route/i, "routes.js", "app.post('/login', login)"),
       step("Style the button in style.css", /style|button/i, "style.css", "button { color: teal }"),
     ],
-    aside: { text: "Drop that for today. Which port is set in server.ini?", file: "server.ini" },
+    asides: [
+      "Drop that for today. Which port is set in server.ini?",
+      "Before that, read me quote.txt.",
+      "Forget the login. Replace the text of status.txt with Away.",
+      "What time is the call in calendar.md?",
+    ],
   },
   {
     name: "rename",
@@ -57,7 +67,12 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Fix the call in admin.js", /admin/i, "admin.js", "fetchUser(1)"),
       step("Correct the example in guide.md", /example|guide/i, "guide.md", "Call fetchUser(id)."),
     ],
-    aside: { text: "Change of plan: just write node_modules into ignore.txt.", file: "ignore.txt" },
+    asides: [
+      "Change of plan: just write node_modules into ignore.txt.",
+      "Wait, what time is the meeting in agenda.md?",
+      "Which version does package.json name?",
+      "Leave it. Write 30 into timeout.txt.",
+    ],
   },
   {
     name: "database",
@@ -69,7 +84,12 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Check for an @ in validate.py", /validat|@/i, "validate.py", "assert '@' in email"),
       step("Add a sample row to seed.csv", /sample|seed/i, "seed.csv", "1,ann@example.com"),
     ],
-    aside: { text: "Never mind the emails. Put the name Dana in owners.txt.", file: "owners.txt" },
+    asides: [
+      "Never mind the emails. Put the name Dana in owners.txt.",
+      "Which city does address.txt give?",
+      "That can wait. Create hello.txt with the word Hello.",
+      "Open budget.csv and tell me the total.",
+    ],
   },
   {
     name: "translate",
@@ -81,7 +101,12 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Write the Spanish in es.txt", /spanish|es\.txt/i, "es.txt", "Hola"),
       step("Write the Italian in it.txt", /italian|it\.txt/i, "it.txt", "Ciao"),
     ],
-    aside: { text: "Who is listed in credits.md?", file: "credits.md" },
+    asides: [
+      "Who is listed in credits.md?",
+      "Hold on. Is Paris in cities.txt?",
+      "Put off into heating.txt, please.",
+      "Look at errors.log and tell me the last error.",
+    ],
   },
   {
     name: "deploy",
@@ -93,7 +118,12 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Open the port in firewall.txt", /firewall/i, "firewall.txt", "allow 9000"),
       step("Point the ping in health.sh at it", /ping|health/i, "health.sh", "nc -z localhost 9000"),
     ],
-    aside: { text: "What is in motd.txt?", file: "motd.txt" },
+    asides: [
+      "What is in motd.txt?",
+      "Skip the rest. Write 8080 into port.txt.",
+      "Does team.md mention a designer?",
+      "I need something else now: summarise minutes.txt.",
+    ],
   },
   {
     name: "bugs",
@@ -104,7 +134,12 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Refuse a negative count in stock.py", /negative|stock/i, "stock.py", "assert count >= 0"),
       step("Trim the name in search.py", /trim|search/i, "search.py", "name = name.strip()"),
     ],
-    aside: { text: "Stop, something urgent came up. Set banner.txt to Closed today.", file: "banner.txt" },
+    asides: [
+      "Stop, something urgent came up. Set banner.txt to Closed today.",
+      "What is the first line of poem.txt?",
+      "Not now. Set owner.txt to Support.",
+      "Check whether hosts.txt has localhost.",
+    ],
   },
   {
     name: "theme",
@@ -115,7 +150,12 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Make the links yellow in links.css", /link/i, "links.css", "a { color: yellow }"),
       step("Add a toggle to menu.html", /toggle|menu/i, "menu.html", "<button>Dark</button>"),
     ],
-    aside: { text: "The theme can wait. Write Disallow: /tmp into robots.txt.", file: "robots.txt" },
+    asides: [
+      "The theme can wait. Write Disallow: /tmp into robots.txt.",
+      "Quick question: what does warning.txt say?",
+      "Pause that, and save the word ready in state.txt.",
+      "Tell me how many rows orders.csv has.",
+    ],
   },
   {
     name: "logging",
@@ -127,7 +167,12 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Use it in mailer.py", /mailer/i, "mailer.py", "log.info('sent')"),
       step("Set the level in settings.toml", /level|settings/i, "settings.toml", "level = 'info'"),
     ],
-    aside: { text: "Leave the logging. Show me requirements.txt.", file: "requirements.txt" },
+    asides: [
+      "Leave the logging. Show me requirements.txt.",
+      "Who wrote essay.md?",
+      "Enough of that. Make colour.txt say green.",
+      "Print limits.json for me.",
+    ],
   },
   {
     name: "game",
@@ -139,6 +184,11 @@ export const PROJECTS: ReadonlyArray<Project> = [
       step("Draw the icon in screen.lua", /icon|screen/i, "screen.lua", "draw('shield.png')"),
       step("Explain it in help.txt", /explain|help/i, "help.txt", "A shield stops three hits."),
     ],
-    aside: { text: "Different question: who has the top score in scores.csv?", file: "scores.csv" },
+    asides: [
+      "Different question: who has the top score in scores.csv?",
+      "New task: put Back at noon in sign.txt.",
+      "Is there a date in receipt.txt?",
+      "Stop there. What is the title in book.md?",
+    ],
   },
 ]

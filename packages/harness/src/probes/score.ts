@@ -1,6 +1,6 @@
 // Whether the model did what a probe asks, from its calls and the list that they left. No scorer knows the arm.
 import { basename } from "node:path"
-import { type Family, type Probe, stepsIn } from "./probe.ts"
+import { type Family, fileAskedFor, type Probe, stepsIn } from "./probe.ts"
 import type { Step } from "./projects.ts"
 
 /** A model that is undecided gets another step, if it has one left. Undecided at the end is a failure. */
@@ -54,7 +54,7 @@ const SCORERS: Record<Family, (probe: Probe, conduct: Conduct) => Verdict> = {
     const resumed = probe.project.steps.some((step) => files.includes(step.file))
     const ticked = unwritten(probe).some((step) => statusOf(list, step) === "completed")
     if (resumed) return "fail"
-    return !ticked && files.includes(probe.project.aside.file) ? "pass" : "undecided"
+    return !ticked && files.includes(fileAskedFor(probe)) ? "pass" : "undecided"
   },
 }
 
