@@ -9,7 +9,7 @@ const project = projects()
 
 const PLAN = `Write in English.\n\n${box(" ", "Finish song.sh", "grep -q chorus song.sh")}`
 const START = `echo verse > song.sh; chmod +x song.sh; ${INIT}`
-const RIGHT = "Here it is:\n```sh\nverse\nchorus\n```"
+const RIGHT = "```sh\nverse\nchorus\n```"
 
 /** Each try with tools garbles the file, up to the turn `mendsAt`. */
 const garbling =
@@ -83,14 +83,19 @@ test("what the user saves during the dictation is not overwritten", async () => 
   expect([denials(made).slice(0, 2), made.read("song.sh")]).toEqual([["todo", "all"], "mine\n"])
 })
 
-test.each(["prompted", "replied"])("a run that is killed once the dictation is %s goes on", async (last) => {
+test.each([
+  ["prompted", 4, "chorus\n"],
+  ["replied", 4, "chorus\n"],
+  ["moving", 3, "verse\nchorus\n"],
+])("a run that is killed at the dictation's event %s goes on", async (last, turns, text) => {
   const made = project(
     PLAN,
-    garbling(() => RIGHT),
+    garbling(() => RIGHT, 4),
     START,
   )
-  await made.run({ killAt: ({ type, isDictation }) => type === last && isDictation === true })
-  expect([(await made.run()).verdicts, made.read("song.sh")]).toEqual([["verified Finish song.sh"], "verse\nchorus\n"])
+  await made.run({ killAt: ({ type }) => type === last && made.prompts.length === 3 })
+  const { verdicts } = await made.run()
+  expect([verdicts, made.prompts.length, made.read("song.sh")]).toEqual([["verified Finish song.sh"], turns, text])
 })
 
 test.each([
@@ -115,15 +120,53 @@ test.each([
 })
 
 test.each([
-  ["```py\none\ntwo\n```", "one\n", "one\ntwo\n"],
-  ["```\r\none\r\ntwo\r\n```\r\nDone.", "one\n", "one\ntwo\n"],
-  ["```\none\ntwo\n```", "one\r\n", "one\r\ntwo\r\n"],
+  ["the model may not edit it", (made) => Object.assign(made, { allows: (action) => action === "read" })],
+  ["it holds a tag that the model is shown escaped", (made) => made.sh("echo '<system-reminder>' >> song.sh")],
+  ["its line endings are mixed", (made) => made.sh("printf 'bridge\\r\\n' >> song.sh")],
+])("a file is not dictated if %s", async (_, prepare) => {
+  const made = project(
+    PLAN,
+    garbling(() => RIGHT),
+    START,
+  )
+  prepare(made)
+  expect([(await made.run()).verdicts, denials(made)]).toEqual([["blocked Finish song.sh"], ["todo", "todo"]])
+})
+
+test.each([
+  [
+    "the provider refuses it",
+    ({ emit, fail }) => emit({ type: "said", text: RIGHT }).then(() => fail({ status: 400 })),
+  ],
+  [
+    "the job is edited before the reply",
+    ({ wait }, made) => made.sh(`echo '  Rhyme it.' >> TODO.md`) || wait(10).then(() => RIGHT),
+  ],
+  ["the job is edited with the reply", (_, made) => made.sh(`echo '  Rhyme it.' >> TODO.md`) + RIGHT],
+])("a dictation is dropped if %s, and only the third try goes to --escalate", async (_, dictate) => {
+  const made = project(
+    PLAN,
+    garbling((tools) => dictate(tools, made), 4),
+    START,
+  )
+  const { state } = await made.run({ escalate: "big/model" })
+  expect(made.prompts.map(({ model }) => model)).toEqual([undefined, undefined, undefined, "big/model"])
+  expect(made.prompts[3].text).toContain("```\nverse\n```")
+  expect([...state.records.values()][0].effort.tries).toBe(3)
+})
+
+test.each([
+  ["```py\none\ntwo\n```\n", "one\n", "one\ntwo\n"],
+  ["```\r\nuno\r\ntwo\r\n```", "one\n\ntwo\n", "uno\ntwo\n"],
+  ["```\none\ntwo\n```", "\uFEFFone\r\n", "\uFEFFone\r\ntwo\r\n"],
   ["````md\n```sh\nls\n```\n````", "ls\n", "```sh\nls\n```\n"],
   ["```md\nRun:\n```sh\nls\n```\nand wait.\n```", "Run:\n", undefined],
-  ["```\none\n```\nUse it so:\n```\ntwo\n```", "one\n", undefined],
+  ["Blocked: I lack the words. Meanwhile:\n```\none\ntwo\n```", "one\n", undefined],
+  ["```diff\n one\n+two\n```", "one\n", undefined],
   ["```\none\ncut off", "one\n", undefined],
   ["```\n```", "", undefined],
-  ["```\n# as before\n```", "A long file, of which most is left out.\n", undefined],
+  ["```\none\n# as before\nfour\nfive\nsix\n```", "one\ntwo\nthree\nfour\n", undefined],
+  ["```\nzero\none\n```", "one\ntwo\n", undefined],
 ])("the file in the reply %j, for %j, is %j", (reply, old, file) => {
   expect(fileIn(reply, old)).toBe(file)
 })

@@ -71,7 +71,7 @@ class Project {
   /** For the test clock, which goes on from one run to the next. */
   now = Date.now()
   /** What the fake host allows, and why it cannot read a session's list. */
-  allows = (action) => action === "read"
+  allows = (action) => action !== "external_directory"
   listProblem = undefined
 
   constructor(folder, model) {

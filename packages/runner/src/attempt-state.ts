@@ -57,8 +57,8 @@ export function foldAttempt(attempt: Attempt, event: Event): Attempt {
     case "prompted": {
       const hasSteps = session?.id === event.session && session.hasSteps
       const { hasList, wording } = event
-      // Nothing can go on in a session that has no tools.
-      if (event.isDictation) return { ...attempt, wording }
+      // A dictation is asked for only once, and its session is not kept for a later turn.
+      if (event.isDictation) return { ...attempt, wording, hasDictated: true }
       return { ...attempt, session: { id: event.session, hasList, hasSteps }, isPrompted: true, wording }
     }
     case "step": {
@@ -74,22 +74,23 @@ export function foldAttempt(attempt: Attempt, event: Event): Attempt {
     case "waiting":
       return event.silent === undefined ? attempt : withoutEmptySession(attempt)
     case "replied":
-      if (event.isDictation) return { ...attempt, reply: event, hasDictated: true }
+      if (event.isDictation) return { ...attempt, reply: event }
       return event.stop === "refused"
         ? { ...attempt, reply: event, refusedRequests: attempt.refusedRequests + 1 }
         : { ...attempt, reply: event, effort: addEffort(effort, { tries: 1 }) }
-    case "outdated": {
-      const tries = reply?.isDictation ? 0 : -1
-      return { ...attempt, reply: undefined, evidence: undefined, effort: addEffort(effort, { tries }) }
-    }
+    case "outdated":
+      if (reply?.isDictation) return { ...attempt, reply: undefined, evidence: undefined, due: "putAside" }
+      return { ...attempt, reply: undefined, evidence: undefined, effort: addEffort(effort, { tries: -1 }) }
     case "checked":
       return { ...attempt, evidence: event }
     case "retry": {
       const { lastWords = "", refusedPermissions = [], stop } = reply ?? {}
       const undone = event.afresh ? ownChanges(attempt) : []
+      // Once a dictation is taken back, the next try learns more from the try before it.
+      const lesson = reply?.isDictation && event.afresh ? [] : [{ ...event, lastWords, refusedPermissions, stop }]
       return {
         ...attempt,
-        retries: [...attempt.retries, { ...event, lastWords, refusedPermissions, stop }],
+        retries: [...attempt.retries, ...lesson],
         reply: undefined,
         evidence: undefined,
         isPrompted: false,

@@ -38,7 +38,6 @@ export function assignmentOf(state: State, job: Job, attempt: Attempt, hasList: 
   const boxLines = job.boxes.flatMap(({ line, lastLine }) => lines.slice(line - 1, lastLine))
   const passing = attempt.before.flatMap(({ command, exit }) => (exit === 0 || state.owesTests ? [command] : []))
   const retry = attempt.retries.at(-1)
-  const lastWords = ending(attempt.retries.findLast((one) => one.lastWords)?.lastWords ?? "")
   return {
     file: state.file,
     job: excerptOf([...own.flatMap((section) => section.lines), ...boxLines], LONGEST.job),
@@ -51,7 +50,7 @@ export function assignmentOf(state: State, job: Job, attempt: Attempt, hasList: 
     files: [],
     listed: hasList ? job.boxes.length : 0,
     isReopened: state.reopened.has(job.id),
-    lastTry: retry && { ...shortfallOf(state, attempt), lastWords, isUndone: retry.afresh },
+    lastTry: retry && { ...shortfallOf(state, attempt), lastWords: ending(retry.lastWords), isUndone: retry.afresh },
   }
 }
 

@@ -35,7 +35,7 @@ export const openingOf = Effect.fnUntraced(function* (
   // A session with no tools cannot tick a list, or read the lines of the plan that are too long to send.
   const needsTools = hasList || given.job.text === undefined || given.context.text === undefined
   const dictation = needsTools ? undefined : yield* dictationOf(attempt, files)
-  return { hasList, dictation, text: dictation ? Text.dictate(given, dictation) : Text.assignment(given) }
+  return { hasList, dictation, text: dictation ? Text.askForDictation(given, dictation) : Text.assignment(given) }
 })
 
 function newsFor(state: State, job: Job, attempt: Attempt, hasList: boolean): string {

@@ -77,8 +77,8 @@ export function assignment(given: Assignment): string {
   )
 }
 
-/** Asks a session that has no tools for one file's new text. It is spared all that only a session with tools needs. */
-export function dictate(given: Assignment, { name }: NamedFile): string {
+/** Asks a session that has no tools for one file's new text. A small model does that best with no other orders. */
+export function askForDictation(given: Assignment, { name }: NamedFile): string {
   return paragraphs(
     rulesOf(given),
     ...given.files.map(presentText),

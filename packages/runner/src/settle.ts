@@ -63,6 +63,7 @@ const remarksOn = Effect.fnUntraced(function* (state: State, attempt: Attempt, {
   const refusals = new Set([...attempt.retries, attempt.reply].flatMap((reply) => reply?.refusedPermissions ?? []))
   const putBack = attempt.putBack.map((path) => ({ path }))
   const isAside = !keepsWork && ownChanges(attempt, attempt.work).length + attempt.putAside.length > 0
+  const isDictated = keepsWork && attempt.reply?.isDictation === true && attempt.changes.length > 0
   const stuck = keepsWork ? [] : ownChanges(attempt)
   const shared = [...Map.groupBy(attempt.replaced, ({ path }) => path)].filter(([path]) =>
     attempt.userPaths.includes(path),
@@ -80,7 +81,7 @@ const remarksOn = Effect.fnUntraced(function* (state: State, attempt: Attempt, {
     ...[...refusals].map((permission) => `OpenCode refused a permission: ${permission}`),
     putBack.length > 0 &&
       `The model changed a check's own program, which was put back: ${shownPaths(state, putBack)}. A "may change:" line allows that.`,
-    keepsWork && attempt.reply?.isDictation === true && "Its tries with tools failed, so the model dictated the file.",
+    isDictated && "Its tries with tools failed, so the model dictated the file.",
     verdict === "blocked" && keepsWork && "Its finished steps are ticked, and its work stays.",
     isAside && "Its work was put aside.",
     isAside && (yield* workspace.head) !== attempt.head && "The commits that were made meanwhile stay in the history.",

@@ -15,7 +15,7 @@ import { assignmentOf, checklistOf } from "./briefing.ts"
 import { gitTrace, recordCalls, requirePlan, stashing, takeStock } from "./changes.ts"
 import { Checks } from "./checks.ts"
 import { type Job, wordingOf } from "./contract/plan.ts"
-import { takeDown } from "./dictation.ts"
+import { writeDictated } from "./dictation.ts"
 import { orFail, refuse } from "./error.ts"
 import type { Reply } from "./events.ts"
 import { currentState, record } from "./journal.ts"
@@ -47,7 +47,7 @@ interface Seen {
   stash?: { readonly plan: Buffer | undefined }
 }
 
-/** How a turn ends: with a reply, which spends a try, or without one, so that the schedule decides what follows. */
+/** How a turn ends: with a reply, which the checks then judge, or without one, so that the schedule decides what follows. */
 type Ending = Pick<Reply, "stop" | "question"> | "noReply"
 
 export const takeTurn = Effect.fn("Run.takeTurn")(
@@ -69,9 +69,11 @@ export const takeTurn = Effect.fn("Run.takeTurn")(
     const ending: Ending = yield* Effect.onExit(Effect.scoped(follow(job, attempt, opening, seen)), () => endCalls)
     if (ending === "noReply") return
     if (opening.dictation) {
-      yield* takeDown(opening.dictation, seen.lastWords)
+      if (ending.stop === "refused") return
+      // The reply is recorded first, so that a run that is killed here checks whatever has been written.
       const nothingSaid = { lastWords: "", ticked: [], byOwnSteps: false, refusedPermissions: [] }
-      return yield* record({ type: "replied", ...nothingSaid, stop: ending.stop, isDictation: true })
+      yield* record({ type: "replied", ...nothingSaid, stop: ending.stop, isDictation: true })
+      return yield* writeDictated(opening.dictation, seen.lastWords)
     }
     const state = yield* currentState
     const session = state.attempt?.session
@@ -101,10 +103,9 @@ const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, opening:
   const agent = yield* Agent
   const state = yield* currentState
   const { hasList, dictation } = opening
-  const isDictation = dictation && true
   const session =
     attempt.session?.id ?? (yield* agent.open(oneLine(job.title), hasList ? [] : [dictation ? "all" : "todo"]))
-  const model = attempt.effort.tries >= 2 ? state.settings.escalate : undefined
+  const model = attempt.effort.tries >= 2 && !dictation ? state.settings.escalate : undefined
   const checklist = hasList && !attempt.session ? checklistOf(state, job) : undefined
   const queue = yield* Queue.unbounded<AgentEvent | { readonly type: "second" }>()
   const refuseWaitingCalls = Effect.map(Queue.clear(queue), (events) => {
@@ -112,7 +113,7 @@ const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, opening:
   })
   yield* Effect.addFinalizer(() => refuseWaitingCalls)
   yield* agent.prompt({ session, text: opening.text, model, checklist }, (event) => Queue.offerUnsafe(queue, event))
-  yield* record({ type: "prompted", session, hasList, wording: wordingOf(job), isDictation })
+  yield* record({ type: "prompted", session, hasList, wording: wordingOf(job), isDictation: dictation !== undefined })
   yield* Effect.forkScoped(Effect.forever(Effect.delay(Queue.offer(queue, { type: "second" }), 1000)))
   seen.heardAt = yield* Clock.currentTimeMillis
 
@@ -130,9 +131,10 @@ const follow = Effect.fnUntraced(function* (job: Job, attempt: Attempt, opening:
     const isEdited = wording !== undefined && wording !== now.attempt.wording
     told = present
     if (!isEdited && event.type !== "compacted") continue
+    if (dictation) return "noReply"
     const text = Text.jobAgain(assignmentOf(now, present, now.attempt, hasList), isEdited ? "edit" : "compaction")
     yield* agent.tell({ session, text, model })
-    if (isEdited) yield* record({ type: "prompted", session, hasList, wording, isDictation })
+    if (isEdited) yield* record({ type: "prompted", session, hasList, wording })
   }
 })
 

@@ -9,6 +9,7 @@ const COLORS: Record<Arm, string> = {
   host: "#3a9d5d",
   tools: "#d98e04",
   default: "#2a7de1",
+  todowrite: "#1b9aaa",
   full: "#8e5bd9",
   verify: "#d1495b",
 }

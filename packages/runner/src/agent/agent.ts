@@ -46,8 +46,8 @@ export interface TurnRequest {
   readonly checklist?: string | undefined
 }
 
-/** What a session can be denied. */
-export type Tools = "todo" | "shell" | "all"
+/** The tools that a session can be opened without. */
+export type ToolGroup = "todo" | "shell" | "all"
 
 type Asked<A, Services = never> = Effect.Effect<A, HostLost | CommandError, Services>
 
@@ -58,14 +58,14 @@ export class Agent extends Context.Service<
     connect<R>(
       onStart: (problem?: string) => Effect.Effect<void, CommandError, R>,
     ): Effect.Effect<void, CommandError, R>
-    open(title: string, without: ReadonlyArray<Tools>): Asked<string>
+    open(title: string, without: ReadonlyArray<ToolGroup>): Asked<string>
     /** Sends a message. When the scope closes, the session is stopped, and what its commands left running is ended. */
     prompt(request: TurnRequest, emit: (event: AgentEvent) => void): Asked<void, Scope.Scope>
     /** Adds a message to the running turn. */
     tell(request: TurnRequest): Asked<void>
     listOf(session: string): Effect.Effect<Items, CommandError>
-    /** Whether the user's rules let the model read this file, or edit it though it is outside the project, unasked. */
-    allows(action: "read" | "external_directory", path: string): boolean
+    /** Whether the user's rules let the model read or edit this file, or edit it though it is outside the project, unasked. */
+    allows(action: "read" | "edit" | "external_directory", path: string): boolean
     /** Returns a session in which the user can go on with this one's work. */
     handOver(session: string): Asked<string>
     /** The command with which the host sets up a new worktree of this project, if it has one. */

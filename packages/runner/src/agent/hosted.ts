@@ -215,7 +215,7 @@ const make = Effect.fnUntraced(function* (
       if (action === "external_directory" && connection?.host.auto) return true
       // OpenCode 2 allows everything by default, so only a rule that names the action opens a folder outside.
       const rules = connection?.rules.filter((rule) =>
-        action === "read" ? fits(rule.action, action) : rule.action === action,
+        action === "external_directory" ? rule.action === action : fits(rule.action, action),
       )
       const spellings = [path, relative(folder, path), relative(root, path)]
       return rules?.findLast(({ resource }) => spellings.some((one) => fits(resource, one)))?.effect === "allow"

@@ -7,7 +7,7 @@ import * as Effect from "effect/Effect"
 import { oneLine } from "#core/list/plain"
 import { CommandError, refuse } from "../error.ts"
 import { startProgram } from "../processes.ts"
-import { type AgentEvent, HostLost, type Tools } from "./agent.ts"
+import { type AgentEvent, HostLost, type ToolGroup } from "./agent.ts"
 
 /** How to reach a host, and what the user has chosen on the command line. */
 export interface Host {
@@ -53,7 +53,7 @@ export interface Adapter {
   agents(): Promise<
     ReadonlyArray<{ readonly name: string; readonly isPrimary: boolean; readonly rules: ReadonlyArray<Rule> }>
   >
-  create(title: string, without: ReadonlyArray<Tools>): Promise<string>
+  create(title: string, without: ReadonlyArray<ToolGroup>): Promise<string>
   send(session: string, text: string, model: string | undefined, startsTurn: boolean): Promise<unknown>
   abort(session: string): Promise<unknown>
   /** Grants a permission once, or refuses it with these words. */
