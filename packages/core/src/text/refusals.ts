@@ -76,7 +76,7 @@ const EXAMPLES: Record<Edit["action"] | "resume" | "link", string> = {
   create: '{"action":"create","todos":["Rename the function","Run the tests"]}',
   add: '{"action":"add","todos":["Run the tests"]}',
   check: '{"action":"check","index":0}',
-  update: '{"action":"update","index":0,"status":"blocked","note":"needs a key"}',
+  update: '{"action":"update","index":0,"status":"pending"}',
   move: '{"action":"move","index":2,"to":0}',
   list: '{"action":"list"}',
   resume: '{"action":"list"}',
