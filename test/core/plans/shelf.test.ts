@@ -19,9 +19,7 @@ test("a side task sets the plan aside, and resume exchanges the two, with their 
     create("side"),
     RESUME,
   )
-  expect(side.output).toBe(
-    '0 [in_progress] side\nLeft out, though still open: "c", "b".\nThe old list was set aside; the resume action brings it back.',
-  )
+  expect(side.output).toBe('0 [in_progress] side\nLeft out, though still open: "c", "b".\nThe old list was set aside.')
   expect(back.output).toStartWith("0 [completed] a\n2 [in_progress] c\n1 [pending] b\n")
   expect([await offered(host, session), host.published.at(-1).resumable]).toMatchObject([
     ["side"],

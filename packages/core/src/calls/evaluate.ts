@@ -18,11 +18,9 @@ import { isOpen, isOwed, waits } from "../list/tree.ts"
 import { pairByText } from "../list/wording.ts"
 import { explain, overtaken, refusals, refused, repeated } from "../text/refusals.ts"
 import { LEFT_TO_RUN, type ListChange, remarks, result } from "../text/results.ts"
-import type { ToolName } from "../text/tools.ts"
 
 interface CallContext {
   readonly planning: boolean
-  readonly tools: ReadonlyArray<ToolName>
   /** What was edited while the model's step was running. */
   readonly concurrentEdits: OutsideEdits | undefined
   /** How often in a row this call has been made, counting this time. */
@@ -47,7 +45,7 @@ export function evaluateCall(
   { edit, ignored, sentences }: Repaired,
   context: CallContext,
 ): Result.Result<EvaluatedCall, Refusal> {
-  const { planning, tools, repeats, loaded } = context
+  const { planning, repeats, loaded } = context
   return Result.flatMap(nextList(before, edit, context), (asked) => {
     const renumbered = rewritesList(edit)
     // The user's checks carry over to a new list, but not to a resumed one, which has its own.
@@ -65,7 +63,7 @@ export function evaluateCall(
       kept.length > 0 && remarks.userChecksKept(kept),
       overrulesUserCheck(edit, list) && remarks.userCheckStands,
       dropped.length > 0 && remarks.leftOut(dropped),
-      setsAside && remarks.setAside(tools),
+      setsAside && remarks.setAside,
       linkRemark(before, list, edit),
       ignored.length > 0 && remarks.ignored(ignored),
       sentences.length > 0 && remarks.notCommands(sentences),

@@ -22,7 +22,7 @@ import { type CallMetadata, toMetadata } from "../storage/snapshot.ts"
 import { skippedLines } from "../text/files.ts"
 import { refused } from "../text/refusals.ts"
 import { cannotChoose, planIsWaiting, remarks } from "../text/results.ts"
-import { ToolName } from "../text/tools.ts"
+import type { ToolName } from "../text/tools.ts"
 import { completedWithoutWork, describeCall, evaluateCall } from "./evaluate.ts"
 
 export interface Call extends CallPosition {
@@ -76,11 +76,7 @@ export const applyCall = Effect.fn("applyCall")(
     yield* resumeIfRestated(call, edit)
     const load = isLoad(edit) ? yield* prepareLoad(session, edit, consent?.read ?? "ask") : undefined
     const last = { edit, count: state.last && same(state.last.edit, edit) ? state.last.count + 1 : 1 }
-    const facts = {
-      planning: lastStep?.planning === true,
-      tools: lastStep?.tools ?? ToolName.literals,
-      repeats: last.count,
-    }
+    const facts = { planning: lastStep?.planning === true, repeats: last.count }
     const { before, proposed, list, notSaved } = yield* editList(
       session,
       { author: "model", call, anchor: { message }, consent: consent?.edit },

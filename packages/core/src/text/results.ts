@@ -5,7 +5,6 @@ import { same } from "../list/same.ts"
 import { activeItem, byNumber, count, depths, nextItem, openItems, waits } from "../list/tree.ts"
 import { checkOf, claims } from "./checks.ts"
 import { firstFew, MOST_NAMED, path, quote } from "./quote.ts"
-import type { ToolName } from "./tools.ts"
 
 /** The longest list that a result shows whole. */
 const WHOLE_RESULT = 50
@@ -45,8 +44,8 @@ export const remarks = {
     ).join(" "),
   noWork: (items: Items): string =>
     `No file was changed and no command was run for ${itemNumbers(items)}. If it is not done, update it back to pending. Then do what the user just asked.`,
-  setAside: (tools: ReadonlyArray<ToolName>): string =>
-    `The old list was set aside${tools.includes("todo") ? "; the resume action brings it back" : ""}.`,
+  /** Told here how to resume, a small model does so at once. `planIsWaiting` tells it when the new list is finished. */
+  setAside: "The old list was set aside.",
   claimed: (items: Items): string =>
     `${claims(items)} No file may change after that run, or the command has to run again. An item whose check cannot pass can be marked blocked.`,
   userChecksKept: (items: Items): string =>
