@@ -58,8 +58,12 @@ async function press(...keys) {
   for (const key of keys) await page.keyboard.press(key)
 }
 
+/** The app, which handles Escape, can miss one that comes right after the popover has opened. */
 async function closePill() {
   await press("Escape")
+  await popover()
+    .waitFor({ state: "detached", timeout: 3000 })
+    .catch(() => press("Escape"))
   await popover().waitFor({ state: "detached" })
 }
 
