@@ -3,6 +3,7 @@ import { command } from "../cli.ts"
 import { cacheCommand } from "../local/cache-command.ts"
 import { plansCommand } from "../plans/command.ts"
 import { probesCommand } from "../probes/command.ts"
+import { PROBES } from "../probes/probe.ts"
 import { scenariosCommand } from "./command.ts"
 
 const USAGE = `Usage: bun run eval [--plans | --probes | --cache] (--model provider/model | --local SOURCE) [options]
@@ -17,7 +18,7 @@ Whole scenarios. With --model, the model edits files and runs commands on this m
 scratch copy that is no sandbox. With --local it has only file tools, but the checks still run its code as you.
 
   --scenario  a built-in scenario or a folder of your own; repeatable (default: all built-in but tick-the-boxes)
-  --arm       none, host, tools, default, full or verify; repeatable (default: host, tools and default)
+  --arm       none, host, tools, default, todowrite, full or verify; repeatable (default: host, tools and default)
   --repeats   runs of each scenario in each arm (default: 3)
   --steps     step cap for a run (default: 100)
   --minutes   time cap for a run (default: 15)
@@ -33,10 +34,10 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
   --temperature  for --local (default: 0.6)
   --jobs      plans to play at the same time (default: 1)
 
---probes: the model takes up to three steps after each of 70 scripted histories. It has only file and todo tools.
+--probes: the model takes up to three steps after each of ${PROBES.length} scripted histories. It has only file and todo tools.
 
   --only      a half (tuning, reported), family, project or probe; repeatable (default: all)
-  --arm       host, tools or default; repeatable (default: all three)
+  --arm       host, tools, default or todowrite; repeatable (default: the first three)
   --minutes   time cap for a probe (default: 15)
 
 --cache, with --local: the tokens that the server processes over one scripted task, in each reminder mode.
