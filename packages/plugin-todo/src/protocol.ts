@@ -1,6 +1,5 @@
 // What the terminal interface and the server side of the plugin say to each other, which may be on different machines,
 // and the names that both adapters share. The entries import this first, so it loads no library.
-
 import type { View } from "#core/host/view"
 import type { Options } from "#core/options"
 import type { Question, RunRequest, UserAnswer } from "#core/user/actions"
@@ -21,7 +20,12 @@ export const NAME_TAKEN = `Another plugin has a tool named "todo". It is left al
 
 export type { Question, RunRequest }
 
-export interface Answer extends UserAnswer {
+/** When the server sent a list. An interface compares this with the times of messages, which are by the same clock. */
+export interface Timed {
+  readonly sentAt: number
+}
+
+export interface Answer extends UserAnswer, Timed {
   readonly hud: Options["hud"]
   readonly preview?: RunPreview
 }
@@ -36,7 +40,7 @@ export interface RunPreview {
   readonly dropsFlags?: boolean
 }
 
-export type Notice = (View & { readonly session: string }) | { readonly problem: string }
+export type Notice = (View & Timed & { readonly session: string }) | { readonly problem: string }
 
 export function switchedOff(env = process.env): boolean {
   return /^(1|true)$/i.test(env.OPENCODE_TODO_DISABLE?.trim() ?? "")

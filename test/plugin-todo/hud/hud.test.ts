@@ -18,6 +18,8 @@ async function open({ subagents = [] } = {}) {
     spyOn(globalThis, "clearInterval").mockImplementation((action) => timers.delete(action)),
   )
   const [busy, setBusy] = createSignal(false)
+  const [messages, setMessages] = createSignal([])
+  const listeners = []
   const unanswered = []
   const toasts = []
   const hud = createHud({
@@ -25,11 +27,11 @@ async function open({ subagents = [] } = {}) {
       session
         ? new Promise((resolve) => unanswered.push({ session, resolve }))
         : Promise.resolve({ hud: {}, list: [] }),
-    listen: () => {},
+    listen: (handle) => listeners.push(handle),
     current: () => "main",
     busy,
     undone: () => undefined,
-    messages: () => [],
+    messages,
     subagents: () => subagents,
     open: () => true,
     toast: (text) => toasts.push(text),
@@ -44,7 +46,7 @@ async function open({ subagents = [] } = {}) {
     return unanswered.map(({ session }) => session)
   }
   await new Promise(setImmediate)
-  return { hud, answer, poll, setBusy, toasts }
+  return { hud, answer, poll, setBusy, setMessages, notify: listeners[0], toasts }
 }
 
 test("a list that did not come is asked for until it does, one question at a time and with one warning", async () => {
@@ -87,4 +89,16 @@ test("with the checklist off, nothing is asked again", async () => {
   const { answer, poll } = await open()
   await answer({ hud: false })
   expect(poll()).toEqual([])
+})
+
+test("a list that is finished before the interface has shown the turn's prompt is news until the next prompt", async () => {
+  const { hud, answer, notify, setMessages } = await open()
+  const prompts = (...times) => setMessages(times.map((time) => ({ id: `${time}`, user: true, time })))
+  prompts(10)
+  await answer({ list, sentAt: 15 })
+  notify({ session: "main", list: listOf("completed: a").items, sentAt: 25 })
+  prompts(10, 20)
+  expect(hud.scene().changedSincePrompt).toBe(true)
+  prompts(10, 20, 30)
+  expect(hud.scene().changedSincePrompt).toBe(false)
 })

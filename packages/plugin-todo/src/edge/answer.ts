@@ -19,7 +19,7 @@ export async function answer(edge: Edge, asked: unknown): Promise<Answer> {
       return { ...(problem && { problem }), ...(hud && (yield* answerWithRun(edge, question))) }
     }),
   )
-  return Result.isSuccess(outcome) ? { hud, ...outcome.success } : { hud, problem: outcome.failure.message }
+  return { hud, sentAt: Date.now(), ...Result.getOrElse(outcome, ({ message }) => ({ problem: message })) }
 }
 
 const answerWithRun = Effect.fnUntraced(function* (edge: Edge, question: Question) {

@@ -4,7 +4,7 @@ import { isAtWork, listWithMarks, type View } from "#core/host/view"
 import { oneLine } from "#core/list/plain"
 import type { Options } from "#core/options"
 import { Recent } from "#core/recent"
-import type { Answer, Question } from "../protocol.ts"
+import type { Answer, Question, Timed } from "../protocol.ts"
 import {
   followSubagents,
   followTurn,
@@ -55,11 +55,8 @@ export function createHud(terminal: Terminal): Hud {
   const [lacksList, setLacksList] = createSignal(new Recent<boolean>(), { equals: false })
   const [seen, setSeen] = createSignal(new Recent<Seen>(), { equals: false })
   const view = (session: string | undefined): View => seen().get(session ?? HOME)?.view ?? NO_LIST
-  const accept = (session: string, next: View, isNotice: boolean): void => {
-    // The newest message gives the time by the server's clock, and the server may be on another machine.
-    const newest = session === HOME ? undefined : terminal.messages(session).at(-1)
-    setSeen(seen().set(session, remember(seen().get(session), next, newest?.time ?? Date.now(), isNotice)))
-  }
+  const accept = (session: string, next: View & Timed, isNotice: boolean): void =>
+    setSeen(seen().set(session, remember(seen().get(session), next, next.sentAt, isNotice)))
 
   /** Each session's latest question or notice. The answer to an earlier question is out of date, and is not shown. */
   const latest = new Recent<object>()

@@ -109,7 +109,7 @@ export function adapter(input: PluginInput, activity: Activity, dock: Dock): Ada
       yield* ask("update a session", () => client.session.update({ path: { id }, body, throwOnError: true }))
     }),
     publish: (session, view) => {
-      send(client, { notice: { session, ...view } })
+      send(client, { notice: { session, sentAt: Date.now(), ...view } })
       dock.show(session, view)
     },
     report: (message, stack) => report(client, message, stack),

@@ -1,5 +1,4 @@
 // Core's view of OpenCode 2, over the context that the host gives its plugins.
-
 import type { Plugin } from "@opencode/plugin"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -38,7 +37,7 @@ export function adapter(
         ),
       ),
     markAsOrigin: () => Effect.void,
-    publish: (session, view) => notify({ session, ...view }),
+    publish: (session, view) => notify({ session, sentAt: Date.now(), ...view }),
     report: (problem, stack) => {
       console.error(`${ID}: ${stack ?? problem}`)
       notify({ problem })
