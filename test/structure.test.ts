@@ -38,6 +38,7 @@ const RUNNER_ROWS = [
   ["opening.ts"],
   ["turn.ts", "attempt.ts", "settle.ts"],
   ["run.ts"],
+  ["commands", "remote"],
 ]
 
 const CORE = "packages/core/src/"

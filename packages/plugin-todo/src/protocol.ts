@@ -1,6 +1,6 @@
 // What the terminal interface and the server side of the plugin say to each other, which may be on different machines,
 // and the names that both adapters share. The entries import this first, so it loads no library.
-import type { View } from "#core/host/view"
+import type { RunPreview, View } from "#core/host/view"
 import type { Options } from "#core/options"
 import type { Question, RunRequest, UserAnswer } from "#core/user/actions"
 import type { TypedCommand } from "#core/user/controls"
@@ -28,16 +28,6 @@ export interface Timed {
 export interface Answer extends UserAnswer, Timed {
   readonly hud: Options["hud"]
   readonly preview?: RunPreview
-}
-
-/** What the user is shown before a run starts. */
-export interface RunPreview {
-  readonly file: string
-  readonly openItems: number
-  /** Every check in the plan, exactly as the shell would get it. */
-  readonly commands: ReadonlyArray<string>
-  /** The plan's last run was given flags in a shell, such as `--worktree`, and this one will have none. */
-  readonly dropsFlags?: boolean
 }
 
 export type Notice = (View & Timed & { readonly session: string }) | { readonly problem: string }

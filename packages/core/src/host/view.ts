@@ -37,6 +37,16 @@ export interface RunView {
   readonly marks: ReadonlyArray<Pick<Item, "number" | "status" | "note" | "verified">>
 }
 
+/** What the user is shown before a run starts. */
+export interface RunPreview {
+  readonly file: string
+  readonly openItems: number
+  /** Every check in the plan, exactly as the shell would get it. */
+  readonly commands: ReadonlyArray<string>
+  /** The plan's last run was given flags in a shell, such as `--worktree`, and this one will have none. */
+  readonly dropsFlags?: boolean
+}
+
 export function isAtWork(run: RunView | undefined): boolean {
   return run !== undefined && run.endedAt === undefined
 }

@@ -1,9 +1,10 @@
 // The command line. Each command's code is loaded only when it is asked for, which keeps the start quick.
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander"
 import type * as Effect from "effect/Effect"
+import type { FindHost } from "#runner/agent/server"
+import type { Answer } from "#runner/commands/terminal"
 import { THIS_COPY } from "../install/package.ts"
 import type { HostOptions } from "./host.ts"
-import type { Answer } from "./terminal.ts"
 
 const EXIT_CODES = "It exits with 0 if the plan is finished, with 1 if it is not, and with 2 on an error."
 
@@ -14,7 +15,8 @@ export async function answerTo(args: ReadonlyArray<string>): Promise<Answer> {
     answer = await (await import("effect/Effect")).runPromise(work)
   }
   const end = args.includes("--") && /^(run|plan)$/.test(args[0] ?? "") ? args.indexOf("--") : args.length
-  const withHost = <A>(options: A): A & Pick<HostOptions, "passedOn"> => ({ ...options, passedOn: args.slice(end + 1) })
+  const findHost = async (options: HostOptions): Promise<FindHost> =>
+    (await import("./host.ts")).chooseHost(options, args.slice(end + 1))
 
   const program = new Command("opencode-todo")
     .description("Works through a Markdown checklist with OpenCode, and proves what is done.")
@@ -31,7 +33,9 @@ export async function answerTo(args: ReadonlyArray<string>): Promise<Answer> {
     .argument("[goal]", "what you want done; leave it out for a plan that exists", text)
     .option("-y, --yes", "run the checks that the model wrote without asking")
     .addOption(timeout())
-    .action(async (file, goal, options) => give((await import("./plan.ts")).plan(file, goal, withHost(options))))
+    .action(async (file, goal, options) =>
+      give((await import("#runner/commands/plan")).plan(file, goal, options, await findHost(options))),
+    )
 
   hostOptions(checkOptions(program.command("run")))
     .description("work through a plan, in a fresh session for each item, and prove each")
@@ -58,14 +62,16 @@ export async function answerTo(args: ReadonlyArray<string>): Promise<Answer> {
     .option("--notify <command>", "run this at a question, a blocked item and the end, with JSON on its input", text)
     .option("--json", "print one event a line, in place of the report")
     .addHelpText("after", `\n${EXIT_CODES}`)
-    .action(async (file, options) => give((await import("./run.ts")).run(file, withHost(options))))
+    .action(async (file, options) =>
+      give((await import("#runner/commands/run")).run(file, options, await findHost(options))),
+    )
 
   checkOptions(program.command("verify"))
     .description("run every check of a plan, with no model")
     .option("--base <ref>", "also hold the plan to the items and checks that it had there", text)
     .option("--json", "print JSON")
     .addHelpText("after", `\n${EXIT_CODES}`)
-    .action(async (file, options) => give((await import("./verify.ts")).verify(file, options)))
+    .action(async (file, options) => give((await import("#runner/commands/verify")).verify(file, options)))
 
   program
     .command("status")
@@ -73,7 +79,7 @@ export async function answerTo(args: ReadonlyArray<string>): Promise<Answer> {
     .argument("[file]", "the plan")
     .addOption(session())
     .option("--json", "print a plan's status as JSON")
-    .action(async (file, options) => give((await import("./status.ts")).status(file, options)))
+    .action(async (file, options) => give((await import("./lists.ts")).status(file, options)))
 
   program
     .command("diff")
@@ -81,13 +87,13 @@ export async function answerTo(args: ReadonlyArray<string>): Promise<Answer> {
     .argument("<file>", "the plan")
     .option("--item <text>", "only the item with this label, or with these words in its title", text)
     .option("--earlier <number>", "the work of an earlier try or run: 1 is the one before the latest", count)
-    .action(async (file, options) => give((await import("./status.ts")).diff(file, options)))
+    .action(async (file, options) => give((await import("#runner/commands/status")).diff(file, options)))
 
   program
     .command("watch")
     .description("open the session that is at work on a plan")
     .argument("<file>", "the plan")
-    .action(async (file) => give((await import("./status.ts")).watch(file)))
+    .action(async (file) => give((await import("#runner/commands/status")).watch(file)))
 
   program
     .command("list")

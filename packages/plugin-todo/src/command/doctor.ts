@@ -7,13 +7,13 @@ import { plural } from "#core/describe"
 import { oneLine } from "#core/list/plain"
 import { defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"
+import type { Answer } from "#runner/commands/terminal"
 import { examineHost, type Findings } from "../install/examine.ts"
 import { THIS_COPY } from "../install/package.ts"
 import { findLostDock } from "../opencode1/host-table.ts"
 import { PROFILES } from "../profiles.ts"
 import { ID, switchedOff } from "../protocol.ts"
 import { findProject } from "./stored-lists.ts"
-import type { Answer } from "./terminal.ts"
 
 /** What `statfs` calls NFS on Linux. */
 const NFS = 0x6969

@@ -7,8 +7,8 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { parseLoosely } from "#core/input/json"
 import { realPath } from "#core/paths"
-import type { Host } from "#runner/agent/server"
-import { CommandError, orFail, refuse } from "#runner/error"
+import type { FindHost, Host } from "#runner/agent/server"
+import { type CommandError, orFail, refuse } from "#runner/error"
 import { findInstallation } from "../install/listings.ts"
 import { THIS_COPY } from "../install/package.ts"
 import { KILO, OPENCODE_1, OPENCODE_2, type Profile, variableOf } from "../profiles.ts"
@@ -18,8 +18,6 @@ export interface HostOptions {
   readonly host: string
   readonly model?: string
   readonly agent?: string
-  /** The words after `--`. */
-  readonly passedOn: ReadonlyArray<string>
 }
 
 /** By what `--version` prints. Kilo numbers its releases from 7. */
@@ -44,21 +42,21 @@ const PASSED_ON = {
   agent: { type: "string" },
 } as const
 
-/** Refuses wrong flags at once. The host itself is asked only by the function that this returns, for a given folder. */
-export const chooseHost = Effect.fnUntraced(function* (options: HostOptions) {
-  const { values } = yield* Effect.try({
-    try: () => parseArgs({ args: [...options.passedOn], options: PASSED_ON }),
-    catch: (error) => {
+/** Throws at once for a wrong flag among the words after `--`. The host is asked only by the returned function. */
+export function chooseHost(options: HostOptions, args: Array<string>): FindHost {
+  const { values } = Result.getOrThrowWith(
+    Result.try(() => parseArgs({ args, options: PASSED_ON })),
+    (error) => {
       const taken = Object.keys(PASSED_ON).map((name) => `--${name}`)
-      return new CommandError({
-        message: `${(error as Error).message.split(/\.\s/)[0]}. After --, only these are taken: ${taken.join(", ")}.`,
-      })
+      return new Error(
+        `${(error as Error).message.split(/\.\s/)[0]}. After --, only these are taken: ${taken.join(", ")}.`,
+      )
     },
-  })
+  )
   if (values.dir !== undefined && realPath(resolve(values.dir)) !== realPath(process.cwd()))
-    return yield* refuse("--dir names another folder. Start the command in that folder instead.")
+    throw new Error("--dir names another folder. Start the command in that folder instead.")
   const url = values.attach ?? values.server
-  if (url !== undefined && !/^https?:\/\/./.test(url)) return yield* refuse(`'${url}' is not the URL of a server.`)
+  if (url !== undefined && !/^https?:\/\/./.test(url)) throw new Error(`'${url}' is not the URL of a server.`)
   const command = onPath(options.host)
 
   return Effect.fnUntraced(function* (folder: string): Effect.fn.Return<Host, CommandError> {
@@ -93,7 +91,7 @@ export const chooseHost = Effect.fnUntraced(function* (options: HostOptions) {
       auto: values.auto === true,
     }
   })
-})
+}
 
 /** Lists this copy of the plugin in place of any that the user has, with their options as far as a run can follow them. */
 function configFor(profile: Profile, folder: string): object {

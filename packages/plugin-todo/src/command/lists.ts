@@ -9,8 +9,10 @@ import { present, type ShownItem } from "#core/list/present"
 import { isOwed, openItems } from "#core/list/tree"
 import { toMarkdown } from "#core/markdown/write"
 import { skippedLines } from "#core/text/files"
+import * as Runs from "#runner/commands/status"
+import { type Answer, printableJSON } from "#runner/commands/terminal"
+import { refuse } from "#runner/error"
 import { type FoundList, type Latest, readAll, readLatest } from "./stored-lists.ts"
-import { type Answer, printableJSON } from "./terminal.ts"
 
 interface Options {
   readonly session?: string | undefined
@@ -33,10 +35,20 @@ export const show = Effect.fn("Command.show")(function* ({ session, json, markdo
   return answer(output, [latest.found, ...latest.unfinished])
 })
 
-export const listStatus = Effect.fn("Command.listStatus")(function* ({ session }: Options) {
-  const latest = yield* readLatest(session)
-  const lists = [latest.found, ...latest.unfinished]
-  return answer(statusLine(latest), lists, countOpen(lists) > 0 ? 1 : 0)
+/** Without a file, it gives the project's todo list or, if there is none, the latest run in this folder. */
+export const status = Effect.fn("Command.status")(function* (file: string | undefined, { session, json }: Options) {
+  if (file !== undefined && session !== undefined) return yield* refuse("Name a plan or a --session, and not both.")
+  if (file !== undefined) return yield* Runs.status(file, json)
+  if (json)
+    return yield* refuse(
+      "--json needs a plan, as in: opencode-todo status TODO.md --json. For a list, use show --json.",
+    )
+  const ofList = Effect.map(readLatest(session), (latest) => {
+    const lists = [latest.found, ...latest.unfinished]
+    return answer(statusLine(latest), lists, countOpen(lists) > 0 ? 1 : 0)
+  })
+  const ofRun = session === undefined ? Runs.latestStatus(process.cwd()) : undefined
+  return yield* Effect.catchTag(ofList, "CommandError", (error) => ofRun ?? Effect.fail(error))
 })
 
 function answer(output: string, lists: ReadonlyArray<FoundList>, exitCode = 0): Answer {

@@ -30,7 +30,7 @@ const answerWithRun = Effect.fnUntraced(function* (edge: Edge, question: Questio
   const { list, file } = shown
   // Someone who has never started a run does not wait for the runner's modules.
   if (!list || !existsSync(runsFolder())) return shown
-  const { findRun } = yield* Effect.promise(() => import("./run-view.ts"))
+  const { findRun } = yield* Effect.promise(() => import("#runner/remote/find-run"))
   const run = (yield* findRun(edge.directory, session, { list, file }))?.view
   return { ...shown, ...(run && { run }) }
 })

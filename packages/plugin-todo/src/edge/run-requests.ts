@@ -1,27 +1,24 @@
 // What the user can ask of a plan's runs from an interface: to write the plan, to start or stop a run, and to answer it.
 import { lstatSync } from "node:fs"
-import { resolve } from "node:path"
+import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { writeSource } from "#core/files/checklist-file"
 import { isAtWork } from "#core/host/view"
 import { Refusal } from "#core/input/refusal"
-import { oneLine } from "#core/list/plain"
 import { same } from "#core/list/same"
-import { applySplices, SourceLines } from "#core/markdown/splices"
 import { answerQuestion } from "#core/user/actions"
-import { planOf } from "#runner/contract/plan"
 import { type CommandError, orFail, refuse } from "#runner/error"
-import { loadPlan, orExplain, planPath } from "#runner/plan-file"
+import { type FoundRun, findRun } from "#runner/remote/find-run"
+import { type Afterwards, hasPlanned, type LaunchRequest, launches, startCommand } from "#runner/remote/launch"
+import { previewOf, stopRun, writeAnswer } from "#runner/remote/steer"
 import { DEFAULTS } from "#runner/state"
-import type { Question, RunPreview, RunRequest } from "../protocol.ts"
+import type { Question, RunRequest } from "../protocol.ts"
 import type { Edge } from "./edge.ts"
-import { type Afterwards, hasPlanned, type LaunchRequest, launches, startCommand } from "./launch.ts"
-import { type FoundRun, findRun, jobsWithQuestions } from "./run-view.ts"
 
 type PlanRequest = Extract<RunRequest, { action: "plan" }>
 
 const DEFAULT_PLAN = "TODO.md"
+const MAIN = join(import.meta.dirname, "../command/main.ts")
 
 /** Returns a preview, if that is what was asked for. */
 export const carryOut = Effect.fn("RunRequests.carryOut")(
@@ -29,7 +26,7 @@ export const carryOut = Effect.fn("RunRequests.carryOut")(
     const about = { session, undoneAt, undoneFrom }
     const { list = [], file } = yield* answerQuestion(about)
     const shown = yield* findRun(edge.directory, session, { list, file })
-    if (request.action === "stop") return yield* stop(shown)
+    if (request.action === "stop") return yield* stopRun(shown)
     if (request.action === "answer") return yield* writeAnswer(shown, request.text, request.question)
     yield* refuseIfAtWork(shown)
     if (request.action === "plan" && request.goal !== "") return yield* draft(edge, session, request)
@@ -85,7 +82,7 @@ const launch = Effect.fnUntraced(function* (
 ) {
   if (session === undefined) return yield* refuse("A plan is written or run from a session.")
   if (!process.versions.bun) return yield* refuse("This server cannot start a run. Use opencode-todo in a shell.")
-  yield* orFail("opencode-todo cannot be started", () => startCommand(session, request, afterwards))
+  yield* orFail("opencode-todo cannot be started", () => startCommand(MAIN, session, request, afterwards))
 })
 
 function exists(directory: string, file: string): boolean {
@@ -98,31 +95,3 @@ function freeName(directory: string, number = 1): string {
   const isPromised = [...launches.values()].some((one) => !one.end && one.directory === directory && one.file === file)
   return isPromised || exists(directory, file) ? freeName(directory, number + 1) : file
 }
-
-const previewOf = Effect.fnUntraced(function* (directory: string, file: string) {
-  const { source, items } = yield* loadPlan(resolve(directory, file), file)
-  const { jobs } = planOf(source, [], [], undefined)
-  const openItems = jobs.filter(({ boxes }) => boxes.some(({ ticked }) => !ticked)).length
-  return { file, openItems, commands: [...new Set(items.flatMap(({ checks }) => checks))] } satisfies RunPreview
-})
-
-const stop = Effect.fnUntraced(function* (found: FoundRun | undefined) {
-  const pid = found?.pid
-  if (pid === undefined) return yield* refuse("There is no run to stop.")
-  yield* orFail("The run cannot be stopped", () => process.kill(pid, "SIGINT"))
-})
-
-/** A run in a worktree reads its own copy of the plan, so that is where the answer goes. */
-const writeAnswer = Effect.fnUntraced(function* (found: FoundRun | undefined, text: string, seen: string | undefined) {
-  const { state, view } = found ?? {}
-  if (!state || !view?.questions.length) return yield* refuse("There is no question to answer.")
-  if (oneLine(text) === "") return yield* refuse("Type your answer after /todos answer.")
-  const plan = yield* loadPlan(planPath(state), view.file)
-  const job = jobsWithQuestions(plan.source, state).find(({ openQuestion = "" }) => oneLine(openQuestion) === seen)
-  const box = job?.boxes.findLast(({ details }) => /question/i.test(details))
-  if (!box) return yield* refuse("The question has changed. Read it, and answer again.")
-  const lines = new SourceLines(plan.source)
-  const line = `${lines.below(lines.prefixOf(box))}answer: ${oneLine(text)}`
-  const source = applySplices(plan.source, [lines.insertAfter(box.lastLine, [line])])
-  yield* orExplain(view.file, writeSource(planPath(state), plan, source))
-})

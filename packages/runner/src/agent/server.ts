@@ -26,6 +26,9 @@ export interface Host {
   readonly auto: boolean
 }
 
+/** Asks the host for its version, and reads its configuration in this folder. */
+export type FindHost = (folder: string) => Effect.Effect<Host, CommandError>
+
 export interface Address {
   readonly url: string
   readonly username: string

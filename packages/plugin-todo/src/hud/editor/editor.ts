@@ -1,12 +1,12 @@
 // The editor's state, and the queue through which every key changes it. Keys that are typed while the server works wait
 // their turn, so each acts on the list that the keys before it have made, and fast typing does exactly what slow typing does.
 import { plural } from "#core/describe"
-import type { View } from "#core/host/view"
+import type { RunPreview, View } from "#core/host/view"
 import type { Item, Items } from "#core/list/item"
 import { byNumber, isOpen } from "#core/list/tree"
 import { firstCursor, followCursor, targetOf } from "#core/user/controls"
 import type { UserEdit } from "#core/user/edit"
-import type { Answer, Question, RunPreview } from "../../protocol.ts"
+import type { Answer, Question } from "../../protocol.ts"
 import type { Size } from "../row.ts"
 import type { Terminal } from "../terminal.ts"
 import { type Field, fieldOf } from "./field.ts"

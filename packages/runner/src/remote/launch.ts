@@ -3,9 +3,9 @@
 import { spawn } from "node:child_process"
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs"
 import { devNull } from "node:os"
-import { join, resolve } from "node:path"
+import { resolve } from "node:path"
 import { Recent } from "#core/recent"
-import { linkTo, runsFolder } from "#runner/link"
+import { linkTo, runsFolder } from "../link.ts"
 
 export interface LaunchRequest {
   readonly command: "plan" | "run"
@@ -28,12 +28,12 @@ export interface Launch extends LaunchRequest {
 /** What each session last started. A run has its journal too, but only this tells of one that failed before it began. */
 export const launches = new Recent<Launch>()
 
-const MAIN = join(import.meta.dirname, "../command/main.ts")
 /** Without these, Bun would read the project's .env and run its preload scripts. */
 const BUN_FLAGS = ["--no-env-file", "--no-install", `--config=${devNull}`]
 const WARNING = "opencode-todo: "
 
-export function startCommand(session: string, request: LaunchRequest, afterwards?: Afterwards): void {
+/** `main` is the path of the command's entry. */
+export function startCommand(main: string, session: string, request: LaunchRequest, afterwards?: Afterwards): void {
   const { command, directory, file, goal, model } = request
   // A word that begins with a dash would be read as a flag.
   const words = [file.replace(/^-/, "./-"), ...(goal ? [goal.replace(/^-/, " -")] : [])]
@@ -41,7 +41,7 @@ export function startCommand(session: string, request: LaunchRequest, afterwards
   mkdirSync(runsFolder(), { recursive: true, mode: 0o700 })
   const log = openSync(logOf(request), "w", 0o600)
   try {
-    const child = spawn(process.execPath, [...BUN_FLAGS, MAIN, command, ...words, ...flags], {
+    const child = spawn(process.execPath, [...BUN_FLAGS, main, command, ...words, ...flags], {
       cwd: directory,
       detached: true,
       // Nobody follows the sessions of a run, whichever app started this server.

@@ -5,39 +5,30 @@ import * as Effect from "effect/Effect"
 import { dateAndTime } from "#core/describe"
 import { comparable, oneLine } from "#core/list/plain"
 import { boxesNamed } from "#core/markdown/order"
-import { type CommandError, refuse } from "#runner/error"
-import type { Change } from "#runner/events"
-import { checkpointsIn, latestFolder, latestFolderIn } from "#runner/journal"
-import { askRuns } from "#runner/link"
-import { planPath } from "#runner/plan-file"
-import { isFinished } from "#runner/schedule"
-import { listed, type State } from "#runner/state"
-import { readRun } from "#runner/status"
-import { activityOf, statusFields } from "#runner/views/progress"
-import { plainReport } from "#runner/views/report"
-import { Checkpoints } from "#runner/workspace/checkpoints"
-import { listStatus } from "./lists.ts"
+import { type CommandError, refuse } from "../error.ts"
+import type { Change } from "../events.ts"
+import { checkpointsIn, latestFolder, latestFolderIn } from "../journal.ts"
+import { askRuns } from "../link.ts"
+import { planPath } from "../plan-file.ts"
+import { isFinished } from "../schedule.ts"
+import { listed, type State } from "../state.ts"
+import { readRun } from "../status.ts"
+import { activityOf, statusFields } from "../views/progress.ts"
+import { plainReport } from "../views/report.ts"
+import { Checkpoints } from "../workspace/checkpoints.ts"
 import { type Answer, printableJSON } from "./terminal.ts"
 
 const CONTROLS = /[^\P{Cc}\n\t]/gu
 
-/** Without a file, it gives the project's todo list or, if there is none, the latest run in this folder. */
-export const status = Effect.fn("Command.status")(function* (
-  file: string | undefined,
-  options: { session?: string; json?: boolean },
-) {
-  if (file !== undefined && options.session !== undefined)
-    return yield* refuse("Name a plan or a --session, and not both.")
-  if (file !== undefined) return yield* runStatus(yield* folderOf(file), file, options.json)
-  if (options.json)
-    return yield* refuse(
-      "--json needs a plan, as in: opencode-todo status TODO.md --json. For a list, use show --json.",
-    )
-  const latest = options.session === undefined ? latestFolderIn(process.cwd()) : undefined
-  return yield* Effect.catchTag(listStatus(options), "CommandError", (error) =>
-    latest ? runStatus(latest) : Effect.fail(error),
-  )
-})
+export function status(file: string, json = false): Effect.Effect<Answer, CommandError> {
+  return Effect.flatMap(folderOf(file), (folder) => runStatus(folder, file, json))
+}
+
+/** Returns undefined if no plan has been run in this folder. */
+export function latestStatus(directory: string): Effect.Effect<Answer, CommandError> | undefined {
+  const latest = latestFolderIn(directory)
+  return latest === undefined ? undefined : runStatus(latest)
+}
 
 const runStatus = Effect.fnUntraced(function* (folder: string, file?: string, json = false) {
   const { state, isRunning } = yield* readRun(folder)

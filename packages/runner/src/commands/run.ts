@@ -10,10 +10,11 @@ import type { Checklist } from "#core/files/checklist-file"
 import { oneLine } from "#core/list/plain"
 import { boxesNamed } from "#core/markdown/order"
 import { realPath } from "#core/paths"
-import { hostedAgent } from "#runner/agent/hosted"
-import { Checks } from "#runner/checks"
-import { orFail, refuse } from "#runner/error"
-import type { Event, Settings } from "#runner/events"
+import { hostedAgent } from "../agent/hosted.ts"
+import type { FindHost } from "../agent/server.ts"
+import { Checks } from "../checks.ts"
+import { orFail, refuse } from "../error.ts"
+import type { Event, Settings } from "../events.ts"
 import {
   checkpointsIn,
   folderFor,
@@ -24,24 +25,22 @@ import {
   type Observer,
   readJournal,
   rememberRun,
-} from "#runner/journal"
-import { linkTo } from "#runner/link"
-import { loadPlan, planEvent, planPath } from "#runner/plan-file"
-import { guardProcesses } from "#runner/processes"
-import { runPlan } from "#runner/run"
-import { checksOfPlan } from "#runner/schedule"
-import { fold, INITIAL, type State } from "#runner/state"
-import { activityOf, plannedOrder, progressLines, publicEvents } from "#runner/views/progress"
-import { markdownReport, plainReport } from "#runner/views/report"
-import { remarksOf, skippedWarnings } from "#runner/views/rows"
-import { Workspace } from "#runner/workspace/workspace"
-import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
-import { chooseHost, type HostOptions } from "./host.ts"
+} from "../journal.ts"
+import { linkTo } from "../link.ts"
+import { loadPlan, planEvent, planPath } from "../plan-file.ts"
+import { guardProcesses } from "../processes.ts"
+import { runPlan } from "../run.ts"
+import { checksOfPlan } from "../schedule.ts"
+import { fold, INITIAL, type State } from "../state.ts"
+import { activityOf, plannedOrder, progressLines, publicEvents } from "../views/progress.ts"
+import { markdownReport, plainReport } from "../views/report.ts"
+import { remarksOf, skippedWarnings } from "../views/rows.ts"
+import { Workspace } from "../workspace/workspace.ts"
+import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "../worktree.ts"
 import { type Answer, printableJSON, showProgress, watchSignals } from "./terminal.ts"
 
 interface RunOptions
-  extends HostOptions,
-    Pick<Settings, "by" | "tries" | "minutes" | "steps" | "maxCost" | "maxTokens" | "escalate"> {
+  extends Pick<Settings, "by" | "tries" | "minutes" | "steps" | "maxCost" | "maxTokens" | "escalate"> {
   readonly verify?: ReadonlyArray<string>
   readonly only?: ReadonlyArray<string>
   readonly timeout: number
@@ -61,9 +60,8 @@ const INTERRUPTED = "The run was interrupted. The next run goes on from where it
 const CANNOT_REPORT = "The report cannot be written"
 const NOTIFY_LIMIT = 30_000
 
-export const run = Effect.fn("Command.run")(function* (given: string, options: RunOptions) {
+export const run = Effect.fn("Command.run")(function* (given: string, options: RunOptions, findHost: FindHost) {
   const settings = settingsOf(options)
-  const findHost = yield* chooseHost(options)
   // If a killed run's model has destroyed the plan, its journal brings it back.
   const read = yield* Effect.result(loadPlan(given))
   if (Result.isFailure(read) && (options.dryRun || options.worktree || !(yield* wasKilledInACommand(given))))

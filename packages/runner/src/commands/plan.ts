@@ -6,12 +6,12 @@ import { plural } from "#core/describe"
 import type { FileItem } from "#core/list/file-item"
 import { oneLine, shorten } from "#core/list/plain"
 import { realPath } from "#core/paths"
-import { hostedAgent } from "#runner/agent/hosted"
-import { Checks } from "#runner/checks"
-import { type Draft, draft } from "#runner/draft"
-import { lacksProgram } from "#runner/events"
-import { guardProcesses } from "#runner/processes"
-import { chooseHost, type HostOptions } from "./host.ts"
+import { hostedAgent } from "../agent/hosted.ts"
+import type { FindHost } from "../agent/server.ts"
+import { Checks } from "../checks.ts"
+import { type Draft, draft } from "../draft.ts"
+import { lacksProgram } from "../events.ts"
+import { guardProcesses } from "../processes.ts"
 import { type Answer, say, watchSignals } from "./terminal.ts"
 
 const TITLE_WIDTH = 48
@@ -19,10 +19,10 @@ const TITLE_WIDTH = 48
 export const plan = Effect.fn("Command.plan")(function* (
   file: string,
   goal: string | undefined,
-  options: HostOptions & { yes?: boolean; timeout: number },
+  options: { yes?: boolean; timeout: number },
+  findHost: FindHost,
 ) {
   const folder = realPath(process.cwd())
-  const findHost = yield* chooseHost(options)
   yield* guardProcesses()
   const interrupted = Effect.map(
     yield* watchSignals,
