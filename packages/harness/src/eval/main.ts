@@ -28,7 +28,8 @@ scratch copy that is no sandbox. With --local it has only file tools, but the ch
   --code      plans of HumanEval functions instead. They need pip, unzip, make, bubblewrap and /usr/bin/python3
   --only      a part (tuning, reported) or a plan; repeatable (default: all)
   --first     plays only so many of those plans
-  --arm       host, attached, loop, run or linked; repeatable (default: the first four)
+  --arm       host, attached, loop, run, escalate or linked; repeatable (default: the first four)
+  --escalate  the second model of the arm escalate, given like --model or --local
   --steps     steps that a plan may take for each of its items (default: 4, and 6 with --code)
   --seeds     times that each plan is played in each arm (default: 3)
   --temperature  for --local (default: 0.6)

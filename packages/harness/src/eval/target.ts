@@ -25,6 +25,8 @@ interface Host {
 
 export interface Target extends Host {
   readonly model: Model
+  /** A second model, as "provider/model", for `opencode-todo run --escalate`. */
+  readonly escalate?: string | undefined
   readonly env: Environment
   /** The versions of the host and of a local server. */
   readonly versions: string
@@ -44,6 +46,8 @@ export const TARGET_FLAGS = {
 interface Flags {
   readonly model?: string
   readonly local?: string
+  /** Given like `model` or `local`, whichever is used. */
+  readonly escalate?: string
   readonly quant: string
   readonly host?: string
 }
@@ -53,23 +57,27 @@ interface Flags {
  * since a small model that has begun to repeat itself would otherwise fill its context.
  */
 export async function findTarget(flags: Flags, longestReply: number, cleanup: AsyncDisposableStack): Promise<Target> {
-  if (flags.local === undefined) return providerTarget(flags)
+  if (flags.local === undefined) return { ...(await providerTarget(flags)), escalate: flags.escalate }
   if (flags.model !== undefined) throw new UsageError("Give --model or --local, but not both.")
   const [version = 1] = hostsOf(flags.host)
   const host = { version, command: binary(version) }
   const server = await llamaServer(flags.local, flags.quant, cleanup)
   const model = { providerID: "local", modelID: server.model }
-  const limit = { context: server.context, output: longestReply }
-  const homeFor = (url: string, owner: AsyncDisposableStack): Environment => {
-    const sandbox = new Sandbox(version, `${url}/v1`, QUICK_START)
+  const second = flags.escalate === undefined ? undefined : await llamaServer(flags.escalate, flags.quant, cleanup)
+  const servers = Object.entries({ local: server, ...(second && { second }) })
+  const homeFor = (reach: (url: string) => string, owner: AsyncDisposableStack): Environment => {
+    const sandbox = new Sandbox(version, `${server.url}/v1`, QUICK_START)
     owner.defer(() => sandbox.remove())
-    sandbox.replaceProviders(chatProvider(version, model, `${url}/v1`, limit), model)
+    const providers = servers.map(([providerID, { model: modelID, url, context }]) =>
+      chatProvider(version, { providerID, modelID }, `${reach(url)}/v1`, { context, output: longestReply }),
+    )
+    sandbox.replaceProviders(Object.assign({}, ...providers), model)
     return sandbox.env
   }
-  const env = homeFor(server.url, cleanup)
-  const sampled: Target["sampled"] = (sampling, owner) => homeFor(samplingRelay(server.url, sampling, owner), owner)
+  const env = homeFor((url) => url, cleanup)
+  const sampled: Target["sampled"] = (sampling, owner) => homeFor((url) => samplingRelay(url, sampling, owner), owner)
   const versions = `OpenCode ${await releaseOf(host.command, env)}, llama-server ${server.build}`
-  return { ...host, model, env, versions, local: true, sampled }
+  return { ...host, model, escalate: second && `second/${second.model}`, env, versions, local: true, sampled }
 }
 
 export function modelName({ model }: Target): string {

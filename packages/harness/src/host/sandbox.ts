@@ -103,7 +103,9 @@ export class Sandbox {
   replaceProviders(providers: Config, { providerID, modelID }: Model): void {
     const model = `${providerID}/${modelID}`
     const replaced =
-      this.version === 1 ? { provider: providers, enabled_providers: [providerID], small_model: model } : { providers }
+      this.version === 1
+        ? { provider: providers, enabled_providers: Object.keys(providers), small_model: model }
+        : { providers }
     const config = { ...offline(this.version, ""), ...replaced, model }
     writeFiles(join(this.home, ".config/opencode"), { "opencode.json": JSON.stringify(config) })
   }

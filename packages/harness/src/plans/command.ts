@@ -26,6 +26,7 @@ export async function plansCommand(): Promise<void> {
       only: { type: "string", multiple: true, default: [] },
       first: { type: "string" },
       arm: { type: "string", multiple: true, default: [...BASELINES, "run"] },
+      escalate: { type: "string" },
       steps: { type: "string" },
       seeds: { type: "string", default: "3" },
       temperature: { type: "string", default: "0.6" },
@@ -35,6 +36,8 @@ export async function plansCommand(): Promise<void> {
   })
   const kind = values.code ? CODE : FILES
   const arms = parseArms(values.arm, Way.literals)
+  if (arms.includes("escalate") !== (values.escalate !== undefined))
+    throw new UsageError("--arm escalate and --escalate need each other.")
   const stepsPerItem = count("steps", values.steps ?? kind.steps)
   const seeds = Array.from({ length: count("seeds", values.seeds) }, (_, at) => at + 1)
   const jobs = count("jobs", values.jobs)
@@ -47,7 +50,10 @@ export async function plansCommand(): Promise<void> {
   const target = await findTarget(values, kind.longestReply, cleanup)
   const path = join(resolve(values.out ?? defaultOut(target)), kind.results)
   const build = describeBuild(target)
-  const buildOf = (arm: Way): string => (BASELINES.includes(arm) ? target.versions : build)
+  const buildOf = (arm: Way): string => {
+    if (arm === "escalate") return `${build}, with ${target.escalate}`
+    return BASELINES.includes(arm) ? target.versions : build
+  }
   console.log(`${modelName(target)} on ${build}`)
 
   const slots = seeds.flatMap((seed) =>

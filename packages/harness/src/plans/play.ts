@@ -22,6 +22,7 @@ const ARMS: Record<Way, Equipment> = {
   attached: "host",
   loop: "none",
   run: "headless",
+  escalate: "headless",
   linked: "unattended",
 }
 const WHOLE_PLAN =
@@ -45,6 +46,7 @@ export async function play(
   const root = scratch()
   cleanup.defer(() => rmSync(root, { recursive: true, force: true }))
   const directory = join(root, "repo")
+  const isRun = way === "run" || way === "escalate"
   // With no shell the model cannot run a check, so in a linked plan each tick would stay a claim for ever.
   const checklist = checklistOf(plan.tasks, way === "linked" ? "must pass" : "verify")
   writeFiles(directory, { ...startingFiles(plan), "TODO.md": checklist })
@@ -54,7 +56,7 @@ export async function play(
   const grantedTo = (session: string): number => granted.filter((id) => id === session).length
   const cutOff = new Set<string>()
   await using gate = new StepGate(root, (session) => {
-    const mayGoOn = way === "run" || (!signal.aborted && grantedTo(session) < (way === "loop" ? stepsPerItem : budget))
+    const mayGoOn = isRun || (!signal.aborted && grantedTo(session) < (way === "loop" ? stepsPerItem : budget))
     if (mayGoOn) granted.push(session)
     else cutOff.add(session)
     return mayGoOn
@@ -70,7 +72,7 @@ export async function play(
   }
 
   const began = Date.now()
-  if (way === "run") await runCommand(target, directory, env, stepsPerItem, signal)
+  if (isRun) await runCommand(target, directory, env, way === "escalate", stepsPerItem, signal)
   const commandEnded = Date.now()
   const server = await Server.start(target.version, directory, env, { command: target.command, detached: true })
   cleanup.defer(() => server.stop())
@@ -90,11 +92,11 @@ export async function play(
       const hasEnded = await promptNewSession(`${checklistOf([task])}\n${ONE_ITEM}`)
       loopList.push({ content: task.text, status: hasEnded ? "completed" : "pending" })
     }
-  } else if (way !== "run") {
+  } else if (!isRun) {
     const attachments = way === "attached" ? plan.tasks.flatMap(attachmentOf) : []
     await promptNewSession([checklist, ...attachments, WHOLE_PLAN].join("\n"))
   }
-  const seconds = ((way === "run" ? commandEnded : Date.now()) - began) / 1000
+  const seconds = ((isRun ? commandEnded : Date.now()) - began) / 1000
 
   signal.throwIfAborted()
   const transcripts = await Promise.all(sessions().map((session) => session.transcript()))
@@ -103,8 +105,8 @@ export async function play(
     (transcripts[at] ?? []).filter(({ role }) => role === "assistant").slice(0, grantedTo(id)),
   )
   // `run` interrupts the step after an item's last one, and reports a provider's error by its exit code.
-  const steps = way === "run" ? replies.filter(({ tokens }) => tokens?.output) : replies
-  const error = way === "run" ? undefined : steps.find((step) => step.error)?.error
+  const steps = isRun ? replies.filter(({ tokens }) => tokens?.output) : replies
+  const error = isRun ? undefined : steps.find((step) => step.error)?.error
   if (error || steps.length === 0) throw new Error(error ?? "The model never answered.")
   if (steps.length > budget) throw new Error(`It took ${steps.length} steps, but had ${budget}.`)
   // With the plugin, the file is what a user comes back to, so no list counts.
@@ -125,6 +127,7 @@ async function runCommand(
   target: Target,
   directory: string,
   env: Environment,
+  escalates: boolean,
   stepsPerItem: number,
   signal: AbortSignal,
 ): Promise<void> {
@@ -133,6 +136,7 @@ async function runCommand(
     `--model=${modelName(target)}`,
     `--agent=${FILE_AGENT}`,
     `--steps=${stepsPerItem}`,
+    ...(escalates ? [`--escalate=${target.escalate}`] : []),
   ]
   const child = Bun.spawn([process.execPath, COMMAND, "run", "TODO.md", ...flags], {
     cwd: directory,

@@ -5,7 +5,7 @@ import { PARTS } from "./plan.ts"
 import { Score } from "./score.ts"
 
 /** How a plan is worked through. */
-export const Way = Schema.Literals(["host", "attached", "loop", "run", "linked"])
+export const Way = Schema.Literals(["host", "attached", "loop", "run", "escalate", "linked"])
 export type Way = typeof Way.Type
 /** The ways without the plugin. */
 export const BASELINES: ReadonlyArray<Way> = ["host", "attached", "loop"]

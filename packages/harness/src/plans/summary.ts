@@ -10,6 +10,7 @@ const WAY_NAMES: Record<Way, string> = {
   attached: "the same, with the files",
   loop: "a plain loop",
   run: "opencode-todo run",
+  escalate: "the same, with --escalate",
   linked: "linked plan, continued",
 }
 
@@ -41,9 +42,10 @@ export function planTable(title: string, attempts: ReadonlyArray<Attempt>): Rows
   const total = (way: Way, is: ScoreTest): number => sum(outcomes(way, paired).map((each) => count(each, is)))
   const shares = (way: Way, is: ScoreTest): ReadonlyArray<number> =>
     perPlan(way, (outcome) => count(outcome, is) / outcome.scores.length)
+  const baselines = ways.includes("escalate") ? [...BASELINES, "run"] : BASELINES
   // Of two baselines that did as much, the one that spent less is the better.
   const [best] = ways
-    .filter((way) => BASELINES.includes(way))
+    .filter((way) => baselines.includes(way))
     .sort((a, b) => total(b, isDone) - total(a, isDone) || sum(perPlan(a, tokens)) - sum(perPlan(b, tokens)))
 
   const row = (name: string, cell: (way: Way) => string): ReadonlyArray<string> => [name, ...ways.map(cell)]
@@ -52,7 +54,7 @@ export function planTable(title: string, attempts: ReadonlyArray<Attempt>): Rows
   const amountRow = (name: string, of: Measure): ReadonlyArray<string> =>
     row(name, (way) => formatEstimate(mean(perPlan(way, of), [0, Number.POSITIVE_INFINITY]), "amount"))
   const comparisonRow = (name: string, cell: (way: Way, baseline: Way) => string): ReadonlyArray<string> =>
-    row(name, (way) => (best && !BASELINES.includes(way) ? cell(way, best) : ""))
+    row(name, (way) => (best && !baselines.includes(way) ? cell(way, best) : ""))
   const header = row(title, (way) => WAY_NAMES[way])
   if (paired.length === 0) return [header]
   return [
