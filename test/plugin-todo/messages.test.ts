@@ -27,7 +27,9 @@ describe.each(HOSTS)("as recorded from OpenCode %d", (version, adapter, recordin
     expect(sent(beforeCompaction).map(traits)).toEqual([
       "user",
       "assistant hasTodoCall acted hasReasoning hasResults",
-      ...Array(7).fill("assistant acted hasResults"),
+      ...Array(3).fill("assistant acted hasResults"),
+      ...Array(2).fill("assistant hasEdit acted hasResults"),
+      ...Array(2).fill("assistant acted hasResults"),
       "assistant hasTodoCall acted hasResults",
       "assistant hasReasoning",
       "user",

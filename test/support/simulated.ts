@@ -130,11 +130,12 @@ export class Simulated {
   /** One request: what core prepared, and each message with the text that was added to it. */
   async step(session, fields) {
     const sent = [...shown(session), ...(session.extra ?? [])]
-    const messages = sent.map(({ id, role, calls, outputs }) => ({
+    const messages = sent.map(({ id, role, calls, outputs, work }) => ({
       id,
       role: role === "assistant" ? role : "user",
       automatic: role === "summary",
       hasTodoCall: calls?.length > 0,
+      hasEdit: work?.actions.some(({ kind }) => kind === "edit"),
       hasResults: outputs?.length > 0,
       acted: true,
     }))

@@ -20,6 +20,8 @@ export interface Message {
   /** A user message that the user did not write, such as a summary or a continuation. */
   readonly automatic?: boolean
   readonly hasTodoCall?: boolean
+  /** It calls one of the host's tools for editing files. */
+  readonly hasEdit?: boolean
   /** It holds text or a tool call, not reasoning alone. */
   readonly acted?: boolean
   readonly hasReasoning?: boolean

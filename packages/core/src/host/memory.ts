@@ -129,15 +129,13 @@ interface RunningTurn {
   actions: ReadonlyArray<StartedAction>
   /** The actions that run nothing but checks. Outside git, we have to trust these to change no file. */
   readonly checkCalls: WeakSet<CallPosition>
-  /** How many actions there have been in all. */
-  actionCount: number
 }
 
 const clearActions = (turn: RunningTurn): void => {
   turn.actions = []
 }
 
-export const turnOf = perSession((): RunningTurn => ({ actions: [], checkCalls: new WeakSet(), actionCount: 0 }), {
+export const turnOf = perSession((): RunningTurn => ({ actions: [], checkCalls: new WeakSet() }), {
   step: clearActions,
   idle: clearActions,
 })

@@ -1,5 +1,4 @@
 // Builds all of core's services from a host and a store.
-
 import * as Layer from "effect/Layer"
 import { callHistoryOf } from "../calls/model-calls.ts"
 import { pendingMissesOf, unstoredPassesOf } from "../checks/passes.ts"
@@ -8,7 +7,6 @@ import { cachedDetailsOf, fileProblemOf, lastReadsOf } from "../files/linked-fil
 import type { Host } from "../host/host.ts"
 import { SessionMemory, turnOf } from "../host/memory.ts"
 import { syncStateOf } from "../journal/timeline.ts"
-import { lastScanOf } from "../reminders/changed-files.ts"
 import { SessionReminders } from "../reminders/session-reminders.ts"
 import { TodoReminders } from "../reminders/todo-reminders.ts"
 import type { Store } from "../storage/store.ts"
@@ -29,7 +27,6 @@ const memory = SessionMemory.layer([
   fileProblemOf,
   lastPublishedOf,
   callHistoryOf,
-  lastScanOf,
   continuationOf,
   watchersOf,
 ])

@@ -1,6 +1,5 @@
 // One service with a method for each moment of the host's agent loop. The host runs the loop. An adapter reports each
 // moment here, and carries out the answer.
-
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -131,7 +130,7 @@ export class SessionRunLoop extends Context.Service<
         earlierCalls?: Promise<unknown>,
       ) {
         const turn = yield* turnOf(action.session)
-        Object.assign(turn, { actions: [...turn.actions, action], actionCount: turn.actionCount + 1 })
+        turn.actions = [...turn.actions, action]
         return yield* beforeAction(action, typed, earlierCalls)
       })
 

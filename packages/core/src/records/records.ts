@@ -26,7 +26,7 @@ const MOST_FILES = 20
 const MOST_SUBAGENTS = 10
 const LONGEST_TEXT = 300
 
-export type Reply = StoredMessage & { readonly work: Work }
+type Reply = StoredMessage & { readonly work: Work }
 
 /** Returns the current list with updated records and the last reply that they include, or undefined if none is new. */
 export const readRecords = Effect.fnUntraced(function* (session: string, journal: Journal) {
@@ -64,15 +64,12 @@ export const readRecords = Effect.fnUntraced(function* (session: string, journal
   return { list: { ...list, items }, anchor: anchorsOf(transcript)[transcript.indexOf(last)] }
 })
 
-/**
- * Returns the finished replies that the current list's records do not include yet. If `seen` names a reply, only those
- * after it are returned.
- */
-export function unrecordedReplies(current: ListEntry, transcript: Transcript, seen?: string): ReadonlyArray<Reply> {
-  const position = transcript.findIndex(({ id }) => id === (seen ?? current.anchor?.message))
+/** Returns the finished replies that the current list's records do not include yet. */
+function unrecordedReplies(current: ListEntry, transcript: Transcript): ReadonlyArray<Reply> {
+  const position = transcript.findIndex(({ id }) => id === current.anchor?.message)
   const wasRunning = current.author === "model" || (transcript[position]?.work?.ended ?? 0) > current.written
   return transcript
-    .slice(wasRunning && !seen ? Math.max(position, 0) : position + 1)
+    .slice(wasRunning ? Math.max(position, 0) : position + 1)
     .filter((message): message is Reply => message.finished && message.work !== undefined)
 }
 
@@ -87,18 +84,18 @@ const countOpen = Effect.fnUntraced(function* (session: string) {
   return items.filter(isOpen).length
 })
 
-interface Share<Owner> {
-  readonly item: Owner
+interface Share {
+  readonly item: Item | undefined
   readonly actions: ReadonlyArray<Action>
   readonly files: ReadonlyArray<string>
 }
 
 /** Splits a reply's work at its todo call. What came before goes to the previous item, and the rest to the active. */
-function sharesOf<Owner>(work: Work, previous: Owner, active: Owner): ReadonlyArray<Share<Owner>> {
+function sharesOf(work: Work, previous: Item | undefined, active: Item | undefined): ReadonlyArray<Share> {
   const tick = work.actions.findIndex((action) => action.kind === "todo")
   const early = work.actions.slice(0, tick)
   const late = work.actions.slice(tick).filter(({ kind }) => kind !== "todo")
-  const whole = (item: Owner): Array<Share<Owner>> => [{ item, actions: work.actions, files: changedFiles(work) }]
+  const whole = (item: Item | undefined): Array<Share> => [{ item, actions: work.actions, files: changedFiles(work) }]
   if (previous === active || tick < 0) return whole(active)
   if (late.length === 0) return whole(previous)
   if (early.length === 0) return whole(active ?? previous)
@@ -110,7 +107,7 @@ function sharesOf<Owner>(work: Work, previous: Owner, active: Owner): ReadonlyAr
   ]
 }
 
-function withShare(record: WorkRecord, { time, work }: Reply, share: Share<unknown>, directory: string): WorkRecord {
+function withShare(record: WorkRecord, { time, work }: Reply, share: Share, directory: string): WorkRecord {
   const changed = share.files.map((path) => pathInside(directory, path) ?? path)
   const files = [...new Set([...(record.files ?? []), ...changed])]
   const command = share.actions.findLast((action) => action.kind === "command")
@@ -123,11 +120,6 @@ function withShare(record: WorkRecord, { time, work }: Reply, share: Share<unkno
     ...(files.length > MOST_FILES && { moreFiles: true }),
     ...(command && { command: { text: shorten(command.command, LONGEST_TEXT), exit: command.exit } }),
   }
-}
-
-/** For a reply that made another item active, returns the changed files that belong to the new item. */
-export function filesAfterHandover(work: Work): ReadonlyArray<string> {
-  return sharesOf(work, "previous", "active").find(({ item }) => item === "active")?.files ?? []
 }
 
 /** Notes who has closed the items that an edit settled, and forgets it for those that are open again. */

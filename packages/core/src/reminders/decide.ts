@@ -7,7 +7,7 @@ import type { Options } from "../options.ts"
 import type { Entry, Journal } from "../storage/entry.ts"
 import { type OutsideChanges, reminder } from "../text/reminders.ts"
 import type { ToolName } from "../text/tools.ts"
-import { isLeftOver, isQuietReminderDue, type ListShown, lastShown, nudgeDue, staleAfter } from "./pace.ts"
+import { isLeftOver, isReminderDue, type ListShown, lastShown, nudgeDue } from "./pace.ts"
 
 export interface ReminderInput {
   readonly options: Options
@@ -28,39 +28,24 @@ export interface ReminderInput {
   readonly isAssigned: boolean
 }
 
-type Files = ReadonlyArray<string>
-
-/** Whether this is a step at which changed files would bring a reminder. Finding them takes a call to the host. */
-export function isTimeToScan(input: ReminderInput): boolean {
-  const { options, messages, journal, list } = input
-  if (options.reminder.mode === "off" || !isMidTurn(input) || !list.items.some(isToDo)) return false
-  const steps = lastShown(messages, journal)?.stepsSince ?? 0
-  return steps > 0 && steps % staleAfter(options, messages) === 0
-}
-
-/** `changed` has the files changed since the list was written, if this step's scan has found new ones. */
-export function decide(input: ReminderInput, changed?: Files): Part | undefined {
+export function decide(input: ReminderInput): Part | undefined {
   const { options, tools, messages, journal, list, outsideChanges } = input
   const place = placeFor(input)
   if (!place || tools.length === 0) return undefined
   const shown = lastShown(messages, journal)
   const nudged = shouldNudge(input)
   const details = missingDetails(input)
-  if (!outsideChanges && !nudged && !shouldRestate(input, shown, changed))
+  if (!outsideChanges && !nudged && !shouldRestate(input, shown))
     return details.length > 0
       ? { message: place.id, text: reminder({ list: undefined, nudge: undefined, details }) }
       : undefined
   // In `every-step` mode the wording never varies with the history.
   const isPlain = options.reminder.mode === "every-step"
-  // Name files only in stored reminders. Others must come out the same when they are rebuilt, but records grow
-  // meanwhile.
-  const namesFiles = input.appendOnly && (changed !== undefined || !isMidTurn(input))
   const text = reminder({
     list: options.reminder.mode === "off" ? undefined : list,
     outsideChanges,
-    changed: namesFiles ? (changed ?? []) : undefined,
     nudge: nudged ? tools : undefined,
-    brief: isBrief(input, shown, changed),
+    brief: isBrief(input, shown),
     leftOver: !isPlain && !outsideChanges && !input.isAssigned && isLeftOver(messages, journal),
     forgotten: !isPlain && !shown && journal.some((entry) => entry.kind === "list" && entry.author === "model"),
     skipped: skippedLinesToReport(input, shown !== undefined),
@@ -87,24 +72,23 @@ function shouldNudge({ options, surface, messages }: ReminderInput): boolean {
   return options.nudge !== false && surface === "interactive" && nudgeDue(messages, options.nudge)
 }
 
-function shouldRestate(input: ReminderInput, shown: ListShown | undefined, changed: Files | undefined): boolean {
+function shouldRestate(input: ReminderInput, shown: ListShown | undefined): boolean {
   const { options, messages, list } = input
   const isJustAssigned = input.isAssigned && messages.length === 1 && !messages[0]?.automatic
   const justShown =
     messages[lastReply(messages)]?.hasTodoCall || (isJustAssigned && options.reminder.mode !== "every-step")
   if (options.reminder.mode === "off" || justShown || !list.items.some(isToDo)) return false
-  return !shown || !isMidTurn(input) || changed !== undefined || isQuietReminderDue(options, shown)
+  return !shown || !isMidTurn(input) || isReminderDue(options, messages, shown)
 }
 
 /**
  * Whether to name only the active item. In the middle of a turn that is enough, since any todo call shows the whole
- * list. But the first reminder that reports changed files names all open items, as the work may have moved on to
- * another.
+ * list. But the first reminder after an edit of files names all open items, as the work may have moved on to another.
  */
-function isBrief(input: ReminderInput, shown: ListShown | undefined, changed: Files | undefined): boolean {
+function isBrief(input: ReminderInput, shown: ListShown | undefined): boolean {
   const { options, outsideChanges } = input
   if (!shown || outsideChanges || !isMidTurn(input) || options.reminder.staleAfter !== undefined) return false
-  return !changed || shown.kind === "result"
+  return !shown.hasEditSince || shown.kind === "result"
 }
 
 /** Whether the reminder would be appended to a tool result. */

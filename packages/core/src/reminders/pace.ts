@@ -11,18 +11,12 @@ const STALE_AFTER = 5
  */
 const LONG_ITEM = 30
 
-/** The steps from one reminder of changed files to the next. */
-export function staleAfter({ reminder }: Options, messages: ReadonlyArray<Message>): number {
-  const isUntouched = ({ role, hasTodoCall }: Message): boolean => role === "assistant" && !hasTodoCall
-  const isLongItem = messages.length > LONG_ITEM && messages.slice(-LONG_ITEM - 1).every(isUntouched)
-  return reminder.staleAfter ?? (isLongItem ? 2 * STALE_AFTER : STALE_AFTER)
-}
-
 /** The last place where the request shows the list. */
 export interface ListShown {
   /** `call` is a todo call's result. The others are reminders, on a user message or on a tool result. */
   readonly kind: "call" | "prompt" | "result"
   readonly stepsSince: number
+  readonly hasEditSince: boolean
   /** For a reminder on a tool result, the steps between it and the place before. */
   readonly gap: number
 }
@@ -36,17 +30,22 @@ export function lastShown(messages: ReadonlyArray<Message>, journal: Journal): L
   const position = messages.findLastIndex(showsList)
   const message = messages[position]
   if (!message) return undefined
-  const stepsSince = countReplies(messages.slice(position + 1))
+  const later = messages.slice(position + 1)
+  const since = { stepsSince: countReplies(later), hasEditSince: later.some(({ hasEdit }) => hasEdit) }
   if (message.hasTodoCall || message.role === "user")
-    return { kind: message.hasTodoCall ? "call" : "prompt", stepsSince, gap: 0 }
+    return { ...since, kind: message.hasTodoCall ? "call" : "prompt", gap: 0 }
   const before = messages.findLastIndex((earlier, at) => at < position && showsList(earlier))
   const gap = before < 0 ? 0 : countReplies(messages.slice(before + 1, position + 1))
-  return { kind: "result", stepsSince, gap }
+  return { ...since, kind: "result", gap }
 }
 
-/** While nothing changes, each gap is twice the last, unless the user has set one. */
-export function isQuietReminderDue(options: Options, { stepsSince, gap }: ListShown): boolean {
-  return stepsSince >= (options.reminder.staleAfter ?? Math.max(STALE_AFTER, 2 * gap))
+/** While the model edits files, reminders come at a steady pace. While it only reads, each gap is twice the last. */
+export function isReminderDue({ reminder }: Options, messages: ReadonlyArray<Message>, shown: ListShown): boolean {
+  const isUntouched = ({ role, hasTodoCall }: Message): boolean => role === "assistant" && !hasTodoCall
+  const isLongItem = messages.length > LONG_ITEM && messages.slice(-LONG_ITEM - 1).every(isUntouched)
+  const whileEditing = isLongItem ? 2 * STALE_AFTER : STALE_AFTER
+  const whileReading = Math.max(STALE_AFTER, 2 * shown.gap)
+  return shown.stepsSince >= (reminder.staleAfter ?? (shown.hasEditSince ? whileEditing : whileReading))
 }
 
 /** Whether a whole turn has passed since the model or the user last touched the list. */

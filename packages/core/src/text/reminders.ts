@@ -1,7 +1,7 @@
 // Text that the plugin adds to a conversation: reminders, an item's details, and the message that continues a session.
 import type { Change } from "../list/changes.ts"
 import type { Skipped } from "../list/file-item.ts"
-import type { Item, Items, List } from "../list/item.ts"
+import type { Items, List } from "../list/item.ts"
 import type { ItemDetails } from "../list/linked.ts"
 import { escapeForModel, escapeLinesForModel, shorten } from "../list/plain.ts"
 import { isClaimed } from "../list/progress.ts"
@@ -11,8 +11,6 @@ import { skippedLines } from "./files.ts"
 import { firstFew, path, quote } from "./quote.ts"
 import { openLines, SHORT } from "./results.ts"
 import { preferred, type ToolName } from "./tools.ts"
-
-const MOST_FILES_NAMED = 2
 
 /** One author's edits, which the model has not seen. */
 export interface OutsideChanges {
@@ -26,8 +24,6 @@ interface Reminder {
   /** The list to restate, if it is to be restated. */
   readonly list: Pick<List, "items" | "file"> | undefined
   readonly outsideChanges?: ReadonlyArray<OutsideChanges> | undefined
-  /** If changed files are to be named, those that the active item's record does not have yet, the latest first. */
-  readonly changed?: ReadonlyArray<string> | undefined
   /** The agent's tools, if it is to be nudged. */
   readonly nudge: ReadonlyArray<ToolName> | undefined
   /** Only the active item is named. */
@@ -43,7 +39,7 @@ interface Reminder {
 
 /** A reminder may be part of a tool result, where a model is right to distrust an order, so it states only facts. */
 export function reminder(parts: Reminder): string {
-  const { list, outsideChanges = [], changed, nudge, brief, leftOver, forgotten, skipped = [], details = [] } = parts
+  const { list, outsideChanges = [], nudge, brief, leftOver, forgotten, skipped = [], details = [] } = parts
   const open = list ? openLines(list.items, brief) : []
   const lines = ['<system-reminder source="todo">']
   for (const edits of outsideChanges) {
@@ -65,18 +61,8 @@ export function reminder(parts: Reminder): string {
     lines.push(`Open todos${leftOver ? ", left from an earlier request" : ""}${source}:`, ...open)
   }
   lines.push(...skippedLines(skipped))
-  if (list && changed) lines.push(...changedFiles(activeItem(list.items), changed))
   if (list && forgotten && !leftOver) lines.push(...describeNextStep(list.items))
   return [...lines, ...details, "</system-reminder>"].join("\n")
-}
-
-function changedFiles(active: Item | undefined, unrecorded: ReadonlyArray<string>): ReadonlyArray<string> {
-  const files = new Set([...unrecorded, ...(active?.record?.files?.toReversed() ?? [])])
-  const named = [...files.values().take(MOST_FILES_NAMED)].map((file) => shorten(escapeForModel(file), SHORT))
-  const rest = files.size - named.length
-  const more = rest > 0 ? ` and ${active?.record?.moreFiles ? "at least " : ""}${rest} more` : ""
-  const since = active ? `item ${active.number} began` : "the list's last update"
-  return files.size > 0 ? [`Files changed since ${since}: ${named.join(", ")}${more}`] : []
 }
 
 /** Without this, a small model that has only a summary starts again from the first thing that it names. */

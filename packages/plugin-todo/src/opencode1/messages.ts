@@ -4,6 +4,7 @@ import { type Additions, isPreface, type Message, type StoredMessage, type Work 
 import { isOurMetadata } from "#core/storage/snapshot"
 import { AUTOMATIC } from "#core/text/reminders"
 import { toActions } from "../edge/actions.ts"
+import { TOOLS } from "../profiles.ts"
 
 export interface HostMessage {
   readonly info: Info
@@ -33,7 +34,7 @@ export function inOrderWritten(messages: ReadonlyArray<HostMessage>): ReadonlyAr
 /** This runs for every message at every step, so the parts are walked once. */
 function toMessage({ info: { id, role }, parts }: HostMessage): Message {
   if (role === "user") return { id, role, automatic: !parts.some(isTyped), returnedSubagent: returnedBy(parts) }
-  const message = { id, role, hasTodoCall: false, acted: false, hasReasoning: false, hasResults: false }
+  const message = { id, role, hasTodoCall: false, hasEdit: false, acted: false, hasReasoning: false, hasResults: false }
   for (const part of parts) {
     const { type } = part
     if (type === "reasoning") message.hasReasoning = true
@@ -42,6 +43,7 @@ function toMessage({ info: { id, role }, parts }: HostMessage): Message {
     message.acted = true
     message.hasResults ||= isResult(part)
     message.hasTodoCall ||= isTodoCall(part)
+    message.hasEdit ||= TOOLS.edit.includes(part.tool)
   }
   return message
 }

@@ -7,6 +7,7 @@ import { type Additions, isPreface, type Message, type StoredMessage, type Work 
 import { isOurMetadata } from "#core/storage/snapshot"
 import { toActions } from "../edge/actions.ts"
 import type { Project } from "../edge/file-permissions.ts"
+import { TOOLS } from "../profiles.ts"
 
 type HostMessage = SessionContext["messages"][number]
 type Content = HostMessage["content"][number]
@@ -31,12 +32,13 @@ export function toMessages(
     if (id && role === "user")
       neutral.push({ id, role, automatic: isAutomatic(message), returnedSubagent: returnedBy(content[0]) })
     if (id && role === "assistant") {
-      reply = { id, role, hasTodoCall: false, acted: false, hasReasoning: false, hasResults: false }
+      reply = { id, role, hasTodoCall: false, hasEdit: false, acted: false, hasReasoning: false, hasResults: false }
       neutral.push(reply)
     }
     if (!reply) continue
     if (role === "tool") reply.hasResults = true
     for (const part of content) {
+      if (part.type === "tool-call") reply.hasEdit ||= TOOLS.edit.includes(part.name)
       if (part.type === "reasoning") reply.hasReasoning = true
       else if (role === "tool") reply.hasTodoCall ||= isSuccess(part) && isOurs(part.name)
       else reply.acted ||= part.type === "tool-call" || (part.type === "text" && part.text.trim() !== "")
