@@ -2,6 +2,8 @@
 import { expect, test } from "bun:test"
 import { existsSync, readFileSync } from "node:fs"
 import { planRunCommand } from "#harness/host/plan-run"
+import { COMMAND } from "#harness/host/sandbox"
+import { Screen } from "#harness/host/screen"
 import { until } from "#harness/host/server"
 import { reminders, textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
@@ -125,6 +127,20 @@ onBothHosts("opencode-todo run", (rig) => {
     )
     await Bun.write(`${directory}/drafted.md`, `${read("drafted.md")}  - answer: 8080\n`)
     expect([(await run()).code, sessions().length]).toEqual([0, 2])
+  })
+
+  test("watch opens the session that is at work, and the run ends while it is still open", async () => {
+    const { start, directory } = await loaded({ name: "watched.md", text: item("Watched") })
+    const held = gate(calling(rig.write("Watched", "")))
+    play([{ ...calling(rig.read()), text: "Looking around first." }, held.step, STOP])
+    const { done } = start({ attach: true, words: ["run", "watched.md"] })
+    await held.reached
+    const env = { ...rig.sandbox.env, TERM: "xterm-256color" }
+    const through = { cmd: [process.execPath, COMMAND, "watch", "watched.md"], cwd: directory, env }
+    await using screen = new Screen(rig, directory, { through })
+    await screen.shows("Looking around first.")
+    held.open()
+    expect((await done).code).toBe(0)
   })
 
   test("a session that dictates a file is offered no tool", async () => {

@@ -57,7 +57,8 @@ export function listen(folder: string, answer: (question: Question) => Promise<A
   const socket = join(mkdtempSync(join(tmpdir(), "opencode-todo-")), "socket")
   const address = join(addressesOf(folder), `${process.pid}`)
   const server = process.getBuiltinModule("node:net").createServer((connection) => {
-    firstLine(connection)
+    // `watch` cannot close its end while the terminal interface is open, and must not keep the run from exiting.
+    firstLine(connection.unref())
       .then(async (line) => connection.end(`${JSON.stringify((await answer(JSON.parse(line))) ?? null)}\n`))
       .catch(() => connection.destroy())
   })

@@ -15,6 +15,8 @@ export interface Launch {
   readonly prompt?: string
   /** The terminal reports black text on white, from which a host picks its light theme. */
   readonly light?: boolean
+  /** A command that opens the interface itself. */
+  readonly through?: { readonly cmd: Array<string>; readonly cwd: string; readonly env: Record<string, string> }
 }
 
 export function interfaceCommand(
@@ -60,7 +62,7 @@ export class Screen {
   constructor(rig: Rig, directory: string, launch: Launch = {}, cols = 110, rows = 40) {
     this.state = join(rig.sandbox.root, "state", basename(directory))
     this.emulator = new Emulator({ cols, rows, allowProposedApi: true })
-    const command = interfaceCommand(rig, directory, launch)
+    const command = launch.through ?? interfaceCommand(rig, directory, launch)
     this.child = Bun.spawn({
       ...command,
       env: { ...command.env, XDG_STATE_HOME: this.state },
