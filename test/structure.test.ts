@@ -8,7 +8,7 @@ import { CHECKOUT } from "#harness/host/sandbox"
 const ROWS = [
   ["library.ts", "paths.ts", "recent.ts"],
   ["list"],
-  ["describe.ts", "markdown"],
+  ["display.ts", "markdown"],
   ["text"],
   ["input", "options.ts"],
   ["storage"],

@@ -75,6 +75,15 @@ test.each([
   ],
   ["no tui.json", { "project/tui.json": "" }, 'Add "plugin": ["CLONE"] to ~/project/tui.json'],
   ["another copy in tui.json", { ...OTHER, "project/tui.json": listed(undefined, "../other") }, "lists another copy"],
+  [
+    "another version",
+    {
+      ...OTHER,
+      "project/opencode.json": listed(undefined, "../other"),
+      "project/tui.json": listed(undefined, "../other"),
+    },
+    "lists version 0.0.9, and this command",
+  ],
   ["a wrong option", { "project/opencode.json": listed({ hud: 3 }) }, '~/project/opencode.json: Option "hud" is 3'],
   ["enabled: false", { "project/opencode.json": listed({ enabled: false }) }, "turns the plugin off"],
   ["overruled options", { [GLOBAL]: listed({ continue: true }) }, `The options in ~/${GLOBAL} are ignored`],
@@ -88,7 +97,11 @@ test.each([
   [
     "a clone without its dependencies",
     {
-      "other/package.json": { ...OTHER["other/package.json"], dependencies: { effect: "4" } },
+      "other/package.json": {
+        ...OTHER["other/package.json"],
+        version: THIS_COPY.version,
+        dependencies: { effect: "4" },
+      },
       [GLOBAL]: listed(undefined, "../../other"),
     },
     'lacks effect. Run "npx bun@1.5.0 install --production" in ~/other',

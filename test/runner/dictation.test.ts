@@ -54,6 +54,7 @@ test.each([
     "  try 1  try 2  dictation",
     false,
   ])
+  expect(progress).toContain("  dictation: `grep -q chorus song.sh` exits with 1.")
 })
 
 test("a wrong dictation in the item's last step is put aside, and its session is not handed over", async () => {

@@ -79,8 +79,8 @@ const OPTIONS = group({
   hud: [
     "The checklist above the prompt, and /todos.",
     feature(true, {
-      key: ["Shows and hides the checklist.", value(Schema.NonEmptyString, 'a key such as "ctrl+t"', "<leader>d")],
-      editKey: ["Opens /todos.", value(Schema.NonEmptyString, 'a key such as "ctrl+o"', "<leader>o")],
+      key: ["Shows and hides the checklist.", value(Schema.NonEmptyString, 'a key such as "<leader>d"', "<leader>d")],
+      editKey: ["Opens /todos.", value(Schema.NonEmptyString, 'a key such as "<leader>o"', "<leader>o")],
       rows: ["The most rows that it takes.", atLeast(3, 8)],
     }),
   ],

@@ -9,10 +9,7 @@ export class Recent<Value> extends Map<string, Value> {
 
   override set(key: string, value: Value): this {
     this.delete(key)
-    for (const oldest of this.keys()) {
-      if (this.size < this.kept) break
-      this.delete(oldest)
-    }
+    if (this.size >= this.kept) this.delete(this.keys().next().value as string)
     return super.set(key, value)
   }
 

@@ -1,6 +1,5 @@
 // What `opencode-todo run` and `opencode-todo plan` tell their sessions.
-import { escapeForModel, escapeReminderTags } from "#core/list/plain"
-import { firstFew, path, quote } from "#core/text/quote"
+import { escapeForModel, escapeReminderTags, firstFew, path, quote } from "#core/list/plain"
 
 const FROM_RUN = "[Automatic message from opencode-todo]"
 const EARLIER_FILES = 4

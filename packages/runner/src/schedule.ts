@@ -1,5 +1,5 @@
 // What a run does next. Each action is small and ends in an event, so a run that is killed takes up the same one again.
-import { dateAndTime, duration } from "#core/describe"
+import { dateAndTime, duration } from "#core/display"
 import { boxesNamed } from "#core/markdown/order"
 import { type Attempt, joined } from "./attempt-state.ts"
 import { type Box, isRequired, type Job, lineage, wordingOf } from "./contract/plan.ts"

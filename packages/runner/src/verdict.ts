@@ -1,10 +1,9 @@
 // What a try has earned: one of the four verdicts, or another try.
-
 import type { Item, Items } from "#core/list/item"
 import { comparableOf, oneLine } from "#core/list/plain"
 import { isClaimed } from "#core/list/progress"
 import { descendants } from "#core/list/tree"
-import { asks } from "#core/loop/question"
+import { asks } from "#core/loop/continuation"
 import type { Attempt } from "./attempt-state.ts"
 import { type Box, type Job, lineage } from "./contract/plan.ts"
 import { type CheckResult, COMMIT, type Decision, type EventOf, failures, type NewEvent, type Reply } from "./events.ts"

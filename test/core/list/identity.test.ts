@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
-import { pairPlaces, placesOf } from "#core/list/identity"
+import { addressesOf, pairAddresses } from "#core/list/identity"
 import { readBoxes } from "#core/markdown/read"
 
 /** Lines are parted by commas, and each is an open box unless it is a heading or has a box of its own. */
-const places = (text) => placesOf(readBoxes(text.replace(/, /g, "\n").replace(/^( *)(\w)/gm, "$1- [ ] $2")).items)
+const places = (text) => addressesOf(readBoxes(text.replace(/, /g, "\n").replace(/^( *)(\w)/gm, "$1- [ ] $2")).items)
 const NEW = undefined
 
 test.each([
@@ -26,14 +26,14 @@ test.each([
   ["repeated, and swapped with their neighbours", "Mix, Test, Bake, Test", "Bake, Test, Mix, Test", [2, 3, 0, 1]],
   ["repeated, with nothing to tell them apart", "Test, Test", "Test", [NEW]],
 ])("boxes that are %s", (_, before, after, expected) => {
-  expect(pairPlaces(places(before), places(after))).toEqual(expected)
+  expect(pairAddresses(places(before), places(after))).toEqual(expected)
 })
 
 test("a box that comes back is itself again, and not the one with its text that has just left", () => {
-  expect(pairPlaces(places("# B, Test"), places("# A, Test"), places("# A, Test"))).toEqual([1])
+  expect(pairAddresses(places("# B, Test"), places("# A, Test"), places("# A, Test"))).toEqual([1])
 })
 
 test("an item that was stored with only its nearest heading keeps its box when that is read in other words", () => {
   const [stored, read] = [places("## Parcel, Pack Files: box.ts"), places("# Plan, ## Parcel, Pack")]
-  expect(pairPlaces(stored, read)).toEqual([0])
+  expect(pairAddresses(stored, read)).toEqual([0])
 })

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test"
-import { present } from "#core/list/present"
+import { present } from "#core/display"
 import { listOf } from "../../support/lists.ts"
 
 const having = (fields, ...lines) => listOf(...lines).items.map((item) => ({ ...item, ...fields[item.number] }))

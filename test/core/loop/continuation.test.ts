@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test"
-import { extendStreak, NO_STREAK } from "#core/loop/continuation"
-import { asks } from "#core/loop/question"
+import { asks, extendStreak, NO_STREAK } from "#core/loop/continuation"
 import { listOf } from "../../support/lists.ts"
 
 test.each([

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test"
 import { spawnSync } from "node:child_process"
-import { isUnreadCheck } from "#core/list/file-item"
+import { isUnreadCheck } from "#core/list/item"
 import { readBoxes } from "#core/markdown/read"
 
 /** The checks of a box with these lines under it, and why any line was skipped. */

@@ -3,6 +3,7 @@ import * as fc from "fast-check"
 import { Status } from "#core/list/item"
 import { followTurn } from "#plugin/hud/history"
 import { layout } from "#plugin/hud/layout"
+import { wrap } from "#plugin/hud/row"
 import { list, listOf, numbered, pending } from "../../support/lists.ts"
 
 const TURN = { elapsed: 102_000, tokens: 6100 }
@@ -224,4 +225,8 @@ test("a run has rows below the list: its progress, its first question, and what 
   ])
   const ended = { ...run, phase: "unfinished", title: "It has ended", detail: "", questions: [], endedAt: 1 }
   expect(drawn({ list: [], run: ended })).toEqual(["▪ It has ended · /todos run goes on"])
+})
+
+test("a long word is broken between whole characters", () => {
+  expect(wrap("aaa👨‍👩‍👧bbe\u0301c", 4)).toEqual(["aaa", "👨‍👩‍👧bb", "e\u0301c"])
 })

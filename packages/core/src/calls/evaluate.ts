@@ -14,7 +14,7 @@ import { isClaimed } from "../list/progress.ts"
 import { keepUserChecks, leftOut } from "../list/replacement.ts"
 import { same } from "../list/same.ts"
 import { findItem, type Target, withOwnTexts } from "../list/target.ts"
-import { isOpen, isOwed, waits } from "../list/tree.ts"
+import { isOpen, isRequiredOpen, waits } from "../list/tree.ts"
 import { pairByText } from "../list/wording.ts"
 import { explain, overtaken, refusals, refused, repeated } from "../text/refusals.ts"
 import { LEFT_TO_RUN, type ListChange, remarks, result } from "../text/results.ts"
@@ -132,7 +132,7 @@ function kindOfResult(edit: Request): ListChange["kind"] {
 /** The old list is kept for `resume` if the edit ends a link, is a resume, or drops most open items. */
 function deservesSettingAside(before: List, after: List, edit: Request, dropped: Items): boolean {
   if (before.file !== undefined && before.file === after.file) return false
-  if (edit.action === "resume" || before.file !== undefined) return before.items.some(isOwed)
+  if (edit.action === "resume" || before.file !== undefined) return before.items.some(isRequiredOpen)
   return dropped.length * 2 > before.items.filter(isOpen).length
 }
 

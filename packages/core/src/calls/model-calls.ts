@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { editList } from "../edit/edit-list.ts"
 import { type Consent, locate } from "../files/access.ts"
-import { readToLink, readToResume, skippedIn, takeProblemForModel, withFileEdits } from "../files/linked-files.ts"
+import { readToLink, readToResume, takeProblemForModel, warningsAbout, withFileEdits } from "../files/linked-files.ts"
 import { type FileAccess, Host } from "../host/host.ts"
 import { type CallPosition, enqueue, perSession, turnOf } from "../host/memory.ts"
 import { Refusal } from "../input/refusal.ts"
@@ -15,9 +15,9 @@ import { isClaimed } from "../list/progress.ts"
 import { restate } from "../list/replacement.ts"
 import { same } from "../list/same.ts"
 import { findItem } from "../list/target.ts"
-import { isOwed } from "../list/tree.ts"
+import { isRequiredOpen } from "../list/tree.ts"
 import { pairByText } from "../list/wording.ts"
-import { readResumable, readSetAside, returnsByItself, toOffer } from "../plans/shelf.ts"
+import { readResumable, readSetAside, returnsByItself, toOffer } from "../plans/saved-lists.ts"
 import { type CallMetadata, toMetadata } from "../storage/snapshot.ts"
 import { skippedLines } from "../text/files.ts"
 import { refused } from "../text/refusals.ts"
@@ -43,7 +43,7 @@ export interface Applied {
   readonly isEdit: boolean
 }
 
-interface State {
+interface CallHistory {
   /** Requests since the user last wrote, counted until the model's first call. */
   steps?: number | undefined
   /** The model's last call, how often in a row it has been made, and whether a request has been sent since. */
@@ -55,7 +55,7 @@ interface State {
   stored?: { readonly list: List; readonly rewrites: number }
 }
 
-export const callHistoryOf = perSession((): State => ({}), {
+export const callHistoryOf = perSession((): CallHistory => ({}), {
   prompt: (state) => {
     state.steps = 0
   },
@@ -93,7 +93,7 @@ export const applyCall = Effect.fn("applyCall")(
     const lines = [
       describeCall(before, proposed, list, isAssigned),
       unearned.length > 0 && remarks.noWork(unearned),
-      ...skippedLines(load ? yield* skippedIn(session, list.file) : []),
+      ...skippedLines(load ? (yield* warningsAbout(session, list.file)).skipped : []),
       notSaved && remarks.onlyFileSaved(list, notSaved.message),
       yield* takeProblemForModel(session, list),
       !notSaved && (yield* nameWaitingPlan(session, before, list)),
@@ -171,14 +171,14 @@ const resumeIfRestated = Effect.fnUntraced(function* (call: CallPosition, edit: 
   yield* editList(call.session, editor, (side, { concurrentEdits }) => {
     // Set the side list aside if it has work that would be lost: an item that the call left out, or one with a check.
     const kept = new Set(pairByText(side.items, edit.drafts).values())
-    const setsAside = side.items.some((item) => isOwed(item) && (!kept.has(item) || item.checks !== undefined))
+    const setsAside = side.items.some((item) => isRequiredOpen(item) && (!kept.has(item) || item.checks !== undefined))
     return Result.succeed(concurrentEdits ? { list: side } : { list, loaded: plan.list, setsAside })
   })
 })
 
 /** Returns a line that names the set-aside plan, if this call finished the side list or left only claims in it. */
 const nameWaitingPlan = Effect.fnUntraced(function* (session: string, before: List, after: List) {
-  const isFinished = ({ items }: List): boolean => items.length > 0 && items.filter(isOwed).every(isClaimed)
+  const isFinished = ({ items }: List): boolean => items.length > 0 && items.filter(isRequiredOpen).every(isClaimed)
   if (isFinished(before) || !isFinished(after)) return undefined
   const setAside = yield* Effect.flatMap(syncIfInDoubt(session), readSetAside)
   const plan = setAside.find(returnsByItself) ?? setAside.find(({ list }) => list.file) ?? setAside[0]

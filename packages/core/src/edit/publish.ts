@@ -1,12 +1,12 @@
 // Shows a session's list to the user's interfaces.
 import * as Effect from "effect/Effect"
-import { currentProblem, skippedIn } from "../files/linked-files.ts"
+import { warningsAbout } from "../files/linked-files.ts"
 import { Host } from "../host/host.ts"
 import { perSession, type SessionMemory } from "../host/memory.ts"
 import type { View } from "../host/view.ts"
 import { currentEntry, readList } from "../journal/journal.ts"
 import { same } from "../list/same.ts"
-import { readSetAside, type SavedList, toOffer } from "../plans/shelf.ts"
+import { readSetAside, type SavedList, toOffer } from "../plans/saved-lists.ts"
 import type { Journal } from "../storage/entry.ts"
 import type { Store, StoreError } from "../storage/store.ts"
 
@@ -32,9 +32,8 @@ export const withFileWarnings = Effect.fnUntraced(function* (
   session: string,
   { skipped: _skipped, fileProblem: _problem, ...view }: View,
 ): Effect.fn.Return<View, never, SessionMemory> {
-  const skipped = yield* skippedIn(session, view.file)
-  const fileProblem = yield* currentProblem(session, view.file)
-  return { ...view, ...(skipped.length > 0 && { skipped }), ...(fileProblem && { fileProblem }) }
+  const { skipped, problem } = yield* warningsAbout(session, view.file)
+  return { ...view, ...(skipped.length > 0 && { skipped }), ...(problem && { fileProblem: problem.text }) }
 })
 
 /** Publishes the journal's list, unless it is the one that was published last. */

@@ -20,9 +20,9 @@ import type { Item, List } from "../list/item.ts"
 import { unlinked } from "../list/linked.ts"
 import { closeClaims } from "../list/progress.ts"
 import { same } from "../list/same.ts"
-import { isOpen, isOwed } from "../list/tree.ts"
+import { isOpen, isRequiredOpen } from "../list/tree.ts"
 import { readPlan } from "../markdown/read.ts"
-import { readSetAside, returnsByItself } from "../plans/shelf.ts"
+import { readSetAside, returnsByItself } from "../plans/saved-lists.ts"
 import type { Journal, NewAnchor } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { type EditContext, editList } from "./edit-list.ts"
@@ -126,7 +126,7 @@ const returnToPlan = Effect.fnUntraced(function* (session: string, anchor: NewAn
   const journal = yield* (yield* Store).readJournal(session)
   const { items } = yield* currentList(journal)
   const plan =
-    items.length > 0 && !items.some(isOwed) ? (yield* readSetAside(journal)).find(returnsByItself) : undefined
+    items.length > 0 && !items.some(isRequiredOpen) ? (yield* readSetAside(journal)).find(returnsByItself) : undefined
   if (!plan) return
   const list = yield* withFileEdits(session, plan.list)
   yield* editList(session, { author: "check", anchor }, () =>

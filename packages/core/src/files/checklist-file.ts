@@ -4,7 +4,7 @@ import { closeSync, fstatSync, ftruncateSync, openSync, readFileSync, readSync, 
 import { readdir, readFile, stat } from "node:fs/promises"
 import { join, relative } from "node:path"
 import * as Result from "effect/Result"
-import type { FileItem } from "../list/file-item.ts"
+import type { FileItem } from "../list/item.ts"
 import { type FileProblem, MAX_BYTES, type Plan, readPlan } from "../markdown/read.ts"
 import { applySplices, tickOf } from "../markdown/splices.ts"
 

@@ -11,7 +11,7 @@ import type { Item, List } from "../list/item.ts"
 import { detailsDue, hasUnwritten, newlyUnaccepted, withoutSettled, withoutUserChanges } from "../list/linked.ts"
 import { closeClaims, type Evidence, startNext } from "../list/progress.ts"
 import { same } from "../list/same.ts"
-import { byNumber, isOwed } from "../list/tree.ts"
+import { byNumber, isRequiredOpen } from "../list/tree.ts"
 import type { FileProblem, Plan } from "../markdown/read.ts"
 import { realPath, samePath } from "../paths.ts"
 import { doubtedEdit, fileOutOfReach, notWritten } from "../text/files.ts"
@@ -38,8 +38,16 @@ interface LastRead {
   readonly followed?: Followed
 }
 
-/** A session can follow several files, since set-aside plans are followed too. */
-export const lastReadsOf = perSession(() => new Map<string, LastRead>())
+interface LinkedFiles {
+  /** By file. A session can follow several, since set-aside plans are followed too. */
+  readonly lastReads: Map<string, LastRead>
+  /** Pairing items with boxes is too slow to repeat at every step. */
+  details?: { readonly list: List; readonly plan: Plan; readonly texts: ReadonlyArray<string> }
+  /** A problem is announced once, and shown with the list for as long as it lasts. */
+  problem?: { readonly file: string; readonly text: string; toldModel: boolean }
+}
+
+export const linkedFilesOf = perSession((): LinkedFiles => ({ lastReads: new Map() }))
 
 /**
  * Reads a file, and returns the function that links a list to it. If the current list or a set-aside one is already
@@ -56,7 +64,7 @@ export const readToLink = Effect.fnUntraced(function* (
   const checklist = readChecklist(location.real)
   if (Result.isFailure(checklist)) return yield* refusal(path, checklist.failure)
   const { file } = location
-  const lastReads = yield* lastReadsOf(session)
+  const { lastReads } = yield* linkedFilesOf(session)
   lastReads.set(file, { checklist: checklist.success })
   const earlier = setAside.find(({ list }) => list.file === file)?.list
   const linked = earlier ? yield* withFileEdits(session, earlier) : linkedList(file, checklist.success.items)
@@ -78,7 +86,7 @@ export const readToResume = Effect.fnUntraced(function* (session: string, stored
 /** If a box above the item in progress has been unticked, as by an undo, the work goes on from there. */
 function restartedAtReopened(stored: List, list: List): List {
   const wasDone = (item: Item): boolean => byNumber(stored.items).get(item.number)?.status === "completed"
-  const reopened = list.items.findIndex((item) => isOwed(item) && wasDone(item))
+  const reopened = list.items.findIndex((item) => isRequiredOpen(item) && wasDone(item))
   const isAhead = (item: Item, at: number): boolean => reopened >= 0 && at > reopened && item.status === "in_progress"
   if (!list.items.some(isAhead)) return list
   const items = list.items.map((item, at) => (isAhead(item, at) ? withStatus(item, "pending") : item))
@@ -105,7 +113,7 @@ export const readFileEdits = Effect.fnUntraced(function* (session: string, list:
   const unchanged: Followed = { list }
   if (file === undefined) return unchanged
   const host = yield* Host
-  const lastReads = yield* lastReadsOf(session)
+  const { lastReads } = yield* linkedFilesOf(session)
   const last = lastReads.get(file)
   const read = readLinked(host.directory, file, last?.checklist)
   if (Result.isFailure(read)) return { list, problem: read.failure }
@@ -150,8 +158,6 @@ export const notifyOfUnacceptedEdits = Effect.fnUntraced(function* (before: List
   if (items.length > 0) (yield* Host).notify(doubtedEdit(after.file ?? "", items))
 })
 
-// Writing.
-
 /** Returns the file if the list has unwritten changes, writing is allowed, and the file is as we last read it. */
 export const readToWrite = Effect.fnUntraced(function* (session: string, list: List, consent: Consent) {
   const { file } = list
@@ -163,7 +169,7 @@ export const readToWrite = Effect.fnUntraced(function* (session: string, list: L
   if (consent !== "user" && lastStep?.planning) return yield* noteProblem(session, list, { kind: "planning" })
   if (!(yield* mayAccess(session, "edit", { file, real: resolve(directory, file) }, consent)))
     return yield* noteProblem(session, list, { kind: "mayNotEdit" })
-  const lastRead = (yield* lastReadsOf(session)).get(file)?.checklist
+  const lastRead = (yield* linkedFilesOf(session)).lastReads.get(file)?.checklist
   const wait = lastRead?.foundAt === undefined ? 0 : lastRead.foundAt + QUIET - performance.now()
   if (wait > 0) yield* Effect.sleep(wait)
   const found = readLinked(directory, file, lastRead)
@@ -190,64 +196,49 @@ export const writeBoxes = Effect.fnUntraced(function* (session: string, list: Li
   )
   if (Result.isFailure(written)) return yield* Effect.as(noteProblem(session, list, written.failure), list)
   const { checklist, list: caughtUp } = written.success
-  const lastReads = yield* lastReadsOf(session)
+  const { lastReads } = yield* linkedFilesOf(session)
   const followed = followFile(caughtUp, checklist.items)
   lastReads.set(file, { checklist, followed: { list: followed } })
   yield* forgetProblem(session, list)
   return followed
 })
 
-// Details and skipped lines are never stored with a list. They come from the last read of the file.
-
-export const skippedIn = Effect.fnUntraced(function* (session: string, file: string | undefined) {
-  return (yield* lastReadsOf(session)).get(file ?? "")?.checklist.skipped ?? []
+/** Returns what was last found wrong with the file. This is never stored with a list. */
+export const warningsAbout = Effect.fnUntraced(function* (session: string, file: string | undefined) {
+  const { lastReads, problem } = yield* linkedFilesOf(session)
+  const skipped = lastReads.get(file ?? "")?.checklist.skipped ?? []
+  return { skipped, problem: problem?.file === file ? problem : undefined }
 })
-
-/** Pairing items with boxes is too slow to repeat at every step. */
-export const cachedDetailsOf = perSession((): { list?: List; plan?: Plan; details: ReadonlyArray<string> } => ({
-  details: [],
-}))
 
 /** Returns the details of the items that the model is working on, one text for each. */
 export const detailsIn = Effect.fnUntraced(function* (session: string, list: List) {
   const { file = "" } = list
-  const plan = (yield* lastReadsOf(session)).get(file)?.checklist
+  const state = yield* linkedFilesOf(session)
+  const plan = state.lastReads.get(file)?.checklist
   if (!plan) return []
-  const last = yield* cachedDetailsOf(session)
-  if (last.list !== list || last.plan !== plan)
-    Object.assign(last, { list, plan, details: detailsDue(list, plan.items).map((due) => detailsText(file, due)) })
-  return last.details
+  if (state.details?.list !== list || state.details.plan !== plan)
+    state.details = { list, plan, texts: detailsDue(list, plan.items).map((due) => detailsText(file, due)) }
+  return state.details.texts
 })
-
-// A problem with the file is announced once, and shown with the list for as long as it lasts.
-
-export const fileProblemOf = perSession(
-  (): { last?: { readonly file: string; readonly text: string; toldModel: boolean } } => ({}),
-)
 
 const noteProblem = Effect.fnUntraced(function* (session: string, { file = "" }: List, problem: FileProblem) {
   const host = yield* Host
-  const state = yield* fileProblemOf(session)
+  const state = yield* linkedFilesOf(session)
   const text = fileOutOfReach(file, problem)
-  if (state.last?.text !== text) state.last = { file, text, toldModel: false }
+  if (state.problem?.text !== text) state.problem = { file, text, toldModel: false }
   host.report(text)
   return undefined
 })
 
 const forgetProblem = Effect.fnUntraced(function* (session: string, { file }: List) {
-  const state = yield* fileProblemOf(session)
-  if (state.last?.file === file) delete state.last
-})
-
-export const currentProblem = Effect.fnUntraced(function* (session: string, file: string | undefined) {
-  const { last } = yield* fileProblemOf(session)
-  return last?.file === file ? last?.text : undefined
+  const state = yield* linkedFilesOf(session)
+  if (state.problem?.file === file) delete state.problem
 })
 
 /** Returns the file's problem for a call's result, but only the first time. */
 export const takeProblemForModel = Effect.fnUntraced(function* (session: string, { file }: List) {
-  const { last } = yield* fileProblemOf(session)
-  if (!last || last.file !== file || last.toldModel) return undefined
-  last.toldModel = true
-  return last.text
+  const { problem } = yield* warningsAbout(session, file)
+  if (!problem || problem.toldModel) return undefined
+  problem.toldModel = true
+  return problem.text
 })

@@ -2,7 +2,7 @@
 // what the user has changed, added or removed.
 import * as Result from "effect/Result"
 import { checksOfItem, definedOf, withFields } from "../list/fields.ts"
-import type { FileItem } from "../list/file-item.ts"
+import type { FileItem } from "../list/item.ts"
 import { type Item, type Items, type List, MAX_CHARACTERS } from "../list/item.ts"
 import { hasUnwrittenTick, markOf, pairBoxes } from "../list/linked.ts"
 import { oneLine } from "../list/plain.ts"

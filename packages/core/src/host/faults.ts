@@ -24,5 +24,5 @@ export function orReport<B>(fallback: B) {
 export function retryOnConflict<A, E extends { readonly _tag: string }, R>(
   work: Effect.Effect<A, E, R>,
 ): Effect.Effect<A, E, R> {
-  return Effect.retry(work, { times: 20, while: (error) => "reason" in error && error.reason === "conflict" })
+  return Effect.retry(work, { times: 100, while: (error) => "reason" in error && error.reason === "conflict" })
 }

@@ -1,6 +1,5 @@
 // A session's list, as the user's interfaces get it.
-import type { Skipped } from "../list/file-item.ts"
-import type { Item, Items } from "../list/item.ts"
+import type { Item, Items, Skipped } from "../list/item.ts"
 
 export interface View {
   readonly list: Items

@@ -1,6 +1,5 @@
 // Keeps each session's journal in line with its transcript, which we call a sync. Undo, fork and compaction are worked
 // out from the transcript and not from events, so a missed event or a killed host leaves no wrong list.
-
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
@@ -19,7 +18,7 @@ interface Checkpoint {
   readonly lastEntry: number
 }
 
-interface State {
+interface SyncState {
   /** Whether the journal is known to match the transcript. */
   synced: boolean
   checkpoint?: Checkpoint
@@ -30,7 +29,7 @@ interface State {
 }
 
 export const syncStateOf = perSession(
-  (): State => ({ synced: false, promptsSinceStep: 0, unstored: new Set(), rewrites: 0 }),
+  (): SyncState => ({ synced: false, promptsSinceStep: 0, unstored: new Set(), rewrites: 0 }),
   {
     prompt: (state) => state.promptsSinceStep++,
     // A call that we had applied may have been cut off before the host stored it.

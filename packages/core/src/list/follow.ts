@@ -1,6 +1,5 @@
 // Applies an edit of the linked file to its list. The user's edit is applied as it is. If the model may have made the
 // edit, any change that would spare the model work is held back until the user accepts it. The file is left as it is.
-
 import {
   checksOfItem,
   definedOf,
@@ -11,7 +10,7 @@ import {
   withFields,
   withStatus,
 } from "./fields.ts"
-import type { FileItem } from "./file-item.ts"
+import type { FileItem } from "./item.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
 import { boxTextOf, isInFile, pairBoxes, withGone, withoutSettled, withUnaccepted } from "./linked.ts"
 import { comparable } from "./plain.ts"

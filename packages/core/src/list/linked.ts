@@ -7,8 +7,8 @@
 import * as Result from "effect/Result"
 import * as Struct from "effect/Struct"
 import { checksOfItem, definedOf, deleteItem, withChecks, withContent, withFields, withStatus } from "./fields.ts"
-import type { FileItem } from "./file-item.ts"
-import { type BoxAddress, pairPlaces, placesOf } from "./identity.ts"
+import { addressesOf, type BoxAddress, pairAddresses } from "./identity.ts"
+import type { FileItem } from "./item.ts"
 import { type Item, type Items, type List, MAX_ITEMS, type Problem, type Status, type Unaccepted } from "./item.ts"
 import { startNext } from "./progress.ts"
 import { same } from "./same.ts"
@@ -28,12 +28,12 @@ export function pairBoxes({ items, gone = [] }: List, boxes: ReadonlyArray<FileI
   const present = items.filter((item) => isInFile(item) && !item.unaccepted?.missing)
   const absent = [...items.filter((item) => item.unaccepted?.missing), ...gone]
   const known = [...present, ...absent]
-  const placeOf = (item: Item): BoxAddress => {
+  const addressOf = (item: Item): BoxAddress => {
     const parent = byNumber(known).get(item.parent ?? -1)
     const headings = item.headings ?? (item.group ? [item.group] : [])
     return { content: boxTextOf(item), headings, under: parent && boxTextOf(parent), isOpen: isOpen(item) }
   }
-  const positions = pairPlaces(present.map(placeOf), placesOf(boxes), absent.map(placeOf))
+  const positions = pairAddresses(present.map(addressOf), addressesOf(boxes), absent.map(addressOf))
   // An item that exists only in the session is matched to a new box with the same text.
   const own = Map.groupBy(
     items.filter((item) => !isInFile(item)),

@@ -1,4 +1,4 @@
-// Makes text from models and users safe to show on one line of a prompt or a terminal.
+// Makes text from models and users safe to show in a prompt or a terminal: on one line, escaped and limited in length.
 
 // Controls, line and paragraph separators, and the marks that reorder text on a screen.
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]+/gu
@@ -62,4 +62,23 @@ export function comparableOf(item: { readonly content: string }): string {
   const known = comparables.get(item) ?? comparable(item.content)
   comparables.set(item, known)
   return known
+}
+
+/** The most open items, changes or dropped items that one text names. */
+export const MOST_NAMED = 20
+
+export function firstFew<A>(all: ReadonlyArray<A>, name: (one: A) => string, noun: string): ReadonlyArray<string> {
+  const rest = all.length - MOST_NAMED
+  return [...all.slice(0, MOST_NAMED).map((one) => name(one)), ...(rest > 0 ? [`and ${rest} more ${noun}`] : [])]
+}
+
+export function path(file: string): string {
+  return `"${shorten(escapeForModel(file), 300)}"`
+}
+
+export function quote(value: unknown): string {
+  if (value === undefined) return "missing"
+  return typeof value === "string"
+    ? `"${shorten(escapeForModel(value), 80)}"`
+    : shorten(escapeForModel(JSON.stringify(value)), 60)
 }

@@ -1,9 +1,8 @@
 // The automatic effects of an edit: statuses pass between an item and its sub-steps, and the next item starts. An item
 // with a check is completed only once its command has passed, and until then a tick is kept as a claim.
-
 import { checksOfItem, replaceItem, withFields, withStatus } from "./fields.ts"
 import type { Item, Items, List, Status } from "./item.ts"
-import { byNumber, descendants, isOpen, isOwed, nextItem } from "./tree.ts"
+import { byNumber, descendants, isOpen, isRequiredOpen, nextItem } from "./tree.ts"
 
 /**
  * Applies the parent rules for the items whose status was just set. Settling an item settles its open sub-steps alike,
@@ -44,7 +43,7 @@ export function followParentRules(edited: Items, marked: ReadonlySet<number>): I
  */
 export function startNext(list: List): List {
   const { items } = list
-  const working = items.some((item) => item.status === "in_progress" && !descendants(items, item).some(isOwed))
+  const working = items.some((item) => item.status === "in_progress" && !descendants(items, item).some(isRequiredOpen))
   const next = working ? undefined : nextItem(items)
   return next ? { ...list, items: replaceItem(items, withStatus(next, "in_progress")) } : list
 }
@@ -72,7 +71,7 @@ export function asOneLine(checks: ReadonlyArray<string>): string {
  */
 export function holdToChecks(edited: Items, earlier: (item: Item) => Item | undefined, evidence: Evidence): Items {
   const completed = edited.filter((item) => item.status === "completed" && earlier(item)?.status !== "completed")
-  const finishing = edited.some(isOwed)
+  const finishing = edited.some(isRequiredOpen)
     ? undefined
     : completed.findLast((item) => !completed.some(({ number }) => number === item.parent))
   let items = edited
@@ -86,7 +85,7 @@ export function holdToChecks(edited: Items, earlier: (item: Item) => Item | unde
     ]
     const awaits = [...new Set(needed)].filter((command) => command !== undefined)
     const isProved =
-      awaits.every((command) => evidence.passing.has(command, item)) && !descendants(items, item).some(isOwed)
+      awaits.every((command) => evidence.passing.has(command, item)) && !descendants(items, item).some(isRequiredOpen)
     if (isProved && awaits.length === 0) continue
     const held = isProved
       ? withFields(item, { verified: true })
@@ -101,7 +100,9 @@ export function holdToChecks(edited: Items, earlier: (item: Item) => Item | unde
 
 /** Completes the claims whose commands have now passed. Returns the same array if there are none. */
 export function closeClaims(before: Items, evidence: Evidence): Items {
-  const claims = before.filter((item) => isClaimed(item) && descendants(before, item).filter(isOwed).every(isClaimed))
+  const claims = before.filter(
+    (item) => isClaimed(item) && descendants(before, item).filter(isRequiredOpen).every(isClaimed),
+  )
   const due = claims.filter((item) => item.awaits?.every((command) => evidence.passing.has(command, item)))
   if (due.length === 0) return before
   const marked = due.reduce((items, item) => replaceItem(items, withStatus(item, "completed")), before)

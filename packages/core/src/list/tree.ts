@@ -46,13 +46,13 @@ export function isOpen(item: Item): boolean {
 }
 
 /** Open and not optional. A list, or an item with sub-steps, is finished when it holds none of these. */
-export function isOwed(item: Item): boolean {
+export function isRequiredOpen(item: Item): boolean {
   return isOpen(item) && !item.optional
 }
 
 /** Whether the item needs a reminder: it is open and required, or it is optional but started. */
-export function isToDo(item: Item): boolean {
-  return isOwed(item) || item.status === "in_progress"
+export function needsReminder(item: Item): boolean {
+  return isRequiredOpen(item) || item.status === "in_progress"
 }
 
 export function count(items: Items, status: Status): number {
@@ -63,9 +63,9 @@ export function count(items: Items, status: Status): number {
 export function waits(items: Items): ReadonlyMap<number, ReadonlyArray<number>> {
   const found = new Map<number, ReadonlyArray<number>>()
   if (!items.some((item) => item.after)) return found
-  const owed = new Set(items.filter(isOwed).map((item) => item.number))
+  const required = new Set(items.filter(isRequiredOpen).map((item) => item.number))
   for (const { number, parent = Number.NaN, after = [] } of items.filter(isOpen)) {
-    const awaited = [...new Set([...(found.get(parent) ?? []), ...after])].filter((other) => owed.has(other))
+    const awaited = [...new Set([...(found.get(parent) ?? []), ...after])].filter((other) => required.has(other))
     if (awaited.length > 0) found.set(number, awaited)
   }
   return found
@@ -77,11 +77,12 @@ export function waits(items: Items): ReadonlyMap<number, ReadonlyArray<number>> 
  */
 export function readyItems(items: Items): Items {
   const waiting = waits(items)
-  const withOwedSteps = new Set(items.filter(isOwed).map((item) => item.parent))
+  const withOpenSteps = new Set(items.filter(isRequiredOpen).map((item) => item.parent))
   const blocked = new Set<number | undefined>()
   for (const item of items) if (item.status === "blocked" || blocked.has(item.parent)) blocked.add(item.number)
   return items.filter(
-    (item) => isOwed(item) && !blocked.has(item.number) && !waiting.has(item.number) && !withOwedSteps.has(item.number),
+    (item) =>
+      isRequiredOpen(item) && !blocked.has(item.number) && !waiting.has(item.number) && !withOpenSteps.has(item.number),
   )
 }
 

@@ -1,6 +1,6 @@
 // Sends a session that stops with open items back to work. It gives up once the turns stop making progress.
 import * as Effect from "effect/Effect"
-import { plural, summarise } from "../describe.ts"
+import { plural, summarise } from "../display.ts"
 import { changedFiles, Host, type Surface } from "../host/host.ts"
 import { perSession, turnOf } from "../host/memory.ts"
 import { currentList, isDelegated } from "../journal/journal.ts"
@@ -9,7 +9,6 @@ import type { Items, List } from "../list/item.ts"
 import { isOpen, readyItems } from "../list/tree.ts"
 import type { Journal } from "../storage/entry.ts"
 import { continuation } from "../text/reminders.ts"
-import { asks } from "./question.ts"
 
 const FRUITLESS_IN_A_ROW = 2
 /** These two apply only if the user has set no limit. `CEILING` stops a model that goes on changing files for ever. */
@@ -35,7 +34,7 @@ export interface Ending {
   readonly waiting: boolean
 }
 
-interface State {
+interface ContinuationState {
   /** Lasts from the user's message until an interrupt, an error or a restart. Without it, no turn is continued. */
   streak?: Streak | undefined
   /** The turn has edited the list or changed a file. */
@@ -46,10 +45,13 @@ interface State {
   isUnattended: boolean
 }
 
-export const continuationOf = perSession((): State => ({ didWork: false, changedFile: false, isUnattended: false }), {
-  prompt: (state) => Object.assign(state, { streak: NO_STREAK, didWork: false, changedFile: false }),
-  halt: (state) => Object.assign(state, { streak: undefined }),
-})
+export const continuationOf = perSession(
+  (): ContinuationState => ({ didWork: false, changedFile: false, isUnattended: false }),
+  {
+    prompt: (state) => Object.assign(state, { streak: NO_STREAK, didWork: false, changedFile: false }),
+    halt: (state) => Object.assign(state, { streak: undefined }),
+  },
+)
 
 /** Call this before each step of a session with a list. It reads the transcript until it has found a changed file. */
 export const noteStep = Effect.fnUntraced(function* (session: string, list: List, surface: Surface) {
@@ -91,7 +93,7 @@ export const continueOrRest = Effect.fn("continueOrRest")(function* (session: st
   return continuation(items)
 })
 
-function isDue({ streak, didWork, isUnattended }: State): boolean {
+function isDue({ streak, didWork, isUnattended }: ContinuationState): boolean {
   return streak !== undefined && (didWork || isUnattended)
 }
 
@@ -111,4 +113,30 @@ export function extendStreak(
     limit === undefined ? streak.count >= CEILING || allFruitless >= FRUITLESS_IN_ALL : streak.count >= limit
   if (isSpent || fruitless >= FRUITLESS_IN_A_ROW) return "give up"
   return { count: streak.count + 1, fruitless, allFruitless, settled }
+}
+
+// A Latin mark must end a word, which leaves out `a?.b` and URLs. Greek also writes its mark as a semicolon.
+const QUESTION = /\?(?![\p{L}\p{N}.=])|[？؟\u037e՞፧⁇⁈⁉‽⸮﹖︖❓❔꘏꛷᥅⳺⳻𑅃𞥟]|\p{Script=Greek}[*_"»)]*;(\s|$)/u
+const ENDS_IN_QUESTION = new RegExp(`(${QUESTION.source})[^\\p{L}\\p{N}]*$`, "u")
+/** Only the end of a reply is read, which keeps the patterns quick whatever it holds. */
+const REPLY_END = 8000
+const PARAGRAPH_END = 200
+/** Bullets, numbers, bold lead-ins, "Option A", indented text, tables and rules. */
+const CHOICE = /^([-+•]\s|\*|\(?(\d+|[a-zA-Z])[.)]\s|Option\b|\s|\||---)/
+const CLOSING_LINE = 80
+
+/** Whether the reply ends by asking something. Choices, or a short closing line, belong to the question above them. */
+export function asks(reply: string): boolean {
+  const paragraphs = reply
+    .replace(/```.*?```|`[^`\n]*`/gs, "code")
+    .trim()
+    .slice(-REPLY_END)
+    .split(/\n\s*\n/)
+  const prose = (end: number): number => paragraphs.slice(0, end).findLastIndex((paragraph) => !CHOICE.test(paragraph))
+  const last = Math.max(prose(paragraphs.length), 0)
+  if (QUESTION.test(paragraphs.slice(last).join("\n"))) return true
+  return (
+    (paragraphs[last] ?? "").length <= CLOSING_LINE &&
+    ENDS_IN_QUESTION.test((paragraphs[prose(last)] ?? "").slice(-PARAGRAPH_END))
+  )
 }

@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer"
 import { callHistoryOf } from "../calls/model-calls.ts"
 import { pendingMissesOf, unstoredPassesOf } from "../checks/passes.ts"
 import { lastPublishedOf } from "../edit/publish.ts"
-import { cachedDetailsOf, fileProblemOf, lastReadsOf } from "../files/linked-files.ts"
+import { linkedFilesOf } from "../files/linked-files.ts"
 import type { Host } from "../host/host.ts"
 import { SessionMemory, turnOf } from "../host/memory.ts"
 import { syncStateOf } from "../journal/timeline.ts"
@@ -22,9 +22,7 @@ const memory = SessionMemory.layer([
   syncStateOf,
   unstoredPassesOf,
   pendingMissesOf,
-  lastReadsOf,
-  cachedDetailsOf,
-  fileProblemOf,
+  linkedFilesOf,
   lastPublishedOf,
   callHistoryOf,
   continuationOf,

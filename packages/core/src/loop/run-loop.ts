@@ -6,7 +6,7 @@ import * as Layer from "effect/Layer"
 import { type Applied, applyCall, type Call } from "../calls/model-calls.ts"
 import { addNearMisses } from "../checks/passes.ts"
 import { afterRun, beforeAction, type Run, type RunEnding, type TypedInput } from "../checks/runs.ts"
-import { summarise } from "../describe.ts"
+import { summarise } from "../display.ts"
 import { publish } from "../edit/publish.ts"
 import { followMove, recordRepliesAndFileEdits, takeAssignedList, updateBeforeRequest } from "../edit/upkeep.ts"
 import type { PermissionNeeded } from "../files/access.ts"
@@ -15,7 +15,7 @@ import { type Additions, Host, type Part, type Step, type Surface } from "../hos
 import { announce, enqueue, forget, isRemembered, type StartedAction, turnOf } from "../host/memory.ts"
 import type { Refusal } from "../input/refusal.ts"
 import { adopt, syncForStep } from "../journal/timeline.ts"
-import { isOwed } from "../list/tree.ts"
+import { isRequiredOpen } from "../list/tree.ts"
 import { samePath } from "../paths.ts"
 import { SessionReminders } from "../reminders/session-reminders.ts"
 import { addHandoffs, describeOpenItems } from "../reminders/subagents.ts"
@@ -139,7 +139,7 @@ export class SessionRunLoop extends Context.Service<
         yield* announce(session, "idle")
         if (!(yield* turnOf(session)).lastStep) return undefined
         const { items = [] } = (yield* recordRepliesAndFileEdits(session).pipe(orReport(undefined))) ?? {}
-        const isUnfinished = items.some(isOwed) && !(yield* surfaces.audienceOf(session)).isChild
+        const isUnfinished = items.some(isRequiredOpen) && !(yield* surfaces.audienceOf(session)).isChild
         return isUnfinished ? `The todo list is unfinished: ${summarise(items)}.` : undefined
       })
 

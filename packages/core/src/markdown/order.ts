@@ -1,6 +1,6 @@
 // Dependencies as people write them: `Depends on: 3` on a line of its own, or `(depends on T002)` in a text. From their
 // names we work out which boxes wait for which. Boxes are given by their positions.
-import type { FileItem, Skipped } from "../list/file-item.ts"
+import type { FileItem, Skipped } from "../list/item.ts"
 import { MAX_CHARACTERS } from "../list/item.ts"
 import { comparable } from "../list/plain.ts"
 import { labelOf, withoutLabel } from "../list/wording.ts"

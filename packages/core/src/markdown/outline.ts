@@ -1,5 +1,5 @@
 // Tracks the headings, list items and boxes above the current line, to find each box's parent and group.
-import type { FileItem } from "../list/file-item.ts"
+import type { FileItem } from "../list/item.ts"
 import { comparable } from "../list/plain.ts"
 import { labelOf, withoutLabel } from "../list/wording.ts"
 import type { Bullet, Prefix } from "./lines.ts"
@@ -13,7 +13,7 @@ interface Section {
   readonly firstBox: number
 }
 
-type Place = Pick<FileItem, "parent" | "headings" | "group" | "ordinal">
+type BoxPosition = Pick<FileItem, "parent" | "headings" | "group" | "ordinal">
 
 /** One column is more often a slip than a sub-step. */
 const SMALLEST_INDENT = 2
@@ -26,7 +26,7 @@ export class Outline {
   private sections: Array<Section> = []
   /** The list items that later lines may be indented under, each with its own box or the nearest one around it. */
   private readonly listItems: Array<{ readonly bullet: Bullet; readonly box: number | undefined }> = []
-  private readonly boxes: Array<Place & { readonly number: string | undefined }> = []
+  private readonly boxes: Array<BoxPosition & { readonly number: string | undefined }> = []
   /** The number of the last box of an ordered list in this section, by the box around that list. */
   private readonly numbered = new Map<number | undefined, { readonly written: number; readonly ordinal: number }>()
   /** The latest box of the section that is indented under no other. Lines that are not indented go on with it. */
@@ -78,7 +78,7 @@ export class Outline {
     this.listItems.push({ bullet, box: this.enclosingBox })
   }
 
-  addBulletBox(bullet: Bullet, text: string): Place {
+  addBulletBox(bullet: Bullet, text: string): BoxPosition {
     const box = this.boxes.length
     const place = this.addBox(text, this.enclosingBox ?? this.headingBox)
     const ordinal = this.ordinalOf(bullet)
@@ -93,7 +93,7 @@ export class Outline {
     this.sections.push({ level, title, isOptional, box, firstBox: this.boxes.length })
   }
 
-  addHeadingBox(level: number, title: string): Place {
+  addHeadingBox(level: number, title: string): BoxPosition {
     this.endSections(level)
     const place = this.addBox(title, this.headingBox)
     this.addHeading(level, title, this.boxes.length - 1)
@@ -117,7 +117,7 @@ export class Outline {
   }
 
   /** "2.1" is a sub-step of "2" even where it is not indented under it. */
-  private addBox(text: string, around: number | undefined): Place {
+  private addBox(text: string, around: number | undefined): BoxPosition {
     const group = this.sections.findLast(({ box }) => box === undefined)?.title || undefined
     const number = labelOf(text)?.number
     let parent = number?.includes(".") ? this.boxes.length - 1 : around

@@ -1,7 +1,7 @@
 // Reads a plan: the boxes of a Markdown text, each with the lines that belong to it, and the lines that only look like
 // a box or a check.
 import * as Result from "effect/Result"
-import type { FileItem, Skipped } from "../list/file-item.ts"
+import type { FileItem, Skipped } from "../list/item.ts"
 import { MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
 import { oneLine, shorten } from "../list/plain.ts"
 import { looksLikeBox, matchBox, matchHeadingBox, PLAIN_FIELD, paragraphAt } from "./box.ts"

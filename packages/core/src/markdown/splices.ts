@@ -1,5 +1,5 @@
 // Changes to the text of a plan, in its own style: its line ends, bullets, indentation and spacing.
-import type { FileItem } from "../list/file-item.ts"
+import type { FileItem } from "../list/item.ts"
 import { type Line, splitLines } from "./lines.ts"
 
 export interface Splice {

@@ -1,8 +1,7 @@
 // Whether a request gets a new part, what it says and where it goes, as one pure function.
 import { asPreface, lastReply, type Message, type Part, type Surface } from "../host/host.ts"
-import type { Skipped } from "../list/file-item.ts"
-import type { List } from "../list/item.ts"
-import { isToDo } from "../list/tree.ts"
+import type { List, Skipped } from "../list/item.ts"
+import { needsReminder } from "../list/tree.ts"
 import type { Options } from "../options.ts"
 import type { Entry, Journal } from "../storage/entry.ts"
 import { type OutsideChanges, reminder } from "../text/reminders.ts"
@@ -16,7 +15,9 @@ export interface ReminderInput {
   readonly messages: ReadonlyArray<Message>
   readonly journal: Journal
   readonly list: List
-  readonly planNotes: PlanNotes
+  /** The linked file's skipped lines, and the details of the items in progress. */
+  readonly skipped: ReadonlyArray<Skipped>
+  readonly details: ReadonlyArray<string>
   /**
    * Edits by the user, the file or a check. They stay here until the model has replied to a request that reported them.
    */
@@ -77,7 +78,7 @@ function shouldRestate(input: ReminderInput, shown: ListShown | undefined): bool
   const isJustAssigned = input.isAssigned && messages.length === 1 && !messages[0]?.automatic
   const justShown =
     messages[lastReply(messages)]?.hasTodoCall || (isJustAssigned && options.reminder.mode !== "every-step")
-  if (options.reminder.mode === "off" || justShown || !list.items.some(isToDo)) return false
+  if (options.reminder.mode === "off" || justShown || !list.items.some(needsReminder)) return false
   return !shown || !isMidTurn(input) || isReminderDue(options, messages, shown)
 }
 
@@ -100,11 +101,6 @@ function lastReminded(journal: Journal): string | undefined {
   return journal.findLast((entry) => entry.kind === "reminder")?.anchor?.message
 }
 
-interface PlanNotes {
-  readonly details: ReadonlyArray<string>
-  readonly skipped: ReadonlyArray<Skipped>
-}
-
 /** Limits the details in one reminder, since a model may mark any number of items as in progress. */
 const MOST_AT_ONCE = 6
 
@@ -112,12 +108,12 @@ const MOST_AT_ONCE = 6
  * Returns the details that the request does not hold yet. This covers a newly started item, and also a compaction, an
  * undo and an edit of the file.
  */
-function missingDetails({ planNotes, journal, messages, appendOnly }: ReminderInput): ReadonlyArray<string> {
+function missingDetails({ details, journal, messages, appendOnly }: ReminderInput): ReadonlyArray<string> {
   const holds = (entry: Entry, text: string): boolean =>
     entry.kind === "reminder" &&
     entry.text.includes(text) &&
     messages.findLastIndex(({ id }) => id === entry.anchor?.message) >= 0
-  return planNotes.details
+  return details
     .filter((text) => !appendOnly || journal.findLastIndex((entry) => holds(entry, text)) < 0)
     .slice(0, MOST_AT_ONCE)
 }
@@ -126,9 +122,9 @@ function missingDetails({ planNotes, journal, messages, appendOnly }: ReminderIn
  * Returns the file's skipped lines if the list is new to the model. A model that links a file itself gets them in the
  * call's result.
  */
-function skippedLinesToReport({ planNotes, outsideChanges }: ReminderInput, wasShown: boolean): PlanNotes["skipped"] {
+function skippedLinesToReport({ skipped, outsideChanges }: ReminderInput, wasShown: boolean): ReadonlyArray<Skipped> {
   const isNew = outsideChanges?.some(
     ({ by, changes }) => by === "user" && changes.every(({ kind }) => kind === "added"),
   )
-  return isNew || !wasShown ? planNotes.skipped : []
+  return isNew || !wasShown ? skipped : []
 }

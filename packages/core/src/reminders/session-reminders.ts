@@ -1,9 +1,8 @@
 // The first stage before a step: restores, byte for byte, the text that this session was sent earlier.
-
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { detailsIn, skippedIn } from "../files/linked-files.ts"
+import { detailsIn, warningsAbout } from "../files/linked-files.ts"
 import { orReport, type Task } from "../host/faults.ts"
 import { Host, type HostError, lastReply, type Message, type Part, type Step, type Surface } from "../host/host.ts"
 import { turnOf } from "../host/memory.ts"
@@ -42,14 +41,15 @@ export class SessionReminders extends Context.Service<
       ) {
         const list = yield* currentList(known.journal)
         const edits = yield* readOutsideEdits(unansweredEdits(known.journal, messages))
-        const planNotes = { details: yield* detailsIn(session, list), skipped: yield* skippedIn(session, list.file) }
+        const { skipped } = yield* warningsAbout(session, list.file)
         return {
           ...known,
           options,
           tools,
           messages,
           list,
-          planNotes,
+          skipped,
+          details: yield* detailsIn(session, list),
           outsideChanges: edits?.byAuthor,
           isAssigned: (yield* turnOf(session)).isAssigned === true,
         } satisfies ReminderInput

@@ -1,10 +1,9 @@
 // A subagent that returns with items still open has them named to its parent.
-
 import * as Effect from "effect/Effect"
 import { lastReply, type Part } from "../host/host.ts"
 import { currentList } from "../journal/journal.ts"
 import { syncIfInDoubt } from "../journal/timeline.ts"
-import { isOwed } from "../list/tree.ts"
+import { isRequiredOpen } from "../list/tree.ts"
 import { Store } from "../storage/store.ts"
 import { unfinishedSubagent } from "../text/reminders.ts"
 import type { ReminderInput } from "./decide.ts"
@@ -12,7 +11,7 @@ import type { ReminderInput } from "./decide.ts"
 /** The text to put at the end of a subagent's result, if any. */
 export const describeOpenItems = Effect.fnUntraced(function* (child: string) {
   const { items } = yield* currentList(yield* syncIfInDoubt(child))
-  return items.some(isOwed) ? unfinishedSubagent(items) : undefined
+  return items.some(isRequiredOpen) ? unfinishedSubagent(items) : undefined
 })
 
 /** A background subagent's result is a message that no hook can edit, so its open items are sent along with it. */

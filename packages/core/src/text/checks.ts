@@ -1,11 +1,9 @@
 // What a model reads about checks and claims.
-
 import { checksOfItem } from "../list/fields.ts"
 import type { Item, Items } from "../list/item.ts"
-import { escapeForModel } from "../list/plain.ts"
+import { escapeForModel, firstFew, path } from "../list/plain.ts"
 import { isClaimed } from "../list/progress.ts"
 import { isOpen } from "../list/tree.ts"
-import { firstFew, path } from "./quote.ts"
 
 /** A command is never shortened, since only that very command counts. */
 export function checkOf(item: Item): string {

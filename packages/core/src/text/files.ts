@@ -1,8 +1,8 @@
 // Why a file, or a line of it, cannot be used. The model and the user read the same words.
-import type { Skipped } from "../list/file-item.ts"
+import type { Skipped } from "../list/item.ts"
 import { type Items, MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
+import { path, quote } from "../list/plain.ts"
 import { type FileProblem, MAX_BYTES, MAX_LINES } from "../markdown/read.ts"
-import { path, quote } from "./quote.ts"
 
 const CAUSES = {
   missing: "does not exist",

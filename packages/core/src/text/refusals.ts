@@ -1,9 +1,8 @@
 // The messages that a refused call returns to the model.
-
 import type { Edit } from "../list/edit.ts"
 import { type Items, MAX_CHARACTERS, MAX_ITEMS, type Problem, Status } from "../list/item.ts"
+import { firstFew, path, quote } from "../list/plain.ts"
 import { byNumber } from "../list/tree.ts"
-import { firstFew, path, quote } from "./quote.ts"
 import type { OutsideChanges } from "./reminders.ts"
 import { result } from "./results.ts"
 import type { ToolName } from "./tools.ts"

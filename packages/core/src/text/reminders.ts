@@ -1,14 +1,12 @@
 // Text that the plugin adds to a conversation: reminders, an item's details, and the message that continues a session.
 import type { Change } from "../list/changes.ts"
-import type { Skipped } from "../list/file-item.ts"
-import type { Items, List } from "../list/item.ts"
+import type { Items, List, Skipped } from "../list/item.ts"
 import type { ItemDetails } from "../list/linked.ts"
-import { escapeForModel, escapeLinesForModel, shorten } from "../list/plain.ts"
+import { escapeForModel, escapeLinesForModel, firstFew, path, quote, shorten } from "../list/plain.ts"
 import { isClaimed } from "../list/progress.ts"
 import { activeItem, nextItem } from "../list/tree.ts"
 import { claims } from "./checks.ts"
 import { skippedLines } from "./files.ts"
-import { firstFew, path, quote } from "./quote.ts"
 import { openLines, SHORT } from "./results.ts"
 import { preferred, type ToolName } from "./tools.ts"
 

@@ -1,10 +1,9 @@
 // The results that a successful call returns to the model, and the lines of items that reminders share with them.
 import { type Item, type Items, type List, MAX_CHARACTERS, Status } from "../list/item.ts"
-import { escapeForModel, shorten } from "../list/plain.ts"
+import { escapeForModel, firstFew, MOST_NAMED, path, quote, shorten } from "../list/plain.ts"
 import { same } from "../list/same.ts"
 import { activeItem, byNumber, count, depths, nextItem, openItems, waits } from "../list/tree.ts"
 import { checkOf, claims } from "./checks.ts"
-import { firstFew, MOST_NAMED, path, quote } from "./quote.ts"
 
 /** The longest list that a result shows whole. */
 const WHOLE_RESULT = 50

@@ -18,8 +18,8 @@ import { type StagedUndo, visibleDuring } from "../journal/reconcile.ts"
 import { markUnsynced, sync, syncIfInDoubt } from "../journal/timeline.ts"
 import type { List } from "../list/item.ts"
 import { hasUnwritten } from "../list/linked.ts"
-import { isOwed } from "../list/tree.ts"
-import { readResumable, readSetAside, type SavedList, SESSIONS_SEARCHED, toOffer } from "../plans/shelf.ts"
+import { isRequiredOpen } from "../list/tree.ts"
+import { readResumable, readSetAside, type SavedList, SESSIONS_SEARCHED, toOffer } from "../plans/saved-lists.ts"
 import type { Journal } from "../storage/entry.ts"
 import { Store } from "../storage/store.ts"
 import { refusals } from "../text/refusals.ts"
@@ -129,7 +129,7 @@ const stillUnfinished = Effect.fnUntraced(function* (saved: ReadonlyArray<SavedL
   const { directory } = yield* Host
   return saved
     .map((one) => ({ ...one, list: withCurrentBoxes(directory, one.list) }))
-    .filter(({ list }) => list.items.some(isOwed))
+    .filter(({ list }) => list.items.some(isRequiredOpen))
 })
 
 /** Gives a remark for the user, if there is one. */

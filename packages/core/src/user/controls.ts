@@ -5,12 +5,12 @@ import { activeItem, isOpen, nextItem } from "../list/tree.ts"
 import type { UserEdit } from "./edit.ts"
 
 /** An item as the user saw it, so that an edit cannot land on another that has taken its number. */
-export interface Target {
+export interface SeenItem {
   readonly index: number
   readonly was: string
 }
 
-/** An edit of the item under the cursor. It is complete once that item's `Target` is added. */
+/** An edit of the item under the cursor. It is complete once that item's `SeenItem` is added. */
 export type ItemAction =
   | { readonly action: "mark"; readonly status: Status; readonly toggles: true }
   | { readonly action: "up" | "down" | "indent" | "outdent" | "delete" }
@@ -54,7 +54,7 @@ export const CONTROLS: Readonly<Record<string, Control>> = {
   u: { onList: { action: "undo" } },
 }
 
-export function targetOf({ number, content }: Item): Target {
+export function targetOf({ number, content }: Item): SeenItem {
   return { index: number, was: content }
 }
 
@@ -67,7 +67,7 @@ export function firstCursor(list: Items): number | undefined {
  * Where a cursor on this row of the earlier list is in the new one. It stays on its item through a move, a renumbering
  * or a rewording. If the item is gone, it stays on its row.
  */
-export function followCursor(earlier: ReadonlyArray<Target>, row: number, list: Items): number | undefined {
+export function followCursor(earlier: ReadonlyArray<SeenItem>, row: number, list: Items): number | undefined {
   const old = earlier[row]
   if (!old) return firstCursor(list)
   const sameNumber = list.find((item) => item.number === old.index)

@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs
 import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { plural } from "#core/describe"
+import { plural } from "#core/display"
 import { oneLine } from "#core/list/plain"
 import { defaultPath } from "#core/storage/database"
 import { Store } from "#core/storage/store"

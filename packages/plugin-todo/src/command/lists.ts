@@ -1,12 +1,11 @@
 // `list`, `show` and `status` without a plan: the stored todo lists, for people and for scripts. Stored text goes through
 // `oneLine` or `printableJSON`, so that it cannot drive the terminal.
 import * as Effect from "effect/Effect"
-import { countSkipped, dateAndTime, describeItem, plural, summarise } from "#core/describe"
+import { countSkipped, dateAndTime, describeItem, plural, present, type ShownItem, summarise } from "#core/display"
 import { checksOfItem } from "#core/list/fields"
 import type { Unaccepted, WorkRecord } from "#core/list/item"
 import { oneLine, shorten } from "#core/list/plain"
-import { present, type ShownItem } from "#core/list/present"
-import { isOwed, openItems } from "#core/list/tree"
+import { isRequiredOpen, openItems } from "#core/list/tree"
 import { toMarkdown } from "#core/markdown/write"
 import { skippedLines } from "#core/text/files"
 import * as Runs from "#runner/commands/status"
@@ -56,7 +55,7 @@ function answer(output: string, lists: ReadonlyArray<FoundList>, exitCode = 0): 
 }
 
 function countOpen(lists: ReadonlyArray<FoundList>): number {
-  return lists.flatMap(({ list }) => list.items.filter(isOwed)).length
+  return lists.flatMap(({ list }) => list.items.filter(isRequiredOpen)).length
 }
 
 function statusLine({ found, unfinished }: Latest): string {

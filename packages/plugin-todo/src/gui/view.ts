@@ -1,18 +1,17 @@
 // What the desktop app's pill shows, and what its keys do. The app loads pill.cjs alone, with none of our modules, so all
 // of that is worked out here, on the server.
 import * as Schema from "effect/Schema"
-import { holdUp, summarise, tally, whatTheFileHas } from "#core/describe"
+import { blockedReason, present, type ShownItem, type State, summarise, tally, whatTheFileHas } from "#core/display"
 import { isAtWork, listWithMarks, type RunView, type View } from "#core/host/view"
 import { oneLine } from "#core/list/plain"
-import { present, type ShownItem, type State } from "#core/list/present"
-import { isToDo } from "#core/list/tree"
+import { needsReminder } from "#core/list/tree"
 import { skippedLines } from "#core/text/files"
 import {
   CONTROLS,
   firstCursor,
   followCursor,
   readCommand,
-  type Target,
+  type SeenItem,
   type TypedCommand,
   targetOf,
 } from "#core/user/controls"
@@ -31,7 +30,7 @@ const PillQuestion = Schema.Struct({
 export type PillQuestion = typeof PillQuestion.Type
 
 export interface PillRow {
-  readonly target: Target
+  readonly target: SeenItem
   readonly state: State
   readonly depth: number
   readonly text: string
@@ -125,7 +124,7 @@ function toPillView(view: View): PillView {
     ...skippedLines(skipped),
   ]
   const accept: UserEdit = { action: "accept", was: doubted.flatMap((item) => item.unaccepted ?? []) }
-  const isFinished = list.length > 0 && !list.some(isToDo)
+  const isFinished = list.length > 0 && !list.some(needsReminder)
   const isStuck = warnings.length + counts.blocked + counts.claimed > 0 || run?.phase === "failed"
   const doing = current && `${isAtWork(run) ? "Run: " : ""}${oneLine(active?.activeForm ?? current.content)}`
   const subject = questions[0] ? `Question: ${questions[0].text}` : doing
@@ -155,7 +154,7 @@ function toPillView(view: View): PillView {
 
 function toRow(item: ShownItem): PillRow {
   const { state, depth, content } = item
-  const reason = holdUp(item)
+  const reason = blockedReason(item)
   const note = oneLine(item.note ?? "")
   return {
     target: targetOf(item),

@@ -33,7 +33,7 @@ export function isSinceLastPrompt(time: number | undefined, messages: ReadonlyAr
   return !messages.some((message, position) => (message.user || position === 0) && message.time > time)
 }
 
-export interface RunningTurn {
+export interface TurnProgress {
   readonly session: string
   readonly start: number
   readonly tokens: number
@@ -43,10 +43,10 @@ export interface RunningTurn {
 
 /** Builds on what was seen of the turn before, since a host holds only the newest messages. */
 export function followTurn(
-  before: RunningTurn | undefined,
+  before: TurnProgress | undefined,
   session: string,
   messages: ReadonlyArray<Message>,
-): RunningTurn {
+): TurnProgress {
   const known = before?.session === session ? before : undefined
   const prompt = messages.findLast((message) => message.user)
   const start = prompt?.time ?? known?.start ?? messages[0]?.time ?? Date.now()

@@ -11,9 +11,9 @@ import {
   isSinceLastPrompt,
   offerToMention,
   type RunningSubagent,
-  type RunningTurn,
   remember,
   type Seen,
+  type TurnProgress,
 } from "./history.ts"
 import type { Scene } from "./layout.ts"
 import { createEffect, createMemo, createSignal, createStableMemo, indexArray, onCleanup, untrack } from "./runtime.ts"
@@ -119,7 +119,7 @@ export function createHud(terminal: Terminal): Hud {
 
   const [second, tick] = createSignal(undefined, { equals: false })
   repeatWhile(busy, 1000, () => tick(undefined))
-  const turn = createMemo<RunningTurn | undefined>((before) => {
+  const turn = createMemo<TurnProgress | undefined>((before) => {
     const session = current()
     return session && busy() ? followTurn(before, session, terminal.messages(session)) : undefined
   })

@@ -1,10 +1,20 @@
 // The checklist as styled rows: a pure function of the list, the session's state and the room there is.
-import { countSkipped, duration, plural, summarise, tally } from "#core/describe"
+import {
+  countSkipped,
+  countStates,
+  duration,
+  plural,
+  present,
+  type ShownItem,
+  type ShownList,
+  type State,
+  summarise,
+  tally,
+} from "#core/display"
 import { isAtWork, type Offer, type RunView, type View } from "#core/host/view"
 import type { Item, Items } from "#core/list/item"
 import { oneLine, shorten } from "#core/list/plain"
-import { countStates, present, type ShownItem, type ShownList, type State } from "#core/list/present"
-import { isOpen, isToDo } from "#core/list/tree"
+import { isOpen, needsReminder } from "#core/list/tree"
 import {
   accent,
   cells,
@@ -61,7 +71,7 @@ const PHASES: Record<RunView["phase"], { readonly mark: Span; readonly next?: st
 /** A finished list stays whole only for the rest of the turn that finished it. */
 export function hasChecklist({ list, turn, changedSincePrompt, subagents }: Scene): boolean {
   const hasJustEnded = list.length > 0 && changedSincePrompt && turn !== undefined
-  return list.some(isToDo) || hasJustEnded || subagents.some((subagent) => subagent.list.length > 0)
+  return list.some(needsReminder) || hasJustEnded || subagents.some((subagent) => subagent.list.length > 0)
 }
 
 /** A run's rows come on top of the list's own, so that a question never has to compete with the items. */

@@ -1,8 +1,8 @@
 // Rows of styled text: how they are measured, cut and wrapped in terminal cells, and the row of an item, which is the same
 // in the checklist and in the editor.
-import { holdUp } from "#core/describe"
+import type { ShownItem, State } from "#core/display"
+import { blockedReason } from "#core/display"
 import { oneLine } from "#core/list/plain"
-import type { ShownItem, State } from "#core/list/present"
 import { depths, isOpen } from "#core/list/tree"
 
 export type Tone = "text" | "muted" | "accent" | "success" | "warning"
@@ -62,7 +62,7 @@ export function fitBoth(first: Row, second: Row, width: number): Row {
   return [...start, ...fit(second, width - cells(start))]
 }
 
-/** Breaks one line of text between words, or within a word that is longer than a line. */
+/** Breaks a text between words, or within a word that is longer than a line. `Bun.wrapAnsi` would split an emoji. */
 export function wrap(text: string, width: number): ReadonlyArray<string> {
   const lines: Array<string> = []
   let line = ""
@@ -125,7 +125,7 @@ function content(item: ShownItem): Span {
 
 function remarks(item: ShownItem): Row {
   const { state, leftOpen } = item
-  const reason = holdUp(item)
+  const reason = blockedReason(item)
   const all: ReadonlyArray<Span | false> = [
     reason !== "" && (state === "waiting" && !item.unaccepted ? muted : warning)(` — ${reason}`),
     !!item.optional && isOpen(item) && muted(" · optional"),

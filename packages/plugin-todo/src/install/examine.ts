@@ -12,7 +12,7 @@ import {
   placesOf,
   projectSwitchedOffBy,
 } from "./listings.ts"
-import { missingDependencies } from "./package.ts"
+import { missingDependencies, THIS_COPY } from "./package.ts"
 
 export interface Findings {
   readonly lines: ReadonlyArray<string>
@@ -59,6 +59,9 @@ export function examineHost(
       ...unreadable,
       ...listings.map(missingCopy),
       used?.copy && missingDependencies(used.copy),
+      used?.copy &&
+        used.copy.version !== THIS_COPY.version &&
+        `${used.source} lists version ${used.copy.version}, and this command is ${THIS_COPY.version}. Upgrade the older one, since they share the database.`,
       overruledOptions(server),
       ...problems.map((problem) => `${used?.source}: ${problem}`),
       !options.enabled && `${used?.source} sets "enabled" to false, which turns the plugin off.`,

@@ -6,7 +6,7 @@ import type { HostMessage } from "./messages.ts"
 import { Approvals } from "./permissions.ts"
 
 /** What is known of a session, from when it becomes busy until it goes idle. */
-interface Turn {
+interface BusySession {
   parent?: string | undefined
   reply?: Reply
   /** The messages hook is about to run for a compaction, which nothing in its input shows. */
@@ -31,7 +31,7 @@ interface Reply {
 
 export class Activity {
   readonly approvals = new Approvals()
-  readonly turns = new Map<string, Turn>()
+  readonly turns = new Map<string, BusySession>()
   private readonly parents = new Recent<string>()
 
   observe(event: Event): void {
@@ -64,7 +64,7 @@ export class Activity {
   }
 
   /** Returns the session's turn, and begins one if there is none. */
-  turn(session: string): Turn {
+  turn(session: string): BusySession {
     const turn = this.turns.get(session) ?? {}
     this.turns.set(session, turn)
     return turn

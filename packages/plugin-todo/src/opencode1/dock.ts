@@ -1,9 +1,8 @@
 // The dock of OpenCode 1's web and desktop apps. Each list is copied into the host's table a moment after it changed.
 // By then the next request is under way, so the host does that work while it would be waiting for the model.
-import { countSkipped, holdUp } from "#core/describe"
+import { blockedReason, countSkipped, present } from "#core/display"
 import type { View } from "#core/host/view"
 import { oneLine, shorten } from "#core/list/plain"
-import { present } from "#core/list/present"
 import { byNumber, isOpen } from "#core/list/tree"
 import { Recent } from "#core/recent"
 import { HostTable, type TableRow } from "./host-table.ts"
@@ -99,7 +98,7 @@ export function toRows({ list = [], skipped = [], fileProblem }: Partial<View>):
   return present(list).items.map((item, position) => {
     const { state, depth, status, priority = "medium" } = item
     const indent = depth > 0 ? `${"\u2003".repeat(Math.min(depth, DEEPEST) - 1)}↳ ` : ""
-    const reason = shorten(holdUp(item, nameOf), LONGEST_TEXT)
+    const reason = shorten(blockedReason(item, nameOf), LONGEST_TEXT)
     const remarks = [
       item.optional && "optional",
       state === "verified" && "verified",

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process"
 import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
-import { dateAndTime } from "#core/describe"
+import { dateAndTime } from "#core/display"
 import { comparable, oneLine } from "#core/list/plain"
 import { boxesNamed } from "#core/markdown/order"
 import { type CommandError, refuse } from "../error.ts"

@@ -1,8 +1,8 @@
 // `opencode-todo verify`: the gate. It needs no host and no database, and writes nothing.
 import { join, relative } from "node:path"
 import * as Effect from "effect/Effect"
-import { plural } from "#core/describe"
-import { type FileItem, isUnreadCheck } from "#core/list/file-item"
+import { plural } from "#core/display"
+import { type FileItem, isUnreadCheck } from "#core/list/item"
 import { oneLine } from "#core/list/plain"
 import { readPlan } from "#core/markdown/read"
 import { realPath } from "#core/paths"

@@ -1,6 +1,6 @@
 // What a plan asks for when it is held to an earlier version of itself, as `verify --base` does.
 import { diffChars } from "diff"
-import type { FileItem } from "#core/list/file-item"
+import type { FileItem } from "#core/list/item"
 import { keepsWording, matchBoxes, wordsOf } from "./edits.ts"
 import { isRequired } from "./plan.ts"
 

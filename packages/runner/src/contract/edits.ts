@@ -1,8 +1,8 @@
 // How two versions of a plan differ, and what is kept of an edit that may have been the model's.
 import { diffArrays } from "diff"
 import * as Result from "effect/Result"
-import type { FileItem } from "#core/list/file-item"
-import { pairPlaces, placesOf } from "#core/list/identity"
+import { addressesOf, pairAddresses } from "#core/list/identity"
+import type { FileItem } from "#core/list/item"
 import { comparableOf } from "#core/list/plain"
 import { readPlan } from "#core/markdown/read"
 import { type Box, HELD, mayChange } from "./plan.ts"
@@ -15,8 +15,8 @@ const MOST_EDITS = 2000
 /** Maps each present box to the earlier box that it is, if it is one. */
 export function matchBoxes<A extends FileItem>(earlier: ReadonlyArray<A>, present: Boxes): Map<FileItem, A> {
   // Without this, an open box would be taken for any other open box that comes to stand in its place.
-  const places = (boxes: Boxes) => placesOf(boxes).map((place) => ({ ...place, isOpen: false }))
-  const positions = pairPlaces(places(earlier), places(present))
+  const places = (boxes: Boxes) => addressesOf(boxes).map((place) => ({ ...place, isOpen: false }))
+  const positions = pairAddresses(places(earlier), places(present))
   return new Map(
     present.flatMap((box, at) => {
       const old = earlier[positions[at] ?? -1]

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs"
 import { basename, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import type { FileItem } from "#core/list/file-item"
+import type { FileItem } from "#core/list/item"
 import { realPath } from "#core/paths"
 import { isCovered, programsOf, withProgramAsItWas } from "./programs.ts"
 

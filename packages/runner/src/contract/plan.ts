@@ -1,7 +1,7 @@
 // What a plan asks for: its boxes, divided into jobs that each get a session. `run` and `verify` both read it so.
 import { hash } from "node:crypto"
 import * as Result from "effect/Result"
-import { type FileItem, isUnreadCheck, type Skipped } from "#core/list/file-item"
+import { type FileItem, isUnreadCheck, type Skipped } from "#core/list/item"
 import { labelOf } from "#core/list/wording"
 import { readPrefix } from "#core/markdown/lines"
 import { readPlan } from "#core/markdown/read"

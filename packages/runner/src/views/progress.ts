@@ -1,5 +1,5 @@
 // A run as it goes: the lines that each event adds to the screen, what it is doing now, and its events for a script.
-import { dateAndTime, duration, plural } from "#core/describe"
+import { dateAndTime, duration, plural } from "#core/display"
 import type { Job } from "../contract/plan.ts"
 import type { Event } from "../events.ts"
 import { isReady, selectedJobs } from "../schedule.ts"
@@ -21,9 +21,11 @@ export function progressLines(event: Event, state: State, before: State): Readon
     case "started":
       return state.attempt ? [`Going on with ${positionOf(state)} ${state.attempt.title}`] : []
     case "retry": {
-      const claim = event.reasons.length + event.unticked.length === 0 ? ["The model calls it done, but"] : []
+      const isDictation = before.attempt?.reply?.isDictation
+      const callsItDone = !isDictation && event.reasons.length + event.unticked.length === 0
+      const claim = callsItDone ? ["The model calls it done, but"] : []
       const words = [...claim, ...event.reasons, ...event.failed.map((result) => `${describeFailure(result)}.`)]
-      const which = before.attempt?.reply?.isDictation ? "dictation" : `try ${Math.max(tries ?? 1, 1)}`
+      const which = isDictation ? "dictation" : `try ${Math.max(tries ?? 1, 1)}`
       return [`  ${which}: ${words.join(" ")}`]
     }
     case "waiting": {

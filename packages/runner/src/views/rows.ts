@@ -1,5 +1,5 @@
 // Each job as every view shows it: the report, the status, the JSON and the checklist.
-import { duration, plural } from "#core/describe"
+import { duration, plural } from "#core/display"
 import { oneLine } from "#core/list/plain"
 import { skippedPhrases } from "#core/text/files"
 import { addEffort, type Effort, NO_EFFORT } from "../attempt-state.ts"

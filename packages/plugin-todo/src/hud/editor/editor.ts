@@ -1,6 +1,6 @@
 // The editor's state, and the queue through which every key changes it. Keys that are typed while the server works wait
 // their turn, so each acts on the list that the keys before it have made, and fast typing does exactly what slow typing does.
-import { plural } from "#core/describe"
+import { plural } from "#core/display"
 import type { RunPreview, View } from "#core/host/view"
 import type { Item, Items } from "#core/list/item"
 import { byNumber, isOpen } from "#core/list/tree"
@@ -13,11 +13,11 @@ import { type Field, fieldOf } from "./field.ts"
 
 export const NO_ANSWER = "The server did not answer."
 
-export interface State {
+export interface EditorState {
   readonly view: View
   /** The number of the selected item. */
   readonly cursor: number | undefined
-  readonly mode: { readonly kind: "list" } | Typing | Picking | Reading
+  readonly mode: { readonly kind: "list" } | Typing | Picking | Page
   /** The number being typed to go to an item, the time of its last digit, and whether an item had it. */
   readonly digits?: { readonly text: string; readonly time: number; readonly found: boolean } | undefined
   readonly lastSearch?: string
@@ -51,7 +51,7 @@ export interface Choice {
 }
 
 /** A page that scrolls: the selected item's details, the keys, or a run that waits for the user's consent. */
-export interface Reading {
+export interface Page {
   readonly kind: "reading"
   readonly page: "details" | "keys" | Proposal
   readonly top: number
@@ -65,20 +65,20 @@ export interface Proposal extends RunPreview {
 export type Done = void | Promise<void>
 
 export interface Outside extends Pick<Terminal, "ask" | "createSession" | "goTo" | "model" | "copy" | "alert"> {
-  show(state: State): void
+  show(state: EditorState): void
   close(): void
 }
 
 /** The action was not carried out. The message is for the user. */
 export class Refused extends Error {}
 
-export function selected({ view, cursor }: State): Item | undefined {
+export function selected({ view, cursor }: EditorState): Item | undefined {
   return view.list.find((item) => item.number === cursor)
 }
 
 export class Editor {
   readonly outside: Outside
-  state: State
+  state: EditorState
   /** The room in the dialog, which decides how far a page can scroll. */
   size: Size = { width: 0, height: 0 }
   /** There is none on the home screen, until the first edit. */
@@ -140,7 +140,7 @@ export class Editor {
     for (const { passOn } of this.waiting.splice(0)) passOn?.()
   }
 
-  set(change: Partial<State>): void {
+  set(change: Partial<EditorState>): void {
     this.state = { ...this.state, ...change }
     this.outside.show(this.state)
   }
@@ -161,7 +161,7 @@ export class Editor {
     this.set({ mode: { kind: "picking", title, choices, filter: fieldOf(), position: 0, pickPath } })
   }
 
-  showPage(page: Reading["page"]): void {
+  showPage(page: Page["page"]): void {
     this.set({ mode: { kind: "reading", page, top: 0 } })
   }
 

@@ -12,51 +12,40 @@ export interface Field {
 export const fieldOf = (text = ""): Field => ({ before: text, after: "" })
 export const textOf = ({ before, after }: Field): string => before + after
 
+/** Returns the part of the text before or after the caret that a key moves over or deletes. */
+type Reach = (text: string) => string
+
+const lastLetter: Reach = (before) => graphemes(before).at(-1) ?? ""
+const nextLetter: Reach = (after) => graphemes(after)[0] ?? ""
+const lastWord: Reach = (before) => before.slice(before.trimEnd().search(/\S*$/))
+const nextWord: Reach = (after) => after.match(/^\s*\S*/)?.[0] ?? ""
+const everything: Reach = (text) => text
+
+const KEYS: ReadonlyArray<readonly [names: string, action: "move" | "delete", side: keyof Field, reach: Reach]> = [
+  ["left", "move", "before", lastLetter],
+  ["right", "move", "after", nextLetter],
+  ["ctrl+left alt+left alt+b", "move", "before", lastWord],
+  ["ctrl+right alt+right alt+f", "move", "after", nextWord],
+  ["home ctrl+a", "move", "before", everything],
+  ["end ctrl+e", "move", "after", everything],
+  ["backspace shift+backspace", "delete", "before", lastLetter],
+  ["delete", "delete", "after", nextLetter],
+  ["ctrl+w ctrl+backspace alt+backspace", "delete", "before", lastWord],
+  ["ctrl+u", "delete", "before", everything],
+  ["ctrl+k", "delete", "after", everything],
+]
+
 export function typeInto(field: Field, stroke: Stroke): Field {
   const { before, after } = field
   if (stroke.kind !== "key") return { before: before + stroke.text, after }
-  const left = graphemes(before).at(-1) ?? ""
-  const right = graphemes(after)[0] ?? ""
-  const wordLeft = before.slice(before.trimEnd().search(/\S*$/))
-  const wordRight = after.match(/^\s*\S*/)?.[0] ?? ""
-  const without = (end: string): string => before.slice(0, before.length - end.length)
-  const backOver = (text: string): Field => ({ before: without(text), after: text + after })
-  const onOver = (text: string): Field => ({ before: before + text, after: after.slice(text.length) })
-  switch (stroke.name) {
-    case "left":
-      return backOver(left)
-    case "right":
-      return onOver(right)
-    case "ctrl+left":
-    case "alt+left":
-    case "alt+b":
-      return backOver(wordLeft)
-    case "ctrl+right":
-    case "alt+right":
-    case "alt+f":
-      return onOver(wordRight)
-    case "home":
-    case "ctrl+a":
-      return backOver(before)
-    case "end":
-    case "ctrl+e":
-      return onOver(after)
-    case "backspace":
-    case "shift+backspace":
-      return { before: without(left), after }
-    case "delete":
-      return { before, after: after.slice(right.length) }
-    case "ctrl+w":
-    case "ctrl+backspace":
-    case "alt+backspace":
-      return { before: without(wordLeft), after }
-    case "ctrl+u":
-      return { before: "", after }
-    case "ctrl+k":
-      return { before, after: "" }
-    default:
-      return field
-  }
+  const key = KEYS.find(([names]) => names.split(" ").includes(stroke.name))
+  if (!key) return field
+  const [, action, side, reach] = key
+  const part = reach(field[side])
+  const kept = action === "move" ? part : ""
+  return side === "before"
+    ? { before: before.slice(0, before.length - part.length), after: kept + after }
+    : { before: before + kept, after: after.slice(part.length) }
 }
 
 /** The field in at most this many rows, which are those around the caret. */

@@ -5,7 +5,7 @@ import { comparable, oneLine } from "#core/list/plain"
 import { CONTROLS, targetOf } from "#core/user/controls"
 import type { UserEdit } from "#core/user/edit"
 import type { Stroke } from "../terminal.ts"
-import { type Done, type Editor, type Picking, type Proposal, type Reading, selected, type Typing } from "./editor.ts"
+import { type Done, type Editor, type Page, type Picking, type Proposal, selected, type Typing } from "./editor.ts"
 import { textOf, typeInto } from "./field.ts"
 import { lastTop } from "./layout.ts"
 import { matching, showChangesToAccept, showFilesToLink, showListsToResume, showMenu } from "./menus.ts"
@@ -161,7 +161,7 @@ function pick(editor: Editor, mode: Picking, position: number): Done {
   return choice.pick?.()
 }
 
-function whileReading(editor: Editor, mode: Reading, key: string): Done {
+function whileReading(editor: Editor, mode: Page, key: string): Done {
   const end = lastTop(editor.state, mode, editor.size)
   const distance = CONTROLS[key]?.distance
   if (distance) return editor.set({ mode: { ...mode, top: clamp(mode.top + distance, end) } })

@@ -1,13 +1,12 @@
 // The editor as styled rows: a pure function of its state and the room there is. The hints get their room before the list.
-import { countSkipped, describeItem, plural, summarise } from "#core/describe"
+import { countSkipped, describeItem, plural, present, type ShownItem, summarise } from "#core/display"
 import { listWithMarks } from "#core/host/view"
 import { isInFile } from "#core/list/linked"
 import { oneLine } from "#core/list/plain"
-import { present, type ShownItem } from "#core/list/present"
 import { skippedLines } from "#core/text/files"
 import { runRows, withFile } from "../layout.ts"
 import { accent, cells, fit, fitBoth, itemRows, muted, plain, type Row, type Size, warning, wrap } from "../row.ts"
-import { type Picking, type Proposal, type Reading, type State, selected, type Typing } from "./editor.ts"
+import { type EditorState, type Page, type Picking, type Proposal, selected, type Typing } from "./editor.ts"
 import { fieldRows, textOf } from "./field.ts"
 import { matching } from "./menus.ts"
 
@@ -25,7 +24,7 @@ const LEAST_DETAILS = 2
 
 const asLines = (rows: ReadonlyArray<Row>): ReadonlyArray<Line> => rows.map((row) => ({ row }))
 
-export function layoutEditor(state: State, size: Size): ReadonlyArray<Line> {
+export function layoutEditor(state: EditorState, size: Size): ReadonlyArray<Line> {
   const { mode } = state
   const { width } = size
   const room = { width, height: bodyHeight(state, size) }
@@ -40,16 +39,16 @@ export function layoutEditor(state: State, size: Size): ReadonlyArray<Line> {
 }
 
 /** The first row that a page shows when it is scrolled to its end. */
-export function lastTop(state: State, mode: Reading, size: Size): number {
+export function lastTop(state: EditorState, mode: Page, size: Size): number {
   return Math.max(0, pageRows(state, mode, size.width).length - bodyHeight(state, size))
 }
 
-function bodyHeight(state: State, size: Size): number {
+function bodyHeight(state: EditorState, size: Size): number {
   return Math.max(1, size.height - 1 - header(state, size).length - footer(state, size.width).length)
 }
 
 /** A problem with the linked file, and what linking skipped, each take at most a sixth of the height. */
-function header(state: State, { width, height }: Size): ReadonlyArray<Row> {
+function header(state: EditorState, { width, height }: Size): ReadonlyArray<Row> {
   const skipped = state.mode.kind === "picking" ? [] : skippedLines(state.view.skipped ?? [])
   const most = Math.floor(height / 6)
   const lines =
@@ -63,7 +62,7 @@ function header(state: State, { width, height }: Size): ReadonlyArray<Row> {
   return [title(state, width), ...warnings, ...(showsRun ? runRows(run, width, Math.max(1, most - 1)) : [])]
 }
 
-function title({ mode, view }: State, width: number): Row {
+function title({ mode, view }: EditorState, width: number): Row {
   const proposal = mode.kind === "reading" && typeof mode.page === "object" ? mode.page : undefined
   const ownTitle = mode.kind === "picking" ? mode.title : proposal && `Run ${proposal.file}?`
   const name = { ...plain(oneLine(ownTitle ?? "Todos")), bold: true }
@@ -76,13 +75,13 @@ function title({ mode, view }: State, width: number): Row {
   return [...left, muted("esc".padStart(width - cells(left)))]
 }
 
-function footer(state: State, width: number): ReadonlyArray<Row> {
+function footer(state: EditorState, width: number): ReadonlyArray<Row> {
   const { text = "", tone = "muted" } = state.message ?? {}
   const message = wrap(oneLine(text), width).slice(0, 3)
   return [...message.map((line): Row => [{ text: line, tone }]), ...hintRows(state, width)]
 }
 
-function listBody(state: State, { width, height }: Size): ReadonlyArray<Line> {
+function listBody(state: EditorState, { width, height }: Size): ReadonlyArray<Line> {
   const { mode, view, cursor } = state
   const { items } = present(listWithMarks(view))
   const item = items.find(({ number }) => number === cursor)
@@ -110,7 +109,7 @@ function listBody(state: State, { width, height }: Size): ReadonlyArray<Line> {
   return [...lines, divider, ...Array.from({ length: lowerHeight }, (_, position) => ({ row: lower[position] ?? [] }))]
 }
 
-function emptyRows({ view: { resumable } }: State, width: number): ReadonlyArray<Row> {
+function emptyRows({ view: { resumable } }: EditorState, width: number): ReadonlyArray<Row> {
   const none = [muted("No todos. Add some, or paste a list. /todos plan GOAL writes a plan.")]
   if (!resumable) return [none]
   const { file, first, open, total } = resumable
@@ -164,7 +163,7 @@ function proposalRows({ openItems, commands, dropsFlags, model }: Proposal, widt
   return [...text.flatMap((one) => wrap(one, width)).map((line) => [plain(line)]), [], ...labelledRows(lines, width)]
 }
 
-function pageRows(state: State, { page }: Reading, width: number): ReadonlyArray<Row> {
+function pageRows(state: EditorState, { page }: Page, width: number): ReadonlyArray<Row> {
   if (typeof page === "object") return proposalRows(page, width)
   const keys = ALL_KEYS.filter(([label]) => !isRefused(state, label))
   if (page === "keys") return labelledRows(keys, width)
@@ -240,14 +239,14 @@ const LIST_HINTS = [
 ]
 
 /** Whether the key that begins this label would be refused. Only a linked file can move its boxes, or delete one that it still has. */
-function isRefused(state: State, label: string): boolean {
+function isRefused(state: EditorState, label: string): boolean {
   const item = selected(state)
   if (!item || !isInFile(item)) return false
   const [key = ""] = label.split(/[ /]/)
   return key === "d" ? !item.unaccepted?.missing : key === "K" || key === "tab"
 }
 
-function hints(state: State): ReadonlyArray<string> {
+function hints(state: EditorState): ReadonlyArray<string> {
   const { mode, view } = state
   switch (mode.kind) {
     case "list": {
@@ -264,7 +263,7 @@ function hints(state: State): ReadonlyArray<string> {
   }
 }
 
-function hintRows(state: State, width: number): ReadonlyArray<Row> {
+function hintRows(state: EditorState, width: number): ReadonlyArray<Row> {
   const rows: Array<Row> = []
   for (const hint of hints(state)) {
     const space = hint.indexOf(" ")

@@ -1,5 +1,5 @@
 // The editor's actions on the whole list, and the choices that they offer.
-import { dateAndTime, whatTheFileHas } from "#core/describe"
+import { dateAndTime, whatTheFileHas } from "#core/display"
 import { isAtWork } from "#core/host/view"
 import { isOpen } from "#core/list/tree"
 import { toMarkdown } from "#core/markdown/write"

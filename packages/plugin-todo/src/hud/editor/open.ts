@@ -13,7 +13,7 @@ import {
   useTerminalDimensions,
 } from "../runtime.ts"
 import type { Stroke } from "../terminal.ts"
-import { Editor, type Proposal, type State } from "./editor.ts"
+import { Editor, type EditorState, type Proposal } from "./editor.ts"
 import { click, press } from "./keys.ts"
 import { layoutEditor } from "./layout.ts"
 
@@ -27,7 +27,7 @@ export function openEditor(hud: Hud, { firstKey, proposal }: { firstKey?: string
   const { terminal } = hud
   let isShown = true
 
-  const show = (next: State): void => {
+  const show = (next: EditorState): void => {
     // Keys that were waiting when the dialog was dismissed still take effect, and a refusal must still be seen.
     const isNewWarning = next.message?.tone === "warning" && next.message !== untrack(state).message
     if (!isShown && isNewWarning) terminal.toast(oneLine(next.message.text), "warning")
@@ -71,7 +71,7 @@ function marginOf(screenHeight: number): number {
   return Math.max(0, Math.floor((screenHeight - 18) / 4))
 }
 
-function panel(hud: Hud, editor: Editor, state: () => State): Node {
+function panel(hud: Hud, editor: Editor, state: () => EditorState): Node {
   const { terminal } = hud
   const view = createMemo(() => hud.view(terminal.current()))
   createEffect(() => {

@@ -1,11 +1,10 @@
 // Finds a project's saved lists: each session's current list, and those that were set aside. They are read from the
 // journals, so setting aside and resuming follow undo and fork like any other edit.
-
 import * as Effect from "effect/Effect"
 import type { Offer } from "../host/view.ts"
 import { currentEntry, isDelegated, lastRealEdit } from "../journal/journal.ts"
 import type { List } from "../list/item.ts"
-import { isOwed, openItems } from "../list/tree.ts"
+import { isRequiredOpen, openItems } from "../list/tree.ts"
 import type { Author, Entry, Journal, ListEntry } from "../storage/entry.ts"
 import { fingerprintOf } from "../storage/format.ts"
 import { Store, sessionOf } from "../storage/store.ts"
@@ -50,7 +49,7 @@ export function resumable(saved: ReadonlyArray<SavedList>): ReadonlyArray<SavedL
   const seen = new Set<string>()
   return saved.filter(({ list, wasResumed }) => {
     const key = list.file ?? fingerprintOf(list)
-    return !wasResumed && !seen.has(key) && seen.add(key) && list.items.some(isOwed)
+    return !wasResumed && !seen.has(key) && seen.add(key) && list.items.some(isRequiredOpen)
   })
 }
 
@@ -88,7 +87,7 @@ export function toOffer({ entry, list: { items, file }, isSetAside, edited }: Sa
     session: sessionOf(entry.sessionKey),
     isSetAside,
     first: (openItems(items)[0] ?? items[0])?.content ?? "",
-    open: items.filter(isOwed).length,
+    open: items.filter(isRequiredOpen).length,
     total: items.length,
     ...(file && { file }),
     time: edited,
