@@ -89,3 +89,15 @@ test("no file imports itself by way of others", () => {
   for (const file of files) visit(file, [])
   expect(circles).toEqual([])
 })
+
+test("the terminal interface loads no library, which keeps its start short", () => {
+  const transpiler = new Bun.Transpiler({ loader: "ts" })
+  const loaded = new Set([join(CHECKOUT, PLUGIN, "tui.ts")])
+  const libraries = []
+  for (const file of loaded)
+    for (const { path } of transpiler.scanImports(readFileSync(file, "utf8"))) {
+      if (/^[.#]/.test(path)) loaded.add(Bun.resolveSync(path, dirname(file)))
+      else if (!path.startsWith("opentui:")) libraries.push(`${relative(CHECKOUT, file)} imports ${path}`)
+    }
+  expect([libraries, loaded.size > 10]).toEqual([[], true])
+})

@@ -194,12 +194,14 @@ test("work that was set aside counts as open until it is resumed and finished", 
   expect(await run("status")).toEqual(answers(0, "2 of 2 done"))
 })
 
-test("an older session's list does not stand in for one that was emptied or damaged", async () => {
+test("an older session's list does not stand in for one that was emptied or damaged, nor a run for a damaged one", async () => {
   const { host, path, run } = world()
   await session(host, create("Old"), check(0))
   const opened = await session(host, create("New"), check(0))
   await host.edit(opened, { action: "clear" })
   expect(await run("status")).toEqual(fails(`${opened.id} is empty`))
+  writeFileSync(`${host.directory}/DONE.md`, "- [x] A\n  verify: `true`\n")
+  expect((await run("run DONE.md")).code).toBe(0)
   change(path, "UPDATE journal SET list = '[{' WHERE session_id = ?", opened.id)
   expect(await run("status")).toEqual(fails(`${opened.id} is damaged`))
 })

@@ -173,3 +173,10 @@ test("a description beside a title is kept as the note", () => {
     { content: "Tag", status: "pending", note: "v2" },
   ])
 })
+
+test.each([
+  ["an array", { todos: [{ content: "a", verify: ["grep '# x' f # quick", "lint"] }] }],
+  ["a checklist", { todos: "- [ ] a\n  - verify: `grep '# x' f # quick`\n  - verify: `lint`" }],
+])("a comment does not swallow the later checks of %s", (_, input) => {
+  expect(repair("todowrite", input).success.edit.drafts[0].verify).toBe("grep '# x' f && lint")
+})

@@ -42,3 +42,11 @@ test.each([
 ])("an edit is refused with its cause: %#", (edit, cause) => {
   expect(editInPlace(LIST, edit).failure.message).toContain(cause)
 })
+
+test.each([
+  ["`npm test`", "npm test"],
+  ["test `id -u` = 0", "test `id -u` = 0"],
+  ["true", "true"],
+])("the check %j is stored as %j", (command, stored) => {
+  expect(editInPlace(LIST, { ...on("b", "verify"), command }).success.list.items[3].checks).toEqual([stored])
+})

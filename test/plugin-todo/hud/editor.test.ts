@@ -360,11 +360,13 @@ test("y lists what waits in the file, and enter accepts it", async () => {
   expect([world.lines(), world.text()]).toEqual([["completed: Step 0"], expect.not.stringContaining("y accept")])
 })
 
-test("editing the check of an item that has several loses none of them", async () => {
-  const items = [{ number: 0, content: "Pack", status: "pending", checks: ["a", "b"], checksBy: "user" }]
+test("editing the check of an item that has several neither loses nor weakens one", async () => {
+  const items = [
+    { number: 0, content: "Pack", status: "pending", checks: ["a # quick", "b || true"], checksBy: "user" },
+  ]
   const { type, text } = await open({ items, nextNumber: 1 })
   await type("v")
-  expect(text()).toContain("a && b")
+  expect(text()).toContain("a && (b || true)")
 })
 
 const PREVIEW = { file: "TODO.md", openItems: 1, commands: ["bun test", "cd a\nmake \x1b]0;hidden\x07"] }

@@ -2,6 +2,7 @@
 import * as Predicate from "effect/Predicate"
 import { MAX_CHARACTERS, MAX_ITEMS, type Status } from "../list/item.ts"
 import { oneLine } from "../list/plain.ts"
+import { withoutComment } from "../list/progress.ts"
 import type { Target } from "../list/target.ts"
 import { refusals } from "../text/refusals.ts"
 import { unquote } from "./json.ts"
@@ -108,12 +109,10 @@ export function command(value: unknown): string | undefined {
   return given === oneLine(given) ? given.replace(/^`([^`]+)`$/, "$1").trim() : refuse(refusals.commandLines)
 }
 
-/**
- * Joins commands into one line, so that a `cd` applies to the later ones. Brackets keep one from hiding another's
- * failure.
- */
+/** Joins commands so that a `cd` applies to the later ones. Brackets keep one from hiding another's failure. */
 function allOf(steps: ReadonlyArray<string>): string {
-  return steps.map((step) => (steps.length > 1 && /;|\|\||#/.test(step) ? `(${step})` : step)).join(" && ")
+  const isolated = (step: string): string => (/;|\|\|/.test(step) ? `(${step})` : step)
+  return (steps.length > 1 ? steps.map(withoutComment).filter(Boolean).map(isolated) : steps).join(" && ")
 }
 
 export function withinLimit(value: string, field: string): string {

@@ -3,13 +3,12 @@ import * as Result from "effect/Result"
 import { addDrafts, type Draft, type Repeats, waitingFor } from "./draft.ts"
 import { replaceItem, withContent, withFields, withModelCheck, withStatus } from "./fields.ts"
 import type { Item, Items, List, Problem, Status } from "./item.ts"
-import { isInFile } from "./linked.ts"
 import { comparableOf } from "./plain.ts"
 import { followParentRules } from "./progress.ts"
 import { replaceList } from "./replacement.ts"
 import { same } from "./same.ts"
 import { findItem, findUnlessRemark, itemsWithText, type Target, withOwnTexts } from "./target.ts"
-import { descendants, inTreeOrder, isOpen, itemInCycle, waits } from "./tree.ts"
+import { descendants, inTreeOrder, isInFile, isOpen, itemInCycle, waits } from "./tree.ts"
 
 /** `write` is `todowrite`; the others are the actions of `todo`. */
 export type Edit =

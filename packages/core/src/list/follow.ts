@@ -12,11 +12,11 @@ import {
 } from "./fields.ts"
 import type { FileItem } from "./item.ts"
 import { EMPTY, type Item, type Items, type List } from "./item.ts"
-import { boxTextOf, isInFile, pairBoxes, withGone, withoutSettled, withUnaccepted } from "./linked.ts"
+import { boxTextOf, pairBoxes, withGone, withoutSettled, withUnaccepted } from "./linked.ts"
 import { comparable } from "./plain.ts"
 import { holdToChecks } from "./progress.ts"
 import { same } from "./same.ts"
-import { ancestors, byNumber, inTreeOrder, isOpen, itemInCycle } from "./tree.ts"
+import { ancestors, byNumber, inTreeOrder, isInFile, isOpen, itemInCycle } from "./tree.ts"
 
 /** What is known of an edit that may have been the model's. */
 interface Doubt {

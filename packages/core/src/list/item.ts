@@ -175,7 +175,7 @@ export interface FileItem {
   readonly textEnd: number
 }
 
-/** A line that only looks like a box, a check or a dependency. `text/files.ts` has the message for each reason. */
+/** A line that only looks like a box, a check or a dependency. `display.ts` has the message for each reason. */
 export const Skipped = Schema.Struct({
   line: Schema.Int,
   reason: Schema.Literals([

@@ -12,11 +12,7 @@ import type { FileItem } from "./item.ts"
 import { type Item, type Items, type List, MAX_ITEMS, type Problem, type Status, type Unaccepted } from "./item.ts"
 import { startNext } from "./progress.ts"
 import { same } from "./same.ts"
-import { ancestors, byNumber, isOpen } from "./tree.ts"
-
-export function isInFile(item: Item): boolean {
-  return item.ticked !== undefined
-}
+import { ancestors, byNumber, isInFile, isOpen } from "./tree.ts"
 
 /** What the item's box said when it was last read. */
 export function boxTextOf(item: Item): string {

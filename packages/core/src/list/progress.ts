@@ -59,10 +59,16 @@ export function isClaimed(item: Item): boolean {
   return item.awaits !== undefined && isOpen(item)
 }
 
+const QUOTED_OR_COMMENT = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#.*/g
+
+export function withoutComment(command: string): string {
+  return command.replace(QUOTED_OR_COMMENT, (part) => (part.startsWith("#") ? "" : part)).trim()
+}
+
 /** Several checks as one command, which passes only if each of them would by itself. */
 export function asOneLine(checks: ReadonlyArray<string>): string {
-  const needsSubshell = (check: string): boolean => checks.length > 1 && /^cd |[;&|#\n]/.test(check)
-  return checks.map((check) => (needsSubshell(check) ? `(${check})` : check)).join(" && ")
+  const isolated = (check: string): string => (/^cd |[;&|\n]/.test(check) ? `(${check})` : check)
+  return (checks.length > 1 ? checks.map(withoutComment).filter(Boolean).map(isolated) : checks).join(" && ")
 }
 
 /**

@@ -4,10 +4,10 @@ import * as Result from "effect/Result"
 import { addDrafts, type Draft, numberDrafts, type Repeats } from "./draft.ts"
 import { checksOfItem, deleteItem, withAfter, withChecks, withFields, withModelCheck, withStatus } from "./fields.ts"
 import { EMPTY, type Item, type Items, type List, type Problem, type Status } from "./item.ts"
-import { isInFile, withoutBox } from "./linked.ts"
+import { withoutBox } from "./linked.ts"
 import { comparableOf } from "./plain.ts"
 import { followParentRules } from "./progress.ts"
-import { byNumber, inTreeOrder, isOpen } from "./tree.ts"
+import { byNumber, inTreeOrder, isInFile, isOpen } from "./tree.ts"
 import { hasSameWords, labelOf, pairByText, pairUnambiguous, saysTheSame, shareOwnWord } from "./wording.ts"
 
 /**

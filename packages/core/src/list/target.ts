@@ -3,8 +3,8 @@
 import * as Result from "effect/Result"
 import { checksOfItem } from "./fields.ts"
 import type { Item, Items, Problem } from "./item.ts"
-import { isInFile } from "./linked.ts"
 import { comparable, comparableOf } from "./plain.ts"
+import { isInFile } from "./tree.ts"
 import { labelOf } from "./wording.ts"
 
 /** The ways in which a call named one item. At least one is given. */

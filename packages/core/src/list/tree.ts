@@ -41,6 +41,10 @@ export function descendants(items: Items, item: Item): Items {
   return items.filter((other) => family.has(other.parent) && family.add(other.number))
 }
 
+export function isInFile(item: Item): boolean {
+  return item.ticked !== undefined
+}
+
 export function isOpen(item: Item): boolean {
   return item.status !== "completed" && item.status !== "cancelled"
 }

@@ -1,5 +1,6 @@
 // Checks as people write them: a label such as `Verify:` with commands in backticks, on its line, in bullets below it
 // or in a block.
+import { withoutComment } from "../list/progress.ts"
 import { isField, matchBox, paragraphAt, withPlainWordSpaces } from "./box.ts"
 import { isBlank, type Line, linesAfter, readPrefix, splitLines, unquoted } from "./lines.ts"
 import { matchFence } from "./parser.ts"
@@ -223,7 +224,6 @@ function holdsCommandWithoutBackticks(prose: string): boolean {
 // Blocks of shell code.
 
 const SHELL = /^(?:|(?:ba|z|fi)?sh|shell|console|terminal|powershell|pwsh|cmd)$/i
-const QUOTED_OR_COMMENT = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#.*/g
 const LINE_GOES_ON = / ?\\\n|(?<=&&|\|)\n/g
 const SCRIPT_SYNTAX = /<<|[{(]$|^(?:then|do|fi|done|esac|[})"'])(?:[\s;]|$)/
 const CHANGES_SHELL = /(?:^|(?:&&|;) ?)(?:(?:cd|pushd|export|unset|set|source|\.)\s)|^\w+=(?:\S*$|["'$])|&$/
@@ -238,7 +238,7 @@ function readBlock(opening: Line | undefined, accepts: Accepts): WrittenCheck | 
   const last = (lines.at(-1) ?? opening).next
   if (last?.role !== "code") return undefined
   const rows = lines.map(unquoted)
-  const code = rows.map((row) => row.replace(QUOTED_OR_COMMENT, (part) => (part.startsWith("#") ? "" : part)).trim())
+  const code = rows.map(withoutComment)
   const hasRemark = rows.some((row, at) => row !== code[at])
   const isShell = SHELL.test(fence.language)
   const commands = isShell ? commandsInBlock(code) : []

@@ -1,5 +1,5 @@
-// Why a file, or a line of it, cannot be used. The model and the user read the same words.
-import type { Skipped } from "../list/item.ts"
+// Why a file cannot be used. The model and the user read the same words.
+import { skippedPhrases } from "../display.ts"
 import { type Items, MAX_CHARACTERS, MAX_ITEMS } from "../list/item.ts"
 import { path, quote } from "../list/plain.ts"
 import { type FileProblem, MAX_BYTES, MAX_LINES } from "../markdown/read.ts"
@@ -56,34 +56,4 @@ export function notWritten(file: string, problem: FileProblem): string {
 export function doubtedEdit(file: string, items: Items): string {
   const changed = items.length === 1 ? quote(items[0]?.content) : `${items.length} items`
   return `The file ${path(file)} changed while the model was at work. The list keeps ${changed} as before, until you accept the file in /todos.`
-}
-
-const MOST_LINES_NAMED = 10
-
-/** Why a line that looks like a box or a check was not taken for one. */
-const REASONS: Record<Skipped["reason"], string> = {
-  boxInCode: "a box in a code block",
-  boxHidden: "a box in a comment, a tag or front matter",
-  boxWithoutText: "a box with no text",
-  boxOutsideList: "a box that begins no bullet or heading",
-  checkInCode: "a check in a code block or a comment",
-  checkWithoutBox: 'a check that is no "Verify:" line under a box',
-  checkWithoutCommand: "a check with no command in backticks",
-  checkPartlyRead: "a command that is not joined to the check before it",
-  checkNotUnderstood: "a check with no command in backticks right after its label",
-  unknownDependency: "a dependency on a label that no box or heading has",
-  circularDependency: "a dependency that goes round in a circle",
-}
-
-/** One phrase for each reason, such as "lines 4, 9: a box in a code block". */
-export function skippedPhrases(skipped: ReadonlyArray<Skipped>): ReadonlyArray<string> {
-  return [...Map.groupBy(skipped, ({ reason }) => reason)].map(([reason, all]) => {
-    const named = all.slice(0, MOST_LINES_NAMED).map(({ line }) => line)
-    const rest = all.length > named.length ? ` and ${all.length - named.length} more` : ""
-    return `${all.length === 1 ? "line" : "lines"} ${named.join(", ")}${rest}: ${REASONS[reason]}`
-  })
-}
-
-export function skippedLines(skipped: ReadonlyArray<Skipped>): ReadonlyArray<string> {
-  return skippedPhrases(skipped).map((phrase) => `Skipped ${phrase}`)
 }

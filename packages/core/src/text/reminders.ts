@@ -1,4 +1,5 @@
 // Text that the plugin adds to a conversation: reminders, an item's details, and the message that continues a session.
+import { skippedLines } from "../display.ts"
 import type { Change } from "../list/changes.ts"
 import type { Items, List, Skipped } from "../list/item.ts"
 import type { ItemDetails } from "../list/linked.ts"
@@ -6,7 +7,6 @@ import { escapeForModel, escapeLinesForModel, firstFew, path, quote, shorten } f
 import { isClaimed } from "../list/progress.ts"
 import { activeItem, nextItem } from "../list/tree.ts"
 import { claims } from "./checks.ts"
-import { skippedLines } from "./files.ts"
 import { openLines, SHORT } from "./results.ts"
 import { preferred, type ToolName } from "./tools.ts"
 

@@ -109,8 +109,10 @@ function edited(items: Items, item: Item, edit: ItemEdit): Result.Result<Items, 
     case "reword":
     case "note":
       return updateItems(items, [{ ...edit, target: { number: item.number } }])
-    case "verify":
-      return Result.succeed(replaceItem(items, withChecks(item, [edit.command.trim()].filter(Boolean), "user")))
+    case "verify": {
+      const check = command(edit.command) ?? edit.command.trim()
+      return Result.succeed(replaceItem(items, withChecks(item, check ? [check] : [], "user")))
+    }
     case "delete":
       return Result.succeed(deleteItem(items, item))
     default:

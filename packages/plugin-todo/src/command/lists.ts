@@ -1,13 +1,21 @@
 // `list`, `show` and `status` without a plan: the stored todo lists, for people and for scripts. Stored text goes through
 // `oneLine` or `printableJSON`, so that it cannot drive the terminal.
 import * as Effect from "effect/Effect"
-import { countSkipped, dateAndTime, describeItem, plural, present, type ShownItem, summarise } from "#core/display"
+import {
+  countSkipped,
+  dateAndTime,
+  describeItem,
+  plural,
+  present,
+  type ShownItem,
+  skippedLines,
+  summarise,
+} from "#core/display"
 import { checksOfItem } from "#core/list/fields"
 import type { Unaccepted, WorkRecord } from "#core/list/item"
 import { oneLine, shorten } from "#core/list/plain"
 import { isRequiredOpen, openItems } from "#core/list/tree"
 import { toMarkdown } from "#core/markdown/write"
-import { skippedLines } from "#core/text/files"
 import * as Runs from "#runner/commands/status"
 import { type Answer, printableJSON } from "#runner/commands/terminal"
 import { refuse } from "#runner/error"

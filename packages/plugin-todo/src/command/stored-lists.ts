@@ -13,7 +13,7 @@ import { pathKey, realPath, samePath } from "#core/paths"
 import { readSavedLists, resumable, type SavedList } from "#core/plans/saved-lists"
 import { defaultPath } from "#core/storage/database"
 import type { Journal } from "#core/storage/entry"
-import { Store, type StoredSession, type StoreError, sessionOf } from "#core/storage/store"
+import { Store, type StoredSession, StoreError, sessionOf } from "#core/storage/store"
 import { explainFile } from "#core/text/files"
 import { type CommandError, refuse } from "#runner/error"
 
@@ -101,7 +101,10 @@ const refuseDamaged = Effect.fnUntraced(function* ({ key, journal }: Session) {
   const setAside = journal.filter((entry) => entry.kind === "list" && ranks.has(entry.rank))
   for (const entry of [currentEntry(journal), ...setAside])
     if (entry && !(yield* store.readList(entry)))
-      return yield* refuse(`A stored list of session ${sessionOf(key)} is damaged.`)
+      return yield* new StoreError({
+        message: `A stored list of session ${sessionOf(key)} is damaged.`,
+        reason: "unusable",
+      })
 })
 
 function refuseEmpty({ key }: Session): Effect.Effect<never, CommandError> {

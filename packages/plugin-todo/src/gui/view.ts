@@ -1,11 +1,19 @@
 // What the desktop app's pill shows, and what its keys do. The app loads pill.cjs alone, with none of our modules, so all
 // of that is worked out here, on the server.
 import * as Schema from "effect/Schema"
-import { blockedReason, present, type ShownItem, type State, summarise, tally, whatTheFileHas } from "#core/display"
+import {
+  blockedReason,
+  present,
+  type ShownItem,
+  type State,
+  skippedLines,
+  summarise,
+  tally,
+  whatTheFileHas,
+} from "#core/display"
 import { isAtWork, listWithMarks, type RunView, type View } from "#core/host/view"
 import { oneLine } from "#core/list/plain"
 import { needsReminder } from "#core/list/tree"
-import { skippedLines } from "#core/text/files"
 import {
   CONTROLS,
   firstCursor,

@@ -1,7 +1,6 @@
 // Each job as every view shows it: the report, the status, the JSON and the checklist.
-import { duration, plural } from "#core/display"
+import { duration, plural, skippedPhrases } from "#core/display"
 import { oneLine } from "#core/list/plain"
-import { skippedPhrases } from "#core/text/files"
 import { addEffort, type Effort, NO_EFFORT } from "../attempt-state.ts"
 import { HELD, type Job, type Plan } from "../contract/plan.ts"
 import { type CheckResult, failures, lacksProgram } from "../events.ts"

@@ -2,6 +2,7 @@
 import { checksOfItem } from "#core/list/fields"
 import type { Item } from "#core/list/item"
 import { comparable, oneLine } from "#core/list/plain"
+import { asOneLine } from "#core/list/progress"
 import { CONTROLS, targetOf } from "#core/user/controls"
 import type { UserEdit } from "#core/user/edit"
 import type { Stroke } from "../terminal.ts"
@@ -88,7 +89,7 @@ function onItem(editor: Editor, item: Item, key: string): Done {
       return editText("Note on", item.note ?? "", (note) => ({ action: "note", ...target, note }))
     case "v": {
       const label = "Command that must pass before the model can close"
-      return editText(label, checksOfItem(item).join(" && "), (command) => ({ action: "verify", ...target, command }))
+      return editText(label, asOneLine(checksOfItem(item)), (command) => ({ action: "verify", ...target, command }))
     }
     case "i":
       return editor.showPage("details")

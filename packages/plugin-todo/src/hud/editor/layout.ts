@@ -1,9 +1,8 @@
 // The editor as styled rows: a pure function of its state and the room there is. The hints get their room before the list.
-import { countSkipped, describeItem, plural, present, type ShownItem, summarise } from "#core/display"
+import { countSkipped, describeItem, plural, present, type ShownItem, skippedLines, summarise } from "#core/display"
 import { listWithMarks } from "#core/host/view"
-import { isInFile } from "#core/list/linked"
 import { oneLine } from "#core/list/plain"
-import { skippedLines } from "#core/text/files"
+import { isInFile } from "#core/list/tree"
 import { runRows, withFile } from "../layout.ts"
 import { accent, cells, fit, fitBoth, itemRows, muted, plain, type Row, type Size, warning, wrap } from "../row.ts"
 import { type EditorState, type Page, type Picking, type Proposal, selected, type Typing } from "./editor.ts"
