@@ -143,6 +143,17 @@ onBothHosts("opencode-todo run", (rig) => {
     expect((await done).code).toBe(0)
   })
 
+  test("a turn that the user interrupts is not judged, and goes on", async () => {
+    const { start, read, directory } = await loaded({ name: "stopped.md", text: item("Stopped") })
+    const halfway = calling(rig.shell("echo half > Stopped; sleep 600"))
+    const sessions = play([halfway, calling(rig.shell("echo whole > Stopped")), STOP])
+    const { done } = start({ attach: true, words: ["run", "stopped.md"] })
+    await until("the model's command", () => read("Stopped"))
+    await (await rig.session(directory)).other(sessions()[0][0].session).interrupt()
+    const { code, error } = await done
+    expect([code, read("Stopped"), error]).toEqual([0, "whole\n", expect.stringContaining("was interrupted")])
+  })
+
   test("a session that dictates a file is offered no tool", async () => {
     const text = box(" ", "Finish song.txt", "grep -q chorus song.txt")
     const { read, start, directory } = await loaded({ name: "songs.md", text })

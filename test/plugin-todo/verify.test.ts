@@ -235,3 +235,31 @@ test("an error exits with 2, never with 1", async () => {
   const { verify } = project(box("x", "Pack"), INIT)
   expect(await verify("--base", "nowhere")).toEqual({ code: 2, out: "", error: expect.stringContaining("'nowhere'") })
 })
+
+test.each([":", COMMIT])(
+  "with --base, a plan that was moved and cut down is held to its old self: %s",
+  async (then) => {
+    const plan = ["Pack", "Weigh the parcel", "Print the label", "Post it"]
+      .map((text) => box(" ", text, "true"))
+      .join("")
+    const script = `${INIT}; ${BRANCH}; mkdir done; head -2 TODO.md | sed 's/\\[ /[x/' > done/TODO.md; rm TODO.md; ${then}`
+    const { code, out } = await startCommand(project(plan, script).folder, ["verify", "done/TODO.md", "--base=base"])
+      .done
+    expect([code, out]).toEqual([1, expect.stringContaining("Post it: open at base")])
+  },
+)
+
+test.each([
+  [" ", 1],
+  ["x", 0],
+])("with --base, the `may change:` of an optional item counts only once it is done: [%s]", async (mark, code) => {
+  const plan = (first, second) => `${box(first, "A", "sh check.sh")}- [${second}]* B\n  may change: \`*.sh\`\n`
+  const { write, answer } = project(plan(" ", " "), `echo false > check.sh; ${INIT}; echo true > check.sh`)
+  write(plan("x", mark))
+  expect((await answer("--base=HEAD")).exitCode).toBe(code)
+})
+
+test("output that cannot be written is an error", () => {
+  const { folder } = project(box("x", "A", "true"))
+  expect(sh(folder, `${process.execPath} ${COMMAND} verify TODO.md > /dev/full || echo $?`)).toBe("2\n")
+})

@@ -94,6 +94,7 @@ test.each([
 
 test.each([
   ["src/a.test.ts", JS, `${JS.replace("{ a }", "{ a, b }")}\ntest("b", () => {\n  expect(b()).toBe(2)\n})\n`, true],
+  ["a.test.js", JS, `${JS}\ntest("Skips and excludes hidden files", () => {})\n`, true],
   ["test_a.py", PYTHON, `${PYTHON}    assert a() != 2\n`, true],
   ["a_test.go", GO, `${GO}\nfunc TestB(t *testing.T) {\n}\n`, true],
   ["src/lib.rs", RUST, RUST.replace(/}\n$/, "\n    #[test]\n    fn two() {}\n}\n"), true],
@@ -121,6 +122,9 @@ test.each([
   "env -u X sh check.sh",
   "timeout -s KILL 5 sh check.sh",
   "pnpm exec tsx check.sh",
+  "yarn tsx check.sh",
+  "bundle exec ruby check.sh",
+  "pwsh check.sh",
 ])("the program of %s is held", (line) => {
   expect(programsOf(line, "/p", { read: () => undefined, manifests: [] }).map(({ path }) => path)).toContain(
     "/p/check.sh",
@@ -142,4 +146,19 @@ test.each([
   expect(
     programsOf(line, "/p", { read: (path) => files[path], manifests: Object.keys(files) }).map(({ path }) => path),
   ).toContain("/p/packages/api/package.json")
+})
+
+test.each([
+  ["go run check.go", "/p/check.go"],
+  ["uv run check.py", "/p/check.py"],
+  ["npm run all", "/p/unit.sh"],
+])("%s runs %s", (line, path) => {
+  const read = (name) =>
+    name === "/p/package.json" ? json({ scripts: { all: "run-s unit", unit: "sh unit.sh" } }) : undefined
+  expect(programsOf(line, "/p", { read, manifests: [] }).map((program) => program.path)).toContain(path)
+})
+
+test("a new test that needs a new helper is left out of the second run with it", () => {
+  const after = `@pytest.fixture\ndef user():\n    return 1\n\n${PYTHON}\ndef test_b(user):\n    assert user\n`
+  expect(withOldTests("test_a.py", PYTHON, after)).toBe(PYTHON)
 })

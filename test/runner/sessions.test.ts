@@ -98,7 +98,7 @@ test.each([
   [["completed: own step", "cancelled: other step"], []],
   [["completed: A", "  cancelled: B"], []],
   [["completed: A", "  cancelled: own step"], ["A"]],
-  [["completed: own step", "cancelled: B"], ["A"]],
+  [["completed: own step", "completed: B"], ["B"]],
   [[], []],
 ])("the list %j is the model's tick of %j", (lines, ticked) => {
   const [job] = planWith("## Task 1\n- [ ] **A**\n- [ ] B\n").jobs

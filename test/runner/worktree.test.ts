@@ -1,12 +1,12 @@
 // The prelude of `--worktree`. The whole command is tried in `e2e/run.test.ts`.
-
 import { expect, setDefaultTimeout, test } from "bun:test"
 import { writeFileSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Checks } from "#runner/checks"
-import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
-import { INIT } from "../support/repository.ts"
+import { carryEdits, followEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "#runner/worktree"
+import { startCommand } from "../support/command.ts"
+import { COMMIT, INIT } from "../support/repository.ts"
 import { item, projects } from "../support/runs.ts"
 
 setDefaultTimeout(60_000)
@@ -17,7 +17,7 @@ function prepare(made, command, ...checks) {
     const home = yield* worktreeHome(made.file)
     const worktree = yield* openWorktree(home, made.folder, made.file)
     yield* setUpWorktree(worktree, { home, command, checks, origin: { folder: made.folder, env: {} }, say: () => {} })
-    return worktree
+    return { ...worktree, home }
   })
   return Effect.runPromise(
     Effect.provide(work, Layer.merge(made.agent(made.folder), Checks.layer(10_000, made.folder))),
@@ -85,4 +85,55 @@ test("search paths that lead into the checkout lead into the worktree", () => {
 
 test.each([":", "git init -q"])("after %s it is refused with the cause", async (script) => {
   await expect(prepare(project(item("A"), undefined, script))).rejects.toThrow("needs a git repository with a commit")
+})
+
+test("a file that the set-up lacked arrives once it is committed, and a committed link stays a link", async () => {
+  const made = project(item("A"), undefined, `touch AGENTS.md; ln -s AGENTS.md CLAUDE.md; ${INIT}; touch helper`)
+  await expect(prepare(made, undefined, "test -f helper")).rejects.toThrow(/Commit that/)
+  made.sh(COMMIT)
+  const { root } = await prepare(made, undefined, "test -f helper")
+  expect(made.sh(`git -C ${root} status --short`)).toBe("")
+})
+
+test("the plan of another branch of the checkout is no edit", async () => {
+  const made = project(item("A"), undefined, `${INIT}; git branch old; echo '- [ ] B' >> TODO.md; ${COMMIT}`)
+  const worktree = await prepare(made)
+  const boxesAfter = async (script) => {
+    made.sh(script)
+    await Effect.runPromise(Effect.scoped(followEdits(worktree.home, made.file, worktree, () => {})))
+    return made
+      .read(worktree.file)
+      .match(/(?<=\] )\w/g)
+      .join("")
+  }
+  expect([
+    await boxesAfter("git checkout -q old"),
+    await boxesAfter("git checkout -q -; echo '- [ ] C' >> TODO.md"),
+  ]).toEqual(["AB", "ABC"])
+})
+
+test("a finished plan that gains an item goes on in its worktree, and another plan gets a new one", async () => {
+  const made = project(item("A"))
+  const first = await prepare(made)
+  const { file } = made
+  await Object.assign(made, { file: first.file, home: () => first.home }).run({ folder: first.folder, commit: true })
+  const rootFor = async (plan) => {
+    writeFileSync(file, plan)
+    return (await prepare(Object.assign(made, { file }))).root
+  }
+  expect([await rootFor(item("A") + item("B")), await rootFor(item("C"))].map((root) => root === first.root)).toEqual([
+    true,
+    false,
+  ])
+})
+
+test("a set-up that fails ends the run like any other error, for status and --json too", async () => {
+  const made = project(item("A"))
+  const command = (...args) => startCommand(made.folder, args).done
+  const run = await command("run", "TODO.md", "--worktree", "--setup=exit 3", "--json")
+  expect([run.code, JSON.parse(run.out.trim().split("\n").at(-1))]).toMatchObject([2, { type: "ended", exitCode: 2 }])
+  expect(await command("status", "TODO.md")).toMatchObject({
+    code: 1,
+    out: expect.stringMatching(/set-up failed.*0 of 1 item/s),
+  })
 })

@@ -11,7 +11,7 @@ export interface Effort {
 
 type Changes = ReadonlyArray<Change>
 
-export interface Attempt extends Pick<EventOf<"began">, "job" | "before" | "head" | "uncommitted"> {
+export interface Attempt extends Pick<EventOf<"began">, "job" | "before" | "head"> {
   readonly title: string
   readonly effort: Effort
   /** Absent if the next turn needs a new session. `isPrompted` means that the present try's message has been sent. */
@@ -33,6 +33,8 @@ export interface Attempt extends Pick<EventOf<"began">, "job" | "before" | "head
   /** The files that someone else has changed meanwhile, and the checks' programs that were put back. */
   readonly userPaths: ReadonlyArray<string>
   readonly putBack: ReadonlyArray<string>
+  /** The files that its edit tools have named. */
+  readonly edited: ReadonlyArray<string>
   readonly hasActed?: boolean
   readonly hasDictated?: boolean
   readonly hasMovedPlan?: boolean
@@ -46,9 +48,18 @@ export interface Attempt extends Pick<EventOf<"began">, "job" | "before" | "head
 
 export const NO_EFFORT: Effort = { tries: 0, steps: 0, milliseconds: 0, tokens: 0, cost: 0 }
 
-export function newAttempt({ job, before, head, uncommitted }: EventOf<"began">, title: string): Attempt {
-  const nothing = { changes: [], replaced: [], byGit: [], putAside: [], work: [], userPaths: [], putBack: [] }
-  return { job, title, before, head, uncommitted, ...nothing, effort: NO_EFFORT, refusedRequests: 0, retries: [] }
+export function newAttempt({ job, before, head }: EventOf<"began">, title: string): Attempt {
+  const nothing = {
+    changes: [],
+    replaced: [],
+    byGit: [],
+    putAside: [],
+    work: [],
+    userPaths: [],
+    putBack: [],
+    edited: [],
+  }
+  return { job, title, before, head, ...nothing, effort: NO_EFFORT, refusedRequests: 0, retries: [] }
 }
 
 export function foldAttempt(attempt: Attempt, event: Event): Attempt {
@@ -66,7 +77,7 @@ export function foldAttempt(attempt: Attempt, event: Event): Attempt {
       return { ...attempt, effort: addEffort(effort, more), session: session && { ...session, hasSteps: true } }
     }
     case "calls":
-      return { ...attempt, hasActed: true }
+      return { ...attempt, hasActed: true, edited: union(attempt.edited, event.editing) }
     case "changed":
       return withModelsChanges(withUsersChanges(attempt, event.user), event)
     case "moving":

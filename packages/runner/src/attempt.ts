@@ -31,8 +31,7 @@ export const begin = Effect.fn("Run.begin")(function* (job: Job) {
   // The user may have edited the plan while the checks ran.
   const now = yield* currentState
   if (now.plan !== state.plan && !now.plan.jobs.some((one) => one.id === job.id && isReady(now, one))) return
-  const uncommitted = state.settings.commit ? yield* workspace.uncommitted : []
-  yield* record({ type: "began", job: job.id, before, head: yield* workspace.head, uncommitted })
+  yield* record({ type: "began", job: job.id, before, head: yield* workspace.head })
 })
 
 /** Runs the checks after a turn. If existing tests have been changed, those that pass run again with the old ones. */

@@ -8,10 +8,12 @@ import { orFail, refuse } from "./error.ts"
 import type { Change } from "./events.ts"
 import { currentState, Journal, record } from "./journal.ts"
 import { planPath, takeInEdits, waitForSave } from "./plan-file.ts"
+import { shownPaths } from "./state.ts"
 import { Workspace } from "./workspace/workspace.ts"
 
 /** Git writes a line to the file that GIT_TRACE names for each of its commands, also from a script or an alias. */
-const DISCARDING_COMMAND = /built-in: git (?:checkout|restore|switch|reset|stash|clean|read-tree)/
+const DISCARDING_COMMAND =
+  /built-in: git (?:(?:checkout|switch)(?! (?:-q )?-q?[bc] \S+$)|restore|reset.* --(?:hard|merge|keep)|stash(?! (?:list|show|drop))|clean|read-tree)/m
 const STASH_COMMAND = /built-in: git stash(?! (?:list|show|drop|clear))( pop| apply)?/g
 
 export const gitTrace = Journal.useSync(({ folder }) => join(folder, "git-trace"))
@@ -26,7 +28,7 @@ interface Circumstances {
 /** Takes a checkpoint, and records what has changed. Returns the problem if the user has left the plan unreadable. */
 export const takeStock = Effect.fnUntraced(function* ({ callsEnded, alsoModels = [] }: Circumstances = {}) {
   const { checkpoints, root, folder } = yield* Workspace
-  const { tree: last, calls, moves } = yield* currentState
+  const { tree: last, calls, moves, attempt } = yield* currentState
   const tree = yield* checkpoints.take()
   const changes = last ? yield* checkpoints.between(last, tree) : []
   const wasInTime = (path: string): boolean => callsEnded === undefined || changedAt(path) <= callsEnded
@@ -37,12 +39,25 @@ export const takeStock = Effect.fnUntraced(function* ({ callsEnded, alsoModels =
 
   const plans = (yield* currentState).planFiles.map((file) => relative(root, resolve(folder, file)))
   const moved = new Map(moves.map(({ path, after }) => [path, after]))
-  const isModels = ({ path, after }: Change): boolean =>
+  const isModels = ({ path, before, after }: Change): boolean =>
     moved.get(path) === after ||
     alsoModels.includes(path) ||
+    // It wrote the file earlier, while git still ignored it.
+    (before === null && calls !== undefined && attempt?.edited.includes(path) === true) ||
     ((calls?.hasCommand || calls?.editing.includes(path)) === true && wasInTime(join(root, path)))
   const work = changes.filter(({ path }) => !plans.includes(path))
-  const { model = [], user = [] } = Object.groupBy(work, (change) => (isModels(change) ? "model" : "user"))
+  // No checkpoint has the old place of such a file, so putting it aside would delete the user's only copy.
+  const unignored = work.filter(({ path, before }) => before === null && checkpoints.wasIgnored(path))
+  const { model = [], user = [] } = Object.groupBy(work, (change) =>
+    isModels(change) && !unignored.includes(change) ? "model" : "user",
+  )
+  if (unignored.length > 0) {
+    const names = shownPaths(yield* currentState, unignored)
+    yield* record({
+      type: "notice",
+      text: `Git ignored these files under another name, and they stay as they are: ${names}.`,
+    })
+  }
   if (tree !== last || moves.length > 0) yield* record({ type: "changed", tree, model, user, byGit })
   return problem
 })

@@ -1,7 +1,7 @@
 // Runs a plan's checks as a terminal with no input would: as the user, one after another, in a given folder.
 import { once } from "node:events"
-import { existsSync, readdirSync, readFileSync } from "node:fs"
-import { join } from "node:path"
+import { existsSync, globSync, readdirSync, readFileSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { parseEnv } from "node:util"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -23,10 +23,15 @@ export class Checks extends Context.Service<
 >()("opencode-plugin-todo/Checks") {
   /** `limit` is in milliseconds. The secrets are those of our environment, and of the .env files of `project`. */
   static layer(limit: number, project: string): Layer.Layer<Checks> {
-    return Layer.succeed(Checks, {
-      mask: (text) => maskFor([project])(text),
-      run: (command, folder, env) =>
-        Effect.suspend(() => runCheck({ command, folder, env, limit, mask: maskFor([project, folder]) })),
+    return Layer.sync(Checks, () => {
+      // A package of the project, such as `api/` or `apps/web/`, may have a .env of its own.
+      const inner = globSync(["*/.env*", "*/*/.env*"], { cwd: project, exclude: ["node_modules"] })
+      const folders = [project, ...inner.map((file) => join(project, dirname(file)))]
+      return {
+        mask: (text) => maskFor(folders)(text),
+        run: (command, folder, env) =>
+          Effect.suspend(() => runCheck({ command, folder, env, limit, mask: maskFor([...folders, folder]) })),
+      }
     })
   }
 }
@@ -94,9 +99,9 @@ function maskFor(folders: ReadonlyArray<string>): (text: string) => string {
       Result.try(() => parseEnv(readFileSync(path, "utf8"))),
       () => ({}),
     )
-  const files = [...new Set(folders.flatMap(upToRepository))].flatMap((folder) =>
-    readdirSync(folder).flatMap((name) => (ENV_FILE.test(name) ? [join(folder, name)] : [])),
-  )
+  const files = [...new Set(folders.flatMap(upToRepository))]
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) => readdirSync(folder).flatMap((name) => (ENV_FILE.test(name) ? [join(folder, name)] : [])))
   const variables = [process.env, ...files.map(read)].flatMap((env) => Object.entries<string | undefined>(env))
   const values = variables.flatMap(([name, value = ""]) =>
     SECRET_NAME.test(name) ? value.split(/\r?\n/) : (PASSWORD_IN_URL.exec(value)?.[1] ?? []),

@@ -88,8 +88,7 @@ export const Event = Schema.Union([
   event("busy", { doing: Text }),
   /** The checks of the whole plan ran, at the start or at the end. `reopen` has the boxes that later work broke. */
   event("surveyed", { results: CheckResults, reopen: Ids }),
-  /** `uncommitted` is known only under `--commit`. */
-  event("began", { job: Int, before: CheckResults, head: NullOr(Text), uncommitted: Texts }),
+  event("began", { job: Int, before: CheckResults, head: NullOr(Text) }),
   /** The session has been given the job, or an edit of it. `wording` is a hash of what the job then said. */
   event("prompted", { session: Text, hasList: Flag, wording: Text, isDictation: optional(Flag) }),
   event("step", { tokens: Finite, cost: Finite }),

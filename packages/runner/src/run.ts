@@ -3,11 +3,15 @@ import { relative } from "node:path"
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import { realPath } from "#core/paths"
+import type { HostLost } from "./agent/agent.ts"
 import { Agent } from "./agent/agent.ts"
 import { begin, check } from "./attempt.ts"
 import { recordCalls, requirePlan, takeStock } from "./changes.ts"
+import type { Checks } from "./checks.ts"
 import { runChecks } from "./checks.ts"
+import type { CommandError } from "./error.ts"
 import { refuse } from "./error.ts"
 import { type EventOf, failures, type Settings } from "./events.ts"
 import { currentState, Journal, record } from "./journal.ts"
@@ -28,6 +32,8 @@ export interface RunRequest {
   readonly settings: Settings
   /** The user has looked at what the last run held. */
   readonly accept: boolean
+  /** Is done first, as part of the run, so that its failure is recorded like any other. */
+  readonly prepare?: Effect.Effect<void, CommandError | HostLost, Agent | Checks | Journal | Workspace | Scope.Scope>
   /** Succeeds when the user stops the run. */
   readonly interruption: Effect.Effect<Ending>
 }
@@ -37,7 +43,7 @@ export const runPlan = Effect.fn("Run.runPlan")(function* (request: RunRequest) 
   yield* start(request)
   const asEnding = (cause: Cause.Cause<unknown>): Effect.Effect<Ending> =>
     Effect.succeed({ exitCode: 2, message: (Cause.squash(cause) as Error).message })
-  const ending = yield* Effect.catchCause(Effect.raceFirst(work(request.accept), request.interruption), asEnding)
+  const ending = yield* Effect.catchCause(Effect.raceFirst(work(request), request.interruption), asEnding)
   const tidyUp = Effect.gen(function* () {
     const { attempt, calls } = yield* currentState
     if (attempt && !calls) yield* Effect.ignore(restore)
@@ -68,7 +74,8 @@ const start = Effect.fnUntraced(function* ({ file, settings }: RunRequest) {
   })
 })
 
-const work = Effect.fnUntraced(function* (accept: boolean) {
+const work = Effect.fnUntraced(function* ({ accept, prepare }: RunRequest) {
+  if (prepare) yield* prepare
   yield* recover
   yield* requirePlan
   const state = yield* currentState
@@ -79,7 +86,7 @@ const work = Effect.fnUntraced(function* (accept: boolean) {
     if (action.type === "end") return { exitCode: action.exitCode, message: action.message } satisfies Ending
     yield* perform(action)
   }
-})
+}, Effect.scoped)
 
 /** Completes what a run that was killed had under way, and takes the first checkpoint. */
 const recover = Effect.gen(function* () {

@@ -72,10 +72,11 @@ export function blockedBox(state: State, job: Job): Box | undefined {
   return openBoxes(state, job).find(({ status }) => status === "blocked")
 }
 
-export function selectedJobs({ plan, settings }: State): ReadonlyArray<Job> {
+/** Returns the jobs that `--only` names, and those that their work has broken. */
+export function selectedJobs({ plan, settings, reopened, round }: State): ReadonlyArray<Job> {
   if (settings.only.length === 0) return plan.jobs
   const named = new Set(settings.only.flatMap((name) => boxesNamed(plan.boxes, name)))
-  return plan.jobs.filter(({ boxes }) => boxes.some((box) => named.has(box)))
+  return plan.jobs.filter(({ id, boxes }) => reopened.get(id) === round || boxes.some((box) => named.has(box)))
 }
 
 export function isReady(state: State, job: Job): boolean {
@@ -94,14 +95,19 @@ export function awaitedBox({ plan, ticked }: State, job: Job): Box | undefined {
   )
 }
 
-/** The checks alone decide if every sub-step is ticked, or if the user has made a blocked job's checks pass since. */
+/**
+ * The checks alone decide if every sub-step is ticked, or if the user has finished a blocked job since the last run. A check
+ * may also turn green because a server was started, so the user must have changed a file.
+ */
 function needsNoSession(state: State, job: Job): boolean {
-  const { results = [], failedEarlier = [] } = state.survey ?? {}
-  const record = state.records.get(job.id)
-  const wasLeftBlocked = record?.decision.verdict === "blocked" && record.round < state.round
+  const { results = [], failedEarlier = [], hasUserEdits } = state.survey ?? {}
+  const { decision, round = state.round } = state.records.get(job.id) ?? {}
+  const mayBeFinished = hasUserEdits && round < state.round && !isAnswered(state, job)
   const isMended = (check: string): boolean =>
-    failedEarlier.includes(check) && results.some(({ command, exit }) => command === check && exit === 0)
-  return unfinishedLeaves(state, job, (box) => wasLeftBlocked && box.checks.some(isMended)).length === 0
+    failures(decision?.failed ?? [], [check]).length > 0 &&
+    failedEarlier.includes(check) &&
+    results.some(({ command, exit }) => command === check && exit === 0)
+  return unfinishedLeaves(state, job, (box) => mayBeFinished === true && box.checks.some(isMended)).length === 0
 }
 
 /** Whether a pass of its own checks will be enough. Asking for ticks as well would only cost the model steps. */
@@ -175,6 +181,7 @@ function whyChecksCannotRun(state: State, results: ReadonlyArray<CheckResult>): 
 }
 
 export function isFinished(state: State): boolean {
+  if (!state.survey || state.attempt || state.hasUncheckedWork) return false
   const results = [...checksOfTickedBoxes(state), ...state.settings.verify].map((command) => state.results.get(command))
   const isTicked = selectedJobs(state).every((job) => openBoxes(state, job).length === 0)
   return isTicked && state.plan.held.length === 0 && results.every((result) => !result || result.exit === 0)

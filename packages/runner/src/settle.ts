@@ -1,5 +1,5 @@
 // What becomes of a job's work once it has its verdict: it stays, is put aside or is committed, and the report is told.
-import { relative } from "node:path"
+import { basename, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import { oneLine, shorten } from "#core/list/plain"
 import { Agent } from "./agent/agent.ts"
@@ -20,7 +20,9 @@ const SUBJECTS: Partial<Record<Decision["verdict"], string>> = { review: "Needs 
 export const putAside = Effect.gen(function* () {
   yield* takeStock()
   const { attempt } = yield* currentState
-  yield* move(attempt ? ownChanges(attempt).map(reversed) : [])
+  const changes = attempt ? ownChanges(attempt) : []
+  yield* (yield* Workspace).unstage(changes)
+  yield* move(changes.map(reversed))
 })
 
 /** Makes the changes of a job that was put aside again. A file that has changed too much since is left out. */
@@ -99,25 +101,52 @@ const commit = Effect.fnUntraced(function* (state: State, attempt: Attempt, deci
   const workspace = yield* Workspace
   const { keepsWork, verdict } = decision
   if (!keepsWork && (yield* workspace.head) === attempt.head) return []
-  const uncommitted = new Set(attempt.uncommitted)
-  const whyNot = ({ path }: Change): string | undefined =>
-    uncommitted.has(path) ? "it had uncommitted changes before" : workspace.whyNotCommitted(path)
-  const paths = ownChanges(attempt, attempt.replaced).flatMap((change) => (whyNot(change) ? [] : [change.path]))
+  const work = yield* workToCommit(state, attempt)
+  const uncommitted = yield* workspace.uncommittedBefore(work, attempt.head)
+  // A file of the user's that the model has moved is known by its name or its content.
+  const isMovedFrom = (from: Change, { path, before, after }: Change): boolean =>
+    before === null && from.after === null && (from.before === after || basename(from.path) === basename(path))
+  const whyNot = (change: Change): string | undefined =>
+    workspace.whyNotCommitted(change.path) ??
+    (uncommitted.some((one) => one.path === change.path || isMovedFrom(one, change))
+      ? "it had uncommitted changes before"
+      : undefined)
+  const paths = work.flatMap((change) => (whyNot(change) ? [] : [change.path]))
   const plans = (keepsWork ? state.planFiles : [])
     .map((file) => relative(workspace.root, planPath({ ...state, file })))
     .filter((path) => !path.startsWith("../") && !workspace.whyNotCommitted(path))
   yield* record({ type: "busy", doing: "committing" })
-  const result = yield* workspace.commit([...paths, ...plans], messageOf(attempt, decision))
+  const result = yield* workspace.commit(
+    [...paths, ...plans],
+    messageOf({ ...attempt, title: jobInHand(state)?.title ?? attempt.title }, decision),
+  )
   // A hook may format the files, and that is part of the job's work.
-  if (result) yield* takeStock({ alsoModels: paths })
+  yield* takeStock({ alsoModels: paths })
   if (result && attempt.reply && (verdict === "verified" || verdict === "ticked"))
     return yield* Effect.as(record({ type: "commitRefused", result }), "refused" as const)
   const branch = yield* workspace.branch
   const text = `The branch has changed, and commits now go to ${branch ?? "a detached HEAD"}.`
   if (branch !== state.start?.branch) yield* record({ type: "notice", text })
-  const left = Map.groupBy(ownChanges(attempt).filter(whyNot), whyNot)
+  const left = Map.groupBy(
+    work.filter((change) => change.before !== change.after && whyNot(change)),
+    whyNot,
+  )
   const refusal = result ? [`Git refused its commit: ${result.output.join(" ")}`] : []
   return [...refusal, ...[...left].map(([reason, all]) => `Not committed, since ${reason}: ${shownPaths(state, all)}.`)]
+})
+
+/** Returns one change for each file that the model alone has touched, with its earlier work if the user has put that back. */
+const workToCommit = Effect.fnUntraced(function* ({ records }: State, attempt: Attempt) {
+  const versions = yield* (yield* Workspace).checkpoints.versions()
+  const firsts = new Map(attempt.replaced.toReversed().map(({ path, before }) => [path, before]))
+  const { decision, changes = [] } = records.get(attempt.job) ?? {}
+  for (const { path, before, after } of decision?.keepsWork ? [] : changes)
+    if ((firsts.has(path) ? firsts.get(path) : (versions.get(path) ?? null)) === after) firsts.set(path, before)
+  const all = [...firsts].map(([path, before]): Change => ({ path, before, after: versions.get(path) ?? null }))
+  return ownChanges(
+    attempt,
+    all.sort((a, b) => (a.path < b.path ? -1 : 1)),
+  )
 })
 
 function messageOf({ title, evidence }: Attempt, { verdict, keepsWork, reasons }: Decision): string {

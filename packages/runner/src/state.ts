@@ -1,6 +1,7 @@
 // The runs of one plan as they stand, folded from the journal's events. To resume a run is to replay them.
 import { join, relative } from "node:path"
 import { type Checklist, withTicks } from "#core/files/checklist-file"
+import { same } from "#core/list/same"
 import {
   type Attempt,
   addEffort,
@@ -46,7 +47,9 @@ export interface State {
   /** What the run has decided and not done yet: boxes to tick or untick, and files to change. */
   readonly unwritten: ReadonlyMap<number, boolean>
   readonly moves: ReadonlyArray<Change>
+  /** The latest checkpoint, and the last one of the run before. */
   readonly tree?: string
+  readonly earlierTree?: string
   readonly calls?: EventOf<"calls">
   readonly attempt?: Attempt
   readonly records: ReadonlyMap<number, JobRecord>
@@ -55,9 +58,15 @@ export interface State {
   /** The latest result of each check, and the results that no change of a file has outdated. */
   readonly results: ReadonlyMap<string, CheckResult>
   readonly current: ReadonlyArray<CheckResult>
-  /** The checks' results as the round began, and those of them that had failed when the last round ended. */
-  readonly survey?: { readonly results: ReadonlyArray<CheckResult>; readonly failedEarlier: ReadonlyArray<string> }
+  /** How the round began: the checks' results, those that had failed as the last round ended, and whether files differ. */
+  readonly survey?: {
+    readonly results: ReadonlyArray<CheckResult>
+    readonly failedEarlier: ReadonlyArray<string>
+    readonly hasUserEdits: boolean
+  }
   readonly needsSurvey: boolean
+  /** A job has ended since the checks of the whole plan last ran. */
+  readonly hasUncheckedWork?: boolean
   readonly hasBegun: boolean
   readonly owesTests: boolean
   readonly exhaustedInRow: number
@@ -130,6 +139,10 @@ export function marked({ plan, ...state }: State): Pick<State, "ticked" | "known
   return { ticked, known: asFile(plan, source), unwritten: new Map() }
 }
 
+function checksOf({ boxes }: Plan, ticked: State["ticked"]): unknown {
+  return boxes.map(({ id, checks }) => [ticked.has(id), checks])
+}
+
 function asFile({ boxes }: Plan, source: string): Checklist {
   return { items: boxes, skipped: [], source, bytes: Buffer.from(source) }
 }
@@ -187,7 +200,8 @@ function foldRun(state: State, event: Event): Partial<State> {
         known: asFile(plan, event.source),
         ticked,
         nextId,
-        needsSurvey: true,
+        // A check may itself write a date into the plan, which must not have the checks run again and again.
+        needsSurvey: state.needsSurvey || !same(checksOf(plan, ticked), checksOf(state.plan, state.ticked)),
       }
     }
     case "marked":
@@ -201,8 +215,13 @@ function foldRun(state: State, event: Event): Partial<State> {
       const jobs = state.plan.jobs.filter(({ boxes }) => boxes.some(({ id }) => event.reopen.includes(id)))
       return {
         ...withResults(state, event.results),
-        survey: state.survey ?? { results: event.results, failedEarlier },
+        survey: state.survey ?? {
+          results: event.results,
+          failedEarlier,
+          hasUserEdits: state.tree !== state.earlierTree,
+        },
         needsSurvey: false,
+        hasUncheckedWork: false,
         unwritten: marks(event.reopen, false),
         reopened: new Map([...state.reopened, ...jobs.map(({ id }) => [id, state.round] as const)]),
       }
@@ -267,6 +286,7 @@ function started(state: State, event: EventOf<"started">): Partial<State> {
     current: [],
     attempt: attempt && withoutEmptySession(attempt),
     tree: attempt && state.tree,
+    earlierTree: state.survey ? state.tree : state.earlierTree,
     ...(event.settings.by !== state.settings.by && {
       plan: planOf(
         source,
@@ -297,7 +317,7 @@ function finished(state: State, { time, remarks, handOver }: EventOf<"finished">
   const earlier = state.records.get(job)
   const addsToEarlier = decision.keepsWork && earlier?.decision.keepsWork === true
   const work = decision.keepsWork
-    ? joined(addsToEarlier ? earlier.changes : [], attempt.work)
+    ? joined(addsToEarlier ? earlier.changes : [], attempt.changes)
     : ownChanges(attempt, attempt.work)
   const aside = [
     ...(earlier?.earlierWork ?? []),
@@ -325,6 +345,7 @@ function finished(state: State, { time, remarks, handOver }: EventOf<"finished">
     attempt: undefined,
     records: new Map(state.records).set(job, record),
     needsSurvey: true,
+    hasUncheckedWork: true,
     owesTests: decision.leavesFailingTests === true,
     exhaustedInRow: decision.isExhausted ? state.exhaustedInRow + 1 : 0,
   }

@@ -33,6 +33,11 @@ const MOST_REPEATS = 10
 const DURATION = /\d[\d.]* ?(?:[mµn]?s|sec|seconds)\b|\d\d:\d\d:\d\d[\d.]*|duration\w*:? [\d.]+/g
 const POPS_STASH = /\bgit\b.*\bstash (?:pop|apply)/
 const LONGEST_REPLY = 8000
+/** The user pressed the host's key for that in `watch`. The model has not finished, so its work is not judged yet. */
+const INTERRUPTED: Failure = {
+  kind: "busy",
+  message: "The session was interrupted. To stop the run, interrupt its command.",
+}
 
 /** What the turn has seen so far. */
 interface Seen {
@@ -67,6 +72,11 @@ export const takeTurn = Effect.fn("Run.takeTurn")(
     )
     const opening = yield* openingOf(job, attempt)
     const ending: Ending = yield* Effect.onExit(Effect.scoped(follow(job, attempt, opening, seen)), () => endCalls)
+    if (seen.stash)
+      yield* record({
+        type: "notice",
+        text: `The model left work on "${job.title}" in git's stash. See \`git stash list\`.`,
+      })
     if (ending === "noReply") return
     if (opening.dictation) {
       if (ending.stop === "refused") return
@@ -169,6 +179,7 @@ const onEvent = Effect.fnUntraced(function* (event: AgentEvent, seen: Seen) {
     case "retry":
       return yield* Effect.as(waitFor(event.failure, { byHost: true }), undefined)
     case "idle":
+      if (event.wasInterrupted) return yield* Effect.as(waitFor(INTERRUPTED), "noReply" as const)
       if (!event.failure) return {} satisfies Ending
       if (event.failure.kind !== "refused") return yield* Effect.as(waitFor(event.failure), "noReply" as const)
       yield* record({

@@ -11,8 +11,9 @@ import { openBoxes, type State, shownPaths } from "./state.ts"
 
 const MOST_REFUSED_REQUESTS = 3
 const QUOTE_LENGTH = 400
+/** It begins a line or a sentence. In lower case it may be code, and counts only in the last line. "none" is no reason. */
 const BLOCKED_LINE =
-  /^[\s>*_#-]*(?:Blocked|BLOCKED)[*_]* ?[:：][*_\s]*(?!(?:[Nn]o|[Nn]one|[Nn]othing|n\/a|N\/A|0)(?:[.,;]|\s*$))([^\s*_].*)/m
+  /(?:^[^\p{L}\n]{0,12}|[.!] [*_`]*)(?:Blocked|BLOCKED|blocked(?!.*\n))[*_]* ?[:：][*_\s]*(?!(?:[Nn]o|[Nn]one|[Nn]othing|n\/a|N\/A|0)(?:[.,;*_`]|\s*$| [-–—(]))([^\s*_].*)/mu
 /** A model that lacks something which only a person can give, and says so in prose. */
 const NEEDS_A_PERSON =
   /\b(?:I|we)(?:'ll| will| still| first)? (?:need|require) (?:an?|the|your?|access|credentials|permission)\b|\b(?:cannot|can't|unable to) (?:\w+ ){1,4}without\b|\bplease (?:provide|supply|give|tell|confirm)\b|^needs? (?:an?|the|your)\b/i
@@ -34,16 +35,22 @@ export function judge(state: State, job: Job, attempt: Attempt, evidence: EventO
   const passes = (command: string): boolean => failures(failing, [command]).length === 0
   const isGuard = ({ command }: CheckResult): boolean =>
     settings.verify.includes(command) && !job.checks.includes(command)
+  const passedBefore = (command: string): boolean =>
+    attempt.before.some((result) => result.command === command && result.exit === 0)
   // A check that is not the job's own only guards against breaking things, unless the last job wrote its failing tests.
   const isAsked = (check: CheckResult): boolean =>
-    job.checks.includes(check.command) || !failedBefore.includes(check.command) || (state.owesTests && isGuard(check))
+    isGuard(check)
+      ? passedBefore(check.command) || state.owesTests
+      : job.checks.includes(check.command) || !failedBefore.includes(check.command)
   const leavesFailingTests = evidence.onlyAddsTests && failing.filter(isAsked).some(isGuard)
   const failed = failing.filter((check) => isAsked(check) && !(leavesFailingTests && isGuard(check)))
 
   const proofs = evidence.results.flatMap(({ command, exit }) =>
     exit === 0 && failedBefore.includes(command) ? [command] : [],
   )
-  const isProved = (box: Box): boolean => [...box.checks, ...settings.verify].some((one) => proofs.includes(one))
+  // Of several steps, `--verify` cannot tell which were done.
+  const common = unfinishedLeaves(state, job, () => false).length > 1 ? [] : settings.verify
+  const isProved = (box: Box): boolean => [...box.checks, ...common].some((one) => proofs.includes(one))
   const isSaid = (box: Box): boolean => reply?.ticked.includes(box.id) === true
   const unticked = reply ? unfinishedLeaves(state, job, (box) => isProved(box) || isSaid(box)) : []
   const isFinished = failed.length === 0 && unticked.length === 0
@@ -55,27 +62,31 @@ export function judge(state: State, job: Job, attempt: Attempt, evidence: EventO
       const ticks = verdict === "review" ? [] : open.map(({ id }) => id)
       return { type: "decided", verdict, reasons: [reason], failed: [], ticks, keepsWork: true, leavesFailingTests }
     }
-    if (!reply) return done("ticked", "Its work had been done outside its sessions, and no check of it fails.")
     if (needsChangedTests)
       return done(
         "review",
         `Its check passes only with the model's changes to ${shownPaths(state, evidence.oldTests)}.`,
       )
+    if (!reply) return done("ticked", "Its work had been done outside its sessions, and no check of it fails.")
     if (job.checks.length === 0 && !hasChanges)
       return done("review", "It has no check of its own, and changed no file.")
     if (!attempt.hasActed && !attempt.session?.hasList)
       return done("review", "Its check failed before and passes now, though the model did nothing.")
     if (leavesFailingTests)
       return done("ticked", "It only added tests. They fail, so the next item must make them pass.")
-    if (hasChanges && unfinishedLeaves(state, job, isProved).length === 0)
+    const isGuardMended = settings.verify.some((command) => proofs.includes(command))
+    if (hasChanges && (isGuardMended || unfinishedLeaves(state, job, isProved).length === 0))
       return done("verified", "Its check failed before, and passes now.")
+    if (attempt.putBack.length > 0)
+      return done("review", "Part of its work was taken back, and no check proves the rest.")
     if (job.checks.length === 0) return done("ticked", "It has no check of its own, so this is the model's word.")
     return done("ticked", "The model says that it is done, and its checks pass. They did not prove it.")
   }
 
-  // Where the model has a list, a step that it left unticked as it stopped is not done, whatever a check says.
+  // A model without a list says nothing of single steps. One that has a list and stops has not done an unticked step.
+  const hasList = attempt.session?.hasList === true
   const isStepDone = (box: Box): boolean =>
-    box.checks.every(passes) && (isSaid(box) || (isProved(box) && !(stop && attempt.session?.hasList)))
+    box.checks.every(passes) && ((hasList && isSaid(box)) || (isProved(box) && !(stop && hasList)))
   const brokeNothing = failing.every(({ command }) => failedBefore.includes(command)) && !needsChangedTests
   const steps = brokeNothing && hasChanges ? finishedSteps(state, job, isStepDone) : []
   const missing = reply?.stop ? [] : unticked.map(({ content }) => content)
@@ -123,8 +134,9 @@ function finishedSteps(state: State, job: Job, isDone: (box: Box) => boolean): R
 }
 
 /**
- * Returns what the model has said in its todo list. A claim counts as a tick, since the run does the checking. A box that
- * it replaced by steps of its own is done when they all are. One that it dropped is not, and nor is the box above.
+ * Returns what the model has said in its todo list. A claim counts as a tick, since the run does the checking. If it has
+ * replaced all the boxes by steps of its own, the job is done when those are. A box that it dropped is not done, and nor
+ * is the box above.
  */
 export function wordOfList({ boxes }: Job, items: Items): Pick<Reply, "ticked" | "byOwnSteps" | "blocked"> {
   const texts = new Set(boxes.map(comparableOf))
@@ -132,7 +144,7 @@ export function wordOfList({ boxes }: Job, items: Items): Pick<Reply, "ticked" |
   const isDropped = (item: Item): boolean => isAssigned(item) && ["cancelled", "blocked"].includes(item.status)
   const isTicked = (item: Item): boolean =>
     (item.status === "completed" || isClaimed(item)) && !descendants(items, item).some(isDropped)
-  const ownSteps = items.filter((item) => !isAssigned(item))
+  const ownSteps = items.some(isAssigned) ? [] : items
   const byText = Map.groupBy(items, comparableOf)
   const ticked = boxes.filter((box) => {
     const steps = byText.get(comparableOf(box)) ?? ownSteps

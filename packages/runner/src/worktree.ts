@@ -1,14 +1,15 @@
 // `--worktree`: a new branch in a folder of its own, set up before the same engine runs there. It lies outside the
 // repository, so that neither copy's tools find the other's tests or dependencies.
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { basename, delimiter, join, parse, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { readChecklist } from "#core/files/checklist-file"
+import type { FileItem } from "#core/list/item"
 import { pathInside, realPath } from "#core/paths"
 import { Agent } from "./agent/agent.ts"
 import { Checks, runChecks } from "./checks.ts"
-import { withEditOf } from "./contract/edits.ts"
+import { boxesOf, withEditOf } from "./contract/edits.ts"
 import { orFail, refuse } from "./error.ts"
 import { type CheckResult, failures } from "./events.ts"
 import { folderFor, journalIn, readJournal } from "./journal.ts"
@@ -45,13 +46,21 @@ for d in m.distributions():
 
 /** A copy of the checkout's plan as the worktree last got it. It is first written once the worktree has been set up. */
 const broughtPlanIn = (home: string): string => join(home, "brought.md")
+/** The name of the checkout's branch, from which the worktree was made. */
+const branchIn = (home: string): string => join(home, "branch")
+
+export const isSetUp = (home: string): boolean => existsSync(broughtPlanIn(home))
 
 /** Returns the folder of the plan's journal. A worktree that was removed, or that finished another plan, gets a successor. */
 export const worktreeHome = Effect.fnUntraced(function* (file: string) {
   const home = yield* folderFor(file, "worktree")
-  if (!existsSync(broughtPlanIn(home)) || !existsSync(journalIn(home))) return home
-  const { start, end } = (yield* readJournal(home)).state
-  const isAnotherPlan = end?.exitCode === 0 && !readFileSync(broughtPlanIn(home)).equals(readFileSync(file))
+  if (!isSetUp(home) || !existsSync(journalIn(home))) return home
+  const { start, end, plan } = (yield* readJournal(home)).state
+  const source = readFileSync(file, "utf8")
+  const isDoneThere = ({ content, ticked }: FileItem): boolean =>
+    !ticked && plan.boxes.some((box) => box.content === content)
+  const isAnotherPlan =
+    end?.exitCode === 0 && source !== readFileSync(broughtPlanIn(home), "utf8") && !boxesOf(source).some(isDoneThere)
   return isAnotherPlan || (start && !existsSync(start.root)) ? yield* folderFor(file, "worktree", true) : home
 })
 
@@ -59,27 +68,30 @@ export const worktreeHome = Effect.fnUntraced(function* (file: string) {
 export const openWorktree = Effect.fnUntraced(function* (home: string, folder: string, file: string) {
   const checkout = (yield* repositoryOf(folder))?.root
   const git = gitIn(checkout ?? folder)
-  if (!checkout || !(yield* commitOf(git, "HEAD")))
-    return yield* refuse("--worktree needs a git repository with a commit.")
+  const head = checkout && (yield* commitOf(git, "HEAD"))
+  if (!checkout || !head) return yield* refuse("--worktree needs a git repository with a commit.")
   const plan = pathInside(checkout, realPath(file))
   if (!plan) return yield* refuse(`--worktree needs the plan inside the repository, and ${file} is outside it.`)
   const root = join(home, "worktree", basename(checkout))
   const worktree: Worktree = { checkout, root, folder: join(root, relative(checkout, folder)), file: join(root, plan) }
-  if (existsSync(broughtPlanIn(home))) return worktree
+  if (isSetUp(home)) return worktree
 
-  if (!existsSync(root)) {
-    const branch = `todo/${parse(plan)
-      .name.toLowerCase()
-      .replace(/[^\w-]+/g, "-")}-${basename(home).slice(0, 6)}`
-    yield* git(["worktree", "add", "--quiet", "--force", "-B", branch, root, "HEAD"])
-  }
+  const branch = `todo/${parse(plan)
+    .name.toLowerCase()
+    .replace(/[^\w-]+/g, "-")}-${basename(home).slice(0, 6)}`
+  // If the set-up has failed before, the user may since have committed what it lacked.
+  if (existsSync(root)) yield* gitIn(root)(["reset", "--quiet", "--hard", head])
+  else yield* git(["worktree", "add", "--quiet", "--force", "-B", branch, root, head])
+  const origin = yield* branchOf(checkout)
   yield* orFail(CANNOT_BRING, () => {
+    writeFileSync(branchIn(home), origin)
     const bring = (path: string): void => {
       const modules = join(checkout, path, "node_modules")
       cpSync(join(checkout, path), join(root, path), {
         recursive: true,
         dereference: true,
-        filter: (one) => one !== modules,
+        // A link that git has checked out, such as CLAUDE.md to AGENTS.md, stays a link.
+        filter: (one, copy) => one !== modules && !lstatSync(copy, { throwIfNoEntry: false })?.isSymbolicLink(),
       })
       // These are the dependencies of the host's plugins, and not of the project.
       if (existsSync(modules) && !existsSync(join(root, path, "node_modules")))
@@ -111,6 +123,24 @@ export function worktreeVariables({ checkout, root, folder }: Worktree): Record<
   return { ...variables, ...guard, PATH: [join(folder, ".venv/bin"), variables.PATH].join(delimiter) }
 }
 
+/** Carries the user's edits over for as long as the scope lasts. On another branch, their plan is not this plan. */
+export const followEdits = Effect.fnUntraced(function* (
+  home: string,
+  original: string,
+  worktree: Worktree,
+  say: SetUp["say"],
+) {
+  const carry = Effect.gen(function* () {
+    if (textOf(original) === textOf(broughtPlanIn(home))) return
+    const isSameBranch = (yield* branchOf(worktree.checkout)) === textOf(branchIn(home))
+    if (isSameBranch) carryEdits(home, original, worktree.file, say)
+  }).pipe(Effect.ignore)
+  yield* Effect.andThen(carry, Effect.forkScoped(Effect.forever(Effect.delay(carry, 250))))
+})
+
+const branchOf = (checkout: string) => Effect.map(gitIn(checkout)(["branch", "--show-current"]), ({ text }) => text)
+const textOf = (path: string): string | undefined => Result.getOrUndefined(Result.try(() => readFileSync(path, "utf8")))
+
 /** Makes the user's edits of the plan in their checkout in the worktree's copy too, which has the run's ticks. */
 export function carryEdits(home: string, original: string, copy: string, say: (text: string) => void): void {
   const [brought, edited, present] = [broughtPlanIn(home), original, copy].map(
@@ -137,7 +167,7 @@ export const setUpWorktree = Effect.fnUntraced(function* (
   worktree: Worktree,
   { home, command, checks, origin, say }: SetUp,
 ) {
-  if (existsSync(broughtPlanIn(home))) return
+  if (isSetUp(home)) return
   const { checkout, root, folder } = worktree
   const agent = yield* Agent
   const { run } = yield* Checks

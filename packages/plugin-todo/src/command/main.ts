@@ -7,7 +7,12 @@ import { missingDependencies } from "../install/package.ts"
 const warn = (message: string): boolean => process.stderr.write(`opencode-todo: ${oneLine(message)}\n`)
 
 // A terminal or a pipe that was closed must not keep a run from tidying up.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {})
+process.stderr.on("error", () => {})
+process.stdout.on("error", ({ code, message }: NodeJS.ErrnoException) => {
+  if (code === "EPIPE" || code === "EIO") return
+  warn(`The output cannot be written: ${message}`)
+  process.on("exit", () => process.exit(2))
+})
 process.on("uncaughtException", (error) => {
   warn(error.message)
   process.exit(2)

@@ -34,7 +34,7 @@ export type AgentEvent =
   | { readonly type: "streaming" | "compacted" }
   /** The host will try the provider again by itself. */
   | { readonly type: "retry"; readonly failure: Failure }
-  | { readonly type: "idle"; readonly failure?: Failure | undefined }
+  | { readonly type: "idle"; readonly failure?: Failure | undefined; readonly wasInterrupted?: boolean }
   | { readonly type: "lost"; readonly error: HostLost | CommandError }
 
 export interface TurnRequest {

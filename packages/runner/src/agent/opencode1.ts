@@ -9,13 +9,13 @@ const INTERACTIVE = ["plan_enter", "plan_exit", "suggest"]
 
 export function openCode1(call: Call, host: Host): Adapter {
   /** The error that each busy session last met. The host goes on from some, and says "idle" twice after the others. */
-  const busy = new Map<string, Failure | undefined>()
+  const busy = new Map<string, { readonly failure?: Failure; readonly wasInterrupted?: true }>()
   const replies = new Set<string>()
 
   const translatePart = (part: Part, session: string): Signal | undefined => {
     if (!replies.has(part.messageID)) return undefined
     if (part.type === "step-finish") {
-      if (busy.has(session)) busy.set(session, undefined)
+      if (busy.has(session)) busy.set(session, {})
       return { session, type: "step", tokens: totalOf(part.tokens), cost: part.cost }
     }
     if (part.type === "text" && part.time?.end) return { session, type: "said", text: part.text }
@@ -35,16 +35,18 @@ export function openCode1(call: Call, host: Host): Adapter {
         if (status.type === "retry")
           return { session, type: "retry", failure: classify({ message: status.message, retryAt: status.next }) }
         if (status.type === "idle") {
-          const failure = busy.get(session)
-          return busy.delete(session) ? { session, type: "idle", failure } : undefined
+          const ending = busy.get(session)
+          return busy.delete(session) ? { session, type: "idle", ...ending } : undefined
         }
-        if (!busy.has(session)) busy.set(session, undefined)
+        if (!busy.has(session)) busy.set(session, {})
         return { session, type: "working" }
       }
       case "session.error": {
         const failure = failureOf(properties.error)
         if (failure && !busy.has(session)) return { session, type: "idle", failure }
-        return void (failure && busy.set(session, failure))
+        if (failure) busy.set(session, { failure })
+        else if (properties.error && busy.has(session)) busy.set(session, { wasInterrupted: true })
+        return undefined
       }
       case "message.updated": {
         const { info } = properties

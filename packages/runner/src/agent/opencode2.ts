@@ -27,8 +27,9 @@ export function openCode2(call: Call, host: Host, folder: string): Adapter {
       case "session.execution.started":
         return { session, type: "working" }
       case "session.execution.succeeded":
-      case "session.execution.interrupted":
         return { session, type: "idle" }
+      case "session.execution.interrupted":
+        return { session, type: "idle", wasInterrupted: true }
       case "session.execution.failed":
         return { session, type: "idle", failure: failureOf(data.error) }
       case "session.retry.scheduled":

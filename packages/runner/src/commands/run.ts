@@ -12,6 +12,7 @@ import { boxesNamed } from "#core/markdown/order"
 import { realPath } from "#core/paths"
 import { hostedAgent } from "../agent/hosted.ts"
 import type { FindHost } from "../agent/server.ts"
+import { requirePlan } from "../changes.ts"
 import { Checks } from "../checks.ts"
 import { orFail, refuse } from "../error.ts"
 import type { Event, Settings } from "../events.ts"
@@ -24,6 +25,7 @@ import {
   lock,
   type Observer,
   readJournal,
+  record,
   rememberRun,
 } from "../journal.ts"
 import { linkTo } from "../link.ts"
@@ -36,7 +38,7 @@ import { activityOf, plannedOrder, progressLines, publicEvents } from "../views/
 import { markdownReport, plainReport } from "../views/report.ts"
 import { remarksOf, skippedWarnings } from "../views/rows.ts"
 import { Workspace } from "../workspace/workspace.ts"
-import { carryEdits, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "../worktree.ts"
+import { followEdits, isSetUp, openWorktree, setUpWorktree, worktreeHome, worktreeVariables } from "../worktree.ts"
 import { type Answer, printableJSON, showProgress, watchSignals } from "./terminal.ts"
 
 interface RunOptions
@@ -99,18 +101,21 @@ export const run = Effect.fn("Command.run")(function* (given: string, options: R
     hostedAgent(findHost(folder), folder, () => planPath(state)),
   ).pipe(Layer.provideMerge(Checks.layer(options.timeout * 1000, origin.folder)))
   const interruption = Effect.map(signal, (exitCode) => ({ exitCode, message: INTERRUPTED }))
-  const ending = yield* Effect.gen(function* () {
-    const checks = [...fresh.plan.jobs.flatMap((job) => job.checks), ...settings.verify]
-    const setUp =
-      worktree && setUpWorktree(worktree, { home, command: options.setup, checks, origin, say: progress.line })
-    const stopped = setUp && (yield* Effect.raceFirst(setUp, interruption))
-    if (worktree && !stopped) {
-      const carry = Effect.sync(() => carryEdits(home, given, worktree.file, progress.line))
-      yield* Effect.andThen(carry, Effect.forkChild(Effect.forever(Effect.delay(carry, 250))))
-    }
-    yield* rememberRun(origin.folder, home)
-    return stopped ?? (yield* runPlan({ file, settings, accept: options.accept === true, interruption }))
-  }).pipe(Effect.provide(services))
+  const checks = [...fresh.plan.jobs.flatMap((job) => job.checks), ...settings.verify]
+  const prepare =
+    worktree &&
+    Effect.gen(function* () {
+      if (!isSetUp(home)) {
+        // The plan is read first, so that the report and `status` have its items if the set-up fails.
+        yield* Effect.andThen(requirePlan, record({ type: "busy", doing: "setting the worktree up" }))
+        yield* setUpWorktree(worktree, { home, command: options.setup, checks, origin, say: progress.line })
+      }
+      yield* followEdits(home, given, worktree, progress.line)
+    })
+  const request = { file, settings, accept: options.accept === true, prepare, interruption }
+  const ending = yield* Effect.andThen(rememberRun(origin.folder, home), runPlan(request)).pipe(
+    Effect.provide(services),
+  )
 
   // The journal may be what could not be written.
   const ended = fold(state, { type: "ended", time: state.time, ...ending })
@@ -199,10 +204,16 @@ function announce(
   if (json) process.stdout.write(line)
   const isNews = event.type === "question" || event.type === "ended" || (event.verdict === "blocked" && !event.question)
   if (!notify || !isNews) return
-  const options = { env: { ...env, BUN_BE_BUN: undefined }, timeout: NOTIFY_LIMIT, killSignal: "SIGKILL" } as const
+  // In a process group of its own, Ctrl-C does not reach it, and whatever it has started can be ended with it.
+  const options = { env: { ...env, BUN_BE_BUN: undefined }, detached: true }
   const child = spawn("sh", ["-c", notify], { ...options, stdio: ["pipe", "ignore", "inherit"] })
+  const limit = setTimeout(
+    () => child.pid && Result.try(() => process.kill(-Number(child.pid), "SIGKILL")),
+    NOTIFY_LIMIT,
+  )
   child
-    .on("error", () => {})
+    .on("exit", () => clearTimeout(limit))
+    .on("error", () => clearTimeout(limit))
     .stdin.on("error", () => {})
     .end(line)
 }

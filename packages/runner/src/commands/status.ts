@@ -32,6 +32,7 @@ export function latestStatus(directory: string): Effect.Effect<Answer, CommandEr
 
 const runStatus = Effect.fnUntraced(function* (folder: string, file?: string, json = false) {
   const { state, isRunning } = yield* readRun(folder)
+  if (!state.start) return yield* refuse("The run has not got as far as reading the plan.")
   const heading = isRunning
     ? `A run is working on ${state.file}: ${activityOf(state, Date.now())}.`
     : `The last run of ${state.file} ended at ${dateAndTime(state.end?.time ?? 0)}. ${state.end?.message ?? ""}`

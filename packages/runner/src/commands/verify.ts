@@ -9,7 +9,7 @@ import { realPath } from "#core/paths"
 import { Checks, runChecks } from "../checks.ts"
 import { type Requirement, requirementsOf } from "../contract/base.ts"
 import { changedPrograms } from "../contract/held-programs.ts"
-import { mayChange } from "../contract/plan.ts"
+import { isRequired, mayChange } from "../contract/plan.ts"
 import { type CheckResult, failures } from "../events.ts"
 import { loadPlan, orExplain } from "../plan-file.ts"
 import { guardProcesses } from "../processes.ts"
@@ -45,7 +45,7 @@ export const verify = Effect.fn("Command.verify")(function* (file: string, optio
     return { output, warnings, exitCode: 0 } satisfies Answer
   }
 
-  const changed = base ? yield* programsChangedSince(base, baseBoxes, common, folder) : []
+  const changed = base ? yield* programsChangedSince(base, baseBoxes, plan.items, common, folder) : []
   const problems = [
     ...plan.skipped
       .filter(isUnreadCheck)
@@ -69,13 +69,17 @@ export const verify = Effect.fn("Command.verify")(function* (file: string, optio
 function programsChangedSince(
   base: Base,
   baseBoxes: ReadonlyArray<FileItem>,
+  presentBoxes: ReadonlyArray<FileItem>,
   common: ReadonlyArray<string>,
   folder: string,
 ) {
   const boxes = baseBoxes.filter(({ ticked }) => !ticked)
   const changed = boxes.length > 0 ? base.changed.map((path) => join(base.root, path)) : []
   const textBefore = (path: string) => base.read(relative(base.root, path))
-  const work = { boxes, mayChange: boxes.flatMap(mayChange) }
+  // An optional item that nobody has done allows nothing.
+  const counts = (box: FileItem): boolean =>
+    isRequired(baseBoxes, box) || presentBoxes.some(({ content, ticked }) => ticked && content === box.content)
+  const work = { boxes, mayChange: boxes.filter(counts).flatMap(mayChange) }
   return Effect.map(changedPrograms({ folder, changed, textBefore, work, others: [], common }), (found) =>
     found.map(({ path }) => relative(folder, path)),
   )

@@ -7,6 +7,7 @@ import * as Result from "effect/Result"
 import type { FileItem } from "#core/list/item"
 import { realPath } from "#core/paths"
 import { isCovered, programsOf, withProgramAsItWas } from "./programs.ts"
+import { onlyAddsTests } from "./tests.ts"
 
 /** Work that has checks, and the paths that its `may change:` lines allow. */
 export interface Work {
@@ -71,6 +72,8 @@ export const changedPrograms = Effect.fnUntraced(function* <E>({
     const old = yield* textBefore(path)
     // A binary is built from the work, and is no script.
     if (old === undefined || old.includes("\0")) continue
+    // `node test.js` runs a file of tests, and adding a test is always allowed.
+    if (onlyAddsTests(relative(folder, path), old, present(path))) continue
     const text = held.get(path)?.reduce((result, program) => withProgramAsItWas(program, old, result), present(path))
     if (text !== undefined && text !== present(path)) found.push({ path, text, isAsBefore: text === old })
   }

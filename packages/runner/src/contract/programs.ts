@@ -24,12 +24,13 @@ export interface Project {
 
 type ReadFile = Project["read"]
 
-const WRAPPER = /^(?:env|time|timeout|nice|nohup|exec|command|sudo|xvfb-run|cross-env|npx|bunx|uv|poetry|pipenv)$/
+const WRAPPER =
+  /^(?:env|time|timeout|nice|nohup|exec|command|sudo|xvfb-run|cross-env|npx|bunx|uv|poetry|pipenv|bundle)$/
 const FOR_WORKSPACES = /^(?:--filter|-F|-r|--recursive|-w|-ws|--workspaces?|workspaces?)$/
 /** These judge the output of the command before them in a pipe. */
 const JUDGE = /^(?:[ef]?grep|rg|diff|cmp|jq|awk)$/
 const SUBSTITUTION = /[$<]\(([^()]*)\)|`([^`]*)`/g
-const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|source|\.|node|bun|deno|tsx|ts-node|python[\d.]*|pypy3?|ruby|perl|php)$/
+const INTERPRETER = /^(?:(?:ba|da|z|k)?sh|source|\.|node|bun|deno|tsx|ts-node|python[\d.]*|pypy3?|ruby|perl|php|pwsh)$/
 const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/
 /** After one of these flags, an interpreter runs no script, or runs tests, which have a rule of their own. */
 const RUNS_NO_SCRIPT = /^(?:-[cmnp]|--eval|--print|--test|--check|test)$/
@@ -77,6 +78,8 @@ function programsOfCommand(
   const here = resolve(folder, isShell ? "" : (valueAfter(FOLDER_FLAG) ?? ""))
 
   if (/^g?make$/.test(tool)) return makeTargets(here, valueAfter(/^(?:-f|--file)$/), operands, read, follow)
+  if (/^(?:run-[sp]|npm-run-all)$/.test(tool))
+    return operands.flatMap((word) => packageScripts(here, word, read, follow))
   if (PACKAGE_MANAGER.test(tool) && words.some((word) => FOR_WORKSPACES.test(word)))
     return manifests.flatMap((path) => words.flatMap((word) => packageScripts(dirname(path), word, read, follow)))
   const [input] = command.redirects.flatMap((one) =>
@@ -87,6 +90,8 @@ function programsOfCommand(
   const named = valueAfter(/^--run$/) ?? (PACKAGE_MANAGER.test(tool) && !isBunTest ? script : undefined)
   const scripts = named ? packageScripts(here, named === "t" ? "test" : named, read, follow) : []
   if (scripts.length > 0) return scripts
+  // Without a script of that name, `pnpm tsx check.ts` runs the installed program.
+  if (/^(?:pnpm|yarn)$/.test(tool) && INTERPRETER.test(named ?? "")) return follow(rest.join(" "), here)
   if (!INTERPRETER.test(tool)) return name.includes("/") ? [{ path: resolve(here, name) }] : []
   const inline = isShell ? valueAfter(/^-\w*c$/) : undefined
   if (inline) return follow(inline, here)
@@ -196,6 +201,8 @@ function withoutWrappers(words: ReadonlyArray<string>): ReadonlyArray<string> {
   // A path after any other word is an argument, as in `npx eslint src/a.js`.
   const isScript = (word: string, at: number): boolean =>
     word.includes("/") && (at === 1 || /^\d|=|^run$/.test(rest[at - 1] ?? ""))
+  if ((isWrapped || rest[0] === "go") && rest[1] === "run" && /\.(?:py|go)$/.test(rest[2] ?? ""))
+    return [`./${rest[2]}`]
   return isWrapped
     ? from(
         rest,

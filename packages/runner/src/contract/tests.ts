@@ -21,7 +21,7 @@ const DECLARES_TEST =
 const ASSERTION = /^\s*(?:await )?(?:assert|expect\b|self\.assert|require\.)/m
 const IMPORT = /^\s*(?:import |from \S+ import |use |(?:const|let|var) .*= *require\(|\/\/|#(?!\[)|$)/
 const SWITCHES_TESTS_OFF =
-  /\.(?:skip|only|todo|exit)\b|\b(?:skip|only|todo): *true|\bx(?:it|describe|test|fail)\b|\bSkip|\bskip(?:if|Test)|#\[ignore|collect_ignore|IgnorePatterns|--ignore|exclude|deselect|modifyitems|passWithNoTests|go:build|\bexit 0/
+  /\.(?:skip|only|todo|exit)\b|\b(?:skip|only|todo): *true|\bx(?:it|describe|test|fail)\b|\bSkip(?:f|Now|Test)?\b|\bskip(?:if|Test)|#\[ignore|collect_ignore|IgnorePatterns|--ignore|exclude["']? *[:=]|--exclude|--deselect|modifyitems|passWithNoTests|go:build|\bexit 0/
 
 export function mayHoldTests(path: string): boolean {
   return isTestFile(path) || TEST_PARTS.some(([name]) => name.test(path)) || path.endsWith("package.json")
@@ -58,19 +58,24 @@ function isTestFile(path: string): boolean {
   return TEST_FILE.test(path) || CONFIGURATION.test(path)
 }
 
-/** Returns `before` with the inserted tests and assertions of `after`, and with its imports, which those may need. */
+/**
+ * Returns `after` if it only inserts tests, assertions and imports. Otherwise returns `before` with the imports that were
+ * changed, since a module may have moved. The new tests are then left out, as they may need a helper that is new too.
+ */
 function withAddedTests(before: string, after: string): string {
   const parts = diffLines(before, after, { ignoreNewlineAtEof: true, maxEditLength: 5000 })
   if (!parts) return before
   const isImport = (text = ""): boolean => text.split("\n").every((line) => IMPORT.test(line))
-  const kept = parts.map(({ added, removed, value }, at) => {
-    if (!added && !removed) return value
+  const kinds = parts.map(({ added, removed, value }, at) => {
+    if (!added && !removed) return "same"
     const lost = removed ? value : parts[at - 1]?.removed ? parts[at - 1]?.value : undefined
     const gained = added ? value : parts[at + 1]?.added ? parts[at + 1]?.value : undefined
-    if (gained === undefined || SWITCHES_TESTS_OFF.test(gained)) return removed ? value : ""
-    const addsTest = lost === undefined && (DECLARES_TEST.test(gained) || ASSERTION.test(gained))
-    const isAccepted = addsTest || (isImport(lost) && isImport(gained))
-    return added === isAccepted ? value : ""
+    if (gained === undefined || SWITCHES_TESTS_OFF.test(gained)) return "other"
+    if (lost !== undefined) return isImport(lost) && isImport(gained) ? "changedImport" : "other"
+    return DECLARES_TEST.test(gained) || ASSERTION.test(gained) || isImport(gained) ? "addition" : "other"
   })
-  return kept.join("")
+  if (!kinds.includes("other")) return after
+  return parts
+    .flatMap(({ added, removed, value }, at) => ((kinds[at] === "changedImport" ? removed : added) ? [] : value))
+    .join("")
 }

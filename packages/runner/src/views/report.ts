@@ -40,10 +40,8 @@ export function markdownReport(state: State): string {
       .filter((line) => !/\bses_\w+|^To answer/.test(line))
       .map((line) => line.replace(/ (?:That version is saved as|To see what it held:) .*/, ""))
   const entry = (row: Row): string => {
-    const proof =
-      isDone(row) && row.checks.length > 0
-        ? [`Passed: ${row.checks.map((one) => codeSpan(oneLine(one))).join(", ")}`]
-        : []
+    const passed = isDone(row) ? row.checks.filter((command) => state.results.get(command)?.exit === 0) : []
+    const proof = passed.length > 0 ? [`Passed: ${passed.map((one) => codeSpan(oneLine(one))).join(", ")}`] : []
     const files = row.files.length > 0 ? [`Changed ${listed(row.files.map((file) => codeSpan(oneLine(file))))}`] : []
     const failed = row.failed.map((result) => {
       const output = result.output.map((line) => `\n        ${line}`).join("")

@@ -111,11 +111,11 @@ export function rowOf(state: State, job: Job): Row {
     return { ...row, status: "blocked", reasons: [`The plan marks it as blocked. ${marked.note ?? ""}`.trim()] }
   const answer = row.question ? [`To answer, write "answer: …" below its question in ${state.file}.`] : []
   if (verdict === "blocked") {
-    const passesNow = failures(failed, job.checks).length > 0 && results.length > 0 && failures(results).length === 0
-    const handOver =
-      record?.handOver && record.handOver !== record.session?.id
-        ? [`You can go on with it in the session ${record.handOver}.`]
-        : []
+    // A check that the item's own work broke passes again once that work is put aside, which is no news.
+    const isAside = !record?.decision.keepsWork && row.files.length > 0
+    const passesNow =
+      !isAside && failures(failed, job.checks).length > 0 && results.length > 0 && failures(results).length === 0
+    const handOver = record?.handOver ? [`You can go on with it in the session ${record.handOver}.`] : []
     const missing = failed.some(lacksProgram) ? [`The program of its check is missing: ${state.file}:${row.line}.`] : []
     const truth = passesNow ? ["Its check failed then, and passes now."] : missing
     return {

@@ -34,6 +34,8 @@ export class Checkpoints {
   private readonly repository: Repository | undefined
   private readonly git: Git
   private tree: string | undefined
+  /** What tells each ignored file or folder from any other, also under a new name. */
+  private ignored = new Set<string | undefined>()
   /** The files that are too large or unreadable, or whose names are not UTF-8. */
   readonly leftOut = new Set<string>()
 
@@ -98,8 +100,15 @@ export class Checkpoints {
     yield* this.forget([...new Set(stored).difference(new Set(tracked))])
     // Git also lists a folder that is not ignored but has only ignored files. `check-ignore` drops such folders.
     const input = zeroEnded(others.filter((path) => !ours.includes(path)))
-    if (input) yield* exclude(entries(yield* git(["check-ignore", "-z", "--stdin"], { input, answers: [0, 1] })))
+    const ignored = input ? entries(yield* git(["check-ignore", "-z", "--stdin"], { input, answers: [0, 1] })) : []
+    this.ignored = new Set(ignored.flatMap((path) => this.identityOf(path) ?? []))
+    yield* exclude(ignored)
   })
+
+  /** Whether a file that seems new is an ignored one that has been moved, or lies in such a folder. */
+  wasIgnored(path: string): boolean {
+    return path !== "." && (this.ignored.has(this.identityOf(path)) || this.wasIgnored(posix.dirname(path)))
+  }
 
   /** Takes a checkpoint, and returns its tree. */
   readonly take = Effect.fnUntraced(function* (this: Checkpoints): Effect.fn.Return<string, CommandError> {
@@ -191,15 +200,16 @@ export class Checkpoints {
     return (yield* this.git(["diff-tree", "-r", "--patch", "--binary", ...trees.map(({ text }) => text.trim())])).bytes
   })
 
+  isFile(path: string): boolean {
+    const stats = this.stat(path)
+    return stats !== undefined && (stats.isFile() || stats.isSymbolicLink()) && !this.isBehindFile(path)
+  }
+
   private readonly update = Effect.fnUntraced(function* (this: Checkpoints, listed: ReadonlyArray<string>) {
     const paths = listed.filter((path) => this.counts(path))
     if (paths.length === 0) return
     this.tree = undefined
-    const isFile = (path: string): boolean => {
-      const stats = this.stat(path)
-      return stats !== undefined && (stats.isFile() || stats.isSymbolicLink()) && !this.isBehindFile(path)
-    }
-    const { present = [], gone = [] } = Object.groupBy(paths, (path) => (isFile(path) ? "present" : "gone"))
+    const { present = [], gone = [] } = Object.groupBy(paths, (path) => (this.isFile(path) ? "present" : "gone"))
     yield* this.forget(gone)
     const add = this.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
       input: zeroEnded(present),
@@ -255,6 +265,11 @@ export class Checkpoints {
   private isBehindFile(path: string): boolean {
     const folder = posix.dirname(path)
     return folder !== "." && (this.stat(folder)?.isDirectory() === false || this.isBehindFile(folder))
+  }
+
+  private identityOf(path: string): string | undefined {
+    const stats = this.stat(path)
+    return stats && `${stats.ino} ${stats.birthtimeMs || stats.mtimeMs}`
   }
 
   private stat(path: string): fs.Stats | undefined {

@@ -1,5 +1,5 @@
 // The earlier version of a plan that `verify --base` holds it to.
-import { dirname, relative } from "node:path"
+import { basename, dirname, relative } from "node:path"
 import * as Effect from "effect/Effect"
 import { realPath } from "#core/paths"
 import { refuse } from "../error.ts"
@@ -36,8 +36,13 @@ export const planAtBase = Effect.fnUntraced(function* (ref: string, file: string
   const entry = (yield* git(["ls-tree", base, "--", oldPath ?? path])).text
   if (entry.startsWith(LINK_MODE))
     return yield* refuse(`${file} is a symbolic link at '${ref}'. With --base, name the plan itself.`)
-  const commit = entry ? base : first
-  const name = entry || status !== "A" ? oldPath : from
+  // Git takes a plan that was moved and much shortened, or moved without `git mv`, for a new file.
+  const deleted = entry
+    ? []
+    : entries(yield* git(["diff", "-z", "--name-only", "--no-renames", "--diff-filter=D", base]))
+  const movedFrom = deleted.find((one) => basename(one) === basename(path))
+  const commit = entry || movedFrom ? base : first
+  const name = movedFrom ?? (entry || status !== "A" ? oldPath : from)
   if (!commit || !name) return undefined
   const changed = entries(yield* git(["diff", "-z", "--name-only", "--no-renames", "--diff-filter=a", commit]))
   return { root, source: yield* read(commit, name), changed, read: (one: string) => read(commit, one) }
