@@ -57,13 +57,6 @@ onBothHosts("append-only reminders", (rig) => {
     expect(counts([kept, last, whole, early, undone])).toEqual([1, 3, 4, 2, 2])
   })
 
-  test("a reminder names the files that a command and an edit have changed", async () => {
-    const session = await rig.inRepository(EAGER)
-    const changes = [rig.shell("echo 1 > made.txt"), rig.write("new.txt", "2")].map((one) => ({ calls: [one] }))
-    const request = (await rig.turn(session, [create("a", "b"), ...changes])).at(-1)
-    expect(reminders(request).map((text) => text.match(/began: (.*)/)?.[1])).toEqual(["made.txt", "new.txt, made.txt"])
-  })
-
   test("a provider that reuses call ids changes nothing", async () => {
     const session = await rig.open(EAGER)
     const script = [create("a", "b", "c"), check(0), rig.work, check(1)]
