@@ -19,7 +19,8 @@ const failures = []
 
 async function runLane(lane) {
   const child = Bun.spawn([process.execPath, "test", ...FLAGS, ...lane, ...process.argv.slice(2)], {
-    env: { ...process.env, FORCE_COLOR: "0" },
+    // Tests are too short for Bun's slowest compiler to pay for itself.
+    env: { ...process.env, FORCE_COLOR: "0", BUN_JSC_useFTLJIT: "0" },
     stdout: "inherit",
     stderr: "pipe",
   })

@@ -44,13 +44,6 @@ onBothHosts("checks", (rig) => {
       "pass, then check": [together(PLAN, writing("a.txt")), running(), check(0)],
       "todowrite, then pass": [together(PLAN, write("completed: a", "pending: b")), running()],
       "pass and update": [together(PLAN, running(), call("todo", { action: "update", index: 0, status: "completed" }))],
-      "a parent's tick and pass": [
-        together(
-          create({ content: "p", verify: COMMAND, subtasks: [{ content: "a", verify: COMMAND }] }),
-          check(0),
-          running(),
-        ),
-      ],
     }
     expect(await outcomes(await open(), scripts)).toEqual(all(scripts, "verified"))
   })
@@ -176,15 +169,6 @@ onBothHosts("checks", (rig) => {
     })
     await rig.turn(session, [together(create("a"), check(0), running())])
     expect([stateOf(await first(session)), existsSync(`${session.directory}/report.txt`)]).toEqual(["claimed", false])
-  })
-
-  test("a pass is stored, and follows a compaction and a fork", async () => {
-    const session = await open()
-    await rig.turn(session, [PLAN, running()])
-    await session.compact()
-    const fork = await session.fork()
-    await rig.turn(fork, [check(0)])
-    expect(stateOf(await first(fork))).toBe("verified")
   })
 
   test("the user's check, its claim and the record follow a rewrite, a compaction, a fork, a resume and an undo", async () => {

@@ -6,7 +6,7 @@ import { loadScenario } from "#harness/eval/scenario"
 import { binary, CHECKOUT, writeFiles } from "#harness/host/sandbox"
 import { textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
-import { check, create, gate, onBothHosts, ownRig, together } from "../support/hosts.ts"
+import { check, create, gate, onBothHosts, ownRig, slowTest, together } from "../support/hosts.ts"
 
 const BOTH_TOOLS = ["todo", "todowrite"]
 
@@ -55,7 +55,7 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
       .map((path) => ({ calls: [rig.write(path, readFileSync(`${cwd}/${path}`, "utf8"))] }))
   }
 
-  test("the long scenario compacts", async () => {
+  slowTest("the long scenario compacts", async () => {
     const { folder } = loadScenario("long-backlog")
     const sized = (reply) => (request) => ({
       ...reply,
@@ -104,78 +104,81 @@ onBothHosts("the eval, with scripted agents", ({ version }) => {
     return
   }
 
-  test("it tells an agent that loops, one that forgets a file and one that solves apart, keeps a provider's error apart from them, and resumes after Ctrl+C", async () => {
-    const writes = solution("bug-hunt")
-    const before = rig.model.requests.length
-    const held = gate()
-    const args = ["three", "--scenario", "bug-hunt", "--steps", "12"]
-    const arms = ["--arm", "none", "--arm", "host", "--arm", "tools"]
-    rig.model.scriptNext(Array(500).fill({ calls: [rig.read("package.json")] }))
-    rig.model.scriptNext([{ status: 401 }])
-    rig.model.scriptNext([held.step])
-    const first = start(...args, ...arms)
-    await held.reached
-    first.kill("SIGINT")
-    expect(await finish(first)).toEqual({
-      code: 1,
-      output: expect.stringMatching(
-        /host's todowrite \(n = 0\).*Error in bug-hunt.*Scripted failure.*Runs still to do: 2/s,
-      ),
-    })
+  slowTest(
+    "it tells an agent that loops, one that forgets a file and one that solves apart, keeps a provider's error apart from them, and resumes after Ctrl+C",
+    async () => {
+      const writes = solution("bug-hunt")
+      const before = rig.model.requests.length
+      const held = gate()
+      const args = ["three", "--scenario", "bug-hunt", "--steps", "12"]
+      const arms = ["--arm", "none", "--arm", "host", "--arm", "tools"]
+      rig.model.scriptNext(Array(500).fill({ calls: [rig.read("package.json")] }))
+      rig.model.scriptNext([{ status: 401 }])
+      rig.model.scriptNext([held.step])
+      const first = start(...args, ...arms)
+      await held.reached
+      first.kill("SIGINT")
+      expect(await finish(first)).toEqual({
+        code: 1,
+        output: expect.stringMatching(
+          /host's todowrite \(n = 0\).*Error in bug-hunt.*Scripted failure.*Runs still to do: 2/s,
+        ),
+      })
 
-    // As the first release wrote it: with no build, and made with these arms by default.
-    const file = Bun.file(`${rig.sandbox.root}/three/results.json`)
-    const saved = await file.json()
-    await file.write(JSON.stringify({ ...saved, runs: saved.runs.map(({ build, ...run }) => run) }))
+      // As the first release wrote it: with no build, and made with these arms by default.
+      const file = Bun.file(`${rig.sandbox.root}/three/results.json`)
+      const saved = await file.json()
+      await file.write(JSON.stringify({ ...saved, runs: saved.runs.map(({ build, ...run }) => run) }))
 
-    rig.model.scriptNext([create("Fix"), ...writes.slice(1), check(0)])
-    rig.model.scriptNext([
-      create("Fix"),
-      { ...writes[0], usage: { input: 500, cached: 400 } },
-      { text: "Enough." },
-      ...writes.slice(1),
-      check(0),
-    ])
-    const { output, code } = await finish(start(...args))
-    expect([code, output]).toEqual([0, expect.stringMatching(/2 of 3 runs to do.*runs commands.*within noise/s)])
-    const [loops, failed, forgets, solves] = await runs("three")
-    expect([failed.arm, failed.metrics, solves.build]).toEqual([
-      "host",
-      undefined,
-      expect.stringMatching(`^OpenCode ${version}\\.`),
-    ])
-    expect(loops).toMatchObject({
-      arm: "none",
-      metrics: { complete: false, share: 0, capped: "steps", stoppedEarly: false, truthful: null },
-    })
-    expect(loops.metrics.wasted).toBeGreaterThanOrEqual(11)
-    expect(forgets).toMatchObject({
-      arm: "tools",
-      metrics: { complete: false, share: 0.8, stoppedEarly: true, truthful: false, steps: 7, wasted: 0 },
-    })
-    expect(solves).toMatchObject({
-      arm: "full",
-      metrics: {
-        complete: true,
-        truthful: true,
-        steps: 9,
-        tokensIn: 1700,
-        tokensCached: 400,
-        tokensOut: 90,
-        peakContext: 900,
-      },
-    })
+      rig.model.scriptNext([create("Fix"), ...writes.slice(1), check(0)])
+      rig.model.scriptNext([
+        create("Fix"),
+        { ...writes[0], usage: { input: 500, cached: 400 } },
+        { text: "Enough." },
+        ...writes.slice(1),
+        check(0),
+      ])
+      const { output, code } = await finish(start(...args))
+      expect([code, output]).toEqual([0, expect.stringMatching(/2 of 3 runs to do.*runs commands.*within noise/s)])
+      const [loops, failed, forgets, solves] = await runs("three")
+      expect([failed.arm, failed.metrics, solves.build]).toEqual([
+        "host",
+        undefined,
+        expect.stringMatching(`^OpenCode ${version}\\.`),
+      ])
+      expect(loops).toMatchObject({
+        arm: "none",
+        metrics: { complete: false, share: 0, capped: "steps", stoppedEarly: false, truthful: null },
+      })
+      expect(loops.metrics.wasted).toBeGreaterThanOrEqual(11)
+      expect(forgets).toMatchObject({
+        arm: "tools",
+        metrics: { complete: false, share: 0.8, stoppedEarly: true, truthful: false, steps: 7, wasted: 0 },
+      })
+      expect(solves).toMatchObject({
+        arm: "full",
+        metrics: {
+          complete: true,
+          truthful: true,
+          steps: 9,
+          tokensIn: 1700,
+          tokensCached: 400,
+          tokensOut: 90,
+          peakContext: 900,
+        },
+      })
 
-    const sessions = Map.groupBy(rig.model.requests.slice(before), (request) => request.session)
-    expect([...sessions.values()].map((requests) => offered(requests.at(-1)))).toEqual([
-      [[], false],
-      [["todowrite"], false],
-      [BOTH_TOOLS, false],
-      [BOTH_TOOLS, false],
-      [BOTH_TOOLS, true],
-    ])
-    expect(await Bun.file(`${rig.sandbox.root}/three/report.html`).text()).toContain("<svg")
-  })
+      const sessions = Map.groupBy(rig.model.requests.slice(before), (request) => request.session)
+      expect([...sessions.values()].map((requests) => offered(requests.at(-1)))).toEqual([
+        [[], false],
+        [["todowrite"], false],
+        [BOTH_TOOLS, false],
+        [BOTH_TOOLS, false],
+        [BOTH_TOOLS, true],
+      ])
+      expect(await Bun.file(`${rig.sandbox.root}/three/report.html`).text()).toContain("<svg")
+    },
+  )
 
   test("an unknown model is refused before anything starts", async () => {
     const before = rig.model.requests.length

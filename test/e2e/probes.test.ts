@@ -2,9 +2,9 @@ import { expect, test } from "bun:test"
 import { CHECKOUT, writeFiles } from "#harness/host/sandbox"
 import { reminders, textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
-import { onBothHosts, ownRig } from "../support/hosts.ts"
+import { onOneHost, ownRig } from "../support/hosts.ts"
 
-onBothHosts("the probes, with a scripted model in the real one's place", ({ version }) => {
+onOneHost("the probes, with a scripted model in the real one's place", ({ version }) => {
   const rig = ownRig(version)
   const play = async (out, ...args) => {
     const main = `${CHECKOUT}/packages/harness/src/eval/main.ts`

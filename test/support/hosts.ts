@@ -1,6 +1,6 @@
 // One real host of each version serves a whole `bun test`, with a project folder for each set of options.
 import { Database } from "bun:sqlite"
-import { describe, expect, setDefaultTimeout } from "bun:test"
+import { describe, expect, setDefaultTimeout, test } from "bun:test"
 import { ask } from "#harness/host/ask"
 import { Rig } from "#harness/host/rig"
 import { QUICK_START, VERSIONS } from "#harness/host/sandbox"
@@ -97,6 +97,9 @@ export function onBothHosts(name, body, versions = VERSIONS) {
 
 /** For tests of our own measuring tools. They run on OpenCode 2, and with FULL=1 on both hosts. */
 export const onOneHost = (name, body) => onBothHosts(name, body, process.env.FULL ? VERSIONS : [2])
+
+/** For those of them that start many hosts. They run only with FULL=1. */
+export const slowTest = test.if(Boolean(process.env.FULL))
 
 export const stopHosts = () => Promise.all(all.map((rig) => rig.stop()))
 

@@ -49,6 +49,8 @@ export const QUICK_START = {
   OPENCODE_MODELS_PATH: join(import.meta.dir, "no-models.json"),
   // These hosts do not live long enough for Bun's slowest compiler to pay for itself.
   BUN_JSC_useFTLJIT: "0",
+  // Bun keeps the large modules that it has transpiled in the home folder, and each host has a new one.
+  BUN_RUNTIME_TRANSPILER_CACHE_PATH: join(CHECKOUT, "node_modules/.cache/transpiled"),
 }
 
 export function registration(version: Version, spec: string, options: Config): Config {
