@@ -113,6 +113,17 @@ test.each([
   expect(made.sh(LISTING)).toBe(changed)
 })
 
+test.each(["echo more | tee -a key tool", "rm key; mv tool other", "git checkout -q ."])(
+  "a private file is still private when it is put back after %s",
+  async (command) => {
+    const script = `touch key tool; ${INIT}; echo mine | tee key tool; chmod 600 key; chmod 750 tool`
+    const made = project(item("A"), ({ sh }) => sh(command), script)
+    const before = made.sh(LISTING)
+    await made.run({ tries: 1 })
+    expect(made.sh(LISTING)).toBe(before)
+  },
+)
+
 const SUBMODULE = `mkdir ../library && (cd ../library && seq 3 > code && ${INIT}) && git init -q && git -c protocol.file.allow=always submodule -q add ../library && ${COMMIT}`
 
 test("work in a submodule or a new repository is put aside and survives like any other, and --commit names it", async () => {

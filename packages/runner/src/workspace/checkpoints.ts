@@ -36,6 +36,8 @@ export class Checkpoints {
   private tree: string | undefined
   /** What tells each ignored file or folder from any other, also under a new name. */
   private ignored = new Set<string | undefined>()
+  /** The modes of the files that not everyone may read. Git keeps no such mode, and writes a file for all to read. */
+  private readonly privateModes = new Map<string, number>()
   /** The files that are too large or unreadable, or whose names are not UTF-8. */
   readonly leftOut = new Set<string>()
 
@@ -161,7 +163,12 @@ export class Checkpoints {
       for (const { path, after } of due) if (after === null) this.remove(path)
     })
     const written = due.filter((change) => change.after !== null && this.hasRoomFor(change))
-    yield* this.withIndex(written, (env) => this.git(["checkout-index", "--all", "--force"], { env }))
+    for (const { path } of written) this.noteMode(path, this.stat(path))
+    const write = this.withIndex(written, (env) => this.git(["checkout-index", "--all", "--force"], { env }))
+    const keepPrivate = orFail("A file cannot be put back", () => {
+      for (const { path } of written) this.keepPrivate(path)
+    })
+    yield* Effect.onExit(write, () => keepPrivate)
   })
 
   read(version: string | null): Effect.Effect<Buffer | undefined, CommandError> {
@@ -226,12 +233,24 @@ export class Checkpoints {
 
   private counts(path: string): boolean {
     const stats = this.stat(path)
+    this.noteMode(path, stats)
     // The run's own log may lie in the project, and grows while the model's commands run.
     if (stats && OUR_OUTPUT.some(({ ino, dev }) => ino === stats.ino && dev === stats.dev)) return false
     const isReadable = () => Result.isSuccess(Result.try(() => fs.accessSync(join(this.root, path), fs.constants.R_OK)))
     const isLeftOut = stats ? stats.isFile() && (stats.size > LARGEST_FILE || !isReadable()) : path.includes("\ufffd")
     this.leftOut[isLeftOut ? "add" : "delete"](path)
     return !isLeftOut
+  }
+
+  private noteMode(path: string, stats: fs.Stats | undefined): void {
+    if (stats?.isFile() && !(stats.mode & fs.constants.S_IROTH)) this.privateModes.set(path, stats.mode)
+  }
+
+  /** Leaves the owner's permissions as git has set them, since they say whether this version is a program. */
+  private keepPrivate(path: string): void {
+    const [mode, stats] = [this.privateModes.get(path), this.stat(path)]
+    if (mode !== undefined && stats?.isFile())
+      fs.chmodSync(join(this.root, path), (stats.mode & 0o700) | (mode & 0o070))
   }
 
   private setEntries(changes: ReadonlyArray<Change>, env?: NodeJS.ProcessEnv): Effect.Effect<unknown, CommandError> {
