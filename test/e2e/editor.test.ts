@@ -26,7 +26,7 @@ onBothHosts("the editor at 80×24", (rig) => {
     const note = `${"The key is with someone who is away. ".repeat(12)}Ask on Monday.`
     await rig.turn(session, [create(...STEPS), call("todo", { action: "update", index: 3, status: "blocked", note })])
     await using screen = new Screen(rig, session.directory, { session: session.id, attach: true }, 80, 24)
-    await screen.shows("10 todos")
+    await screen.shows("10 todos", "scripted mock-chat")
 
     await screen.type(`${EDITOR_CHORD}7x`)
     await screen.shows("› 7 ✘ Theta", ...KEYS)

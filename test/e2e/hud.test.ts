@@ -72,7 +72,8 @@ onBothHosts("the checklist", (rig) => {
     }
     await rig.open()
     await using resumed = attach({ directory, id: (await held.reached).session })
-    await resumed.shows("▸ 3 todos (1 done, 1 in progress, 1 pending)")
+    // OpenCode 2 can drop a half-typed chord until it has loaded its models, which may be after the list is shown.
+    await resumed.shows("▸ 3 todos (1 done, 1 in progress, 1 pending)", "scripted mock-chat")
     await resumed.type(...TOGGLE)
     await resumed.shows("◼ Rename them")
   })
