@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import { CHECKOUT, registration } from "#harness/host/sandbox"
+import { until } from "#harness/host/server"
 import { reminders } from "#harness/model/request"
 import { call } from "#harness/model/server"
 import { check, create, expectExtends, onBothHosts, ownRig, prompts, write } from "../support/hosts.ts"
@@ -33,8 +34,11 @@ const inFormat2 = (items) =>
 onBothHosts("an upgrade", ({ version }) => {
   const rig = ownRig(version)
   const folderOf = (release) => `${rig.sandbox.root}/${release}`
-  const items = async (session) => (await rig.ask(session)).list
-  const offers = async (directory) => (await rig.ask(await rig.session(directory), { find: "offers" })).offers
+  /** On OpenCode 1 the first two releases lose an answer that meets a closed connection, though they do what was asked. */
+  const askOnce = (session, question) => Promise.race([rig.ask(session, question), Bun.sleep(20_000)])
+  const read = (session, question) => until("an answer", () => askOnce(session, question))
+  const items = async (session) => (await read(session)).list
+  const offers = async (directory) => (await read(await rig.session(directory), { find: "offers" })).offers
   const install = (directory, spec) =>
     writeFileSync(`${directory}/opencode.json`, JSON.stringify(registration(version, spec, options)))
 
@@ -42,9 +46,9 @@ onBothHosts("an upgrade", ({ version }) => {
     const session = await rig.open({ spec: folderOf(FIRST_RELEASE), options })
     const noted = call("todo", { action: "check", index: 0, note: "12 files" })
     const firstTurn = (await rig.turn(session, [create("a", "b", "c"), rig.work, noted, rig.work])).at(-1)
-    await rig.ask(session, { edit: { action: "add", content: "Mine" } })
+    await askOnce(session, { edit: { action: "add", content: "Mine" } })
     const secondTurn = (await rig.turn(session, [check(1), rig.work])).at(-1)
-    await rig.ask(session, { edit: { action: "mark", index: 2, was: "c", status: "cancelled" } })
+    await askOnce(session, { edit: { action: "mark", index: 2, was: "c", status: "cancelled" } })
     return { session, firstTurn, secondTurn, list: await items(session) }
   }
 
