@@ -1,8 +1,8 @@
 // How a fault reaches the model and the user. The faults themselves are tested in `core/storage` and `core/options`.
-import { Database } from "bun:sqlite"
 import { expect, test } from "bun:test"
 import { until } from "#harness/host/server"
 import { calls, check, counts, create, onBothHosts } from "../support/hosts.ts"
+import { openDatabase } from "../support/migration.ts"
 
 onBothHosts("faults", (rig) => {
   const logged = (text) =>
@@ -11,7 +11,7 @@ onBothHosts("faults", (rig) => {
   test("a locked database: the turn completes, the call says that it was not saved, and the user is told once", async () => {
     const session = await rig.open({ protocol: "anthropic" })
     await rig.turn(session, [create("a")])
-    using other = new Database(rig.sandbox.database)
+    using other = openDatabase(rig.sandbox.database)
     other.run("BEGIN IMMEDIATE")
     expect(counts(await rig.turn(session, [check(0)]))).toEqual([1, 1])
     other.run("ROLLBACK")

@@ -1,9 +1,9 @@
-import { Database } from "bun:sqlite"
 import { expect, test } from "bun:test"
 import { reminders, textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
 import { calls, check, create, onBothHosts, together, write } from "../support/hosts.ts"
 import { lines, pending } from "../support/lists.ts"
+import { openDatabase } from "../support/migration.ts"
 import { BEFORE, REFUSED, REPAIRED } from "../support/sloppy.ts"
 
 /** The host validates `todowrite` itself, so each way to miss its schema is sent. `todo` it passes on as it is. */
@@ -122,7 +122,7 @@ onBothHosts("the tools", (rig) => {
       "patch",
       "patch",
     ])
-    using database = new Database(rig.sandbox.database)
+    using database = openDatabase(rig.sandbox.database)
     database.run("UPDATE journal SET list = 'damaged' WHERE session_id = ?", [session.id])
     expect([await rig.list(session), before[3]]).toEqual([before, "in_progress: Step 3"])
   })

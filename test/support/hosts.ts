@@ -1,5 +1,4 @@
 // One real host of each version serves a whole `bun test`, with a project folder for each set of options.
-import { Database } from "bun:sqlite"
 import { describe, expect, setDefaultTimeout, test } from "bun:test"
 import { ask } from "#harness/host/ask"
 import { Rig } from "#harness/host/rig"
@@ -7,6 +6,7 @@ import { QUICK_START, VERSIONS } from "#harness/host/sandbox"
 import { reminders } from "#harness/model/request"
 import { call } from "#harness/model/server"
 import { lines, list } from "./lists.ts"
+import { openDatabase } from "./migration.ts"
 
 class TestRig extends Rig {
   projects = new Map()
@@ -47,7 +47,7 @@ class TestRig extends Rig {
 
   /** The session's rows in our database. */
   stored(session) {
-    using database = new Database(this.sandbox.database, { readonly: true })
+    using database = openDatabase(this.sandbox.database, { readonly: true })
     return database.query("SELECT * FROM journal WHERE session_id = ?").all(session.id)
   }
 

@@ -2,9 +2,16 @@
 import { Database } from "bun:sqlite"
 import { CHECKOUT } from "#harness/host/sandbox"
 
+/** A host may hold the database's lock for a moment, so this connection waits for it. */
+export function openDatabase(path, options) {
+  const database = new Database(path, options)
+  database.run("PRAGMA busy_timeout = 30000")
+  return database
+}
+
 /** Every row of every table, by the table's name. */
 export function contentsOf(path) {
-  using database = new Database(path)
+  using database = openDatabase(path)
   const tables = database.query("SELECT name FROM sqlite_master WHERE type = 'table'").values().flat()
   return Object.fromEntries(tables.map((name) => [name, database.query(`SELECT * FROM ${name}`).all()]))
 }
