@@ -135,7 +135,7 @@ onBothHosts("the checklist", (rig) => {
     const child = [first, check(0), held.step]
     rig.model.scriptNext(child)
     rig.model.scriptNext(child)
-    await screen.shows("1/2 · Sifting", "↳ Look around", "Context")
+    await screen.shows("2 ◻ Update the tests", "1/2 · Sifting", "↳ Look around", "Context")
     await screen.loses("▼ Todo")
     expect(hud(screen).slice(1)).toEqual([
       "└  0 ◼ Find the uses",
