@@ -39,6 +39,8 @@ onBothHosts("an upgrade", ({ version }) => {
   const read = (session, question) => until("an answer", () => askOnce(session, question))
   const items = async (session) => (await read(session)).list
   const offers = async (directory) => (await read(await rig.session(directory), { find: "offers" })).offers
+  /** On OpenCode 1 a turn's last work is recorded a moment after the turn has ended. */
+  const recorded = (session, number) => until("the record", async () => (await items(session))[number].record)
   const install = (directory, spec) =>
     writeFileSync(`${directory}/opencode.json`, JSON.stringify(registration(version, spec, options)))
 
@@ -63,6 +65,7 @@ onBothHosts("an upgrade", ({ version }) => {
     const steps = [rig.write("packed", "Books."), rig.shell("test -e packed")].map((one) => ({ calls: [one] }))
     const link = call("todo", { action: "create", file: "plan.md" })
     const lastRequest = (await rig.turn(linked, [link, ...steps, check(0), check(1), rig.work])).at(-1)
+    await recorded(linked, 1)
     const sessions = { linked, abandoned, resumer, sidetracked }
     const lists = await Promise.all(Object.values(sessions).map(items))
     return { directory, sessions, lists, lastRequest, offers: await offers(directory) }
@@ -75,6 +78,7 @@ onBothHosts("an upgrade", ({ version }) => {
     const lastRequest = (await rig.turn(session, [call("todo", { action: "create", file: "plan.md" }), nearMiss])).at(
       -1,
     )
+    await recorded(session, 0)
     return { session, lastRequest, list: await items(session) }
   }
 
