@@ -27,6 +27,7 @@ const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
 const PLACEHOLDER = ".opencode-todo-placeholder"
 const OUR_OUTPUT = [1, 2].map((descriptor) => fs.fstatSync(descriptor))
 const CANNOT_STORE = "A checkpoint cannot be written"
+const CANNOT_PUT_BACK = "A file cannot be put back"
 
 export class Checkpoints {
   readonly root: string
@@ -159,16 +160,16 @@ export class Checkpoints {
     if (changes.length === 0) return
     const versions = yield* this.versions()
     const due = changes.filter(({ path, before }) => (versions.get(path) ?? null) === before && !this.leftOut.has(path))
-    yield* orFail("A file cannot be put back", () => {
+    yield* orFail(CANNOT_PUT_BACK, () => {
       for (const { path, after } of due) if (after === null) this.remove(path)
     })
     const written = due.filter((change) => change.after !== null && this.hasRoomFor(change))
     for (const { path } of written) this.noteMode(path, this.stat(path))
     const write = this.withIndex(written, (env) => this.git(["checkout-index", "--all", "--force"], { env }))
-    const keepPrivate = orFail("A file cannot be put back", () => {
+    const restoreModes = orFail(CANNOT_PUT_BACK, () => {
       for (const { path } of written) this.keepPrivate(path)
     })
-    yield* Effect.onExit(write, () => keepPrivate)
+    yield* Effect.onExit(write, () => restoreModes)
   })
 
   read(version: string | null): Effect.Effect<Buffer | undefined, CommandError> {
