@@ -1,8 +1,8 @@
 // How a fault reaches the model and the user. The faults themselves are tested in `core/storage` and `core/options`.
 import { expect, test } from "bun:test"
 import { until } from "#harness/host/server"
+import { openDatabase } from "../support/database.ts"
 import { calls, check, counts, create, onBothHosts } from "../support/hosts.ts"
-import { openDatabase } from "../support/migration.ts"
 
 onBothHosts("faults", (rig) => {
   const logged = (text) =>

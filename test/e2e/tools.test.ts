@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test"
 import { reminders, textOf } from "#harness/model/request"
 import { call } from "#harness/model/server"
+import { openDatabase } from "../support/database.ts"
 import { calls, check, create, onBothHosts, together, write } from "../support/hosts.ts"
 import { lines, pending } from "../support/lists.ts"
-import { openDatabase } from "../support/migration.ts"
 import { BEFORE, REFUSED, REPAIRED } from "../support/sloppy.ts"
 
 /** The host validates `todowrite` itself, so each way to miss its schema is sent. `todo` it passes on as it is. */

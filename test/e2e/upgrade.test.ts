@@ -7,8 +7,8 @@ import { CHECKOUT, registration } from "#harness/host/sandbox"
 import { until } from "#harness/host/server"
 import { reminders } from "#harness/model/request"
 import { call } from "#harness/model/server"
+import { contentsOf, migrateUntil } from "../support/database.ts"
 import { check, create, expectExtends, onBothHosts, ownRig, prompts, write } from "../support/hosts.ts"
-import { contentsOf, migrateUntil } from "../support/migration.ts"
 
 const FIRST_RELEASE = "ef6eecb"
 const SECOND_RELEASE = "f1cd062"
@@ -34,13 +34,14 @@ const inFormat2 = (items) =>
 onBothHosts("an upgrade", ({ version }) => {
   const rig = ownRig(version)
   const folderOf = (release) => `${rig.sandbox.root}/${release}`
+  const items = async (session) => (await rig.ask(session)).list
+  const offers = async (directory) => (await rig.ask(await rig.session(directory), { find: "offers" })).offers
   /** On OpenCode 1 the first two releases lose an answer that meets a closed connection, though they do what was asked. */
-  const askOnce = (session, question) => Promise.race([rig.ask(session, question), Bun.sleep(20_000)])
-  const read = (session, question) => until("an answer", () => askOnce(session, question))
-  const items = async (session) => (await read(session)).list
-  const offers = async (directory) => (await read(await rig.session(directory), { find: "offers" })).offers
+  const askOld = (session, question) => Promise.race([rig.ask(session, question), Bun.sleep(20_000)])
+  const readOld = (session, question) => until("an answer", () => askOld(session, question))
+  const oldItems = async (session) => (await readOld(session)).list
   /** On OpenCode 1 a turn's last work is recorded a moment after the turn has ended. */
-  const recorded = (session, number) => until("the record", async () => (await items(session))[number].record)
+  const recorded = (session, number) => until("the record", async () => (await oldItems(session))[number].record)
   const install = (directory, spec) =>
     writeFileSync(`${directory}/opencode.json`, JSON.stringify(registration(version, spec, options)))
 
@@ -48,10 +49,10 @@ onBothHosts("an upgrade", ({ version }) => {
     const session = await rig.open({ spec: folderOf(FIRST_RELEASE), options })
     const noted = call("todo", { action: "check", index: 0, note: "12 files" })
     const firstTurn = (await rig.turn(session, [create("a", "b", "c"), rig.work, noted, rig.work])).at(-1)
-    await askOnce(session, { edit: { action: "add", content: "Mine" } })
+    await askOld(session, { edit: { action: "add", content: "Mine" } })
     const secondTurn = (await rig.turn(session, [check(1), rig.work])).at(-1)
-    await askOnce(session, { edit: { action: "mark", index: 2, was: "c", status: "cancelled" } })
-    return { session, firstTurn, secondTurn, list: await items(session) }
+    await askOld(session, { edit: { action: "mark", index: 2, was: "c", status: "cancelled" } })
+    return { session, firstTurn, secondTurn, list: await oldItems(session) }
   }
 
   async function writeWithSecondRelease() {
@@ -67,8 +68,9 @@ onBothHosts("an upgrade", ({ version }) => {
     const lastRequest = (await rig.turn(linked, [link, ...steps, check(0), check(1), rig.work])).at(-1)
     await recorded(linked, 1)
     const sessions = { linked, abandoned, resumer, sidetracked }
-    const lists = await Promise.all(Object.values(sessions).map(items))
-    return { directory, sessions, lists, lastRequest, offers: await offers(directory) }
+    const lists = await Promise.all(Object.values(sessions).map(oldItems))
+    const offered = await readOld(await rig.session(directory), { find: "offers" })
+    return { directory, sessions, lists, lastRequest, offers: offered.offers }
   }
 
   async function writeWithThirdRelease() {
@@ -79,7 +81,7 @@ onBothHosts("an upgrade", ({ version }) => {
       -1,
     )
     await recorded(session, 0)
-    return { session, lastRequest, list: await items(session) }
+    return { session, lastRequest, list: await oldItems(session) }
   }
 
   /** The third release's store, in this process. It stands for a host that goes on running through the upgrade. */

@@ -5,8 +5,8 @@ import { Rig } from "#harness/host/rig"
 import { QUICK_START, VERSIONS } from "#harness/host/sandbox"
 import { reminders } from "#harness/model/request"
 import { call } from "#harness/model/server"
+import { openDatabase } from "./database.ts"
 import { lines, list } from "./lists.ts"
-import { openDatabase } from "./migration.ts"
 
 class TestRig extends Rig {
   projects = new Map()

@@ -4,8 +4,8 @@ import { expect, test } from "bun:test"
 import { readFileSync } from "node:fs"
 import { connect } from "#core/storage/database"
 import { wyhash } from "#core/storage/format-1"
+import { contentsOf, migrateUntil } from "../../support/database.ts"
 import { todo } from "../../support/lists.ts"
-import { contentsOf, migrateUntil } from "../../support/migration.ts"
 import { shell, simulatedHosts } from "../../support/simulated.ts"
 
 const simulate = simulatedHosts()
